@@ -1,0 +1,14 @@
+package dev.stillpoint;
+
+/** The cluster or the file system failed. The message says what is missing and what to do. */
+public final class ClusterException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  public ClusterException(String message) {
+    super(message);
+  }
+
+  public ClusterException(String message, Throwable cause) {
+    super(message, cause);
+  }
+}

@@ -1,0 +1,14 @@
+package dev.stillpoint;
+
+/** A fault in the user's options or files. Its message is complete: show it without a trace. */
+public final class InputException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  public InputException(String message) {
+    super(message);
+  }
+
+  public InputException(String message, Throwable cause) {
+    super(message, cause);
+  }
+}

@@ -1,0 +1,99 @@
+package dev.stillpoint.linalg;
+
+import java.util.Arrays;
+
+/** Rows of equal width, one after another, over the columns 0 to width - 1. */
+public final class DenseRows implements Rows {
+  private static final long serialVersionUID = 1L;
+
+  private final int count;
+  private final int width;
+  private final double[] values;
+
+  /** Wraps the array without copying. */
+  public DenseRows(int count, int width, double[] values) {
+    this.count = count;
+    this.width = width;
+    this.values = values;
+  }
+
+  @Override
+  public int count() {
+    return count;
+  }
+
+  @Override
+  public long entries() {
+    return (long) count * width;
+  }
+
+  @Override
+  public long bytes() {
+    return 8L * values.length;
+  }
+
+  @Override
+  public void margins(int[] rows, int listed, double[] weights, int k, double[] out) {
+    if (k == 1) {
+      Vectors.kernelsFor(width).dots(values, width, rows, listed, weights, out);
+      return;
+    }
+    Arrays.fill(out, 0, listed * k, 0);
+    for (int i = 0; i < listed; i++) {
+      for (int j = 0; j < width; j++) {
+        Vectors.axpy(values[rows[i] * width + j], weights, j * k, out, i * k, k);
+      }
+    }
+  }
+
+  @Override
+  public void addRows(int[] rows, int listed, double[] factors, int k, double[] sum) {
+    if (k == 1) {
+      Vectors.kernelsFor(width).addRows(values, width, rows, listed, factors, sum);
+      return;
+    }
+    for (int i = 0; i < listed; i++) {
+      for (int j = 0; j < width; j++) {
+        Vectors.axpy(values[rows[i] * width + j], factors, i * k, sum, j * k, k);
+      }
+    }
+  }
+
+  @Override
+  public void addSquares(int[] rows, int listed, double[] factors, int k, double[] sum) {
+    if (k == 1) {
+      Vectors.kernelsFor(width).addSquares(values, width, rows, listed, factors, sum);
+      return;
+    }
+    for (int i = 0; i < listed; i++) {
+      for (int j = 0; j < width; j++) {
+        double value = values[rows[i] * width + j];
+        Vectors.axpy(value * value, factors, i * k, sum, j * k, k);
+      }
+    }
+  }
+
+  @Override
+  public void countColumns(int[] rows, int listed, int[] counts) {
+    for (int i = 0; i < listed; i++) {
+      int from = rows[i] * width;
+      for (int j = 0; j < width; j++) {
+        counts[j] += values[from + j] == 0 ? 0 : 1;
+      }
+    }
+  }
+
+  @Override
+  public double squaredNorm(int row) {
+    return Vectors.dot(values, row * width, values, row * width, width);
+  }
+
+  @Override
+  public void forEach(int row, EntryConsumer consumer) {
+    for (int j = 0; j < width; j++) {
+      if (values[row * width + j] != 0) {
+        consumer.accept(j, values[row * width + j]);
+      }
+    }
+  }
+}

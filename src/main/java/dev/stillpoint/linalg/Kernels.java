@@ -1,0 +1,34 @@
+package dev.stillpoint.linalg;
+
+/** The inner loops over dense memory. Each implementation adds in a fixed order. */
+public interface Kernels {
+  /** The fastest implementation that this JVM can run. */
+  Kernels BEST = pick();
+
+  /** Names the implementation, such as {@code simd-512}. */
+  String name();
+
+  /** Sets {@code out[i]} to the product of x with row {@code rows[i]} of a row-major matrix. */
+  void dots(double[] matrix, int width, int[] rows, int count, double[] x, double[] out);
+
+  /** Adds {@code factors[i]} times row {@code rows[i]} to sum. */
+  void addRows(double[] matrix, int width, int[] rows, int count, double[] factors, double[] sum);
+
+  /** As {@link #addRows}, with every entry of the matrix squared. */
+  void addSquares(
+      double[] matrix, int width, int[] rows, int count, double[] factors, double[] sum);
+
+  /** The product of two ranges of the given length. */
+  double dot(double[] a, int aFrom, double[] b, int bFrom, int length);
+
+  /** Adds factor times a range of a to a range of sum. */
+  void axpy(double factor, double[] a, int aFrom, double[] sum, int sumFrom, int length);
+
+  private static Kernels pick() {
+    if (ModuleLayer.boot().findModule("jdk.incubator.vector").isEmpty()) {
+      return new ScalarKernels();
+    }
+    // Without 256-bit vectors or fused multiply-add, the Vector API is slower than plain loops.
+    return SimdKernels.paysOff() ? new SimdKernels() : new ScalarKernels();
+  }
+}

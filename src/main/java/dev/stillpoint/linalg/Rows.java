@@ -1,0 +1,40 @@
+package dev.stillpoint.linalg;
+
+import java.io.Serializable;
+
+/**
+ * A block of rows in primitive arrays. The products take a list of row numbers, and k values per
+ * row or column: value c of row i or column j is at {@code i * k + c} or {@code j * k + c}.
+ */
+public sealed interface Rows extends Serializable permits SparseRows, DenseRows {
+  /** Receives the non-zero entries of a row. */
+  @FunctionalInterface
+  interface EntryConsumer {
+    void accept(int column, double value);
+  }
+
+  int count();
+
+  /** The number of entries that a product visits: for dense rows, zeros too. */
+  long entries();
+
+  /** The size of the arrays. */
+  long bytes();
+
+  /** Sets the k margins of each listed row under the given weights. */
+  void margins(int[] rows, int count, double[] weights, int k, double[] out);
+
+  /** Adds each listed row, times its k factors, to sum. */
+  void addRows(int[] rows, int count, double[] factors, int k, double[] sum);
+
+  /** As {@link #addRows}, with every entry squared. */
+  void addSquares(int[] rows, int count, double[] factors, int k, double[] sum);
+
+  /** Adds one to the count of a column for each listed row that is non-zero there. */
+  void countColumns(int[] rows, int count, int[] counts);
+
+  double squaredNorm(int row);
+
+  /** Visits the non-zero entries of a row in ascending column order; not for hot loops. */
+  void forEach(int row, EntryConsumer consumer);
+}

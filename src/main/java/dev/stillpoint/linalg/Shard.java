@@ -1,0 +1,16 @@
+package dev.stillpoint.linalg;
+
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * The rows of one partition: a consecutive range of the data set's rows, which may be empty.
+ *
+ * @param firstRow the number of its first row in the whole data set
+ * @param width its blocks use the columns from 0 up to this; see {@link ShardInfo#features}
+ */
+public record Shard(long firstRow, int width, List<Block> blocks) implements Serializable {
+  public int rows() {
+    return blocks.stream().mapToInt(block -> block.rows().count()).sum();
+  }
+}

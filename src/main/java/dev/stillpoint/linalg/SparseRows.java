@@ -1,0 +1,149 @@
+package dev.stillpoint.linalg;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Compressed rows: row r owns the entries from start[r] up to start[r + 1], exclusive. */
+public final class SparseRows implements Rows {
+  private static final long serialVersionUID = 1L;
+
+  final int[] start;
+  final int[] column;
+  final double @Nullable [] value;
+
+  /**
+   * Wraps the arrays without copying. Columns ascend within a row, and no value is zero.
+   *
+   * @param value the entries, or null if all are 1
+   */
+  public SparseRows(int[] start, int[] column, double @Nullable [] value) {
+    this.start = start;
+    this.column = column;
+    this.value = value;
+  }
+
+  /** Whether every entry is 1, and so equal to its square. */
+  public boolean allOnes() {
+    return value == null;
+  }
+
+  @Override
+  public int count() {
+    return start.length - 1;
+  }
+
+  @Override
+  public long entries() {
+    return start[count()];
+  }
+
+  @Override
+  public long bytes() {
+    return 4L * start.length + (value == null ? 4L : 12L) * column.length;
+  }
+
+  @Override
+  public void margins(int[] rows, int count, double[] weights, int k, double[] out) {
+    double[] values = value;
+    if (k > 1) {
+      Arrays.fill(out, 0, count * k, 0);
+      for (int i = 0; i < count; i++) {
+        for (int e = start[rows[i]]; e < start[rows[i] + 1]; e++) {
+          Vectors.axpy(values == null ? 1 : values[e], weights, column[e] * k, out, i * k, k);
+        }
+      }
+    } else if (values == null) {
+      for (int i = 0; i < count; i++) {
+        out[i] = sumAt(weights, start[rows[i]], start[rows[i] + 1]);
+      }
+    } else {
+      for (int i = 0; i < count; i++) {
+        out[i] = dotAt(weights, values, start[rows[i]], start[rows[i] + 1]);
+      }
+    }
+  }
+
+  private double sumAt(double[] weights, int from, int to) {
+    double sum = 0;
+    for (int e = from; e < to; e++) {
+      sum += weights[column[e]];
+    }
+    return sum;
+  }
+
+  private double dotAt(double[] weights, double[] values, int from, int to) {
+    double sum = 0;
+    for (int e = from; e < to; e++) {
+      sum += values[e] * weights[column[e]];
+    }
+    return sum;
+  }
+
+  @Override
+  public void addRows(int[] rows, int count, double[] factors, int k, double[] sum) {
+    double[] values = value;
+    for (int i = 0; i < count; i++) {
+      int from = start[rows[i]];
+      int to = start[rows[i] + 1];
+      if (k > 1) {
+        for (int e = from; e < to; e++) {
+          Vectors.axpy(values == null ? 1 : values[e], factors, i * k, sum, column[e] * k, k);
+        }
+      } else if (values == null) {
+        addAt(factors[i], from, to, sum);
+      } else {
+        addAt(factors[i], values, from, to, sum);
+      }
+    }
+  }
+
+  private void addAt(double factor, int from, int to, double[] sum) {
+    for (int e = from; e < to; e++) {
+      sum[column[e]] += factor;
+    }
+  }
+
+  private void addAt(double factor, double[] values, int from, int to, double[] sum) {
+    for (int e = from; e < to; e++) {
+      sum[column[e]] += factor * values[e];
+    }
+  }
+
+  @Override
+  public void addSquares(int[] rows, int count, double[] factors, int k, double[] sum) {
+    double[] values = value;
+    for (int i = 0; i < count; i++) {
+      for (int e = start[rows[i]]; e < start[rows[i] + 1]; e++) {
+        double square = values == null ? 1 : values[e] * values[e];
+        if (k == 1) {
+          sum[column[e]] += square * factors[i];
+        } else {
+          Vectors.axpy(square, factors, i * k, sum, column[e] * k, k);
+        }
+      }
+    }
+  }
+
+  @Override
+  public void countColumns(int[] rows, int count, int[] counts) {
+    for (int i = 0; i < count; i++) {
+      int to = start[rows[i] + 1];
+      for (int e = start[rows[i]]; e < to; e++) {
+        counts[column[e]]++;
+      }
+    }
+  }
+
+  @Override
+  public double squaredNorm(int row) {
+    int length = start[row + 1] - start[row];
+    return value == null ? length : Vectors.dot(value, start[row], value, start[row], length);
+  }
+
+  @Override
+  public void forEach(int row, EntryConsumer consumer) {
+    for (int e = start[row]; e < start[row + 1]; e++) {
+      consumer.accept(column[e], value == null ? 1 : value[e]);
+    }
+  }
+}

@@ -1,0 +1,59 @@
+package dev.stillpoint.linalg;
+
+/** Arithmetic on plain arrays, through the kernels that suit their length. */
+public final class Vectors {
+  private static final Kernels SCALAR = new ScalarKernels();
+  private static final int SHORTEST_FOR_SIMD = 16;
+
+  private Vectors() {}
+
+  static Kernels kernelsFor(int length) {
+    return length < SHORTEST_FOR_SIMD ? SCALAR : Kernels.BEST;
+  }
+
+  public static double dot(double[] a, double[] b) {
+    return dot(a, 0, b, 0, a.length);
+  }
+
+  /** The product of two ranges of the given length. */
+  public static double dot(double[] a, int aFrom, double[] b, int bFrom, int length) {
+    return length < SHORTEST_FOR_SIMD
+        ? SCALAR.dot(a, aFrom, b, bFrom, length)
+        : Kernels.BEST.dot(a, aFrom, b, bFrom, length);
+  }
+
+  public static double norm(double[] a) {
+    return Math.sqrt(dot(a, a));
+  }
+
+  /** Adds factor times a to sum. */
+  public static void axpy(double factor, double[] a, double[] sum) {
+    axpy(factor, a, 0, sum, 0, a.length);
+  }
+
+  /** Adds factor times a range of a to a range of sum. */
+  public static void axpy(
+      double factor, double[] a, int aFrom, double[] sum, int sumFrom, int length) {
+    if (length < SHORTEST_FOR_SIMD) {
+      SCALAR.axpy(factor, a, aFrom, sum, sumFrom, length);
+    } else {
+      Kernels.BEST.axpy(factor, a, aFrom, sum, sumFrom, length);
+    }
+  }
+
+  /** Multiplies a by factor, in place. */
+  public static void scale(double factor, double[] a) {
+    for (int j = 0; j < a.length; j++) {
+      a[j] *= factor;
+    }
+  }
+
+  /** Returns a - b. */
+  public static double[] difference(double[] a, double[] b) {
+    double[] result = new double[a.length];
+    for (int j = 0; j < a.length; j++) {
+      result[j] = a[j] - b[j];
+    }
+    return result;
+  }
+}

@@ -1,0 +1,20 @@
+package dev.stillpoint.objective;
+
+/** The formulas of a {@link Loss}, over rows whose outputs lie one after another in an array. */
+public interface OutputLoss {
+  /**
+   * Sets the slopes of each row: the loss's derivatives in its outputs, not weighted.
+   *
+   * @return the sum over the rows of factor times loss
+   */
+  double slopes(int count, double[] outputs, double[] labels, double[] factors, double[] slopes);
+
+  /** Multiplies each row's direction by the loss's Hessian in its outputs, in place. */
+  void curve(int count, double[] outputs, double[] labels, double[] directions);
+
+  /**
+   * Sets, for each output, the curvature that a step from here should expect: the Hessian's
+   * diagonal, raised where that is zero next to a region where it is not.
+   */
+  void stiffness(int count, double[] outputs, double[] labels, double[] slopes, double[] out);
+}

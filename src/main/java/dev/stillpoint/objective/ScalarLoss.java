@@ -1,0 +1,39 @@
+package dev.stillpoint.objective;
+
+/** A loss of one output z and a label y. */
+interface ScalarLoss extends OutputLoss {
+  double value(double z, double y);
+
+  double slope(double z, double y);
+
+  double curvature(double z, double y);
+
+  /** See {@link OutputLoss#stiffness}; the slope at z is given, to save an exponential. */
+  double stiffness(double z, double y, double slope);
+
+  @Override
+  default void stiffness(
+      int count, double[] outputs, double[] labels, double[] slopes, double[] out) {
+    for (int i = 0; i < count; i++) {
+      out[i] = stiffness(outputs[i], labels[i], slopes[i]);
+    }
+  }
+
+  @Override
+  default double slopes(
+      int count, double[] outputs, double[] labels, double[] factors, double[] slopes) {
+    double sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum += factors[i] * value(outputs[i], labels[i]);
+      slopes[i] = slope(outputs[i], labels[i]);
+    }
+    return sum;
+  }
+
+  @Override
+  default void curve(int count, double[] outputs, double[] labels, double[] directions) {
+    for (int i = 0; i < count; i++) {
+      directions[i] *= curvature(outputs[i], labels[i]);
+    }
+  }
+}

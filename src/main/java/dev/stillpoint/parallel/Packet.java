@@ -1,0 +1,161 @@
+package dev.stillpoint.parallel;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/**
+ * A reusable message of primitives: a queue of ints and a queue of doubles. A packet is never read
+ * in place, so that one request can go to many workers; each takes a {@link Reader}.
+ */
+public final class Packet {
+  private int[] ints = new int[16];
+  private double[] doubles = new double[16];
+  private int intCount;
+  private int doubleCount;
+
+  /** Empties the packet and keeps its arrays. */
+  public Packet clear() {
+    intCount = 0;
+    doubleCount = 0;
+    return this;
+  }
+
+  public Packet putInt(int value) {
+    int at = reserveInts(1);
+    ints[at] = value;
+    return this;
+  }
+
+  public Packet putLong(long value) {
+    return putInt((int) (value >>> 32)).putInt((int) value);
+  }
+
+  public Packet putDouble(double value) {
+    int at = reserveDoubles(1);
+    doubles[at] = value;
+    return this;
+  }
+
+  public Packet putInts(int[] values, int from, int count) {
+    int at = reserveInts(count);
+    System.arraycopy(values, from, ints, at, count);
+    return this;
+  }
+
+  public Packet putDoubles(double[] values, int from, int count) {
+    int at = reserveDoubles(count);
+    System.arraycopy(values, from, doubles, at, count);
+    return this;
+  }
+
+  /** Appends the content of another packet. */
+  Packet put(Packet other) {
+    return putInts(other.ints, 0, other.intCount).putDoubles(other.doubles, 0, other.doubleCount);
+  }
+
+  private int reserveInts(int count) {
+    if (intCount + count > ints.length) {
+      ints = Arrays.copyOf(ints, roomFor(intCount + count));
+    }
+    intCount += count;
+    return intCount - count;
+  }
+
+  /** Appends count doubles of no set value, and returns their place in {@link #doubles()}. */
+  int reserveDoubles(int count) {
+    if (doubleCount + count > doubles.length) {
+      doubles = Arrays.copyOf(doubles, roomFor(doubleCount + count));
+    }
+    doubleCount += count;
+    return doubleCount - count;
+  }
+
+  private static int roomFor(int count) {
+    return count + Math.min(count / 2, 1 << 16) + 16;
+  }
+
+  double[] doubles() {
+    return doubles;
+  }
+
+  public Reader reader() {
+    return new Reader();
+  }
+
+  /** The number of bytes that {@link #writeTo} writes. */
+  public int byteSize() {
+    return Math.toIntExact(8 + 4L * intCount + 8L * doubleCount);
+  }
+
+  /** Writes the packet at the buffer's position, and advances that. */
+  public void writeTo(ByteBuffer buffer) {
+    ByteBuffer out = buffer.slice().order(ByteOrder.LITTLE_ENDIAN);
+    out.putInt(intCount).putInt(doubleCount);
+    out.asDoubleBuffer().put(doubles, 0, doubleCount);
+    out.position(8 + 8 * doubleCount).asIntBuffer().put(ints, 0, intCount);
+    buffer.position(buffer.position() + byteSize());
+  }
+
+  /** Replaces the content by the packet at the buffer's position, and advances that. */
+  public Packet readFrom(ByteBuffer buffer) {
+    ByteBuffer in = buffer.slice().order(ByteOrder.LITTLE_ENDIAN);
+    clear();
+    reserveInts(in.getInt());
+    reserveDoubles(in.getInt());
+    in.asDoubleBuffer().get(doubles, 0, doubleCount);
+    in.position(8 + 8 * doubleCount).asIntBuffer().get(ints, 0, intCount);
+    buffer.position(buffer.position() + byteSize());
+    return this;
+  }
+
+  /** Reads each queue in the order in which it was written. */
+  public final class Reader {
+    private int intAt;
+    private int doubleAt;
+
+    public boolean hasInts() {
+      return intAt < intCount;
+    }
+
+    public int getInt() {
+      return ints[intAt++];
+    }
+
+    public long getLong() {
+      return ((long) getInt() << 32) | (getInt() & 0xFFFFFFFFL);
+    }
+
+    public double getDouble() {
+      return doubles[doubleAt++];
+    }
+
+    public void getInts(int[] into, int from, int count) {
+      System.arraycopy(ints, skipInts(count), into, from, count);
+    }
+
+    public void getDoubles(double[] into, int from, int count) {
+      System.arraycopy(doubles, skipDoubles(count), into, from, count);
+    }
+
+    /** Passes over count ints, and returns their place in {@link #ints()}. */
+    int skipInts(int count) {
+      intAt += count;
+      return intAt - count;
+    }
+
+    /** Passes over count doubles, and returns their place in {@link #doubles()}. */
+    int skipDoubles(int count) {
+      doubleAt += count;
+      return doubleAt - count;
+    }
+
+    int[] ints() {
+      return ints;
+    }
+
+    double[] doubles() {
+      return doubles;
+    }
+  }
+}
