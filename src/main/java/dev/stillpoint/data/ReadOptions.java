@@ -1,0 +1,158 @@
+package dev.stillpoint.data;
+
+import dev.stillpoint.InputException;
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to read data. Null, an empty list and 0 leave the choice to the reader.
+ *
+ * @param features the only columns to use
+ * @param categorical columns whose numbers are codes
+ * @param hashBits text columns are hashed into 2 to this power of features
+ * @param positive the label of the positive class
+ * @param balanced whether rows are weighted so that every class weighs the same in total
+ */
+public record ReadOptions(
+    @Nullable Format format,
+    @Nullable String label,
+    @Nullable String weight,
+    List<String> features,
+    List<String> exclude,
+    List<String> categorical,
+    int hashBits,
+    Missing missing,
+    @Nullable String positive,
+    boolean balanced,
+    int partitions)
+    implements Serializable {
+  public static final ReadOptions DEFAULTS = builder().build();
+
+  /** What to do with a gap in a feature's column. */
+  public enum Missing {
+    /** Among numbers, fill in their mean; in text, make it a value of its own. */
+    MEAN,
+    ERROR
+  }
+
+  /** Refuses numbers that are out of range. */
+  public ReadOptions {
+    features = List.copyOf(features);
+    exclude = List.copyOf(exclude);
+    categorical = List.copyOf(categorical);
+    if (hashBits < 0 || hashBits > Limits.HASH_BITS) {
+      throw new InputException("--hash-bits must be from 1 to " + Limits.HASH_BITS + ".");
+    }
+    if (partitions < 0 || partitions > Limits.PARTITIONS) {
+      throw new InputException("--partitions must be from 1 to " + Limits.PARTITIONS + ".");
+    }
+  }
+
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** These options with another partition count. */
+  public ReadOptions withPartitions(int count) {
+    return new ReadOptions(
+        format,
+        label,
+        weight,
+        features,
+        exclude,
+        categorical,
+        hashBits,
+        missing,
+        positive,
+        balanced,
+        count);
+  }
+
+  /** Sets options by name. */
+  public static final class Builder {
+    private @Nullable Format format;
+    private @Nullable String label;
+    private @Nullable String weight;
+    private List<String> features = List.of();
+    private List<String> exclude = List.of();
+    private List<String> categorical = List.of();
+    private int hashBits;
+    private Missing missing = Missing.MEAN;
+    private @Nullable String positive;
+    private boolean balanced;
+    private int partitions;
+
+    private Builder() {}
+
+    public Builder format(@Nullable Format format) {
+      this.format = format;
+      return this;
+    }
+
+    public Builder label(@Nullable String label) {
+      this.label = label;
+      return this;
+    }
+
+    public Builder weight(@Nullable String weight) {
+      this.weight = weight;
+      return this;
+    }
+
+    public Builder features(List<String> features) {
+      this.features = features;
+      return this;
+    }
+
+    public Builder exclude(List<String> exclude) {
+      this.exclude = exclude;
+      return this;
+    }
+
+    public Builder categorical(List<String> categorical) {
+      this.categorical = categorical;
+      return this;
+    }
+
+    public Builder hashBits(int hashBits) {
+      this.hashBits = hashBits;
+      return this;
+    }
+
+    public Builder missing(Missing missing) {
+      this.missing = missing;
+      return this;
+    }
+
+    public Builder positive(@Nullable String positive) {
+      this.positive = positive;
+      return this;
+    }
+
+    public Builder balanced(boolean balanced) {
+      this.balanced = balanced;
+      return this;
+    }
+
+    public Builder partitions(int partitions) {
+      this.partitions = partitions;
+      return this;
+    }
+
+    public ReadOptions build() {
+      return new ReadOptions(
+          format,
+          label,
+          weight,
+          features,
+          exclude,
+          categorical,
+          hashBits,
+          missing,
+          positive,
+          balanced,
+          partitions);
+    }
+  }
+}

@@ -1,0 +1,13 @@
+package dev.stillpoint.data;
+
+import dev.stillpoint.linalg.Block;
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * Consecutive rows to score.
+ *
+ * @param block column j is the model's feature j; the labels are NaN unless they were asked for
+ * @param kept for each row, the text of the columns to keep; empty if there are none
+ */
+public record ScoringBlock(Block block, List<List<String>> kept) implements Serializable {}

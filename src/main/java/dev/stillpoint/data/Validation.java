@@ -1,0 +1,37 @@
+package dev.stillpoint.data;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.model.Cells;
+import java.io.Serializable;
+
+/** Where the validation rows come from. */
+public sealed interface Validation extends Serializable {
+  Validation NONE = new None();
+
+  /** There are none. */
+  record None() implements Validation {}
+
+  /** Files of their own, read under the training data's features and labels. */
+  record Files(String path) implements Validation {}
+
+  /** A share of the training rows, drawn by row number and so the same for any partitioning. */
+  record Fraction(double share, long seed) implements Validation {
+    /** Refuses a share that leaves either part empty. */
+    public Fraction {
+      if (!(share > 0 && share < 1)) {
+        throw new InputException(
+            "--validation takes a path, or a fraction between 0 and 1 such as 0.1.");
+      }
+    }
+
+    boolean holdsOut(long row) {
+      return (Hashes.mix(Hashes.mix(seed) + row) >>> 11) * 0x1p-53 < share;
+    }
+  }
+
+  /** A fraction if the text is a number, else a path. */
+  static Validation parse(String text, long seed) {
+    double share = Cells.number(text);
+    return Double.isNaN(share) ? new Files(text) : new Fraction(share, seed);
+  }
+}

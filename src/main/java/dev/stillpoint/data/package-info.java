@@ -1,0 +1,8 @@
+/**
+ * Files and DataFrames to numbered, packed, cached partitions.
+ *
+ * <p>{@link dev.stillpoint.data.DataLoader} is the way in. A {@code Source} parses its input into
+ * chunks. A {@code Scan} caches them, reports the first fault and numbers the rows. {@code
+ * Sharding} then packs them into shards, sharing the chunks' arrays where it can.
+ */
+package dev.stillpoint.data;

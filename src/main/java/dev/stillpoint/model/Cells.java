@@ -1,0 +1,99 @@
+package dev.stillpoint.model;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What a table's cell means. A cell is null, a number, or anything else, taken as its text. */
+public final class Cells {
+  /** The category of a gap in a text column. */
+  public static final String GAP = "(missing)";
+
+  private static final Set<String> GAPS = Set.of("", "?", "na", "n/a", "#n/a", "nan", "null");
+  private static final int LONGEST_GAP = 4;
+  private static final int LONGEST_QUOTE = 60;
+
+  private Cells() {}
+
+  /** The cell's text without surrounding spaces; empty for null. */
+  public static String text(@Nullable Object cell) {
+    return cell == null ? "" : cell.toString().strip();
+  }
+
+  /** Whether the cell holds no value. */
+  public static boolean isGap(@Nullable Object cell) {
+    if (cell instanceof Number number) {
+      return Double.isNaN(number.doubleValue());
+    }
+    String text = text(cell);
+    return text.length() <= LONGEST_GAP && GAPS.contains(text.toLowerCase(Locale.ROOT));
+  }
+
+  /** The cell's value if it is a finite number, plain or with an exponent; otherwise NaN. */
+  public static double number(@Nullable Object cell) {
+    double value = cell instanceof Number number ? number.doubleValue() : parse(text(cell));
+    return Double.isFinite(value) ? value : Double.NaN;
+  }
+
+  private static double parse(String text) {
+    // The JDK's parser alone would also take 1d, 2f and hexadecimal.
+    if (!isDecimal(text)) {
+      return Double.NaN;
+    }
+    return Double.parseDouble(text);
+  }
+
+  private static boolean isDecimal(String text) {
+    int start = afterSign(text, 0);
+    int point = afterDigits(text, start);
+    int end = text.startsWith(".", point) ? afterDigits(text, point + 1) : point;
+    if (point == start && end <= point + 1) {
+      return false;
+    }
+    if (text.startsWith("e", end) || text.startsWith("E", end)) {
+      int exponent = afterSign(text, end + 1);
+      return exponent < text.length() && afterDigits(text, exponent) == text.length();
+    }
+    return end == text.length();
+  }
+
+  private static int afterSign(String text, int at) {
+    return text.startsWith("-", at) || text.startsWith("+", at) ? at + 1 : at;
+  }
+
+  private static int afterDigits(String text, int from) {
+    int at = from;
+    while (at < text.length() && text.charAt(at) >= '0' && text.charAt(at) <= '9') {
+      at++;
+    }
+    return at;
+  }
+
+  /** The category that the cell stands for. The codes 7 and 7.0 are one category; 007 is not. */
+  public static String category(@Nullable Object cell) {
+    if (isGap(cell)) {
+      return GAP;
+    }
+    String text = text(cell);
+    return text.endsWith(".0") && isDecimal(text) ? text.substring(0, text.length() - 2) : text;
+  }
+
+  /** The place of a name among column names, in any letter case if none is exact; or -1. */
+  public static int find(List<String> names, String name) {
+    int exact = names.indexOf(name);
+    for (int i = 0; exact < 0 && i < names.size(); i++) {
+      if (names.get(i).strip().equalsIgnoreCase(name.strip())) {
+        return i;
+      }
+    }
+    return exact;
+  }
+
+  /** The cell in quotes for a message: shortened, and without control characters. */
+  public static String quote(@Nullable Object cell) {
+    String text = text(cell);
+    String shown = text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text;
+    return "'" + shown.replaceAll("\\p{Cc}", "?") + "'";
+  }
+}

@@ -1,0 +1,80 @@
+package dev.stillpoint.model;
+
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How labels as the data spells them become the numbers that a loss takes, and back.
+ *
+ * @param column the table's label column; null for LIBSVM
+ * @param classes the spellings by class number: for two classes, negative then positive; none for
+ *     regression
+ */
+public record Labels(Kind kind, @Nullable String column, List<String> classes)
+    implements Serializable {
+  private static final int LONGEST_NUMBER = 40;
+
+  /** The ways to code a label. */
+  public enum Kind {
+    /** -1 for the first class and +1 for the second. */
+    BINARY,
+    /** The class number, from 0. */
+    MULTICLASS,
+    /** The label's own value. */
+    NUMERIC;
+
+    /** What all spellings of a class share: 1 is +1 and 1.0, and of two classes yes is Yes. */
+    public String key(String label) {
+      String text = label.strip();
+      double number = text.length() > LONGEST_NUMBER ? Double.NaN : Cells.number(text);
+      if (Double.isNaN(number)) {
+        return this == BINARY ? text.toLowerCase(Locale.ROOT) : text;
+      }
+      return number == 0 ? "0" : new BigDecimal(text).stripTrailingZeros().toString();
+    }
+  }
+
+  public Labels {
+    classes = List.copyOf(classes);
+  }
+
+  public static Labels binary(String negative, String positive) {
+    return new Labels(Kind.BINARY, null, List.of(negative, positive));
+  }
+
+  public static Labels multiclass(List<String> classes) {
+    return new Labels(Kind.MULTICLASS, null, classes);
+  }
+
+  public static Labels numeric() {
+    return new Labels(Kind.NUMERIC, null, List.of());
+  }
+
+  /** The number of margins that a model of these labels has. */
+  public int outputs() {
+    return kind == Kind.MULTICLASS ? classes.size() : 1;
+  }
+
+  /** The place in {@link #classes} of a coded label. */
+  public int classOf(double code) {
+    return kind == Kind.BINARY ? (code > 0 ? 1 : 0) : (int) code;
+  }
+
+  /** A function from a label in any spelling to its code, or to NaN if it is not one of these. */
+  public ToDoubleFunction<String> coder() {
+    if (kind == Kind.NUMERIC) {
+      return Cells::number;
+    }
+    Map<String, Double> codes = new HashMap<>();
+    for (int c = 0; c < classes.size(); c++) {
+      codes.put(kind.key(classes.get(c)), kind == Kind.BINARY ? 2.0 * c - 1 : c);
+    }
+    return label -> codes.getOrDefault(kind.key(label), Double.NaN);
+  }
+}
