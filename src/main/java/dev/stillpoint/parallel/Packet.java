@@ -109,6 +109,64 @@ public final class Packet {
     return this;
   }
 
+  /**
+   * Goes on with {@link #writeTo} as far as the buffer has room for whole values.
+   *
+   * @param done the number of bytes written by earlier calls
+   * @return the new number; {@link #byteSize} at the end
+   */
+  public int writePart(ByteBuffer buffer, int done) {
+    if (done > 0) {
+      return copyValues(buffer, done, true);
+    }
+    if (buffer.remaining() < 8) {
+      return 0;
+    }
+    buffer.order(ByteOrder.LITTLE_ENDIAN).putInt(intCount).putInt(doubleCount);
+    return copyValues(buffer, 8, true);
+  }
+
+  /** Takes in what the matching call of {@link #writePart} wrote, and returns the same number. */
+  public int readPart(ByteBuffer buffer, int done) {
+    if (done > 0) {
+      return copyValues(buffer, done, false);
+    }
+    if (buffer.remaining() < 8) {
+      return 0;
+    }
+    clear();
+    reserveInts(buffer.order(ByteOrder.LITTLE_ENDIAN).getInt());
+    reserveDoubles(buffer.getInt());
+    return copyValues(buffer, 8, false);
+  }
+
+  private int copyValues(ByteBuffer buffer, int done, boolean write) {
+    buffer.order(ByteOrder.LITTLE_ENDIAN);
+    int intsStart = 8 + 8 * doubleCount;
+    int at = done;
+    if (at < intsStart) {
+      int count = Math.min(intsStart - at, buffer.remaining()) / 8;
+      if (write) {
+        buffer.asDoubleBuffer().put(doubles, at / 8 - 1, count);
+      } else {
+        buffer.asDoubleBuffer().get(doubles, at / 8 - 1, count);
+      }
+      buffer.position(buffer.position() + 8 * count);
+      at += 8 * count;
+    }
+    if (at >= intsStart) {
+      int count = Math.min(byteSize() - at, buffer.remaining()) / 4;
+      if (write) {
+        buffer.asIntBuffer().put(ints, (at - intsStart) / 4, count);
+      } else {
+        buffer.asIntBuffer().get(ints, (at - intsStart) / 4, count);
+      }
+      buffer.position(buffer.position() + 4 * count);
+      at += 4 * count;
+    }
+    return at;
+  }
+
   /** Reads each queue in the order in which it was written. */
   public final class Reader {
     private int intAt;

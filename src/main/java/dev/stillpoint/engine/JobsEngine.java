@@ -1,0 +1,113 @@
+package dev.stillpoint.engine;
+
+import dev.stillpoint.linalg.Shard;
+import dev.stillpoint.parallel.Packet;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
+import org.jspecify.annotations.Nullable;
+import scala.collection.Iterator;
+
+/** Runs a Spark job, with new workers, for each round. It holds no slot between rounds. */
+final class JobsEngine {
+  /** A broadcast costs milliseconds, so requests up to this total travel with the job instead. */
+  private static final int INLINE_BYTES = 64 << 10;
+
+  private final List<CachedShards> data;
+  private final WorkerFactory workers;
+  private final Consumer<String> notes;
+
+  JobsEngine(List<CachedShards> data, WorkerFactory workers, Consumer<String> notes) {
+    this.data = data;
+    this.workers = workers;
+    this.notes = notes;
+  }
+
+  Packet[] round(int dataSet, @Nullable Packet[] requests) {
+    SparkJob.checkInterrupt();
+    JavaRDD<Shard> rdd = data.get(dataSet).rdd();
+    List<Broadcast<byte[][]>> broadcasts = new ArrayList<>();
+    try {
+      Map<Integer, Parcel> parcels = pack(requests, rdd, broadcasts);
+      List<Integer> asked = parcels.keySet().stream().sorted().toList();
+      AtomicReferenceArray<byte[][]> answers = new AtomicReferenceArray<>(asked.size());
+      SparkJob.submit(rdd.rdd(), asked, new Serve(workers, parcels), answers::set).await(notes);
+      Packet[] replies = new Packet[requests.length];
+      for (int place = 0; place < asked.size(); place++) {
+        List<Packet> answer = ChunkReader.all(answers.getAndSet(place, new byte[0][]));
+        Status.check(answer.get(0));
+        replies[asked.get(place)] = answer.get(1);
+      }
+      return replies;
+    } finally {
+      if (!rdd.context().isStopped()) {
+        broadcasts.forEach(Broadcast::destroy);
+      }
+    }
+  }
+
+  /** Wraps each distinct request once, so that an executor fetches only those that it serves. */
+  private static Map<Integer, Parcel> pack(
+      @Nullable Packet[] requests, JavaRDD<Shard> rdd, List<Broadcast<byte[][]>> broadcasts) {
+    long bytes =
+        Arrays.stream(requests)
+            .filter(Objects::nonNull)
+            .distinct()
+            .mapToLong(Packet::byteSize)
+            .sum();
+    Map<Packet, Parcel> byRequest = new IdentityHashMap<>();
+    Map<Integer, Parcel> byShard = new HashMap<>();
+    for (int shard = 0; shard < requests.length; shard++) {
+      Packet request = requests[shard];
+      if (request == null) {
+        continue;
+      }
+      if (!byRequest.containsKey(request)) {
+        byte[][] chunks = ChunkWriter.all(List.of(request));
+        if (bytes <= INLINE_BYTES) {
+          byRequest.put(request, () -> chunks);
+        } else {
+          Broadcast<byte[][]> broadcast = new JavaSparkContext(rdd.context()).broadcast(chunks);
+          broadcasts.add(broadcast);
+          byRequest.put(request, broadcast::value);
+        }
+      }
+      byShard.put(shard, byRequest.get(request));
+    }
+    return byShard;
+  }
+
+  /** The chunks of one request. */
+  private interface Parcel extends Supplier<byte[][]>, Serializable {}
+
+  private record Serve(WorkerFactory workers, Map<Integer, Parcel> parcels)
+      implements SparkJob.Task<Shard, byte[][]> {
+    @Override
+    public byte[][] apply(Iterator<Shard> partition) {
+      Shard shard = partition.next();
+      Parcel parcel = Objects.requireNonNull(parcels.get(TaskContext.getPartitionId()));
+      Packet request = ChunkReader.all(parcel.get()).get(0);
+      Packet status = new Packet();
+      Packet reply = new Packet();
+      try {
+        workers.create(shard).serve(request, reply);
+      } catch (RuntimeException | Error e) {
+        reply.clear();
+        Status.writeFailure(status, e);
+      }
+      return ChunkWriter.all(List.of(status, reply));
+    }
+  }
+}

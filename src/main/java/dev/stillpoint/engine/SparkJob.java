@@ -1,0 +1,209 @@
+package dev.stillpoint.engine;
+
+import dev.stillpoint.ClusterException;
+import dev.stillpoint.InputException;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.SimpleFutureAction;
+import org.apache.spark.SparkContext;
+import org.apache.spark.SparkStageInfo;
+import org.apache.spark.SparkThrowable;
+import org.apache.spark.rdd.RDD;
+import org.jspecify.annotations.Nullable;
+import scala.Function1;
+import scala.collection.Iterator;
+import scala.concurrent.ExecutionContext;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.jdk.javaapi.OptionConverters;
+import scala.runtime.BoxedUnit;
+
+/** A submitted job, whose waits end on an interrupt, on cancellation, or for want of a slot. */
+final class SparkJob {
+  /** The Spark setting that bounds a wait in which nothing happens. */
+  static final String TIMEOUT = "spark.stillpoint.timeout";
+
+  /** How often a waiting thread looks at the job. */
+  static final Duration POLL = Duration.ofMillis(200);
+
+  private static final Duration NOTE_AFTER = Duration.ofSeconds(10);
+  private static final String INTERRUPT_ON_CANCEL = "spark.job.interruptOnCancel";
+
+  /** What a task computes from its partition. */
+  interface Task<T, R> extends Function1<Iterator<T>, R>, Serializable {}
+
+  private final SparkContext spark;
+  private final SimpleFutureAction<BoxedUnit> action;
+  private final CompletableFuture<Void> ended = new CompletableFuture<>();
+  private volatile @Nullable Throwable failure;
+  private long lastRunning = System.nanoTime();
+  private boolean noted;
+
+  private SparkJob(SparkContext spark, SimpleFutureAction<BoxedUnit> action) {
+    this.spark = spark;
+    this.action = action;
+    action.onComplete(
+        result -> {
+          failure = result.isFailure() ? result.failed().get() : null;
+          return ended.complete(null);
+        },
+        ExecutionContext.fromExecutor(Runnable::run));
+  }
+
+  /**
+   * Submits a job under the calling thread's local properties.
+   *
+   * @param results receives each result with its place in the list of partitions
+   */
+  static <T, R> SparkJob submit(
+      RDD<T> rdd, List<Integer> partitions, Task<T, R> task, BiConsumer<Integer, R> results) {
+    SparkContext spark = rdd.context();
+    if (spark.isStopped()) {
+      throw new ClusterException("Spark has stopped.");
+    }
+    String callersChoice = spark.getLocalProperty(INTERRUPT_ON_CANCEL);
+    spark.setInterruptOnCancel(true);
+    try {
+      return new SparkJob(
+          spark,
+          spark.submitJob(
+              rdd,
+              task,
+              CollectionConverters.asScala(List.<Object>copyOf(partitions)).toSeq(),
+              (place, result) -> {
+                results.accept((Integer) place, result);
+                return BoxedUnit.UNIT;
+              },
+              () -> BoxedUnit.UNIT));
+    } finally {
+      spark.setLocalProperty(INTERRUPT_ON_CANCEL, callersChoice);
+    }
+  }
+
+  static Duration timeout(SparkContext spark) {
+    return Duration.ofSeconds(spark.getConf().getTimeAsSeconds(TIMEOUT, "10min"));
+  }
+
+  static void checkInterrupt() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new CancellationException("The run was interrupted.");
+    }
+  }
+
+  /** Waits for the job to succeed, and leaves nothing of it running otherwise. */
+  void await(Consumer<String> notes) {
+    try {
+      while (!endsWithin(POLL)) {
+        checkInterrupt();
+        checkStarved(notes);
+      }
+    } finally {
+      cancel();
+    }
+    checkCancelled();
+    Throwable cause = failure;
+    if (cause != null) {
+      InputException input = ExceptionUtils.throwableOfType(cause, InputException.class);
+      throw input != null
+          ? new InputException(String.valueOf(input.getMessage()), cause)
+          : new ClusterException("A Spark job failed: " + failureText(), cause);
+    }
+  }
+
+  /** Waits, unless the thread is interrupted, and tells whether the job has ended. */
+  boolean endsWithin(Duration limit) {
+    try {
+      ended.get(limit.toNanos(), TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    } catch (ExecutionException | TimeoutException stillRunning) {
+      return false;
+    }
+    return ended.isDone();
+  }
+
+  boolean hasEnded() {
+    return ended.isDone();
+  }
+
+  /** The first line of the reason for which the job failed. */
+  String failureText() {
+    Throwable cause = failure;
+    return cause == null ? "" : String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored")
+  void whenEnded(Runnable callback) {
+    ended.thenRun(callback);
+  }
+
+  /** Throws if anyone but {@link #cancel} has cancelled the job. */
+  void checkCancelled() {
+    if (failure instanceof SparkThrowable error
+        && "SPARK_JOB_CANCELLED".equals(error.getCondition())
+        && !action.isCancelled()) {
+      throw new CancellationException(failureText());
+    }
+  }
+
+  /**
+   * Call while waiting: gives a note, and at last throws, if none of the job's tasks is running.
+   */
+  void checkStarved(Consumer<String> notes) {
+    long now = System.nanoTime();
+    if (stages(id()).anyMatch(stage -> stage.numActiveTasks() > 0)) {
+      lastRunning = now;
+      return;
+    }
+    Duration waited = Duration.ofNanos(now - lastRunning);
+    if (waited.compareTo(timeout(spark)) > 0) {
+      throw new ClusterException(
+          "No task could start for "
+              + waited.toSeconds()
+              + " s: Spark has no executor with a free core. Add executors, free their cores, or"
+              + " raise "
+              + TIMEOUT
+              + ".");
+    }
+    if (!noted && waited.compareTo(NOTE_AFTER) > 0) {
+      noted = true;
+      notes.accept("Waiting for an executor with a free core.");
+    }
+  }
+
+  /** Whether another job of this application has tasks that wait for a slot. */
+  boolean othersWait() {
+    return Arrays.stream(spark.statusTracker().getActiveJobIds())
+        .filter(job -> job != id())
+        .boxed()
+        .flatMap(this::stages)
+        .filter(stage -> stage.submissionTime() > 0)
+        .anyMatch(stage -> stage.numActiveTasks() + stage.numCompletedTasks() < stage.numTasks());
+  }
+
+  void cancel() {
+    if (!ended.isDone() && !spark.isStopped()) {
+      action.cancel();
+    }
+  }
+
+  private int id() {
+    return (Integer) action.jobIds().head();
+  }
+
+  private Stream<SparkStageInfo> stages(int job) {
+    return OptionConverters.toJava(spark.statusTracker().getJobInfo(job)).stream()
+        .flatMap(info -> Arrays.stream(info.stageIds()).boxed())
+        .flatMap(id -> OptionConverters.toJava(spark.statusTracker().getStageInfo(id)).stream());
+  }
+}
