@@ -1,0 +1,58 @@
+package dev.stillpoint.cli;
+
+import java.io.PrintStream;
+import java.util.regex.Pattern;
+
+/** Standard output for results, and standard error for notes under a status line. Thread-safe. */
+final class Console {
+  private static final String CLEAR_LINE = "\r\033[K";
+
+  /** Labels and column names come from files, and must not drive the terminal. */
+  private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\n\t]]");
+
+  private final PrintStream out;
+  private final PrintStream err;
+  private final int columns;
+  private String status = "";
+
+  /**
+   * Creates a console.
+   *
+   * @param columns the width of the terminal that standard error is, or 0 if it is none
+   */
+  Console(PrintStream out, PrintStream err, int columns) {
+    this.out = out;
+    this.err = err;
+    this.columns = columns;
+  }
+
+  int columns() {
+    return columns;
+  }
+
+  /** Prints a line, or several, on standard output. */
+  synchronized void result(String text) {
+    status("");
+    out.println(printable(text));
+    out.flush();
+  }
+
+  /** Prints a line, or several, on standard error. */
+  synchronized void note(String text) {
+    err.print((status.isEmpty() ? "" : CLEAR_LINE) + printable(text) + "\n" + status);
+    err.flush();
+  }
+
+  /** Replaces the terminal's last line, which stays below the notes. Empty text removes it. */
+  synchronized void status(String text) {
+    if (columns > 0 && !text.equals(status)) {
+      status = text;
+      err.print(CLEAR_LINE + text);
+      err.flush();
+    }
+  }
+
+  private static String printable(String text) {
+    return CONTROL.matcher(text).replaceAll("?");
+  }
+}

@@ -1,0 +1,103 @@
+package dev.stillpoint.cli;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.training.Options;
+import java.net.URISyntaxException;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.spark.SparkConf;
+import org.apache.spark.SparkContext;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.jspecify.annotations.Nullable;
+
+/** One call of a command: its arguments, its console, and Spark once it is asked for. */
+final class Invocation implements AutoCloseable {
+  private final String command;
+  private final Arguments.Parsed arguments;
+  private final Console console;
+  private @Nullable JavaSparkContext spark;
+  private boolean ownsSpark;
+
+  Invocation(String command, Arguments.Parsed arguments, Console console) {
+    this.command = command;
+    this.arguments = arguments;
+    this.console = console;
+  }
+
+  String command() {
+    return command;
+  }
+
+  String data() {
+    return arguments.data();
+  }
+
+  Options options() {
+    return arguments.options();
+  }
+
+  Console console() {
+    return console;
+  }
+
+  /**
+   * Starts Spark, or joins the context that this JVM already runs. A command that needs SQL gets
+   * its session from {@code SparkSession.builder().getOrCreate()} after this.
+   */
+  JavaSparkContext spark() {
+    if (spark == null) {
+      ownsSpark = SparkEnv.get() == null;
+      spark = JavaSparkContext.fromSparkContext(SparkContext.getOrCreate(configuration()));
+    }
+    return spark;
+  }
+
+  @Override
+  public void close() {
+    if (spark != null && ownsSpark) {
+      spark.stop();
+    }
+  }
+
+  private SparkConf configuration() {
+    SparkConf conf = new SparkConf();
+    if (conf.get("spark.app.name", Main.class.getName()).equals(Main.class.getName())) {
+      conf.setAppName("stillpoint " + command);
+    }
+    for (String property : options().find(CommonOptions.CONF).orElse(List.of())) {
+      int split = property.indexOf('=');
+      conf.set(property.substring(0, split).strip(), property.substring(split + 1));
+    }
+    options().find(CommonOptions.MASTER).ifPresent(conf::setMaster);
+    conf.setIfMissing("spark.master", "local[*]");
+    String master = conf.get("spark.master");
+    if (!master.matches("local(\\[.+]|-cluster\\[.+])?|yarn|\\w+://.+")) {
+      throw new InputException(
+          "--master: '%s' is not a Spark master. Use local[*], local[N], spark://HOST:PORT, yarn or k8s://URL."
+              .formatted(master));
+    }
+    if (master.startsWith("local")) {
+      // One machine: nothing needs to listen on the network, and the UI costs a second to start.
+      conf.setIfMissing("spark.ui.enabled", "false");
+      conf.setIfMissing("spark.driver.host", "localhost");
+    }
+    if (!master.matches("local(\\[.+])?") && !conf.contains("spark.submit.deployMode")) {
+      shipOwnJar(conf);
+    }
+    return conf.setIfMissing("spark.ui.showConsoleProgress", "false");
+  }
+
+  /** Does for the executors what spark-submit would have done. */
+  private static void shipOwnJar(SparkConf conf) {
+    try {
+      Path code = Path.of(Main.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+      if (code.toString().endsWith(".jar")) {
+        String others = conf.get("spark.jars", "");
+        conf.set("spark.jars", code.toUri() + (others.isEmpty() ? "" : "," + others));
+      }
+    } catch (URISyntaxException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package dev.stillpoint.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.training.OptionGroup;
+import dev.stillpoint.training.Values;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.PrintStream;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/** The entry point: {@code stillpoint COMMAND DATA [options]}. */
+public final class Main {
+  static final List<Command> COMMANDS = List.of();
+
+  static final String VERSION =
+      Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "unreleased");
+
+  private Main() {}
+
+  public static void main(String[] args) {
+    // The launcher filters descriptor 2 for the JVM's notices, and passes the real one as 0.
+    boolean launched = Boolean.getBoolean("stillpoint.errorsOnStdin");
+    System.setErr(utf8(launched ? FileDescriptor.in : FileDescriptor.err));
+    int columns = Integer.getInteger("stillpoint.columns", System.console() == null ? 0 : 80);
+    Console console = new Console(utf8(FileDescriptor.out), System.err, columns);
+    int status = run(List.of(args), console, Logging::configure);
+    // YARN takes any call of exit from a driver for a failure.
+    if (status != ExitStatus.DONE || launched) {
+      System.exit(status);
+    }
+  }
+
+  /** Runs a command line in this JVM, on its Spark context if it has one. Returns the status. */
+  public static int run(PrintStream out, PrintStream err, String... args) {
+    return run(List.of(args), new Console(out, err, 0), verbose -> {});
+  }
+
+  private static int run(List<String> words, Console console, Consumer<Boolean> logging) {
+    boolean verbose = false;
+    try {
+      if (answeredAtOnce(words, console)) {
+        return words.isEmpty() ? ExitStatus.BAD_INPUT : ExitStatus.DONE;
+      }
+      Command command = command(words.get(0));
+      Arguments.Parsed arguments = new Arguments(command).parse(words.subList(1, words.size()));
+      verbose = arguments.options().get(CommonOptions.VERBOSE);
+      logging.accept(verbose);
+      try (Invocation call = new Invocation(command.name(), arguments, console)) {
+        return command.run(call);
+      }
+    } catch (Exception | Error failure) { // Scala throws checked exceptions without declaring them.
+      return Failures.report(failure, verbose, console);
+    }
+  }
+
+  /** Whether any command has an option of this name. */
+  static boolean isOption(String name) {
+    return COMMANDS.stream()
+        .flatMap(command -> OptionGroup.flatten(command.options()).stream())
+        .anyMatch(option -> option.name().equals(name));
+  }
+
+  /** Prints the help or the version, if that is what was asked for. */
+  private static boolean answeredAtOnce(List<String> words, Console console) {
+    List<String> asking = List.of("--help", "-h");
+    if (words.isEmpty()) {
+      console.note(overview());
+    } else if (words.get(0).equals("--version")) {
+      console.result("Stillpoint " + VERSION);
+    } else if (words.get(0).equals("help") || asking.contains(words.get(0))) {
+      console.result(words.size() == 1 ? overview() : help(words.get(1)));
+    } else if (words.stream().anyMatch(asking::contains)) {
+      console.result(help(words.get(0)));
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private static String help(String command) {
+    return new Arguments(command(command)).help().stripTrailing();
+  }
+
+  private static Command command(String name) {
+    List<String> names = COMMANDS.stream().map(Command::name).toList();
+    if (!names.contains(name)) {
+      throw new InputException(
+          "There is no command '%s'. Did you mean %s? The commands are %s."
+              .formatted(name, Values.nearest(name, names), String.join(", ", names)));
+    }
+    return COMMANDS.get(names.indexOf(name));
+  }
+
+  private static String overview() {
+    StringBuilder text = new StringBuilder("Usage: stillpoint COMMAND DATA [options]\n\n");
+    COMMANDS.forEach(
+        command -> text.append("  %-9s %s\n".formatted(command.name(), command.purpose())));
+    return text + "\nFor a command's options and an example: stillpoint COMMAND --help";
+  }
+
+  private static PrintStream utf8(FileDescriptor descriptor) {
+    return new PrintStream(new FileOutputStream(descriptor), true, UTF_8);
+  }
+}

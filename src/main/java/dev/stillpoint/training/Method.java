@@ -1,0 +1,7 @@
+package dev.stillpoint.training;
+
+/** The optimisers. */
+public enum Method {
+  SVRG,
+  SGD
+}
