@@ -1,0 +1,76 @@
+package dev.stillpoint.model;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.objective.Architecture;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * A fitted model, with all that is needed to score rows like those it was trained on. Loading and
+ * scoring need Jackson, and neither Spark nor Hadoop; {@link Storage} serves Hadoop paths.
+ *
+ * @param parameters laid out as {@link Architecture} says; shared, so never to be changed
+ * @param provenance how it was made, for people to read
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public record Model(
+    Architecture architecture,
+    double[] parameters,
+    FeatureMapping mapping,
+    Labels labels,
+    Map<String, String> provenance)
+    implements Serializable {
+
+  /** Refuses parts that do not fit each other. */
+  public Model {
+    if (parameters.length != architecture.size()
+        || mapping.size() != architecture.features()
+        || labels.outputs() != architecture.outputs()) {
+      throw new IllegalArgumentException(
+          "The parameters, features or classes do not fit " + architecture);
+    }
+    provenance = Collections.unmodifiableMap(new LinkedHashMap<>(provenance));
+  }
+
+  /**
+   * Loads from the local file system.
+   *
+   * @param folder a run's folder, or its {@code model/}
+   * @throws InputException if there is no model, or a damaged one, or one from a newer release
+   */
+  public static Model load(Path folder) throws IOException {
+    return ModelFormat.read(
+        new ModelFormat.Source() {
+          @Override
+          public String locate(String name) {
+            return folder.resolve(name).toString();
+          }
+
+          @Override
+          public boolean has(String name) {
+            return Files.isRegularFile(folder.resolve(name));
+          }
+
+          @Override
+          public InputStream open(String name) throws IOException {
+            return Files.newInputStream(folder.resolve(name));
+          }
+        });
+  }
+
+  /** A scorer that predicts the most likely class. Keep it for all rows. */
+  public Scorer scorer() {
+    return new Scorer(this, Threshold.EVEN);
+  }
+
+  /** A scorer that decides between two classes as {@link Threshold#of} says. */
+  public Scorer scorer(double threshold) {
+    return new Scorer(this, Threshold.of(this, threshold));
+  }
+}

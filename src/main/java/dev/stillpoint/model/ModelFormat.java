@@ -1,0 +1,198 @@
+package dev.stillpoint.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
+import com.fasterxml.jackson.annotation.PropertyAccessor;
+import com.fasterxml.jackson.core.JacksonException;
+import com.fasterxml.jackson.core.util.DefaultIndenter;
+import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.stillpoint.InputException;
+import dev.stillpoint.objective.Architecture;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.zip.CRC32C;
+
+/**
+ * The bytes of a model's folder: a JSON description, which names a file of parameters. The JSON
+ * keys are the components of {@link Description} and of the records in it, so a change to any of
+ * those needs a new {@link #VERSION}, and a way to read the old one.
+ */
+final class ModelFormat {
+  static final String DESCRIPTION = "model.json";
+
+  /** The description's name while it is written. It counts only if the other is missing. */
+  static final String NEXT_DESCRIPTION = "model.json.new";
+
+  static final Pattern PARAMETER_FILE = Pattern.compile("parameters(-\\d+)?\\.bin");
+
+  private static final String FORMAT = "stillpoint-model";
+  private static final int VERSION = 1;
+  private static final String ENCODING = "float64, little-endian";
+  private static final int BUFFER_VALUES = 1 << 16;
+
+  /** The description's own checksum, which comes before any text of the user's. */
+  private static final Pattern OWN_CHECKSUM = Pattern.compile("\"crc32c\" : \"\\w*\"");
+
+  private static final ObjectMapper JSON =
+      new ObjectMapper()
+          .setVisibility(PropertyAccessor.IS_GETTER, Visibility.NONE)
+          .setDefaultPrettyPrinter(
+              new DefaultPrettyPrinter().withObjectIndenter(new DefaultIndenter("  ", "\n")));
+
+  /** A folder to read from, on any file system. Names are relative to it. */
+  interface Source {
+    /** A file's path, for messages. */
+    String locate(String name);
+
+    boolean has(String name) throws IOException;
+
+    InputStream open(String name) throws IOException;
+  }
+
+  record ParameterFile(String file, String encoding, int count, String crc32c) {}
+
+  record Description(
+      String format,
+      int version,
+      String crc32c,
+      Map<String, String> provenance,
+      Architecture architecture,
+      ParameterFile parameters,
+      Labels labels,
+      FeatureMapping mapping) {}
+
+  private ModelFormat() {}
+
+  /** Writes the parameters, and returns the description of a model that has them in that file. */
+  static byte[] write(Model model, String parameterFile, OutputStream out) throws IOException {
+    double[] values = model.parameters();
+    ParameterFile parameters =
+        new ParameterFile(parameterFile, ENCODING, values.length, writeParameters(values, out));
+    Description description =
+        new Description(
+            FORMAT,
+            VERSION,
+            "",
+            model.provenance(),
+            model.architecture(),
+            parameters,
+            model.labels(),
+            model.mapping());
+    // Through bytes, so that text which UTF-8 cannot hold is escaped before it is summed.
+    byte[] json = JSON.writerWithDefaultPrettyPrinter().writeValueAsBytes(description);
+    String text = new String(json, UTF_8) + "\n";
+    return withChecksum(text, checksum(text)).getBytes(UTF_8);
+  }
+
+  private static String writeParameters(double[] values, OutputStream out) throws IOException {
+    CRC32C checksum = new CRC32C();
+    ByteBuffer buffer = newBuffer();
+    for (int at = 0; at < values.length; at += Math.min(BUFFER_VALUES, values.length - at)) {
+      int count = Math.min(BUFFER_VALUES, values.length - at);
+      buffer.asDoubleBuffer().put(values, at, count);
+      checksum.update(buffer.array(), 0, count * Double.BYTES);
+      out.write(buffer.array(), 0, count * Double.BYTES);
+    }
+    return hex(checksum);
+  }
+
+  /** Reads the model in a folder, or in its {@code model/}. */
+  static Model read(Source source) throws IOException {
+    for (String folder : List.of("", "model/")) {
+      for (String name : List.of(DESCRIPTION, NEXT_DESCRIPTION)) {
+        if (source.has(folder + name)) {
+          Description stored = readDescription(source, folder + name);
+          return new Model(
+              stored.architecture(),
+              readParameters(source, folder + stored.parameters().file(), stored.parameters()),
+              stored.mapping(),
+              stored.labels(),
+              stored.provenance());
+        }
+      }
+    }
+    throw new InputException(
+        "%s holds no model. Give the folder of a finished run, or its model/."
+            .formatted(source.locate("")));
+  }
+
+  private static Description readDescription(Source source, String name) throws IOException {
+    try (InputStream in = source.open(name)) {
+      String text = new String(in.readAllBytes(), UTF_8);
+      JsonNode tree = JSON.readTree(text);
+      if (!tree.path("format").asText().equals(FORMAT)) {
+        throw damaged(source.locate(name), "it does not describe a Stillpoint model");
+      }
+      if (tree.path("version").asInt() > VERSION) {
+        throw new InputException(
+            "%s is from a newer Stillpoint: its format version is %s, and this release reads up to %s. Upgrade to use it."
+                .formatted(source.locate(name), tree.path("version").asText(), VERSION));
+      }
+      if (!tree.path("crc32c").asText().equals(checksum(text))) {
+        throw damaged(source.locate(name), "its checksum does not match");
+      }
+      return JSON.treeToValue(tree, Description.class);
+    } catch (JacksonException e) {
+      throw damaged(source.locate(name), "it is cut short, or not the JSON that was written");
+    }
+  }
+
+  private static double[] readParameters(Source source, String name, ParameterFile expected)
+      throws IOException {
+    if (!source.has(name)) {
+      throw damaged(source.locate(name), "the file is missing");
+    }
+    double[] values = new double[expected.count()];
+    CRC32C checksum = new CRC32C();
+    ByteBuffer buffer = newBuffer();
+    try (InputStream in = source.open(name)) {
+      for (int at = 0; at < values.length; at += Math.min(BUFFER_VALUES, values.length - at)) {
+        int count = Math.min(BUFFER_VALUES, values.length - at);
+        if (in.readNBytes(buffer.array(), 0, count * Double.BYTES) < count * Double.BYTES) {
+          throw damaged(source.locate(name), "it is cut short");
+        }
+        checksum.update(buffer.array(), 0, count * Double.BYTES);
+        buffer.asDoubleBuffer().get(values, at, count);
+      }
+      if (in.read() >= 0 || !hex(checksum).equals(expected.crc32c())) {
+        throw damaged(source.locate(name), "its checksum does not match");
+      }
+    }
+    return values;
+  }
+
+  /** Leaves out the checksum itself, and the carriage returns that version control may add. */
+  private static String checksum(String description) {
+    CRC32C checksum = new CRC32C();
+    checksum.update(withChecksum(description, "").replace("\r", "").getBytes(UTF_8));
+    return hex(checksum);
+  }
+
+  private static String withChecksum(String description, String checksum) {
+    return OWN_CHECKSUM.matcher(description).replaceFirst("\"crc32c\" : \"" + checksum + "\"");
+  }
+
+  private static String hex(CRC32C checksum) {
+    return HexFormat.of().toHexDigits((int) checksum.getValue());
+  }
+
+  private static ByteBuffer newBuffer() {
+    return ByteBuffer.allocate(BUFFER_VALUES * Double.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+  }
+
+  private static InputException damaged(String file, String cause) {
+    return new InputException(
+        "%s is damaged: %s. Restore the model from a copy, or train it again."
+            .formatted(file, cause));
+  }
+}

@@ -1,0 +1,75 @@
+package dev.stillpoint.model;
+
+import java.util.Arrays;
+
+/** What a model says of one row. */
+public final class Prediction {
+  private final Model model;
+  private final Threshold threshold;
+  private final double[] outputs;
+
+  Prediction(Model model, Threshold threshold, double[] outputs) {
+    this.model = model;
+    this.threshold = threshold;
+    this.outputs = outputs;
+  }
+
+  /**
+   * A regression's predicted value. For two classes, how far the row leans to the second: its
+   * log-odds or its margin.
+   */
+  public double score() {
+    if (outputs.length > 2) {
+      throw new IllegalStateException("A model of more than two classes has no single score.");
+    }
+    return outputs.length == 2 ? outputs[1] - outputs[0] : outputs[0];
+  }
+
+  /** The place of the predicted class in {@link Labels#classes}. */
+  public int classIndex() {
+    if (model.labels().classes().isEmpty()) {
+      throw new IllegalStateException("A regression has no classes: use score().");
+    }
+    return model.labels().classes().size() == 2 ? (score() > threshold.score() ? 1 : 0) : top();
+  }
+
+  /** The predicted class, as the training data spelled it. */
+  public String label() {
+    return model.labels().classes().get(classIndex());
+  }
+
+  /** One for each of {@link Labels#classes}; none unless the loss is logistic or softmax. */
+  public double[] probabilities() {
+    if (!model.architecture().loss().isProbabilistic()) {
+      return new double[0];
+    }
+    if (model.labels().kind() == Labels.Kind.BINARY) {
+      // Not 1 - p, which would round a tiny probability to zero.
+      return new double[] {1 / (1 + Math.exp(outputs[0])), 1 / (1 + Math.exp(-outputs[0]))};
+    }
+    double highest = outputs[top()];
+    double[] shares = new double[outputs.length];
+    double sum = 0;
+    for (int c = 0; c < shares.length; c++) {
+      shares[c] = Math.exp(outputs[c] - highest);
+      sum += shares[c];
+    }
+    for (int c = 0; c < shares.length; c++) {
+      shares[c] /= sum;
+    }
+    return shares;
+  }
+
+  /** The model's own numbers: one, or for softmax a score for each class. */
+  public double[] outputs() {
+    return Arrays.copyOf(outputs, outputs.length);
+  }
+
+  private int top() {
+    int top = 0;
+    for (int c = 1; c < outputs.length; c++) {
+      top = outputs[c] > outputs[top] ? c : top;
+    }
+    return top;
+  }
+}

@@ -1,0 +1,44 @@
+package dev.stillpoint.model;
+
+import dev.stillpoint.linalg.Rows;
+import dev.stillpoint.objective.Head;
+import java.util.Arrays;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Applies a {@link Model} to rows. Safe to share between threads. */
+public final class Scorer {
+  private final Model model;
+  private final Threshold threshold;
+  private final RowEncoder encoder;
+  private final double[] tail;
+
+  @SuppressWarnings("ThreadLocalUsage") // Each model has a head of its own, with scratch arrays.
+  private final ThreadLocal<Head> head;
+
+  public Scorer(Model model, Threshold threshold) {
+    this.model = model;
+    this.threshold = threshold;
+    encoder = model.mapping().encoder();
+    double[] parameters = model.parameters();
+    tail = Arrays.copyOfRange(parameters, model.architecture().firstLayerSize(), parameters.length);
+    head = ThreadLocal.withInitial(model.architecture()::newHead);
+  }
+
+  /** Scores a row of a table, given as its cells by column name. A null cell is a gap. */
+  public Prediction score(Map<String, ? extends @Nullable Object> cells) {
+    return score(encoder.encode(cells), 0);
+  }
+
+  /** Scores a row given as indices, written as in the training data, and their values. */
+  public Prediction score(int[] indices, double[] values) {
+    return score(encoder.encode(indices, values), 0);
+  }
+
+  /** Scores one of some packed rows, whose column j is the model's feature j. */
+  public Prediction score(Rows rows, int row) {
+    double[] margins = new double[model.architecture().margins()];
+    rows.margins(new int[] {row}, 1, model.parameters(), margins.length, margins);
+    return new Prediction(model, threshold, head.get().outputs(margins, tail));
+  }
+}

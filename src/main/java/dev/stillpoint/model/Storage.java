@@ -1,0 +1,104 @@
+package dev.stillpoint.model;
+
+import dev.stillpoint.InputException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.ChecksumFileSystem;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+
+/** Models on any Hadoop path. */
+public final class Storage {
+  private Storage() {}
+
+  /** A path's file system; for local paths, the one that writes no {@code .crc} files. */
+  public static FileSystem fileSystem(Path path, Configuration conf) throws IOException {
+    FileSystem files = path.getFileSystem(conf);
+    return files instanceof ChecksumFileSystem checked ? checked.getRawFileSystem() : files;
+  }
+
+  /**
+   * Loads a model.
+   *
+   * @param folder a run's folder, or its {@code model/}
+   * @throws InputException if there is no model, or a damaged one, or one from a newer release
+   */
+  public static Model read(Path folder, Configuration conf) throws IOException {
+    FileSystem files = fileSystem(folder, conf);
+    return ModelFormat.read(
+        new ModelFormat.Source() {
+          @Override
+          public String locate(String name) {
+            return (name.isEmpty() ? folder : new Path(folder, name)).toString();
+          }
+
+          @Override
+          public boolean has(String name) throws IOException {
+            return files.exists(new Path(folder, name));
+          }
+
+          @Override
+          public InputStream open(String name) throws IOException {
+            return files.open(new Path(folder, name));
+          }
+        });
+  }
+
+  /**
+   * Stores a model in a folder of its own, in place of any that is there. Wherever this is cut
+   * short, the folder holds the earlier model or the new one, even if a rename is a copy and a
+   * delete. It removes no file but a model's.
+   */
+  public static void write(Model model, Path folder, Configuration conf) throws IOException {
+    FileSystem files = fileSystem(folder, conf);
+    Path current = new Path(folder, ModelFormat.DESCRIPTION);
+    Path next = new Path(folder, ModelFormat.NEXT_DESCRIPTION);
+    if (!files.exists(current) && files.exists(next)) {
+      rename(files, next, current);
+    }
+    Path parameters = new Path(folder, "parameters.bin");
+    for (int n = 2; files.exists(parameters); n++) {
+      parameters = new Path(folder, "parameters-" + n + ".bin");
+    }
+    writeFiles(model, files, parameters, next);
+    files.delete(current, false);
+    rename(files, next, current);
+    for (FileStatus file : files.listStatus(folder)) {
+      String name = file.getPath().getName();
+      if (ModelFormat.PARAMETER_FILE.matcher(name).matches()
+          && !name.equals(parameters.getName())) {
+        files.delete(file.getPath(), false);
+      }
+    }
+  }
+
+  private static void writeFiles(Model model, FileSystem files, Path parameters, Path description)
+      throws IOException {
+    boolean written = false;
+    try {
+      byte[] text;
+      try (OutputStream out = files.create(parameters)) {
+        text = ModelFormat.write(model, parameters.getName(), out);
+      }
+      try (OutputStream out = files.create(description)) {
+        out.write(text);
+      }
+      written = true;
+    } finally {
+      if (!written) {
+        files.delete(description, false);
+        files.delete(parameters, false);
+      }
+    }
+  }
+
+  /** Renames to a path that does not exist. Hadoop reports a failure only by its return value. */
+  public static void rename(FileSystem files, Path from, Path to) throws IOException {
+    if (!files.rename(from, to)) {
+      throw new IOException("Could not rename " + from + " to " + to);
+    }
+  }
+}
