@@ -341,7 +341,7 @@
             <configuration>
               <fork>true</fork>
               <compilerArgs combine.children="append">
-                <arg>-Xlint:all,-path,-processing</arg>
+                <arg>-Xlint:all,-path,-processing,-classfile</arg>
                 <arg>-Xmaxwarns</arg>
                 <arg>1000</arg>
                 <arg>-XDcompilePolicy=simple</arg>

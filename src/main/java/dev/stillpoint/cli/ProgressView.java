@@ -1,0 +1,105 @@
+package dev.stillpoint.cli;
+
+import dev.stillpoint.report.Trace;
+import dev.stillpoint.training.Job;
+import dev.stillpoint.training.Stopwatch;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import me.tongfei.progressbar.DelegatingProgressBarConsumer;
+import me.tongfei.progressbar.ProgressBar;
+import me.tongfei.progressbar.ProgressBarBuilder;
+import me.tongfei.progressbar.ProgressBarStyle;
+import org.jspecify.annotations.Nullable;
+
+/** Shows a running job: some rows of its trace as a table and, on a terminal, a bar below them. */
+final class ProgressView implements AutoCloseable {
+  private static final int BAR_STEPS = 1000;
+  private static final int WIDEST_BAR = 100;
+
+  /** The table thins out by this factor, and so stays short however long the trace grows. */
+  private static final double SPACING = 1.3;
+
+  private static final double LONGEST_SILENCE_SECONDS = 30;
+
+  private final Job job;
+  private final List<String> columns;
+  private final Console console;
+  private final Stopwatch silence = new Stopwatch();
+  private @Nullable ProgressBar bar;
+  private int seen;
+  private int shown = -1;
+
+  ProgressView(Job job, List<String> columns, Console console) {
+    this.job = job;
+    this.columns = columns;
+    this.console = console;
+  }
+
+  void update() {
+    for (; seen < job.trace().size(); seen++) {
+      if (seen >= SPACING * shown || silence.seconds() > LONGEST_SILENCE_SECONDS) {
+        show(seen);
+      }
+    }
+    if (console.columns() > 0) {
+      if (bar == null) {
+        bar = newBar();
+      }
+      bar.stepTo((long) (BAR_STEPS * job.optimizer().progress()));
+    }
+  }
+
+  @Override
+  public void close() {
+    update();
+    if (bar != null) {
+      bar.close();
+      console.status("");
+    }
+    if (shown < seen - 1) {
+      show(seen - 1);
+    }
+  }
+
+  /** Starts where the run stands, so that a resumed run's estimate of the time left is right. */
+  private ProgressBar newBar() {
+    int width = Math.min(console.columns() - 1, WIDEST_BAR);
+    return new ProgressBarBuilder()
+        .setInitialMax(BAR_STEPS)
+        .startsFrom((long) (BAR_STEPS * job.optimizer().progress()), Duration.ZERO)
+        .setStyle(ProgressBarStyle.ASCII)
+        .setUpdateIntervalMillis(200)
+        .setConsumer(new DelegatingProgressBarConsumer(console::status, width))
+        .build();
+  }
+
+  private void show(int row) {
+    if (shown < 0) {
+      console.note(columns.stream().map(name -> pad(name, name)).collect(Collectors.joining()));
+    }
+    console.note(
+        columns.stream()
+            .map(name -> pad(name, cell(name, job.trace().get(row, name))))
+            .collect(Collectors.joining()));
+    shown = row;
+    silence.set(0);
+  }
+
+  private static String cell(String column, double value) {
+    String format =
+        switch (column) {
+          case Trace.STEP -> "%.0f";
+          case "passes", "seconds" -> "%.2f";
+          case "objective" -> "%.9g";
+          default -> "%.4g";
+        };
+    return Double.isNaN(value) ? "-" : String.format(Locale.ROOT, format, value);
+  }
+
+  private static String pad(String column, String text) {
+    int width = column.equals("objective") ? 16 : Math.max(11, column.length() + 2);
+    return " ".repeat(Math.max(1, width - text.length())) + text;
+  }
+}
