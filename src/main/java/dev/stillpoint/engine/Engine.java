@@ -1,7 +1,9 @@
 package dev.stillpoint.engine;
 
+import dev.stillpoint.ClusterException;
 import dev.stillpoint.parallel.Exchange;
 import dev.stillpoint.parallel.Packet;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -25,10 +27,21 @@ public final class Engine implements Exchange, AutoCloseable {
     JOBS
   }
 
+  private final Choice choice;
+  private final Consumer<String> notes;
   private final JobsEngine jobs;
+  private final @Nullable ResidentEngine resident;
+  private boolean staying;
+  private long nextTry = Long.MAX_VALUE;
+  private Duration pause = Duration.ofSeconds(15);
 
-  private Engine(List<CachedShards> data, WorkerFactory workers, Consumer<String> notes) {
+  private Engine(
+      List<CachedShards> data, WorkerFactory workers, Choice choice, Consumer<String> notes) {
+    this.choice = choice;
+    this.notes = notes;
+    staying = choice != Choice.JOBS;
     jobs = new JobsEngine(data, workers, notes);
+    resident = staying ? new ResidentEngine(data, workers, notes) : null;
   }
 
   /**
@@ -38,7 +51,7 @@ public final class Engine implements Exchange, AutoCloseable {
    */
   public static Engine open(
       List<CachedShards> data, WorkerFactory workers, Choice choice, Consumer<String> notes) {
-    return new Engine(List.copyOf(data), workers, notes);
+    return new Engine(List.copyOf(data), workers, choice, notes);
   }
 
   /** The exchange for a data set. Its replies last until the next round on any of them. */
@@ -46,7 +59,7 @@ public final class Engine implements Exchange, AutoCloseable {
     return new Exchange() {
       @Override
       public Packet[] round(@Nullable Packet[] requests) {
-        return jobs.round(dataSet, requests);
+        return roundOn(dataSet, requests);
       }
 
       @Override
@@ -58,12 +71,12 @@ public final class Engine implements Exchange, AutoCloseable {
 
   @Override
   public Packet[] round(@Nullable Packet[] requests) {
-    return jobs.round(0, requests);
+    return roundOn(0, requests);
   }
 
   @Override
   public boolean keepsWorkers() {
-    return false;
+    return staying;
   }
 
   /** The engine now in use: "resident" or "jobs". */
@@ -73,5 +86,37 @@ public final class Engine implements Exchange, AutoCloseable {
 
   /** Frees the slots. The data stays cached. */
   @Override
-  public void close() {}
+  public void close() {
+    if (resident != null) {
+      resident.close();
+    }
+  }
+
+  private Packet[] roundOn(int dataSet, @Nullable Packet[] requests) {
+    if (resident != null && (staying || System.nanoTime() > nextTry)) {
+      try {
+        Packet[] replies = resident.round(dataSet, requests);
+        if (!staying) {
+          staying = true;
+          notes.accept("The data fits now: back to resident tasks.");
+        }
+        return replies;
+      } catch (CannotStayException reason) {
+        moveToJobs(reason);
+      }
+    }
+    return jobs.round(dataSet, requests);
+  }
+
+  private void moveToJobs(CannotStayException reason) {
+    if (choice == Choice.RESIDENT) {
+      throw new ClusterException("Tasks cannot stay resident. " + reason.getMessage(), reason);
+    }
+    if (staying) {
+      notes.accept("Moving to a Spark job per step, which is far slower. " + reason.getMessage());
+    }
+    staying = false;
+    pause = pause.multipliedBy(2);
+    nextTry = reason.mayPass ? System.nanoTime() + pause.toNanos() : Long.MAX_VALUE;
+  }
 }

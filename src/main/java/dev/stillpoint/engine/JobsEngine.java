@@ -38,6 +38,7 @@ final class JobsEngine {
   Packet[] round(int dataSet, @Nullable Packet[] requests) {
     SparkJob.checkInterrupt();
     JavaRDD<Shard> rdd = data.get(dataSet).rdd();
+    SparkJob.checkRunning(rdd.context());
     List<Broadcast<byte[][]>> broadcasts = new ArrayList<>();
     try {
       Map<Integer, Parcel> parcels = pack(requests, rdd, broadcasts);

@@ -68,9 +68,6 @@ final class SparkJob {
   static <T, R> SparkJob submit(
       RDD<T> rdd, List<Integer> partitions, Task<T, R> task, BiConsumer<Integer, R> results) {
     SparkContext spark = rdd.context();
-    if (spark.isStopped()) {
-      throw new ClusterException("Spark has stopped.");
-    }
     String callersChoice = spark.getLocalProperty(INTERRUPT_ON_CANCEL);
     spark.setInterruptOnCancel(true);
     try {
@@ -94,6 +91,12 @@ final class SparkJob {
     return Duration.ofSeconds(spark.getConf().getTimeAsSeconds(TIMEOUT, "10min"));
   }
 
+  static void checkRunning(SparkContext spark) {
+    if (spark.isStopped()) {
+      throw new ClusterException("Spark has stopped.");
+    }
+  }
+
   static void checkInterrupt() {
     if (Thread.currentThread().isInterrupted()) {
       throw new CancellationException("The run was interrupted.");
@@ -110,13 +113,10 @@ final class SparkJob {
     } finally {
       cancel();
     }
-    checkCancelled();
+    checkFinalFailure();
     Throwable cause = failure;
     if (cause != null) {
-      InputException input = ExceptionUtils.throwableOfType(cause, InputException.class);
-      throw input != null
-          ? new InputException(String.valueOf(input.getMessage()), cause)
-          : new ClusterException("A Spark job failed: " + failureText(), cause);
+      throw new ClusterException("A Spark job failed: " + failureText(), cause);
     }
   }
 
@@ -147,18 +147,24 @@ final class SparkJob {
     ended.thenRun(callback);
   }
 
-  /** Throws if anyone but {@link #cancel} has cancelled the job. */
-  void checkCancelled() {
-    if (failure instanceof SparkThrowable error
+  /** Throws if another job would be no use: the input is bad, or someone else cancelled this. */
+  void checkFinalFailure() {
+    Throwable cause = failure;
+    if (cause == null) {
+      return;
+    }
+    if (cause instanceof SparkThrowable error
         && "SPARK_JOB_CANCELLED".equals(error.getCondition())
         && !action.isCancelled()) {
       throw new CancellationException(failureText());
     }
+    InputException input = ExceptionUtils.throwableOfType(cause, InputException.class);
+    if (input != null) {
+      throw new InputException(String.valueOf(input.getMessage()), cause);
+    }
   }
 
-  /**
-   * Call while waiting: gives a note, and at last throws, if none of the job's tasks is running.
-   */
+  /** Call while waiting: gives a note, and at last throws, if no task of the job is running. */
   void checkStarved(Consumer<String> notes) {
     long now = System.nanoTime();
     if (stages(id()).anyMatch(stage -> stage.numActiveTasks() > 0)) {

@@ -1,0 +1,172 @@
+package dev.stillpoint.engine;
+
+import dev.stillpoint.parallel.Packet;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Serves rounds from one {@link Segment} after another. A segment ends when it loses a task, when
+ * it has had its turn, or when no rounds come; the last two sooner if another job wants the slots.
+ */
+final class ResidentEngine implements AutoCloseable {
+  private static final int ATTEMPTS = 4;
+  private static final Duration TICK = Duration.ofMillis(250);
+
+  /**
+   * How long a segment may last. A new one costs about a slow round, in which workers refill their
+   * caches, so a turn lasts many times that.
+   */
+  private record Turn(Duration idle, Duration shortest, int slowRounds, Duration longest) {
+    static final Turn ALONE =
+        new Turn(Duration.ofSeconds(10), Duration.ofMinutes(1), 100, Duration.ofMinutes(30));
+    static final Turn SHARED = new Turn(TICK, Duration.ofSeconds(1), 10, Duration.ofMinutes(2));
+
+    boolean isOver(Duration age, Duration slowestRound) {
+      return age.compareTo(longest) > 0
+          || (age.compareTo(shortest) > 0
+              && age.compareTo(slowestRound.multipliedBy(slowRounds)) > 0);
+    }
+  }
+
+  private final List<CachedShards> data;
+  private final WorkerFactory workers;
+  private final Consumer<String> notes;
+  private final ReentrantLock inRound = new ReentrantLock();
+  private final ScheduledExecutorService clock =
+      Executors.newSingleThreadScheduledExecutor(ResidentEngine::daemon);
+  private volatile @Nullable Segment segment;
+  private volatile @Nullable Segment overdue;
+  private volatile long lastRoundEnd;
+  private volatile long slowestRoundNanos;
+
+  @SuppressWarnings("FutureReturnValueIgnored")
+  ResidentEngine(List<CachedShards> data, WorkerFactory workers, Consumer<String> notes) {
+    this.data = data;
+    this.workers = workers;
+    this.notes = notes;
+    clock.scheduleWithFixedDelay(
+        this::tick, TICK.toMillis(), TICK.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  /**
+   * Runs a round, on new tasks if need be.
+   *
+   * @throws CannotStayException if jobs have a better chance
+   */
+  Packet[] round(int dataSet, @Nullable Packet[] requests) {
+    inRound.lock();
+    try {
+      for (int attempt = 1; ; attempt++) {
+        try {
+          return attempt(dataSet, requests);
+        } catch (Segment.LostException lost) {
+          checkOpen();
+          SparkJob.checkRunning(data.get(0).rdd().context());
+          if (attempt == ATTEMPTS) {
+            throw new CannotStayException(
+                "A round failed " + ATTEMPTS + " times; last it lost " + lost.getMessage() + ".",
+                false);
+          }
+          notes.accept("Lost " + lost.getMessage() + ". Going on with new tasks.");
+        }
+      }
+    } finally {
+      inRound.unlock();
+    }
+  }
+
+  @Override
+  public void close() {
+    clock.shutdown();
+    Segment last = segment;
+    if (last != null) {
+      last.end();
+      if (!last.job.endsWithin(Segment.LEAVING)) {
+        last.abort();
+      }
+    }
+  }
+
+  private Packet[] attempt(int dataSet, @Nullable Packet[] requests) {
+    try {
+      Segment current = workingSegment();
+      long start = System.nanoTime();
+      Packet[] replies = current.round(dataSet, requests);
+      long end = System.nanoTime();
+      lastRoundEnd = end;
+      if (end - start > slowestRoundNanos) {
+        slowestRoundNanos = end - start;
+      }
+      return replies;
+    } catch (RuntimeException | Error e) {
+      Segment failed = segment;
+      segment = null;
+      if (failed != null) {
+        failed.abort();
+      }
+      throw e;
+    }
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private Segment workingSegment() {
+    Segment last = segment;
+    if (last != null && last != overdue && !last.hasEnded()) {
+      return last;
+    }
+    SparkJob.checkInterrupt();
+    checkOpen();
+    if (last != null) {
+      last.job.checkFinalFailure();
+      last.end();
+    }
+    overdue = null;
+    slowestRoundNanos = 0;
+    Segment next = new Segment(data, workers, notes);
+    segment = next;
+    next.gather();
+    if (last != null) {
+      last.job.checkFinalFailure();
+    }
+    return next;
+  }
+
+  private void checkOpen() {
+    if (clock.isShutdown()) {
+      throw new CancellationException("The engine was closed.");
+    }
+  }
+
+  private void tick() {
+    Segment current = segment;
+    if (current == null || current.hasEnded()) {
+      return;
+    }
+    Turn turn = current.job.othersWait() ? Turn.SHARED : Turn.ALONE;
+    if (turn.isOver(current.age(), Duration.ofNanos(slowestRoundNanos))) {
+      overdue = current;
+    }
+    if (inRound.tryLock()) {
+      try {
+        if (System.nanoTime() - lastRoundEnd > turn.idle().toNanos()) {
+          current.end();
+        }
+      } finally {
+        inRound.unlock();
+      }
+    }
+  }
+
+  private static Thread daemon(Runnable work) {
+    Thread thread = new Thread(work, "stillpoint-segments");
+    thread.setDaemon(true);
+    return thread;
+  }
+}

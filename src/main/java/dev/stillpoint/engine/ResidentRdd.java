@@ -1,0 +1,116 @@
+package dev.stillpoint.engine;
+
+import dev.stillpoint.linalg.Shard;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.Dependency;
+import org.apache.spark.NarrowDependency;
+import org.apache.spark.Partition;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+import org.apache.spark.rdd.RDD;
+import scala.collection.Iterator;
+import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.reflect.ClassTag;
+
+/**
+ * An RDD with no rows, whose tasks are the resident ones. They are all alike: each can get any
+ * shard, from the cache or through its lineage, so whichever of them find a slot can do the work.
+ */
+final class ResidentRdd extends RDD<Object> {
+  private static final long serialVersionUID = 1L;
+
+  private record Seat(int index) implements Partition {}
+
+  private record Source(RDD<Shard> rdd, Partition partition) implements Serializable {}
+
+  private final String crewName;
+  private final int tasks;
+  private final WorkerFactory workers;
+  private final Source[] sources;
+  private final Duration timeout;
+
+  ResidentRdd(List<CachedShards> data, WorkerFactory workers, String crewName, int tasks) {
+    super(data.get(0).rdd().context(), dependenciesOn(data, tasks), ClassTag.Any());
+    this.crewName = crewName;
+    this.tasks = tasks;
+    this.workers = workers;
+    List<Source> all = new ArrayList<>();
+    for (CachedShards set : data) {
+      set.rdd().partitions().forEach(each -> all.add(new Source(set.rdd().rdd(), each)));
+    }
+    sources = all.toArray(Source[]::new);
+    // Longer than the driver's own limit, which gives the better message.
+    timeout = SparkJob.timeout(context()).multipliedBy(2).plusMinutes(1);
+    setName("Stillpoint resident tasks");
+  }
+
+  @Override
+  public Partition[] getPartitions() {
+    return IntStream.range(0, tasks).mapToObj(Seat::new).toArray(Partition[]::new);
+  }
+
+  @Override
+  public Iterator<Object> compute(Partition seat, TaskContext context) {
+    BitSet cached = new BitSet();
+    for (int shard = 0; shard < sources.length; shard++) {
+      Source source = sources[shard];
+      cached.set(shard, SparkInternals.isCachedHere(source.rdd().id(), source.partition().index()));
+    }
+    Greeting greeting =
+        new Greeting(
+            context.taskAttemptId(),
+            SparkEnv.get().executorId(),
+            SparkInternals.storageBytes(),
+            cached);
+    HeldShards shards =
+        new HeldShards(
+            sources.length,
+            shard -> sources[shard].rdd().iterator(sources[shard].partition(), context),
+            workers);
+    Crew crew = Crew.find(crewName);
+    if (crew != null) {
+      crew.joinLocally(greeting, shards).run(context);
+    } else {
+      RemoteMember.run(new SparkInternals.Line(crewName, timeout), greeting, shards, context);
+    }
+    shards.dropAll();
+    return CollectionConverters.asScala(List.of().iterator());
+  }
+
+  private static Seq<Dependency<?>> dependenciesOn(List<CachedShards> data, int tasks) {
+    // Tasks that will fill every slot anyway should not wait for a particular one.
+    boolean choosy = tasks < data.get(0).rdd().context().defaultParallelism();
+    List<Dependency<?>> dependencies = new ArrayList<>();
+    for (CachedShards set : data) {
+      dependencies.add(new Near(set.rdd().rdd(), choosy ? set.infos().size() : 0));
+    }
+    return CollectionConverters.asScala(dependencies).toSeq();
+  }
+
+  /**
+   * Has Spark first restore whatever the parent's lost partitions need. The parents that it names
+   * decide only where a task prefers to run.
+   */
+  private static final class Near extends NarrowDependency<Shard> {
+    private static final long serialVersionUID = 1L;
+
+    private final int placedTasks;
+
+    Near(RDD<Shard> parent, int placedTasks) {
+      super(parent);
+      this.placedTasks = placedTasks;
+    }
+
+    @Override
+    public Seq<Object> getParents(int task) {
+      List<Object> parents = task < placedTasks ? List.of(task) : List.of();
+      return CollectionConverters.asScala(parents).toSeq();
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package dev.stillpoint.engine;
+
+import java.time.Duration;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.apache.spark.SparkContext;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.rpc.IsolatedThreadSafeRpcEndpoint;
+import org.apache.spark.rpc.RpcCallContext;
+import org.apache.spark.rpc.RpcEndpointRef;
+import org.apache.spark.rpc.RpcEnv;
+import org.apache.spark.rpc.RpcTimeout;
+import org.apache.spark.storage.RDDBlockId;
+import org.apache.spark.util.RpcUtils;
+import scala.PartialFunction;
+import scala.jdk.javaapi.DurationConverters;
+import scala.reflect.ClassTag;
+import scala.runtime.BoxedUnit;
+
+/**
+ * Every use of Spark's private API. Its RPC runs over the connection that each executor already has
+ * to the driver, and so inherits authentication and encryption.
+ */
+final class SparkInternals {
+  private SparkInternals() {}
+
+  /**
+   * Opens an endpoint on the driver.
+   *
+   * @param receiver gets each message, in order and on one thread, with the means to answer it from
+   *     any thread
+   * @return what closes the endpoint
+   */
+  static Runnable listen(
+      SparkContext spark, String name, BiConsumer<byte[], Consumer<byte[]>> receiver) {
+    RpcEnv env = spark.env().rpcEnv();
+    RpcEndpointRef endpoint = env.setupEndpoint(name, new Endpoint(env, receiver));
+    return () -> env.stop(endpoint);
+  }
+
+  /** The bytes that this executor may spend on cached data. */
+  static long storageBytes() {
+    return SparkEnv.get().memoryManager().maxOnHeapStorageMemory();
+  }
+
+  /** Whether this executor has the partition, in memory or on disk. */
+  static boolean isCachedHere(int rddId, int partition) {
+    return SparkEnv.get().blockManager().getStatus(new RDDBlockId(rddId, partition)).isDefined();
+  }
+
+  /** A task's line to an endpoint on the driver. */
+  static final class Line {
+    private static final ClassTag<byte[]> BYTES = ClassTag.apply(byte[].class);
+
+    private final RpcEndpointRef driver;
+    private final RpcTimeout timeout;
+
+    Line(String name, Duration limit) {
+      driver = RpcUtils.makeDriverRef(name, SparkEnv.get().conf(), SparkEnv.get().rpcEnv());
+      timeout = new RpcTimeout(DurationConverters.toScala(limit), SparkJob.TIMEOUT);
+    }
+
+    void send(byte[] message) {
+      driver.send(message);
+    }
+
+    byte[] ask(byte[] message) {
+      return driver.askSync(message, timeout, BYTES);
+    }
+  }
+
+  private record Endpoint(RpcEnv rpcEnv, BiConsumer<byte[], Consumer<byte[]>> receiver)
+      implements IsolatedThreadSafeRpcEndpoint {
+    @Override
+    public PartialFunction<Object, BoxedUnit> receive() {
+      return new Handler(receiver, unheard -> {});
+    }
+
+    @Override
+    public PartialFunction<Object, BoxedUnit> receiveAndReply(RpcCallContext call) {
+      return new Handler(receiver, call::reply);
+    }
+  }
+
+  private record Handler(BiConsumer<byte[], Consumer<byte[]>> receiver, Consumer<byte[]> answer)
+      implements PartialFunction<Object, BoxedUnit> {
+    @Override
+    public boolean isDefinedAt(Object message) {
+      return message instanceof byte[];
+    }
+
+    @Override
+    public BoxedUnit apply(Object message) {
+      receiver.accept((byte[]) message, answer);
+      return BoxedUnit.UNIT;
+    }
+  }
+}
