@@ -96,4 +96,9 @@ public final class DenseRows implements Rows {
       }
     }
   }
+
+  @Override
+  public Rows absolute() {
+    return new DenseRows(count, width, Vectors.absolute(values));
+  }
 }

@@ -11,7 +11,7 @@ public interface Kernels {
   /** Sets {@code out[i]} to the product of x with row {@code rows[i]} of a row-major matrix. */
   void dots(double[] matrix, int width, int[] rows, int count, double[] x, double[] out);
 
-  /** Adds {@code factors[i]} times row {@code rows[i]} to sum. */
+  /** Adds {@code factors[i]} times row {@code rows[i]} to sum, as far as sum reaches. */
   void addRows(double[] matrix, int width, int[] rows, int count, double[] factors, double[] sum);
 
   /** As {@link #addRows}, with every entry of the matrix squared. */

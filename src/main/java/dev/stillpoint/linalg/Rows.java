@@ -37,4 +37,7 @@ public sealed interface Rows extends Serializable permits SparseRows, DenseRows 
 
   /** Visits the non-zero entries of a row in ascending column order; not for hot loops. */
   void forEach(int row, EntryConsumer consumer);
+
+  /** These rows with every entry's absolute value. */
+  Rows absolute();
 }

@@ -18,7 +18,7 @@ public final class ScalarKernels implements Kernels {
   public void addRows(
       double[] matrix, int width, int[] rows, int count, double[] factors, double[] sum) {
     for (int i = 0; i < count; i++) {
-      axpy(factors[i], matrix, rows[i] * width, sum, 0, width);
+      axpy(factors[i], matrix, rows[i] * width, sum, 0, Math.min(width, sum.length));
     }
   }
 

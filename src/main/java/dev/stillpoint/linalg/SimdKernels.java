@@ -82,7 +82,7 @@ public final class SimdKernels implements Kernels {
       addFour(matrix, width, rows, i, factors, sum);
     }
     for (; i < count; i++) {
-      axpy(factors[i], matrix, rows[i] * width, sum, 0, width);
+      axpy(factors[i], matrix, rows[i] * width, sum, 0, Math.min(width, sum.length));
     }
   }
 
@@ -96,7 +96,8 @@ public final class SimdKernels implements Kernels {
     DoubleVector factor1 = DoubleVector.broadcast(SPECIES, factors[first + 1]);
     DoubleVector factor2 = DoubleVector.broadcast(SPECIES, factors[first + 2]);
     DoubleVector factor3 = DoubleVector.broadcast(SPECIES, factors[first + 3]);
-    int bound = SPECIES.loopBound(width);
+    int length = Math.min(width, sum.length);
+    int bound = SPECIES.loopBound(length);
     for (int j = 0; j < bound; j += LANES) {
       DoubleVector total = DoubleVector.fromArray(SPECIES, sum, j);
       total = DoubleVector.fromArray(SPECIES, matrix, row0 + j).fma(factor0, total);
@@ -105,7 +106,7 @@ public final class SimdKernels implements Kernels {
       total = DoubleVector.fromArray(SPECIES, matrix, row3 + j).fma(factor3, total);
       total.intoArray(sum, j);
     }
-    for (int j = bound; j < width; j++) {
+    for (int j = bound; j < length; j++) {
       sum[j] +=
           factors[first] * matrix[row0 + j]
               + factors[first + 1] * matrix[row1 + j]

@@ -146,4 +146,9 @@ public final class SparseRows implements Rows {
       consumer.accept(column[e], value == null ? 1 : value[e]);
     }
   }
+
+  @Override
+  public Rows absolute() {
+    return value == null ? this : new SparseRows(start, column, Vectors.absolute(value));
+  }
 }

@@ -56,4 +56,12 @@ public final class Vectors {
     }
     return result;
   }
+
+  static double[] absolute(double[] a) {
+    double[] result = new double[a.length];
+    for (int j = 0; j < a.length; j++) {
+      result[j] = Math.abs(a[j]);
+    }
+    return result;
+  }
 }

@@ -12,6 +12,9 @@ public interface OutputLoss {
   /** Multiplies each row's direction by the loss's Hessian in its outputs, in place. */
   void curve(int count, double[] outputs, double[] labels, double[] directions);
 
+  /** Adds each row's factor times the loss's Hessian in its outputs to a row-major matrix. */
+  void addHessians(int count, double[] outputs, double[] labels, double[] factors, double[] sum);
+
   /**
    * Sets, for each output, the curvature that a step from here should expect: the Hessian's
    * diagonal, raised where that is zero next to a region where it is not.

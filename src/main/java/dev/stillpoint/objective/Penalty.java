@@ -47,4 +47,8 @@ public record Penalty(double l2, double l1, double nonconvex) implements Seriali
   public double smoothness() {
     return l2 + 2 * nonconvex;
   }
+
+  public Penalty smoothPart() {
+    return new Penalty(l2, 0, nonconvex);
+  }
 }

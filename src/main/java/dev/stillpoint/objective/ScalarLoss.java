@@ -31,6 +31,14 @@ interface ScalarLoss extends OutputLoss {
   }
 
   @Override
+  default void addHessians(
+      int count, double[] outputs, double[] labels, double[] factors, double[] sum) {
+    for (int i = 0; i < count; i++) {
+      sum[0] += factors[i] * curvature(outputs[i], labels[i]);
+    }
+  }
+
+  @Override
   default void curve(int count, double[] outputs, double[] labels, double[] directions) {
     for (int i = 0; i < count; i++) {
       directions[i] *= curvature(outputs[i], labels[i]);

@@ -1,5 +1,7 @@
 package dev.stillpoint.objective;
 
+import dev.stillpoint.linalg.Vectors;
+
 /** logsumexp(z) - z[y], for a class number y. */
 record SoftmaxLoss(int classes) implements OutputLoss {
   @Override
@@ -49,6 +51,19 @@ record SoftmaxLoss(int classes) implements OutputLoss {
       }
       for (int c = 0; c < classes; c++) {
         directions[at + c] = p[c] * (directions[at + c] - mean);
+      }
+    }
+  }
+
+  @Override
+  public void addHessians(
+      int count, double[] outputs, double[] labels, double[] factors, double[] sum) {
+    double[] p = new double[classes];
+    for (int i = 0; i < count; i++) {
+      lossAndProbabilities(outputs, i * classes, i * classes, p, 0);
+      for (int c = 0; c < classes; c++) {
+        Vectors.axpy(-factors[i] * p[c], p, 0, sum, c * classes, classes);
+        sum[c * classes + c] += factors[i] * p[c];
       }
     }
   }

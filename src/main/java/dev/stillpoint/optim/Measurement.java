@@ -27,4 +27,19 @@ public record Measurement(
     double stepSize,
     double batchEstimate,
     double secondMoment,
-    double weightNorm) {}
+    double weightNorm) {
+  Measurement withGap(double other) {
+    return new Measurement(
+        step,
+        passes,
+        objective,
+        gradientNorm,
+        other,
+        loss,
+        validationLoss,
+        stepSize,
+        batchEstimate,
+        secondMoment,
+        weightNorm);
+  }
+}

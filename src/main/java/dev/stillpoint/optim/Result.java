@@ -10,4 +10,23 @@ package dev.stillpoint.optim;
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record Result(
-    Outcome outcome, double[] parameters, Measurement measurement, boolean gapProven) {}
+    Outcome outcome, double[] parameters, Measurement measurement, boolean gapProven) {
+  /** This point as the end of a run whose last measurement was the given one. */
+  Result ending(Outcome how, Measurement last) {
+    Measurement m = measurement;
+    Measurement withTotals =
+        new Measurement(
+            last.step(),
+            last.passes(),
+            m.objective(),
+            m.gradientNorm(),
+            m.gap(),
+            m.loss(),
+            m.validationLoss(),
+            last.stepSize(),
+            last.batchEstimate(),
+            m.secondMoment(),
+            m.weightNorm());
+    return new Result(how, parameters, withTotals, gapProven);
+  }
+}

@@ -196,6 +196,11 @@ public final class Packet {
       System.arraycopy(doubles, skipDoubles(count), into, from, count);
     }
 
+    double[] getDoubles(int count) {
+      int from = skipDoubles(count);
+      return Arrays.copyOfRange(doubles, from, from + count);
+    }
+
     /** Passes over count ints, and returns their place in {@link #ints()}. */
     int skipInts(int count) {
       intAt += count;

@@ -1,0 +1,103 @@
+package dev.stillpoint.optim;
+
+import dev.stillpoint.linalg.Vectors;
+import dev.stillpoint.optim.Anchor.Epoch;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The steps of an epoch of {@link Svrg}, under one preconditioner. */
+final class AnchoredSteps {
+  final Preconditioner preconditioner;
+  private final Problem problem;
+  private final @Nullable MetricProx metricProx;
+
+  AnchoredSteps(Problem problem, Preconditioner preconditioner) {
+    this.problem = problem;
+    this.preconditioner = preconditioner;
+    metricProx = problem.hasProx() ? new MetricProx(problem.prox(), preconditioner) : null;
+  }
+
+  /** Replaces r by P^-1 r. */
+  void precondition(double[] r) {
+    boolean centred = metricProx == null && ClassShift.applies(problem);
+    if (centred) {
+      ClassShift.centre(r, problem.architecture().outputs());
+    }
+    preconditioner.solve(r);
+    if (centred) {
+      ClassShift.centre(r, problem.architecture().outputs());
+    }
+  }
+
+  /** The squared length of r under P^-1. */
+  double squaredLength(double[] r) {
+    double[] solved = r.clone();
+    precondition(solved);
+    return Vectors.dot(r, solved);
+  }
+
+  /**
+   * The largest eigenvalue of P^-1 times a batch's Hessian, from below, by power iteration. A
+   * product with the Hessian is the batch's correction for a small move.
+   */
+  double sharpness(Anchor anchor, double[] point, double objective, Epoch epoch) {
+    int weights = problem.architecture().weights();
+    Lane lane = new Lane(0, new double[point.length]);
+    double[] r = lane.gradient;
+    double[] v = Starts.signs(point.length, epoch.key());
+    for (int j = 0; j < weights; j++) {
+      r[j] = v[j] * Math.sqrt(preconditioner.diagonal(j));
+    }
+    double distance = 1e-4 * Math.sqrt(objective);
+    double sharpness = 0;
+    for (int round = 0; ; round++) {
+      System.arraycopy(r, 0, v, 0, v.length);
+      precondition(v);
+      double length = Math.sqrt(Vectors.dot(r, v));
+      sharpness = round == 0 || !(length > 0) ? sharpness : length / distance;
+      if (round == Integer.getInteger("power", 6) || !(length > 0)) {
+        return sharpness;
+      }
+      Arrays.fill(r, 0);
+      System.arraycopy(point, 0, lane.point, 0, point.length);
+      Vectors.axpy(distance / length, v, lane.point);
+      Vectors.axpy(problem.penalty().l2() * distance / length, v, 0, r, 0, weights);
+      anchor.correction(epoch, 0, 0, lane);
+    }
+  }
+
+  /**
+   * Takes the steps from a start, whose array it uses up.
+   *
+   * @return the mean of the second half of the iterates; with no noise to remove, the last one
+   */
+  double[] run(Anchor anchor, Epoch epoch, double[] start, double stepSize, double momentum) {
+    Lane lane = new Lane(0, start);
+    double[] x = lane.point;
+    double[] gradient = lane.gradient;
+    double[] previous = momentum > 0 ? start.clone() : new double[0];
+    double[] mean = new double[x.length];
+    int averaged = epoch.batchSize() >= problem.data().rows() ? 1 : (epoch.steps() + 1) / 2;
+    for (int step = 0; step < epoch.steps(); step++) {
+      System.arraycopy(anchor.totals().gradient(), 0, gradient, 0, x.length);
+      anchor.correction(epoch, step, step + 1, lane);
+      problem.penalty().addGradient(x, problem.architecture().weights(), gradient);
+      if (metricProx == null) {
+        precondition(gradient);
+        Vectors.axpy(-stepSize, gradient, x);
+      } else {
+        metricProx.step(x, gradient, stepSize);
+      }
+      if (step >= epoch.steps() - averaged) {
+        Vectors.axpy(1.0 / averaged, x, mean);
+      }
+      // Nesterov's momentum: the next gradient is taken ahead of the iterate.
+      for (int j = 0; j < previous.length; j++) {
+        double iterate = x[j];
+        x[j] += momentum * (iterate - previous[j]);
+        previous[j] = iterate;
+      }
+    }
+    return mean;
+  }
+}

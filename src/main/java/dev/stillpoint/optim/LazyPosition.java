@@ -1,0 +1,155 @@
+package dev.stillpoint.optim;
+
+import dev.stillpoint.linalg.Vectors;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+
+/**
+ * A linear model under L2 or no penalty, where a step costs only the features of its batch.
+ *
+ * <p>The weights are scale times v, so shrinking them changes one number. Their running sum is
+ * offset + scaleSum times v, so averaging changes one number too, and a change of v_j is paid for
+ * in offset_j. The intercepts are kept as they are.
+ */
+final class LazyPosition extends Position {
+  /** Past this, the two terms of the running sum would cancel too many digits. */
+  private static final double SMALLEST_SCALE = 1e-4;
+
+  private final double l2;
+  private final int features;
+  private final int k;
+  private final int weights;
+  private double[] offset = new double[0];
+  private double scaleSum;
+  private double vSquared;
+
+  LazyPosition(Problem problem, int stream, double[] start) {
+    super(stream, start);
+    l2 = problem.penalty().l2();
+    features = problem.architecture().features();
+    k = problem.architecture().margins();
+    weights = problem.architecture().weights();
+    vSquared = Vectors.dot(start, 0, start, 0, weights);
+  }
+
+  @Override
+  double[] point() {
+    double[] x = lane.point.clone();
+    for (int j = 0; j < weights; j++) {
+      x[j] *= lane.scale;
+    }
+    return x;
+  }
+
+  @Override
+  void average(double weight) {
+    if (offset.length == 0) {
+      offset = new double[lane.point.length];
+    }
+    scaleSum += weight * lane.scale;
+    Vectors.axpy(weight, lane.point, weights, offset, weights, offset.length - weights);
+    averagedWeight += weight;
+  }
+
+  @Override
+  double[] mean() {
+    double[] mean = offset.clone();
+    Vectors.axpy(scaleSum, lane.point, 0, mean, 0, weights);
+    Vectors.scale(1 / averagedWeight, mean);
+    return mean;
+  }
+
+  @Override
+  double productWith(Lane other) {
+    double product = 0;
+    for (int t = other.touchedCount(features) - 1; t >= 0; t--) {
+      for (int j = other.touched(t) * k, end = j + k; j < end; j++) {
+        product += other.gradient[j] * (lane.gradient[j] + l2 * lane.scale * lane.point[j]);
+        other.gradient[j] = 0;
+      }
+    }
+    for (int j = weights; j < lane.point.length; j++) {
+      product += other.gradient[j] * lane.gradient[j];
+      other.gradient[j] = 0;
+    }
+    return product;
+  }
+
+  @Override
+  void step(double stepSize) {
+    double oldScale = lane.scale;
+    double newScale = oldScale * (1 - stepSize * l2);
+    penaltySquared = l2 * l2 * oldScale * oldScale * vSquared;
+    if (Math.abs(newScale) >= SMALLEST_SCALE && Math.abs(newScale) <= 1 / SMALLEST_SCALE) {
+      lane.scale = newScale;
+      crossProduct = l2 * oldScale * moveWeights(-stepSize / newScale);
+    } else {
+      crossProduct = l2 * oldScale * Vectors.dot(lane.gradient, 0, lane.point, 0, weights);
+      fold(newScale);
+      moveWeights(-stepSize);
+    }
+    for (int j = weights; j < lane.point.length; j++) {
+      lossSquared += lane.gradient[j] * lane.gradient[j];
+      lane.point[j] -= stepSize * lane.gradient[j];
+      lane.gradient[j] = 0;
+    }
+  }
+
+  /** Adds factor times the gradient to v, and returns the gradient's product with the old v. */
+  private double moveWeights(double factor) {
+    double[] v = lane.point;
+    double[] gradient = lane.gradient;
+    double squares = 0;
+    double product = 0;
+    int count = lane.touchedCount(features);
+    for (int c = 0; c < k; c++) {
+      for (int t = 0; t < count; t++) {
+        // A feature listed twice finds a zero the second time.
+        int j = lane.touched(t) * k + c;
+        double g = gradient[j];
+        gradient[j] = 0;
+        squares += g * g;
+        product += g * v[j];
+        v[j] += factor * g;
+        if (scaleSum != 0) {
+          offset[j] -= scaleSum * factor * g;
+        }
+      }
+    }
+    lossSquared = squares;
+    vSquared += factor * (2 * product + factor * squares);
+    return product;
+  }
+
+  /** Multiplies a scale into v, at the cost of all the weights. */
+  private void fold(double scale) {
+    if (scaleSum != 0) {
+      Vectors.axpy(scaleSum, lane.point, 0, offset, 0, weights);
+    }
+    scaleSum = 0;
+    lane.scale = 1;
+    for (int j = 0; j < weights; j++) {
+      lane.point[j] *= scale;
+    }
+    vSquared = Vectors.dot(lane.point, 0, lane.point, 0, weights);
+  }
+
+  @Override
+  void save(DataOutput out) throws IOException {
+    State.write(out, lane.point);
+    State.write(out, offset);
+    State.write(out, lane.scale, scaleSum, vSquared, averagedWeight);
+  }
+
+  @Override
+  void restore(DataInput in) throws IOException {
+    State.readInto(in, lane.point);
+    offset = State.read(in);
+    double[] scalars = State.read(in);
+    lane.scale = scalars[0];
+    scaleSum = scalars[1];
+    vSquared = scalars[2];
+    averagedWeight = scalars[3];
+  }
+}

@@ -1,0 +1,14 @@
+package dev.stillpoint.optim;
+
+/** How the step size of step t follows from a size s. */
+public enum Schedule {
+  CONSTANT,
+  /** s / sqrt(t + 1). */
+  INVERSE_SQRT,
+  /** s / (t + 1): Pegasos, at s = 1 / l2. */
+  INVERSE_TIME,
+  /** 2 s / (t + 2), which the weighted average's guarantee asks for at s = 1 / l2. */
+  SLOW_INVERSE_TIME,
+  /** Armijo's rule from s, for gradient descent. */
+  BACKTRACKING
+}

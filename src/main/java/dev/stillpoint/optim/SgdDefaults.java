@@ -1,0 +1,81 @@
+package dev.stillpoint.optim;
+
+import dev.stillpoint.objective.Loss;
+import dev.stillpoint.sampling.Sampler;
+import dev.stillpoint.sampling.Sampling;
+
+/** The settings of {@link Sgd} that follow from the data, never from timings. */
+public final class SgdDefaults {
+  private static final int MEASUREMENTS = 40;
+
+  /** Up to this many entries a pass takes a few milliseconds, and is not worth rationing. */
+  private static final long SMALL_DATA = 2_000_000;
+
+  private SgdDefaults() {}
+
+  /** About 256 steps to an epoch, but enough rows to be worth a round trip. */
+  public static long batchSize(long rows) {
+    return Math.min(rows, Math.max(32, Math.min(4096, Long.highestOneBit(rows / 128))));
+  }
+
+  /** Ten epochs, and at least 5,000 steps, or 1,000 of gradient descent. */
+  public static long steps(Sampler sampler) {
+    return Math.max(steps(sampler, 10), sampler.takesEveryRow() ? 1000 : 5000);
+  }
+
+  /** The steps whose batches add up to this many passes over the rows. */
+  public static long steps(Sampler sampler, double epochs) {
+    return (long) Math.ceil(epochs * sampler.rows() / sampler.batchSize());
+  }
+
+  /**
+   * One over the smoothness that a batch has in expectation: half the size at which steps can start
+   * to diverge. The hinge counts as the squared loss, since its corner is at a margin of 1.
+   */
+  public static double safeStepSize(Problem problem, Smoothness smoothness, Sampler sampler) {
+    Loss loss = problem.architecture().loss();
+    boolean importance = sampler.scheme() == Sampling.IMPORTANCE;
+    double factor = sampler.varianceFactor();
+    double ofMean = sampler.scheme() == Sampling.BERNOULLI ? 1 : 1 - factor;
+    double ofRows =
+        factor * smoothness.largestDrawnSquare(problem, importance)
+            + ofMean * smoothness.largestEigenvalue();
+    double expected =
+        (loss.isSmooth() ? loss.curvatureBound() : 1) * ofRows + problem.penalty().smoothness();
+    return expected > 0 ? 1 / expected : 1;
+  }
+
+  /** The step sizes of a schedule for which no size was given. */
+  public static StepSizes stepSizes(
+      Problem problem, Smoothness smoothness, Sampler sampler, Schedule schedule) {
+    double safe = safeStepSize(problem, smoothness, sampler);
+    double l2 = problem.penalty().l2();
+    boolean inverseTime =
+        schedule == Schedule.INVERSE_TIME || schedule == Schedule.SLOW_INVERSE_TIME;
+    if (!inverseTime || l2 == 0) {
+      return new StepSizes(schedule, safe);
+    }
+    // Bounded slopes survive the first, huge steps of 1 / l2; unbounded ones would overflow.
+    boolean bounded = Double.isFinite(problem.architecture().loss().slopeBound());
+    return new StepSizes(schedule, 1 / l2, bounded ? Double.POSITIVE_INFINITY : safe);
+  }
+
+  /** Averaging removes the batches' noise, but is sound only for a convex objective. */
+  public static Iterate iterate(Problem problem, Sampler sampler, Stopping stopping) {
+    if (stopping.patience() > 0) {
+      return Iterate.BEST_VALIDATION;
+    }
+    boolean noisy = !sampler.takesEveryRow() || !problem.architecture().loss().isSmooth();
+    return problem.isConvex() && noisy ? Iterate.TAIL_AVERAGE : Iterate.LAST;
+  }
+
+  /** The steps between measurements: 40 in all, but on large data a quarter of the work at most. */
+  public static long measureEvery(Problem problem, Sampler sampler, long steps) {
+    long intervals = MEASUREMENTS;
+    if (problem.data().entries() > SMALL_DATA && !sampler.takesEveryRow()) {
+      double epochs = (double) steps * sampler.batchSize() / sampler.rows();
+      intervals = Math.max(1, Math.min(MEASUREMENTS, (long) (epochs / 3) - 1));
+    }
+    return Math.max(1, (steps + intervals - 1) / intervals);
+  }
+}

@@ -1,0 +1,24 @@
+package dev.stillpoint.optim;
+
+/**
+ * The step size of every step.
+ *
+ * @param ceiling no step is larger than this
+ */
+public record StepSizes(Schedule schedule, double size, double ceiling) {
+  public StepSizes(Schedule schedule, double size) {
+    this(schedule, size, Double.POSITIVE_INFINITY);
+  }
+
+  /** For backtracking, the size that the first step tries. */
+  public double at(long step) {
+    double divisor =
+        switch (schedule) {
+          case CONSTANT, BACKTRACKING -> 1;
+          case INVERSE_SQRT -> Math.sqrt(step + 1.0);
+          case INVERSE_TIME -> step + 1.0;
+          case SLOW_INVERSE_TIME -> 0.5 * step + 1;
+        };
+    return Math.min(ceiling, size / divisor);
+  }
+}

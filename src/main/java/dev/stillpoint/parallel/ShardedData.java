@@ -1,0 +1,129 @@
+package dev.stillpoint.parallel;
+
+import dev.stillpoint.linalg.ShardInfo;
+import dev.stillpoint.objective.Architecture;
+import dev.stillpoint.objective.Loss;
+import dev.stillpoint.optim.Anchor;
+import dev.stillpoint.optim.Data;
+import dev.stillpoint.optim.DataStatistics;
+import dev.stillpoint.optim.Lane;
+import dev.stillpoint.optim.Pass;
+import dev.stillpoint.sampling.ImportanceDraws;
+import dev.stillpoint.sampling.Sampler;
+import dev.stillpoint.sampling.Sampling;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Rows that lie in shards, each served by a {@link ShardWorker} behind an {@link Exchange}. */
+public final class ShardedData implements Data {
+  private final Link link;
+  private final ShardedStatistics statistics;
+  private Steps steps;
+  private double @Nullable [] featureCounts;
+
+  /**
+   * For one model.
+   *
+   * @param scale what to multiply each feature by, or null to take them as stored
+   */
+  public ShardedData(
+      Exchange exchange,
+      List<ShardInfo> shards,
+      Architecture architecture,
+      double @Nullable [] scale) {
+    link = new Link(exchange, shards, architecture, new Columns(shards, scale));
+    statistics = new ShardedStatistics(link);
+    steps = useSampler(Sampler.all(link.rows, 0), 0, new long[shards.size() + 1]);
+  }
+
+  @Override
+  public long rows() {
+    return link.rows;
+  }
+
+  @Override
+  public long entries() {
+    return link.entries;
+  }
+
+  @Override
+  public long rowsRead() {
+    return link.rowsRead;
+  }
+
+  @Override
+  public Pass[] passes(double[][] points) {
+    return Passes.pass(link, points);
+  }
+
+  @Override
+  public double[] hessianProduct(double[] point, double[] direction) {
+    return Passes.hessianProduct(link, point, direction);
+  }
+
+  @Override
+  public void sampleWith(Sampler sampler) {
+    long[] ticketsBefore = new long[link.shards.size() + 1];
+    double ticketScore = 0;
+    if (sampler.scheme() == Sampling.IMPORTANCE) {
+      DataStatistics.RowNorms norms = statistics.rowNorms();
+      boolean byLength = Double.isFinite(link.architecture.loss().slopeBound());
+      double score =
+          ImportanceDraws.ticketScore(byLength ? norms.max() : norms.maxSquare(), rows());
+      link.rounds.run(
+          Operation.TICKETS,
+          0,
+          (shard, out) -> out.putDouble(score),
+          (shard, in) -> ticketsBefore[shard + 1] = in.getLong());
+      Arrays.parallelPrefix(ticketsBefore, Long::sum);
+      ticketScore = score;
+    }
+    steps = useSampler(sampler, ticketScore, ticketsBefore);
+  }
+
+  private Steps useSampler(Sampler sampler, double ticketScore, long[] ticketsBefore) {
+    double weightScale = link.rows / link.shards.stream().mapToDouble(ShardInfo::weight).sum();
+    link.rounds.setContext(
+        (shard, out) -> {
+          Context.Tickets tickets =
+              new Context.Tickets(
+                  ticketScore, ticketsBefore[shard], ticketsBefore[link.shards.size()]);
+          new Context(link.architecture, weightScale, scaleOf(shard), sampler, tickets).write(out);
+        });
+    return new Steps(link, Operation.STEP, sampler.batchSize(), (shard, out) -> {});
+  }
+
+  private double @Nullable [] scaleOf(int shard) {
+    if (!link.columns.isScaled()) {
+      return null;
+    }
+    double[] scale = new double[link.columns.width(shard)];
+    Arrays.setAll(scale, column -> link.columns.scale(link.columns.feature(shard, column)));
+    return scale;
+  }
+
+  @Override
+  public void batchGradients(long step, Lane[] lanes) {
+    steps.take(step, step + 1, lanes);
+  }
+
+  @Override
+  public Anchor anchor(double[] point, Loss loss, boolean withMoments) {
+    boolean count = withMoments && featureCounts == null;
+    double[] counts = count ? new double[link.architecture.features()] : featureCounts;
+    Anchor anchor = new ShardedAnchor(link, point, loss, withMoments ? counts : null, count);
+    featureCounts = counts;
+    return anchor;
+  }
+
+  @Override
+  public InterceptSlopes interceptSlopes(double[] point, Loss loss) {
+    return Passes.interceptSlopes(link, point, loss);
+  }
+
+  @Override
+  public DataStatistics statistics() {
+    return statistics;
+  }
+}

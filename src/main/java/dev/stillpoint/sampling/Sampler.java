@@ -1,0 +1,58 @@
+package dev.stillpoint.sampling;
+
+/**
+ * A way to draw batches from n rows. A batch gradient is the sum of v_i g_i over the draws, with
+ * weights v_i whose expectation is 1 / n for every row.
+ */
+public record Sampler(Sampling scheme, long rows, long batchSize, long seed) {
+  /** Every row in every step: gradient descent. */
+  public static Sampler all(long rows, long seed) {
+    return new Sampler(Sampling.WITHOUT_REPLACEMENT, rows, rows, seed);
+  }
+
+  public boolean takesEveryRow() {
+    return batchSize >= rows
+        && (scheme == Sampling.WITHOUT_REPLACEMENT || scheme == Sampling.BERNOULLI);
+  }
+
+  /** The factor of the rows' second moment in the variance of a batch gradient. */
+  public double varianceFactor() {
+    double b = (double) batchSize;
+    return switch (scheme) {
+      case WITH_REPLACEMENT, IMPORTANCE -> 1 / b;
+      case WITHOUT_REPLACEMENT -> takesEveryRow() ? 0 : (rows - b) / (b * (rows - 1.0));
+      case BERNOULLI -> takesEveryRow() ? 0 : 1 / b - 1.0 / rows;
+    };
+  }
+
+  /**
+   * The exact variance of a batch gradient.
+   *
+   * @param secondMoment the sum of |g_i|^2 / (n^2 q_i), for draw probabilities q_i
+   * @param meanSquared the squared norm of the mean of the g_i
+   */
+  public double variance(double secondMoment, double meanSquared) {
+    return varianceFactor() * (secondMoment - (scheme == Sampling.BERNOULLI ? 0 : meanSquared));
+  }
+
+  /** Whether one batch tells its own variance; a single draw does not. */
+  public boolean estimatesVariance() {
+    return batchSize > 1 || scheme == Sampling.BERNOULLI || takesEveryRow();
+  }
+
+  /**
+   * An unbiased estimate of {@link #variance} from one batch.
+   *
+   * @param drawSquares the sum over the draws of |v_i g_i|^2
+   * @param sumSquared the squared norm of the sum of v_i g_i
+   */
+  public double varianceEstimate(double drawSquares, double sumSquared) {
+    double b = (double) batchSize;
+    double ofIndependentDraws = (b * drawSquares - sumSquared) / (b - 1);
+    return switch (scheme) {
+      case WITH_REPLACEMENT, IMPORTANCE -> ofIndependentDraws;
+      case WITHOUT_REPLACEMENT -> takesEveryRow() ? 0 : (1 - b / rows) * ofIndependentDraws;
+      case BERNOULLI -> Math.max(0, 1 - b / rows) * drawSquares;
+    };
+  }
+}

@@ -1,0 +1,57 @@
+package dev.stillpoint.parallel;
+
+import dev.stillpoint.linalg.Shard;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+
+/** An exchange without Spark, which serves the shards one after another. */
+public final class InProcess implements Exchange {
+  private final List<Shard> shards;
+  private final Worker[] workers;
+  private final Packet[] replies;
+  private BooleanSupplier loseWorker = () -> false;
+  private boolean keepsWorkers = true;
+  private long bytesSent;
+
+  public InProcess(List<Shard> shards) {
+    this.shards = shards;
+    workers = shards.stream().map(ShardWorker::new).toArray(Worker[]::new);
+    replies = shards.stream().map(shard -> new Packet()).toArray(Packet[]::new);
+  }
+
+  /** Replaces a worker before a request whenever the supplier says so. */
+  public InProcess losingWorkers(BooleanSupplier when) {
+    loseWorker = when;
+    return this;
+  }
+
+  /** Gives every request a new worker, and says so. */
+  public InProcess forgetful() {
+    keepsWorkers = false;
+    return losingWorkers(() -> true);
+  }
+
+  /** The size of all requests and replies so far. */
+  public long bytesSent() {
+    return bytesSent;
+  }
+
+  @Override
+  public Packet[] round(Packet[] requests) {
+    for (int shard = 0; shard < requests.length; shard++) {
+      if (requests[shard] != null) {
+        if (loseWorker.getAsBoolean()) {
+          workers[shard] = new ShardWorker(shards.get(shard));
+        }
+        workers[shard].serve(requests[shard], replies[shard]);
+        bytesSent += requests[shard].byteSize() + replies[shard].byteSize();
+      }
+    }
+    return replies;
+  }
+
+  @Override
+  public boolean keepsWorkers() {
+    return keepsWorkers;
+  }
+}
