@@ -7,30 +7,71 @@ import dev.stillpoint.model.Labels;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 
-/**
- * Rows, numbered by file name and position, packed and cached.
- *
- * @param shards exactly one in each partition. A task that has to compute one again and finds other
- *     rows than before throws an {@link dev.stillpoint.InputException}.
- * @param infos one for each shard
- * @param notes what the reader detected or decided, to be shown to the user once
- * @param fingerprint a hash of the rows, labels and weights that does not depend on the partitions
- */
-public record Dataset(
-    JavaRDD<Shard> shards,
-    List<ShardInfo> infos,
-    FeatureMapping mapping,
-    Labels labels,
-    List<String> notes,
-    String fingerprint)
-    implements AutoCloseable {
+/** Rows, numbered by file name and position, packed and cached. */
+public final class Dataset implements AutoCloseable {
+  private final JavaRDD<PackedShard> cache;
+  private final JavaRDD<Shard> shards;
+  private final List<ShardInfo> infos;
+  private final Coding coding;
+  private final List<String> notes;
+  private final String fingerprint;
+
+  Dataset(
+      JavaRDD<PackedShard> cache,
+      List<ShardInfo> infos,
+      Coding coding,
+      List<String> notes,
+      String fingerprint) {
+    this.cache = cache;
+    this.shards = cache.map(PackedShard::shard);
+    this.infos = infos;
+    this.coding = coding;
+    this.notes = List.copyOf(notes);
+    this.fingerprint = fingerprint;
+  }
+
+  /**
+   * Exactly one shard in each partition, straight from the cache. A task that has to compute one
+   * again and finds other rows than before throws an {@link dev.stillpoint.InputException}.
+   */
+  public JavaRDD<Shard> shards() {
+    return shards;
+  }
+
+  /** The id under which Spark's storage reports list the shards. */
+  public int cacheId() {
+    return cache.id();
+  }
+
+  /** One for each shard. */
+  public List<ShardInfo> infos() {
+    return infos;
+  }
+
+  public FeatureMapping mapping() {
+    return coding.mapping();
+  }
+
+  public Labels labels() {
+    return coding.labels();
+  }
+
+  /** What the reader detected or decided, to be shown to the user once. */
+  public List<String> notes() {
+    return notes;
+  }
+
+  /** A hash of the rows, labels and weights that does not depend on the partitions. */
+  public String fingerprint() {
+    return fingerprint;
+  }
 
   public long rows() {
     return infos.stream().mapToLong(ShardInfo::rows).sum();
   }
 
   public int features() {
-    return mapping.size();
+    return mapping().size();
   }
 
   public int partitions() {
@@ -50,6 +91,6 @@ public record Dataset(
   /** Drops the cache. */
   @Override
   public void close() {
-    Jobs.release(shards);
+    Jobs.release(cache);
   }
 }

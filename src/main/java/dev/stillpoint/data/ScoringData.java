@@ -1,26 +1,66 @@
 package dev.stillpoint.data;
 
+import dev.stillpoint.linalg.Block;
+import dev.stillpoint.model.Labels;
 import java.util.List;
+import java.util.function.ToDoubleFunction;
+import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
+import org.jspecify.annotations.Nullable;
 
-/**
- * Rows to score, already checked for faults.
- *
- * @param blocks in row order, within and across partitions; cached
- * @param unknownValues how many values had an index that the model does not know
- * @param unseenCategories how many cells held a category that the model does not know
- * @param notes what the reader detected, with one warning for each of the two counts above 0
- */
-public record ScoringData(
-    JavaRDD<ScoringBlock> blocks,
-    long rows,
-    long unknownValues,
-    long unseenCategories,
-    List<String> notes)
-    implements AutoCloseable {
+/** Rows to score, cached and already checked for faults. */
+public final class ScoringData implements AutoCloseable {
+  private final Scan scan;
+  private final JavaRDD<ScoringBlock> blocks;
+  private final List<String> files;
+
+  ScoringData(Scan scan, @Nullable Labels labels, List<String> files) {
+    this.scan = scan;
+    this.files = files;
+    JavaPairRDD<Long, Chunk> chunks = scan.numbered();
+    boolean scattered = scan.source().layout() == Source.Layout.SCATTERED;
+    Labels coding = labels == null ? Labels.numeric() : labels;
+    blocks = (scattered ? chunks.sortByKey() : chunks).values().map(c -> block(c, coding.coder()));
+  }
+
+  private static ScoringBlock block(Chunk chunk, ToDoubleFunction<String> coder) {
+    Block read = chunk.block();
+    return new ScoringBlock(
+        new Block(read.rows(), chunk.codedLabels(coder), read.weights()), chunk.kept());
+  }
+
+  /** In row order, within and across partitions. */
+  public JavaRDD<ScoringBlock> blocks() {
+    return blocks;
+  }
+
+  public long rows() {
+    return scan.rows();
+  }
+
+  /** The full paths of the files that hold the rows. */
+  public List<String> files() {
+    return files;
+  }
+
+  /** How many values had an index that the model does not know. */
+  public long unknownValues() {
+    return scan.counts().unknownValues();
+  }
+
+  /** How many cells held a category that the model does not know. */
+  public long unseenCategories() {
+    return scan.counts().unseenCategories();
+  }
+
+  /** What the reader detected, and one warning for each kind of value it ignored or filled in. */
+  public List<String> notes() {
+    return scan.notesUnderMapping();
+  }
+
   /** Drops the cache. */
   @Override
   public void close() {
-    Jobs.release(blocks);
+    scan.close();
   }
 }

@@ -1,0 +1,161 @@
+package dev.stillpoint.data;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.linalg.Block;
+import dev.stillpoint.model.Cells;
+import dev.stillpoint.model.FeatureMapping;
+import dev.stillpoint.model.Labels;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Takes rows from a reader of any format, checks and hashes them, and makes chunks of them. */
+final class ChunkBuilder {
+  private static final int KEPT_CHARACTERS = 2_000_000;
+
+  private final RowBuffer buffer = new RowBuffer();
+  private final LabelTally tally;
+  private final Labels.@Nullable Kind labelKind;
+  private final @Nullable FeatureMapping mapping;
+  private final int lowestKnown;
+  private final int highestKnown;
+
+  private double label = Double.NaN;
+  private double weight = 1;
+  private long rowHash;
+  private int previousIndex = -1;
+  private boolean ascending = true;
+
+  private List<List<String>> kept = new ArrayList<>();
+  private long keptCharacters;
+  private long hash;
+  private long power = 1;
+  private boolean hasIndexZero;
+  private int largestIndex = -1;
+  private long unknownValues;
+  private long unseenCategories;
+  private long filledGaps;
+
+  ChunkBuilder(Target target, Supplier<Position> position) {
+    tally = new LabelTally(position);
+    labelKind = target.labelKind();
+    mapping = target.mapping();
+    lowestKnown = mapping == null ? 0 : mapping.firstIndex();
+    highestKnown = mapping == null ? Limits.INDEX : lowestKnown + mapping.size() - 1;
+  }
+
+  /** Sets the open row's label from its text, if labels are read at all. */
+  void label(String text) {
+    if (labelKind == Labels.Kind.NUMERIC) {
+      if (Double.isNaN(Cells.number(text))) {
+        throw Cells.isGap(text)
+            ? LabelTally.missingLabel()
+            : new InputException(
+                "the label %s is not a finite number. Correct it, or for classes use"
+                        .formatted(Cells.quote(text))
+                    + " --loss logistic or --loss softmax.");
+      }
+      label(Cells.number(text));
+    } else if (labelKind != null) {
+      LabelTally.Entry entry = tally.count(text, labelKind);
+      label = entry.number;
+      rowHash += entry.hash;
+    }
+  }
+
+  /** Sets the open row's regression target. */
+  void label(double target) {
+    label = target;
+    rowHash += Hashes.entry(-1, target);
+  }
+
+  void weight(@Nullable Object cell) {
+    weight = Cells.number(cell);
+    if (!(weight >= 0)) {
+      throw new InputException(
+          "the weight is %s. Make it a finite number, 0 or more."
+              .formatted(Cells.isGap(cell) ? "missing" : Cells.quote(cell)));
+    }
+  }
+
+  /** Adds a finite value to the open row, under its index as the input wrote it. */
+  void add(int index, double value) {
+    if (index < lowestKnown || index > highestKnown) {
+      unknownValues += value == 0 ? 0 : 1;
+      return;
+    }
+    ascending &= index > previousIndex;
+    hasIndexZero |= index == 0;
+    largestIndex = Math.max(largestIndex, index);
+    previousIndex = index;
+    rowHash += value == 0 ? 0 : Hashes.entry(index, value);
+    buffer.add(index, value);
+  }
+
+  void keep(List<String> cells) {
+    kept.add(cells);
+    for (String cell : cells) {
+      keptCharacters += cell.length() + 32;
+      rowHash = Hashes.mix(rowHash) + Hashes.text(cell);
+    }
+  }
+
+  void countUnseenCategory() {
+    unseenCategories++;
+  }
+
+  void countFilledGap() {
+    filledGaps++;
+  }
+
+  void endRow() {
+    if (!ascending) {
+      buffer.sortRow(mapping != null && mapping.hashBits() > 0);
+    }
+    buffer.endRow(label, weight);
+    hash += power * Hashes.mix(rowHash + Hashes.entry(-2, weight));
+    power *= Hashes.BASE;
+    rowHash = 0;
+    previousIndex = -1;
+    ascending = true;
+  }
+
+  boolean isFull() {
+    return buffer.isFull() || keptCharacters >= KEPT_CHARACTERS;
+  }
+
+  /** Takes out the closed rows. */
+  Chunk build(Position start, @Nullable Fault fault) {
+    // Most files count from 1. If another chunk proves otherwise, this one is packed again.
+    int firstIndex = mapping != null ? lowestKnown : hasIndexZero ? 0 : 1;
+    Block block = buffer.pack(firstIndex);
+    var counts = new ChunkInfo.Counts(unknownValues, unseenCategories, filledGaps);
+    var info =
+        new ChunkInfo(
+            start,
+            block.rows().count(),
+            block.bytes(),
+            hash,
+            firstIndex,
+            largestIndex,
+            tally.drain(),
+            counts,
+            fault);
+    Chunk chunk = new Chunk(block, kept, info);
+    clear();
+    return chunk;
+  }
+
+  private void clear() {
+    kept = new ArrayList<>();
+    keptCharacters = 0;
+    hash = 0;
+    power = 1;
+    hasIndexZero = false;
+    largestIndex = -1;
+    unknownValues = 0;
+    unseenCategories = 0;
+    filledGaps = 0;
+  }
+}

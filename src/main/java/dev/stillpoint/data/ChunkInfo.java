@@ -1,0 +1,62 @@
+package dev.stillpoint.data;
+
+import com.esotericsoftware.kryo.DefaultSerializer;
+import com.esotericsoftware.kryo.serializers.JavaSerializer;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the driver learns of a {@link Chunk}.
+ *
+ * @param hash of the rows as they were read; see {@link Hashes}
+ * @param firstIndex the index that the chunk's column 0 stands for
+ * @param largestIndex the largest index read, or -1
+ * @param spellings the class labels, in order of appearance
+ * @param fault what ended the reading after these rows
+ */
+@DefaultSerializer(JavaSerializer.class)
+record ChunkInfo(
+    Position start,
+    int rows,
+    long bytes,
+    long hash,
+    int firstIndex,
+    int largestIndex,
+    List<Spelling> spellings,
+    Counts counts,
+    @Nullable Fault fault)
+    implements Serializable {
+
+  /** A label as it was written, where it first was, and in how many rows. */
+  record Spelling(String text, Position first, long rows) implements Serializable {}
+
+  /** Values that could not be taken as they stood. */
+  record Counts(long unknownValues, long unseenCategories, long filledGaps)
+      implements Serializable {
+    static final Counts NONE = new Counts(0, 0, 0);
+
+    Counts plus(Counts other) {
+      return new Counts(
+          unknownValues + other.unknownValues,
+          unseenCategories + other.unseenCategories,
+          filledGaps + other.filledGaps);
+    }
+
+    List<String> warnings() {
+      List<String> warnings = new ArrayList<>();
+      if (unknownValues > 0) {
+        warnings.add("ignored " + Words.count(unknownValues, "value") + " of unknown features.");
+      }
+      if (unseenCategories > 0) {
+        warnings.add(
+            "scored " + Words.count(unseenCategories, "cell") + " of unseen categories as zero.");
+      }
+      if (filledGaps > 0) {
+        warnings.add("filled " + Words.count(filledGaps, "gap") + " with the training mean.");
+      }
+      return warnings;
+    }
+  }
+}

@@ -1,0 +1,170 @@
+package dev.stillpoint.data;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.model.FeatureMapping;
+import dev.stillpoint.model.Labels;
+import dev.stillpoint.objective.Loss;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Loads files and DataFrames. A path is a file, a folder or a glob on any Hadoop file system. A
+ * fault in the input is an {@link InputException} that names its place, and leaves nothing cached.
+ */
+public final class DataLoader {
+  private final JavaSparkContext spark;
+  private final ReadOptions options;
+
+  public DataLoader(JavaSparkContext spark, ReadOptions options) {
+    this.spark = spark;
+    this.options = options;
+  }
+
+  /** Loads rows to train on, and learns their features and classes. */
+  public Dataset load(String path, Loss loss) {
+    return load(path, loss, Validation.NONE).training();
+  }
+
+  /** Loads rows to train on and rows to validate on. */
+  public TrainingData load(String path, Loss loss, Validation validation) {
+    Labels.Kind kind = Target.labelKindOf(loss);
+    checkOptions(kind);
+    if (validation instanceof Validation.Files files) {
+      // A mistyped path should not have to wait for the training data.
+      list(files.path());
+    }
+    try (Scan scan = scan(list(path), Target.learning(kind))) {
+      List<String> notes = new ArrayList<>(scan.source().notes());
+      FeatureMapping mapping = scan.mapping();
+      if (mapping.kind() == FeatureMapping.Kind.INDICES && mapping.firstIndex() == 0) {
+        notes.add("The feature indices start at 0.");
+      }
+      Labels labels = scan.classes().toLabels(scan.source(), options.positive(), notes);
+      return split(scan, coding(scan, labels, validation), validation, notes);
+    }
+  }
+
+  /**
+   * Loads a DataFrame, whose class c is the label c.
+   *
+   * @param loss null for two classes if the labels allow it, and otherwise more
+   */
+  public TrainingData load(
+      org.apache.spark.sql.Dataset<Row> frame,
+      FrameColumns columns,
+      @Nullable Loss loss,
+      Validation validation) {
+    Labels.Kind kind = loss == null ? null : Target.labelKindOf(loss);
+    Labels.Kind read = kind == Labels.Kind.NUMERIC ? kind : Labels.Kind.MULTICLASS;
+    checkOptions(read);
+    try (Scan scan = Scan.of(FrameSource.open(frame, columns, read), Target.learning(read))) {
+      Labels labels = FrameSource.labels(scan.classes(), columns, kind);
+      return split(scan, coding(scan, labels, validation), validation, List.of());
+    }
+  }
+
+  /** Loads labelled rows under the features and classes of a model. */
+  public Dataset loadUnder(String path, FeatureMapping mapping, Labels labels) {
+    return loadUnder(path, new Coding(mapping, labels, List.of()));
+  }
+
+  private Dataset loadUnder(String path, Coding coding) {
+    try (Scan scan = scan(list(path), Target.under(coding.mapping(), coding.labels(), List.of()))) {
+      return sharding(scan).dataset(coding, Selection.ALL, scan.notesUnderMapping());
+    }
+  }
+
+  /**
+   * Loads rows to score.
+   *
+   * @param labels null if the rows' labels and weights are not needed, and may be absent
+   * @param keep columns whose text is carried along
+   */
+  public ScoringData loadForScoring(
+      String path, FeatureMapping mapping, @Nullable Labels labels, List<String> keep) {
+    InputFiles input = list(path);
+    return new ScoringData(scan(input, Target.under(mapping, labels, keep)), labels, input.paths());
+  }
+
+  private void checkOptions(Labels.Kind kind) {
+    if (options.positive() != null && kind != Labels.Kind.BINARY) {
+      throw new InputException("--positive needs a loss for two classes. Leave it out.");
+    }
+    if (options.balanced() && kind == Labels.Kind.NUMERIC) {
+      throw new InputException("--class-weight needs a loss for classes. Leave it out.");
+    }
+  }
+
+  private InputFiles list(String path) {
+    return InputFiles.list(path, spark.hadoopConfiguration());
+  }
+
+  private Scan scan(InputFiles input, Target target) {
+    TextFiles files = new TextFiles(spark, input, new Storage(spark));
+    Format format = Formats.of(input, files.storage(), options.format());
+    Partitions defaults = Partitions.of(spark);
+    int count = options.partitions() > 0 ? options.partitions() : defaults.countFor(input.bytes());
+    Scan scan = Scan.of(open(files, format, count, target), target);
+    if (options.partitions() > 0
+        || scan.source().layout() != Source.Layout.FINAL
+        || defaults.fits(scan.bytes(), count)) {
+      return scan;
+    }
+    // The rows take much more room than their text. To read again, and not to cut what was read,
+    // gives the shards that the same count gives when a resumed run asks for it.
+    scan.close();
+    return Scan.of(open(files, format, defaults.countFor(scan.bytes()), target), target);
+  }
+
+  private Source open(TextFiles files, Format format, int partitions, Target target) {
+    return LibsvmSource.open(files, options.withPartitions(partitions), target);
+  }
+
+  private Sharding sharding(Scan scan) {
+    if (scan.source().layout() == Source.Layout.FINAL) {
+      return new Sharding(scan, scan.source().chunks().getNumPartitions());
+    }
+    int given = options.partitions();
+    return new Sharding(scan, given > 0 ? given : Partitions.of(spark).countFor(scan.bytes()));
+  }
+
+  private Coding coding(Scan scan, Labels labels, Validation validation) {
+    Selection training = new Selection(validation, false);
+    List<Double> factors = List.of();
+    if (labels.kind() != Labels.Kind.NUMERIC && (options.balanced() || !training.takesAll())) {
+      double[] totals = ClassWeights.totals(scan.numbered(), labels, training);
+      if (Arrays.stream(totals).filter(total -> total > 0).count() < 2) {
+        throw new InputException(
+            scan.source().name()
+                + " has fewer than two classes in the rows left for training. Lower --validation,"
+                + " and check the labels and weights.");
+      }
+      if (options.balanced()) {
+        factors = Arrays.stream(ClassWeights.balancing(totals)).boxed().toList();
+      }
+    }
+    return new Coding(scan.mapping(), labels, factors);
+  }
+
+  private TrainingData split(Scan scan, Coding coding, Validation validation, List<String> notes) {
+    Sharding sharding = sharding(scan);
+    Dataset training = sharding.dataset(coding, new Selection(validation, false), notes);
+    try {
+      if (validation instanceof Validation.Fraction) {
+        return new TrainingData(
+            training, sharding.dataset(coding, new Selection(validation, true), List.of()));
+      }
+      scan.close();
+      return new TrainingData(
+          training,
+          validation instanceof Validation.Files files ? loadUnder(files.path(), coding) : null);
+    } catch (RuntimeException e) {
+      training.close();
+      throw e;
+    }
+  }
+}

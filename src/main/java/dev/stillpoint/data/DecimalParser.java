@@ -1,0 +1,77 @@
+package dev.stillpoint.data;
+
+import com.fasterxml.jackson.core.io.NumberInput;
+
+/** Reads decimal numbers from bytes, correctly rounded. */
+final class DecimalParser {
+  private static final double[] POWERS_OF_TEN = {
+    1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16,
+    1e17, 1e18, 1e19, 1e20, 1e21, 1e22
+  };
+
+  /** So many digits always fit a double exactly. */
+  private static final int EXACT_DIGITS = 15;
+
+  private char[] characters = new char[32];
+  private int end;
+
+  /** The first byte after the number that was read last. */
+  int end() {
+    return end;
+  }
+
+  /** Reads the number that starts at a byte; NaN if none does. Some other byte must follow it. */
+  double parse(byte[] bytes, int from) {
+    // Signs are unpredictable, so they are handled by arithmetic and not by a branch.
+    int first = bytes[from];
+    long minus = ((first & 0xFF ^ '-') - 1) >>> 31;
+    int start = from + (int) minus + (first == '+' ? 1 : 0);
+    int at = start;
+    long mantissa = 0;
+    for (int digit = bytes[at] - '0'; digit >= 0 && digit <= 9; digit = bytes[++at] - '0') {
+      mantissa = 10 * mantissa + digit;
+    }
+    int digits = at - start;
+    int decimals = 0;
+    if (bytes[at] == '.') {
+      for (int digit = bytes[++at] - '0'; digit >= 0 && digit <= 9; digit = bytes[++at] - '0') {
+        mantissa = 10 * mantissa + digit;
+        decimals++;
+      }
+    }
+    end = at;
+    digits += decimals;
+    if (digits == 0) {
+      return Double.NaN;
+    }
+    int exponent = (bytes[at] | 0x20) == 'e' ? exponent(bytes, at + 1) - decimals : -decimals;
+    if (digits > EXACT_DIGITS || Math.abs(exponent) >= POWERS_OF_TEN.length) {
+      return parseLong(bytes, from);
+    }
+    // Both operands are exact, so the one rounding gives the nearest double (Clinger 1990).
+    double magnitude =
+        exponent < 0 ? mantissa / POWERS_OF_TEN[-exponent] : mantissa * POWERS_OF_TEN[exponent];
+    return Double.longBitsToDouble(Double.doubleToRawLongBits(magnitude) | minus << 63);
+  }
+
+  /** Reads the exponent and moves the end past it. Without digits, it is no part of the number. */
+  private int exponent(byte[] bytes, int from) {
+    int at = bytes[from] == '-' || bytes[from] == '+' ? from + 1 : from;
+    int exponent = 0;
+    for (; bytes[at] >= '0' && bytes[at] <= '9'; end = ++at) {
+      exponent = Math.min(10 * exponent + bytes[at] - '0', 100_000);
+    }
+    return bytes[from] == '-' ? -exponent : exponent;
+  }
+
+  private double parseLong(byte[] bytes, int from) {
+    int length = end - from;
+    if (length > characters.length) {
+      characters = new char[length];
+    }
+    for (int i = 0; i < length; i++) {
+      characters[i] = (char) bytes[from + i];
+    }
+    return NumberInput.parseDouble(characters, 0, length, true);
+  }
+}

@@ -1,0 +1,123 @@
+package dev.stillpoint.data;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.model.Cells;
+import dev.stillpoint.model.FeatureMapping;
+import dev.stillpoint.model.Labels;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.ml.linalg.SQLDataTypes;
+import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
+
+/** A DataFrame with a vector column as a source. Its partitions give the order of the rows. */
+final class FrameSource {
+  private static final String NAME = "The DataFrame";
+
+  private FrameSource() {}
+
+  static Source open(
+      org.apache.spark.sql.Dataset<Row> frame, FrameColumns columns, Labels.Kind labelKind) {
+    Column weight = columns.weight() == null ? functions.lit(1) : frame.col(columns.weight());
+    var selected =
+        frame.select(
+            frame.col(columns.features()),
+            frame.col(columns.label()).cast(DataTypes.DoubleType),
+            weight.cast(DataTypes.DoubleType));
+    if (!selected.schema().fields()[0].dataType().equals(SQLDataTypes.VectorType())) {
+      throw new InputException(
+          "Column %s must hold MLlib vectors. Make them with VectorAssembler."
+              .formatted(Cells.quote(columns.features())));
+    }
+    JavaRDD<Row> rows = selected.javaRDD();
+    FeatureMapping mapping = VectorCells.mapping(NAME, rows);
+    Target target = Target.learning(labelKind).withMapping(mapping);
+    JavaRDD<Chunk> chunks =
+        rows.mapPartitionsWithIndex(
+            (p, part) -> new ChunkIterator(new Cursor(p, part, labelKind, mapping.size()), target),
+            false);
+    return new Source(
+        NAME,
+        chunks,
+        Source.Layout.ORDERED,
+        mapping,
+        columns.label(),
+        List.of(),
+        at -> NAME + ", row " + (at.offset() + 1) + " of partition " + at.file());
+  }
+
+  /** Class c is label c, as MLlib has it. An open kind is binary if two classes suffice. */
+  static Labels labels(Classes seen, FrameColumns columns, Labels.@Nullable Kind kind) {
+    if (kind == Labels.Kind.NUMERIC) {
+      return new Labels(kind, columns.label(), List.of());
+    }
+    int largest = seen.spellings().stream().mapToInt(Integer::parseInt).max().orElseThrow();
+    int count = Math.max(Math.max(2, columns.classes()), largest + 1);
+    if (kind == Labels.Kind.BINARY && count > 2) {
+      throw new InputException(
+          "Column %s has %s classes, but this loss takes only the labels 0 and 1. Use softmax."
+              .formatted(Cells.quote(columns.label()), count));
+    }
+    boolean binary = kind != Labels.Kind.MULTICLASS && count == 2;
+    return new Labels(
+        binary ? Labels.Kind.BINARY : Labels.Kind.MULTICLASS,
+        columns.label(),
+        IntStream.range(0, count).mapToObj(Integer::toString).toList());
+  }
+
+  private static final class Cursor implements RowCursor {
+    private final int partition;
+    private final Iterator<Row> rows;
+    private final Labels.Kind labelKind;
+    private final int size;
+    private Row row = RowFactory.create();
+    private long number = -1;
+
+    Cursor(int partition, Iterator<Row> rows, Labels.Kind labelKind, int size) {
+      this.partition = partition;
+      this.rows = rows;
+      this.labelKind = labelKind;
+      this.size = size;
+    }
+
+    @Override
+    public boolean advance() {
+      if (!rows.hasNext()) {
+        return false;
+      }
+      row = rows.next();
+      number++;
+      return true;
+    }
+
+    @Override
+    public Position position() {
+      return new Position(partition, number);
+    }
+
+    @Override
+    public void read(ChunkBuilder builder) {
+      double label = Cells.number(row.get(1));
+      if (Double.isNaN(label)) {
+        throw new InputException("the label is " + row.get(1) + ". Filter such rows out.");
+      } else if (labelKind == Labels.Kind.NUMERIC) {
+        builder.label(label);
+      } else if (label >= 0 && label < Limits.CLASSES && label == Math.rint(label)) {
+        builder.label(Integer.toString((int) label));
+      } else {
+        throw new InputException(
+            "the label %s is not a class number from 0 to %s. Number them with StringIndexer."
+                .formatted(label, Limits.CLASSES - 1));
+      }
+      builder.weight(row.get(2));
+      VectorCells.add((Vector) row.get(0), 0, size, builder);
+    }
+  }
+}

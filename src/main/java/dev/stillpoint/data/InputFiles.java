@@ -1,0 +1,94 @@
+package dev.stillpoint.data;
+
+import dev.stillpoint.ClusterException;
+import dev.stillpoint.InputException;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.UnsupportedFileSystemException;
+
+/**
+ * The files that a path stands for.
+ *
+ * @param name the file, folder or glob as the user gave it
+ * @param files by name, without the empty ones; at least one
+ */
+record InputFiles(String name, List<FileStatus> files, boolean isFolder) {
+  static InputFiles list(String name, Configuration hadoop) {
+    try {
+      Path path = new Path(name);
+      FileSystem system = path.getFileSystem(hadoop);
+      List<FileStatus> matches = matches(system, path);
+      if (matches.isEmpty()) {
+        throw new InputException(name + ": there is no such file or folder. Check the path.");
+      }
+      List<FileStatus> files = new ArrayList<>();
+      for (FileStatus match : matches) {
+        collect(system, match, files);
+      }
+      if (files.isEmpty()) {
+        throw noRows(name);
+      }
+      files.sort(Comparator.comparing(file -> file.getPath().toString()));
+      return new InputFiles(name, files, matches.size() == 1 && matches.get(0).isDirectory());
+    } catch (IllegalArgumentException | UnsupportedFileSystemException e) {
+      throw new InputException(name + " is not a usable path: " + e.getMessage(), e);
+    } catch (IOException e) {
+      throw new ClusterException(name + " cannot be listed: " + e.getMessage(), e);
+    }
+  }
+
+  static InputException noRows(String name) {
+    return new InputException(name + " has no rows. Check the path, and the export that wrote it.");
+  }
+
+  /** A name such as {@code data[1].csv} is a pattern only if no file has it. */
+  private static List<FileStatus> matches(FileSystem system, Path path) throws IOException {
+    try {
+      return List.of(system.getFileStatus(path));
+    } catch (FileNotFoundException e) {
+      FileStatus[] matches = system.globStatus(path, InputFiles::isVisible);
+      return matches == null ? List.of() : List.of(matches);
+    }
+  }
+
+  private static void collect(FileSystem system, FileStatus status, List<FileStatus> files)
+      throws IOException {
+    if (status.isDirectory()) {
+      for (FileStatus child : system.listStatus(status.getPath(), InputFiles::isVisible)) {
+        collect(system, child, files);
+      }
+    } else if (status.getLen() > 0) {
+      files.add(status);
+    }
+  }
+
+  private static boolean isVisible(Path path) {
+    return !path.getName().startsWith("_") && !path.getName().startsWith(".");
+  }
+
+  long bytes() {
+    return files.stream().mapToLong(FileStatus::getLen).sum();
+  }
+
+  List<String> paths() {
+    return files.stream().map(file -> file.getPath().toString()).toList();
+  }
+
+  Piece whole(int file) {
+    return new Piece(file, files.get(file).getPath().toString(), 0, Piece.END);
+  }
+
+  /** A file's name for a message. */
+  String nameOf(int file) {
+    Path path = files.get(file).getPath();
+    boolean given = !isFolder && files.size() == 1 && name.endsWith(path.getName());
+    return given ? name : path.toString().replaceFirst("^file:", "");
+  }
+}

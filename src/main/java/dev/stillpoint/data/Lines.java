@@ -1,0 +1,204 @@
+package dev.stillpoint.data;
+
+import dev.stillpoint.InputException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+
+/**
+ * The lines of a list of pieces, in place in a buffer. A line ends with LF, CRLF or CR, and the
+ * buffer always holds one of these at {@link #to}, so that a parser needs no other bound.
+ */
+final class Lines implements AutoCloseable {
+  /** Opens a file, decompressed, at an offset. */
+  @FunctionalInterface
+  interface Opener {
+    InputStream open(String path, long offset) throws IOException;
+  }
+
+  private static final VarHandle WORDS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final int READ_BYTES = 1 << 17;
+  private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
+
+  private final Iterator<Piece> pieces;
+  private final Opener opener;
+  private Piece piece = new Piece(0, "", 0, 0);
+  private InputStream in = InputStream.nullInputStream();
+  private byte[] buffer = new byte[2 * READ_BYTES];
+  private long bufferOffset;
+  private long lineOffset;
+  private boolean exhausted;
+  private int filled;
+  private int from;
+  private int to;
+  private int next;
+
+  Lines(List<Piece> pieces, Opener opener) {
+    this.pieces = pieces.iterator();
+    this.opener = opener;
+  }
+
+  static InputException tooLong(String what) {
+    return new InputException(
+        "the %s is longer than %d MiB, the limit. Put each row on a line of its own, or use Parquet."
+            .formatted(what, Limits.LINE_BYTES >> 20));
+  }
+
+  byte[] bytes() {
+    return buffer;
+  }
+
+  int from() {
+    return from;
+  }
+
+  int to() {
+    return to;
+  }
+
+  /** The line as text, for detection and messages. */
+  String text() {
+    return new String(buffer, from, to - from, StandardCharsets.UTF_8);
+  }
+
+  int file() {
+    return piece.file();
+  }
+
+  long offset() {
+    return lineOffset;
+  }
+
+  /** Where the line after this one starts. */
+  long nextOffset() {
+    return bufferOffset + next;
+  }
+
+  /** Whether the file stops in this line, with no line end. */
+  boolean isCutOff() {
+    return to == filled;
+  }
+
+  /** Moves to the next line, if there is one. */
+  boolean advance() {
+    try {
+      while (nextOffset() >= piece.end() || !readLine(false)) {
+        close();
+        if (!pieces.hasNext()) {
+          return false;
+        }
+        open(pieces.next());
+      }
+      if (lineOffset == 0) {
+        skipByteOrderMark();
+      }
+      return true;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void open(Piece opened) throws IOException {
+    piece = opened;
+    bufferOffset = Math.max(0, piece.start() - 1);
+    lineOffset = bufferOffset;
+    filled = 0;
+    next = 0;
+    buffer[0] = '\n';
+    exhausted = false;
+    in = opener.open(piece.path(), bufferOffset);
+    if (piece.start() > 0) {
+      // The line that holds the byte before the piece belongs to an earlier one.
+      readLine(true);
+    }
+  }
+
+  private boolean readLine(boolean discard) throws IOException {
+    lineOffset = nextOffset();
+    int end = lineEnd(next);
+    // The last byte in the buffer may be the CR of a CRLF.
+    while (end >= filled - 1 && !exhausted) {
+      if (discard) {
+        next = end;
+        if (nextOffset() >= piece.end()) {
+          return false;
+        }
+      }
+      end = lineEnd(refill(end));
+    }
+    if (next == filled) {
+      return false;
+    }
+    from = next;
+    to = end;
+    boolean pair = buffer[end] == '\r' && buffer[end + 1] == '\n';
+    next = Math.min(filled, end + (pair ? 2 : 1));
+    return true;
+  }
+
+  /** Finds the first CR or LF, eight bytes at a time. An LF stands guard after the data. */
+  private int lineEnd(int start) {
+    byte[] bytes = buffer;
+    int at = start;
+    while (true) {
+      long word = (long) WORDS.get(bytes, at);
+      long upToCr = (word - 0x0E0E0E0E0E0E0E0EL) & ~word & 0x8080808080808080L;
+      if (upToCr == 0) {
+        at += Long.BYTES;
+      } else {
+        at += Long.numberOfTrailingZeros(upToCr) >>> 3;
+        if (bytes[at] == '\n' || bytes[at] == '\r') {
+          return at;
+        }
+        at++;
+      }
+    }
+  }
+
+  /** Moves the open line to the front and reads more; returns the new place of the given byte. */
+  private int refill(int scanned) throws IOException {
+    if (scanned - next > Limits.LINE_BYTES) {
+      throw tooLong("line");
+    }
+    int shift = next;
+    if (shift > 0) {
+      System.arraycopy(buffer, shift, buffer, 0, filled - shift);
+      bufferOffset += shift;
+      filled -= shift;
+      next = 0;
+    }
+    if (filled + READ_BYTES + Long.BYTES > buffer.length) {
+      buffer = Arrays.copyOf(buffer, 2 * filled + 2 * READ_BYTES);
+    }
+    int count = in.read(buffer, filled, READ_BYTES);
+    exhausted = count < 0;
+    filled += Math.max(0, count);
+    buffer[filled] = '\n';
+    return scanned - shift;
+  }
+
+  private void skipByteOrderMark() {
+    int length = BYTE_ORDER_MARK.length;
+    if (Arrays.equals(buffer, from, Math.min(to, from + length), BYTE_ORDER_MARK, 0, length)) {
+      from += length;
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      in.close();
+      in = InputStream.nullInputStream();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package dev.stillpoint.data;
+
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.spark.SparkConf;
+import org.apache.spark.api.java.JavaSparkContext;
+
+/**
+ * The default partition count.
+ *
+ * @param slots how many tasks can run at once
+ * @param largestBytes what a partition should hold at most
+ */
+record Partitions(int slots, long largestBytes) {
+  private static final Pattern LOCAL_CLUSTER =
+      Pattern.compile("local-cluster\\[\\s*(\\d+)\\s*,\\s*(\\d+).*");
+  private static final long LARGEST_BYTES = 512 << 20;
+
+  /** Beyond a few partitions, one with less than this costs more in messages than it saves. */
+  private static final long SMALLEST_BYTES = 1 << 20;
+
+  private static final int FEW = 16;
+
+  /** A shard may be in memory twice while it is packed, beside the cache and Spark itself. */
+  private static final int MEMORY_PER_SHARD = 6;
+
+  static Partitions of(JavaSparkContext spark) {
+    SparkConf conf = spark.getConf();
+    int taskCores = conf.getInt("spark.task.cpus", 1);
+    int cores = spark.defaultParallelism();
+    long memoryPerCore = Runtime.getRuntime().maxMemory() / cores;
+    if (!spark.isLocal()) {
+      // The list of executors includes the driver.
+      int registered = spark.sc().statusTracker().getExecutorInfos().length - 1;
+      int executorCores =
+          conf.getInt("spark.executor.cores", registered > 0 ? Math.max(1, cores / registered) : 1);
+      cores = Math.max(cores, requestedCores(conf, executorCores));
+      memoryPerCore = ((long) spark.sc().executorMemory() << 20) / executorCores;
+    }
+    return new Partitions(
+        Math.max(1, cores / taskCores),
+        Math.min(LARGEST_BYTES, memoryPerCore * taskCores / MEMORY_PER_SHARD));
+  }
+
+  /** The cores that were asked for, since their executors may not have registered yet. */
+  private static int requestedCores(SparkConf conf, int executorCores) {
+    Matcher cluster = LOCAL_CLUSTER.matcher(conf.get("spark.master", ""));
+    int offered =
+        cluster.matches()
+            ? Integer.parseInt(cluster.group(1)) * Integer.parseInt(cluster.group(2))
+            : conf.getInt("spark.executor.instances", 0) * executorCores;
+    return conf.getInt("spark.cores.max", offered);
+  }
+
+  /** One for each slot, or the least multiple of that under which partitions are small enough. */
+  int countFor(long bytes) {
+    long rounds = 1 + bytes / (slots * largestBytes);
+    long useful = Math.max(FEW, bytes / SMALLEST_BYTES);
+    return (int) Math.min(Limits.PARTITIONS, Math.min(useful, rounds * slots));
+  }
+
+  /** Whether so many partitions hold so many bytes, with some room for a wrong estimate. */
+  boolean fits(long bytes, int count) {
+    return bytes / count <= largestBytes * 3 / 2;
+  }
+}

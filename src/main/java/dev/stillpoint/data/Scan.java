@@ -1,0 +1,164 @@
+package dev.stillpoint.data;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.model.FeatureMapping;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaPairRDD;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.storage.StorageLevel;
+import org.jspecify.annotations.Nullable;
+
+/** A source that has been parsed, found free of faults and cached. */
+final class Scan implements AutoCloseable {
+  private static final int SMALLEST_WAVE = 16;
+
+  private final Source source;
+  private final Classes classes;
+  private final List<List<ChunkInfo>> byPartition = new ArrayList<>();
+  private final Map<Position, Long> firstRows = new HashMap<>();
+  private long rows;
+  private long hash;
+
+  private Scan(Source source, Target target) {
+    this.source = source;
+    classes = new Classes(target);
+  }
+
+  /** Reads the source, and throws its first fault. */
+  static Scan of(Source source, Target target) {
+    Scan scan = new Scan(source, target);
+    source.chunks().persist(StorageLevel.MEMORY_AND_DISK());
+    try {
+      scan.read();
+      scan.number();
+      return scan;
+    } catch (RuntimeException e) {
+      scan.close();
+      throw e;
+    }
+  }
+
+  /** Works in growing waves, so that an early fault in a huge input is reported early. */
+  private void read() {
+    JavaRDD<ChunkInfo> infos = source.chunks().map(Chunk::info);
+    int count = infos.getNumPartitions();
+    int wave = Math.max(SMALLEST_WAVE, 4 * infos.context().defaultParallelism());
+    boolean ordered = source.layout() != Source.Layout.SCATTERED;
+    while (byPartition.size() < count && infos().stream().allMatch(i -> i.fault() == null)) {
+      int end = ordered ? Math.min(count, wave + 4 * byPartition.size()) : count;
+      int[] partitions = IntStream.range(byPartition.size(), end).toArray();
+      byPartition.addAll(List.of(Jobs.run(() -> infos.collectPartitions(partitions))));
+    }
+  }
+
+  private void number() {
+    for (ChunkInfo info :
+        infos().stream().sorted(Comparator.comparing(ChunkInfo::start)).toList()) {
+      info.spellings().forEach(spelling -> report(classes.add(spelling)));
+      report(info.fault());
+      firstRows.put(info.start(), rows);
+      hash += info.hash() * Hashes.power(rows);
+      rows += info.rows();
+    }
+    if (rows == 0) {
+      throw InputFiles.noRows(source.name());
+    }
+  }
+
+  private void report(@Nullable Fault fault) {
+    if (fault != null) {
+      throw new InputException(source.locator().apply(fault.position()) + ": " + fault.cause());
+    }
+  }
+
+  private List<ChunkInfo> infos() {
+    return byPartition.stream().flatMap(List::stream).toList();
+  }
+
+  Source source() {
+    return source;
+  }
+
+  Classes classes() {
+    return classes;
+  }
+
+  long rows() {
+    return rows;
+  }
+
+  long hash() {
+    return hash;
+  }
+
+  long[] rowsByPartition() {
+    return byPartition.stream()
+        .mapToLong(infos -> infos.stream().mapToLong(ChunkInfo::rows).sum())
+        .toArray();
+  }
+
+  /** The packed size. */
+  long bytes() {
+    return infos().stream().mapToLong(ChunkInfo::bytes).sum();
+  }
+
+  ChunkInfo.Counts counts() {
+    return infos().stream()
+        .map(ChunkInfo::counts)
+        .reduce(ChunkInfo.Counts.NONE, ChunkInfo.Counts::plus);
+  }
+
+  /** The source's notes, and warnings of what did not fit the mapping that it was read under. */
+  List<String> notesUnderMapping() {
+    List<String> notes = new ArrayList<>(source.notes());
+    counts().warnings().forEach(warning -> notes.add(source.name() + ": " + warning));
+    return notes;
+  }
+
+  FeatureMapping mapping() {
+    if (source.mapping() != null) {
+      return source.mapping();
+    }
+    int first = infos().stream().mapToInt(ChunkInfo::firstIndex).min().orElseThrow();
+    int largest = infos().stream().mapToInt(ChunkInfo::largestIndex).max().orElseThrow();
+    if (largest < 0) {
+      throw new InputException(
+          source.name() + " has no features. A LIBSVM row is a label, then index:value pairs.");
+    }
+    return FeatureMapping.indexed(first, largest - first + 1);
+  }
+
+  /** The chunks by the number of their first row. Computed again, they are checked against now. */
+  JavaPairRDD<Long, Chunk> numbered() {
+    long[][] starts = new long[byPartition.size()][];
+    long[][] hashes = new long[byPartition.size()][];
+    for (int p = 0; p < starts.length; p++) {
+      starts[p] =
+          byPartition.get(p).stream().map(ChunkInfo::start).mapToLong(firstRows::get).toArray();
+      hashes[p] = byPartition.get(p).stream().mapToLong(UnchangedChunks::checksum).toArray();
+    }
+    JavaSparkContext spark = JavaSparkContext.fromSparkContext(source.chunks().context());
+    Broadcast<long[][][]> expected = spark.broadcast(new long[][][] {starts, hashes});
+    String name = source.name();
+    return JavaPairRDD.fromJavaRDD(
+        source
+            .chunks()
+            .mapPartitionsWithIndex(
+                (p, chunks) ->
+                    new UnchangedChunks(
+                        name, chunks, expected.value()[0][p], expected.value()[1][p]),
+                false));
+  }
+
+  @Override
+  public void close() {
+    Jobs.release(source.chunks());
+  }
+}

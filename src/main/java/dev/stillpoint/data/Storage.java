@@ -1,0 +1,94 @@
+package dev.stillpoint.data;
+
+import dev.stillpoint.InputException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Locale;
+import org.apache.commons.io.TaggedIOException;
+import org.apache.commons.io.input.ProxyInputStream;
+import org.apache.commons.io.input.TaggedInputStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.compress.CompressionCodec;
+import org.apache.hadoop.io.compress.CompressionCodecFactory;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.util.SerializableConfiguration;
+import org.apache.spark.util.TaskCompletionListener;
+import org.jspecify.annotations.Nullable;
+
+/** Opens files through Hadoop's file systems and codecs, on the driver and in tasks. */
+final class Storage implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final Broadcast<SerializableConfiguration> configuration;
+  private transient @Nullable CompressionCodecFactory codecs;
+
+  Storage(JavaSparkContext spark) {
+    configuration = spark.broadcast(new SerializableConfiguration(spark.hadoopConfiguration()));
+  }
+
+  /** The lines of the pieces. In a task, they are closed when it ends. */
+  Lines lines(List<Piece> pieces) {
+    Lines lines = new Lines(pieces, this::open);
+    TaskContext task = TaskContext.get();
+    if (task != null) {
+      task.addTaskCompletionListener((TaskCompletionListener) ended -> lines.close());
+    }
+    return lines;
+  }
+
+  /** The codec that the file's extension names, in any letter case. */
+  synchronized @Nullable CompressionCodec codec(String path) {
+    if (codecs == null) {
+      codecs = new CompressionCodecFactory(hadoop());
+    }
+    return codecs.getCodec(new Path(path.toLowerCase(Locale.ROOT)));
+  }
+
+  InputStream open(String path, long offset) throws IOException {
+    Path file = new Path(path);
+    FSDataInputStream in = file.getFileSystem(hadoop()).open(file);
+    CompressionCodec codec = codec(path);
+    if (codec != null) {
+      return decompressed(in, codec);
+    }
+    in.seek(offset);
+    return in;
+  }
+
+  private Configuration hadoop() {
+    return configuration.value().value();
+  }
+
+  /** Tells damaged content, which is the input's fault, from a failing file system. */
+  private static InputStream decompressed(InputStream in, CompressionCodec codec)
+      throws IOException {
+    try {
+      return new ProxyInputStream(codec.createInputStream(new TaggedInputStream(in))) {
+        @Override
+        protected void handleIOException(IOException e) throws IOException {
+          if (e instanceof TaggedIOException) {
+            throw e;
+          }
+          throw unreadable(e);
+        }
+      };
+    } catch (RuntimeException e) {
+      // Hadoop throws this for a codec whose native library is absent.
+      in.close();
+      throw unreadable(e);
+    }
+  }
+
+  private static InputException unreadable(Exception cause) {
+    return new InputException(
+        "the file cannot be decompressed (%s). It may be truncated: copy it again, or unpack it."
+            .formatted(cause.getMessage()),
+        cause);
+  }
+}

@@ -1,0 +1,46 @@
+package dev.stillpoint.data;
+
+import com.esotericsoftware.kryo.DefaultSerializer;
+import com.esotericsoftware.kryo.serializers.JavaSerializer;
+import dev.stillpoint.model.FeatureMapping;
+import dev.stillpoint.model.Labels;
+import dev.stillpoint.objective.Loss;
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to make of the rows.
+ *
+ * @param labelKind null if labels are not read
+ * @param labels the labels to accept; null to learn them from the data
+ * @param mapping the features to produce; null to learn them from the data
+ * @param keep columns whose text is carried along
+ */
+@DefaultSerializer(JavaSerializer.class)
+record Target(
+    Labels.@Nullable Kind labelKind,
+    @Nullable Labels labels,
+    @Nullable FeatureMapping mapping,
+    List<String> keep)
+    implements Serializable {
+
+  static Target learning(Labels.Kind labelKind) {
+    return new Target(labelKind, null, null, List.of());
+  }
+
+  static Target under(FeatureMapping mapping, @Nullable Labels labels, List<String> keep) {
+    return new Target(labels == null ? null : labels.kind(), labels, mapping, List.copyOf(keep));
+  }
+
+  static Labels.Kind labelKindOf(Loss loss) {
+    if (loss.isRegression()) {
+      return Labels.Kind.NUMERIC;
+    }
+    return loss.isBinary() ? Labels.Kind.BINARY : Labels.Kind.MULTICLASS;
+  }
+
+  Target withMapping(FeatureMapping learnt) {
+    return new Target(labelKind, labels, learnt, keep);
+  }
+}

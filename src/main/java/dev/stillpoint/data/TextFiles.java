@@ -1,0 +1,96 @@
+package dev.stillpoint.data;
+
+import dev.stillpoint.InputException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+
+/** Shares out text files among tasks, and finds the line that a position is on. */
+record TextFiles(JavaSparkContext spark, InputFiles input, Storage storage) {
+  private static final long PIECE_BYTES = 128 << 20;
+
+  /** Whether any range of bytes can be read by itself. */
+  boolean isSplittable() {
+    return input.paths().stream().allMatch(path -> storage.codec(path) == null);
+  }
+
+  /**
+   * The pieces that each task reads, in order. If the files are splittable, there is a task for
+   * each partition and all read equally many bytes.
+   */
+  List<List<Piece>> plan(int partitions) {
+    if (isSplittable()) {
+      return cutEvenly(partitions);
+    }
+    return IntStream.range(0, input.files().size())
+        .mapToObj(file -> cut(input.whole(file), input.files().get(file).getLen()))
+        .flatMap(List::stream)
+        .map(List::of)
+        .toList();
+  }
+
+  private List<List<Piece>> cutEvenly(int partitions) {
+    long share = (input.bytes() + partitions - 1) / partitions;
+    List<List<Piece>> tasks = new ArrayList<>();
+    while (tasks.size() < partitions) {
+      tasks.add(new ArrayList<>());
+    }
+    long before = 0;
+    for (int file = 0; file < input.files().size(); file++) {
+      long length = input.files().get(file).getLen();
+      for (long start = 0; start < length; ) {
+        int task = (int) ((before + start) / share);
+        long end = Math.min(length, (task + 1) * share - before);
+        tasks.get(task).add(input.whole(file).between(start, end));
+        start = end;
+      }
+      before += length;
+    }
+    return tasks;
+  }
+
+  private List<Piece> cut(Piece piece, long length) {
+    if (storage.codec(piece.path()) != null) {
+      return List.of(piece);
+    }
+    List<Piece> pieces = new ArrayList<>();
+    for (long start = 0; start < length; start += PIECE_BYTES) {
+      pieces.add(piece.between(start, Math.min(length, start + PIECE_BYTES)));
+    }
+    return pieces;
+  }
+
+  /** One element in each partition. */
+  <T> JavaRDD<T> tasks(List<T> elements) {
+    return spark.parallelize(elements, elements.size());
+  }
+
+  /** The file and physical line. Lines are counted only here, so that reading need not. */
+  String locate(Position position) {
+    Storage files = storage;
+    List<Piece> before =
+        cut(input.whole(position.file()).between(0, position.offset()), position.offset());
+    long lines =
+        before.size() <= 1
+            ? countLines(files, before)
+            : Jobs.run(
+                () -> tasks(before).map(p -> countLines(files, List.of(p))).reduce(Long::sum));
+    return input.nameOf(position.file()) + ", line " + (lines + 1);
+  }
+
+  InputException error(Position position, String cause) {
+    return new InputException(locate(position) + ": " + cause);
+  }
+
+  private static long countLines(Storage storage, List<Piece> pieces) {
+    long count = 0;
+    try (Lines lines = storage.lines(pieces.stream().filter(p -> p.end() > 0).toList())) {
+      while (lines.advance()) {
+        count++;
+      }
+    }
+    return count;
+  }
+}

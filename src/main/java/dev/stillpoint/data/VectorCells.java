@@ -1,0 +1,56 @@
+package dev.stillpoint.data;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.model.FeatureMapping;
+import java.util.List;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.ml.linalg.SparseVector;
+import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
+
+/** Reads cells that hold MLlib vectors. */
+final class VectorCells {
+  /** Stands for a size where vectors of any length will do. */
+  static final int ANY_SIZE = -1;
+
+  private VectorCells() {}
+
+  /** The mapping for rows whose first cell is the vector. */
+  static FeatureMapping mapping(String name, JavaRDD<Row> rows) {
+    List<Integer> sizes =
+        Jobs.run(
+            () -> rows.filter(r -> !r.isNullAt(0)).map(r -> ((Vector) r.get(0)).size()).take(1));
+    if (sizes.isEmpty()) {
+      throw InputFiles.noRows(name);
+    }
+    if (sizes.get(0) == 0 || sizes.get(0) > Limits.INDEX) {
+      throw new InputException(
+          "%s has vectors of %s features; from 1 to %s are allowed. Select or hash the features."
+              .formatted(name, sizes.get(0), Limits.INDEX));
+    }
+    return FeatureMapping.vector(sizes.get(0));
+  }
+
+  /** Adds the vector's entries to the open row, with indices from firstIndex. */
+  static void add(@Nullable Vector vector, int firstIndex, int size, ChunkBuilder builder) {
+    if (vector == null) {
+      throw new InputException("the feature vector is null. Filter such rows out.");
+    }
+    if (size != ANY_SIZE && vector.size() != size) {
+      throw new InputException(
+          "the vector has %s features, not %s. Make all vectors the same way."
+              .formatted(vector.size(), size));
+    }
+    int[] indices = vector instanceof SparseVector sparse ? sparse.indices() : null;
+    double[] values = vector instanceof SparseVector sparse ? sparse.values() : vector.toArray();
+    for (int e = 0; e < values.length; e++) {
+      int index = indices == null ? e : indices[e];
+      if (!Double.isFinite(values[e])) {
+        throw new InputException(
+            "feature %s is %s. Fill it in, or filter the row out.".formatted(index, values[e]));
+      }
+      builder.add(firstIndex + index, values[e]);
+    }
+  }
+}

@@ -1,0 +1,28 @@
+package dev.stillpoint.data;
+
+import dev.stillpoint.model.Cells;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Phrases for notes and errors. */
+final class Words {
+  private static final int MOST_LISTED = 40;
+
+  private Words() {}
+
+  /** The names in quotes, cut short if there are many. */
+  static String list(List<String> names) {
+    return join(names.stream().map(Cells::quote).toList());
+  }
+
+  static String join(List<String> phrases) {
+    String shown = phrases.stream().limit(MOST_LISTED).collect(Collectors.joining(", "));
+    int more = phrases.size() - MOST_LISTED;
+    return more > 0 ? shown + " and " + more + " more" : shown;
+  }
+
+  /** Such as "1 gap" or "2 gaps". */
+  static String count(long count, String noun) {
+    return count + " " + noun + (count == 1 ? "" : "s");
+  }
+}
