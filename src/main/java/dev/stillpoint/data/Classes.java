@@ -76,10 +76,12 @@ final class Classes {
     classes.sort(order(positive));
     if (kind == Labels.Kind.BINARY) {
       notes.add(
-          "The positive class is %s (%s rows), the negative %s (%s rows)."
+          "The positive class is %s (%s of %s rows), and the negative %s."
               .formatted(
-                  Cells.quote(classes.get(1).text()), classes.get(1).rows(),
-                  Cells.quote(classes.get(0).text()), classes.get(0).rows()));
+                  Cells.quote(classes.get(1).text()),
+                  classes.get(1).rows(),
+                  classes.get(0).rows() + classes.get(1).rows(),
+                  Cells.quote(classes.get(0).text())));
     }
     return new Labels(
         kind, source.labelColumn(), classes.stream().map(ChunkInfo.Spelling::text).toList());

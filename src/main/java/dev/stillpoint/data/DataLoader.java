@@ -121,7 +121,12 @@ public final class DataLoader {
   }
 
   private Source open(TextFiles files, Format format, int partitions, Target target) {
-    return LibsvmSource.open(files, options.withPartitions(partitions), target);
+    return switch (format) {
+      case LIBSVM -> LibsvmSource.open(files, partitions, options, target);
+      case CSV, TSV ->
+          TableSource.open(spark, new CsvTable(files, format, partitions), options, target);
+      case PARQUET -> TableSource.open(spark, new ParquetTable(files.input()), options, target);
+    };
   }
 
   private Sharding sharding(Scan scan) {

@@ -37,7 +37,8 @@ final class FrameSource {
               .formatted(Cells.quote(columns.features())));
     }
     JavaRDD<Row> rows = selected.javaRDD();
-    FeatureMapping mapping = VectorCells.mapping(NAME, rows);
+    FeatureMapping mapping =
+        VectorCells.mapping(NAME, rows.map(row -> VectorCells.sizeOf(row.get(0))));
     Target target = Target.learning(labelKind).withMapping(mapping);
     JavaRDD<Chunk> chunks =
         rows.mapPartitionsWithIndex(

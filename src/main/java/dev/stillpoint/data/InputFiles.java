@@ -12,14 +12,16 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.UnsupportedFileSystemException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The files that a path stands for.
  *
  * @param name the file, folder or glob as the user gave it
+ * @param folder its full path, if it is one folder
  * @param files by name, without the empty ones; at least one
  */
-record InputFiles(String name, List<FileStatus> files, boolean isFolder) {
+record InputFiles(String name, List<FileStatus> files, @Nullable String folder) {
   static InputFiles list(String name, Configuration hadoop) {
     try {
       Path path = new Path(name);
@@ -36,7 +38,8 @@ record InputFiles(String name, List<FileStatus> files, boolean isFolder) {
         throw noRows(name);
       }
       files.sort(Comparator.comparing(file -> file.getPath().toString()));
-      return new InputFiles(name, files, matches.size() == 1 && matches.get(0).isDirectory());
+      boolean folder = matches.size() == 1 && matches.get(0).isDirectory();
+      return new InputFiles(name, files, folder ? matches.get(0).getPath().toString() : null);
     } catch (IllegalArgumentException | UnsupportedFileSystemException e) {
       throw new InputException(name + " is not a usable path: " + e.getMessage(), e);
     } catch (IOException e) {
@@ -88,7 +91,7 @@ record InputFiles(String name, List<FileStatus> files, boolean isFolder) {
   /** A file's name for a message. */
   String nameOf(int file) {
     Path path = files.get(file).getPath();
-    boolean given = !isFolder && files.size() == 1 && name.endsWith(path.getName());
+    boolean given = folder == null && files.size() == 1 && name.endsWith(path.getName());
     return given ? name : path.toString().replaceFirst("^file:", "");
   }
 }

@@ -22,8 +22,7 @@ final class Jobs {
       if (fault != null) {
         throw fault;
       }
-      String cause = ExceptionUtils.getRootCauseMessage(e).lines().findFirst().orElse("");
-      throw new ClusterException("Loading the data failed: " + cause, e);
+      throw new ClusterException("Loading the data failed: " + Words.rootCause(e), e);
     }
   }
 

@@ -9,7 +9,7 @@ import org.apache.spark.api.java.JavaRDD;
 final class LibsvmSource {
   private LibsvmSource() {}
 
-  static Source open(TextFiles files, ReadOptions options, Target target) {
+  static Source open(TextFiles files, int partitions, ReadOptions options, Target target) {
     String name = files.input().name();
     FeatureMapping mapping = target.mapping();
     if (mapping != null && mapping.kind() != FeatureMapping.Kind.INDICES) {
@@ -25,13 +25,12 @@ final class LibsvmSource {
     Storage storage = files.storage();
     JavaRDD<Chunk> chunks =
         files
-            .tasks(files.plan(options.partitions()))
+            .tasks(files.plan(partitions))
             .flatMap(
                 pieces ->
                     new ChunkIterator(
                         new LibsvmCursor(storage.lines(pieces), target.labelKind()), target));
-    Source.Layout layout = files.isSplittable() ? Source.Layout.FINAL : Source.Layout.ORDERED;
-    return new Source(name, chunks, layout, mapping, null, List.of(), files::locate);
+    return new Source(name, chunks, files.layout(), mapping, null, List.of(), files::locate);
   }
 
   private static boolean namesColumns(ReadOptions options) {

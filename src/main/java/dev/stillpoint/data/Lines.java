@@ -7,7 +7,6 @@ import java.io.UncheckedIOException;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
-import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -46,12 +45,6 @@ final class Lines implements AutoCloseable {
     this.opener = opener;
   }
 
-  static InputException tooLong(String what) {
-    return new InputException(
-        "the %s is longer than %d MiB, the limit. Put each row on a line of its own, or use Parquet."
-            .formatted(what, Limits.LINE_BYTES >> 20));
-  }
-
   byte[] bytes() {
     return buffer;
   }
@@ -62,11 +55,6 @@ final class Lines implements AutoCloseable {
 
   int to() {
     return to;
-  }
-
-  /** The line as text, for detection and messages. */
-  String text() {
-    return new String(buffer, from, to - from, StandardCharsets.UTF_8);
   }
 
   int file() {
@@ -166,7 +154,9 @@ final class Lines implements AutoCloseable {
   /** Moves the open line to the front and reads more; returns the new place of the given byte. */
   private int refill(int scanned) throws IOException {
     if (scanned - next > Limits.LINE_BYTES) {
-      throw tooLong("line");
+      throw new InputException(
+          "the line is longer than %s MiB, the limit. Give each row its own line, or use Parquet."
+              .formatted(Limits.LINE_BYTES >> 20));
     }
     int shift = next;
     if (shift > 0) {

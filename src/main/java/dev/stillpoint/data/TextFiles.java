@@ -12,7 +12,7 @@ record TextFiles(JavaSparkContext spark, InputFiles input, Storage storage) {
   private static final long PIECE_BYTES = 128 << 20;
 
   /** Whether any range of bytes can be read by itself. */
-  boolean isSplittable() {
+  private boolean isSplittable() {
     return input.paths().stream().allMatch(path -> storage.codec(path) == null);
   }
 
@@ -67,17 +67,23 @@ record TextFiles(JavaSparkContext spark, InputFiles input, Storage storage) {
     return spark.parallelize(elements, elements.size());
   }
 
-  /** The file and physical line. Lines are counted only here, so that reading need not. */
+  Source.Layout layout() {
+    return isSplittable() ? Source.Layout.FINAL : Source.Layout.ORDERED;
+  }
+
+  /** The file and physical line. */
   String locate(Position position) {
+    return input.nameOf(position.file()) + ", line " + (linesBefore(position) + 1);
+  }
+
+  /** Lines are counted only for a message, so that reading need not. */
+  long linesBefore(Position position) {
     Storage files = storage;
     List<Piece> before =
         cut(input.whole(position.file()).between(0, position.offset()), position.offset());
-    long lines =
-        before.size() <= 1
-            ? countLines(files, before)
-            : Jobs.run(
-                () -> tasks(before).map(p -> countLines(files, List.of(p))).reduce(Long::sum));
-    return input.nameOf(position.file()) + ", line " + (lines + 1);
+    return before.size() <= 1
+        ? countLines(files, before)
+        : Jobs.run(() -> tasks(before).map(p -> countLines(files, List.of(p))).reduce(Long::sum));
   }
 
   InputException error(Position position, String cause) {

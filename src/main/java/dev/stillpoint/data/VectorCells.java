@@ -6,7 +6,6 @@ import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.ml.linalg.SparseVector;
 import org.apache.spark.ml.linalg.Vector;
-import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
 /** Reads cells that hold MLlib vectors. */
@@ -16,11 +15,14 @@ final class VectorCells {
 
   private VectorCells() {}
 
-  /** The mapping for rows whose first cell is the vector. */
-  static FeatureMapping mapping(String name, JavaRDD<Row> rows) {
-    List<Integer> sizes =
-        Jobs.run(
-            () -> rows.filter(r -> !r.isNullAt(0)).map(r -> ((Vector) r.get(0)).size()).take(1));
+  /** The size of a cell's vector. A null one counts as 1, and is reported when it is read. */
+  static int sizeOf(@Nullable Object cell) {
+    return cell == null ? 1 : ((Vector) cell).size();
+  }
+
+  /** The mapping for vectors of the first of these sizes. */
+  static FeatureMapping mapping(String name, JavaRDD<Integer> allSizes) {
+    List<Integer> sizes = Jobs.run(() -> allSizes.take(1));
     if (sizes.isEmpty()) {
       throw InputFiles.noRows(name);
     }

@@ -3,6 +3,7 @@ package dev.stillpoint.data;
 import dev.stillpoint.model.Cells;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Phrases for notes and errors. */
 final class Words {
@@ -19,6 +20,11 @@ final class Words {
     String shown = phrases.stream().limit(MOST_LISTED).collect(Collectors.joining(", "));
     int more = phrases.size() - MOST_LISTED;
     return more > 0 ? shown + " and " + more + " more" : shown;
+  }
+
+  /** The first line of what the innermost exception says. */
+  static String rootCause(Exception failure) {
+    return ExceptionUtils.getRootCauseMessage(failure).lines().findFirst().orElse("");
   }
 
   /** Such as "1 gap" or "2 gaps". */

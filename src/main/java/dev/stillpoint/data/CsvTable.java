@@ -1,0 +1,138 @@
+package dev.stillpoint.data;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.model.Cells;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.broadcast.Broadcast;
+
+/** Delimited files as a table. Each has its own header, and the first names the columns. */
+final class CsvTable implements Table {
+  /** Of separators that fit equally well, the first wins: a comma may also be a decimal mark. */
+  private static final String SEPARATORS = ";\t|,";
+
+  private static final CsvLayout BLANK = new CsvLayout(',', false, List.of(), 0, 0, Piece.END);
+
+  private final TextFiles files;
+  private final Broadcast<CsvLayout[]> layouts;
+  private final int firstFile;
+  private final List<List<Piece>> plan;
+
+  CsvTable(TextFiles files, Format format, int partitions) {
+    this.files = files;
+    CsvLayout[] found = layouts(files, format == Format.TSV ? "\t" : SEPARATORS);
+    firstFile =
+        IntStream.range(0, found.length)
+            .filter(file -> !found[file].equals(BLANK))
+            .findFirst()
+            .orElseThrow(() -> InputFiles.noRows(files.input().name()));
+    layouts = files.spark().broadcast(found);
+    plan = RecordBoundaries.align(files, files.plan(partitions), layouts);
+  }
+
+  private static CsvLayout[] layouts(TextFiles files, String separators) {
+    CsvLayout[] layouts = new CsvLayout[files.input().files().size()];
+    for (int file = 0; file < layouts.length; file++) {
+      boolean asBefore = file > 0 && hasHeader(files, file, layouts[file - 1]);
+      layouts[file] = asBefore ? layouts[file - 1] : detect(files, file, separators);
+    }
+    return layouts;
+  }
+
+  /** Whether the file starts with this layout's header, which spares part files a detection. */
+  private static boolean hasHeader(TextFiles files, int file, CsvLayout layout) {
+    try (Lines lines = files.storage().lines(List.of(files.input().whole(file)))) {
+      return lines.advance()
+          && lines.nextOffset() == layout.dataStart()
+          && CsvLayout.names(Arrays.asList(new CsvRecords(layout.separator()).read(lines)))
+              .equals(layout.columns());
+    } catch (InputException e) {
+      return false;
+    }
+  }
+
+  private static CsvLayout detect(TextFiles files, int file, String separators) {
+    CsvSample sample = CsvSample.best(files.storage(), files.input().whole(file), separators);
+    Fault fault = sample.earlyFault();
+    if (fault != null) {
+      throw files.error(fault.position(), fault.cause());
+    }
+    CsvLayout layout = sample.layout();
+    if (layout == null) {
+      return BLANK;
+    }
+    Set<String> seen = new HashSet<>();
+    for (String column : layout.columns()) {
+      if (!seen.add(column)) {
+        throw files.error(
+            new Position(file, layout.titleEnd()),
+            "the header has %s twice. It must give each column a name of its own."
+                .formatted(Cells.quote(column)));
+      }
+    }
+    return layout;
+  }
+
+  @Override
+  public String name() {
+    return files.input().name();
+  }
+
+  @Override
+  public List<String> columns() {
+    return layouts.value()[firstFile].columns();
+  }
+
+  @Override
+  public List<Integer> vectorColumns() {
+    return List.of();
+  }
+
+  @Override
+  public JavaRDD<CellCursor> cursors(Set<Integer> used) {
+    Storage storage = files.storage();
+    Broadcast<CsvLayout[]> all = layouts;
+    int first = firstFile;
+    return files
+        .tasks(plan)
+        .map(part -> new CsvCursor(storage.lines(part), all.value()[first].columns(), all.value()));
+  }
+
+  @Override
+  public Source.Layout layout() {
+    return files.layout();
+  }
+
+  @Override
+  public List<String> notes() {
+    CsvLayout layout = layouts.value()[firstFile];
+    List<String> notes = new ArrayList<>();
+    if (layout.columns().size() > 1 && (layout.separator() != ',' || layout.decimalComma())) {
+      notes.add(
+          "%s has %s between fields, and a decimal %s."
+              .formatted(
+                  name(),
+                  layout.separator() == '\t' ? "tabs" : "'" + layout.separator() + "'",
+                  layout.decimalComma() ? "comma" : "point"));
+    }
+    if (layout.titleEnd() > 0) {
+      long skipped = files.linesBefore(new Position(firstFile, layout.titleEnd()));
+      notes.add(
+          "%s: skipped %s above the header."
+              .formatted(
+                  files.input().nameOf(firstFile),
+                  skipped == 1 ? "line 1" : "lines 1 to " + skipped));
+    }
+    return notes;
+  }
+
+  @Override
+  public String locate(Position position) {
+    return files.locate(position);
+  }
+}

@@ -1,0 +1,139 @@
+package dev.stillpoint.data;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.data.ColumnProfile.Collect;
+import dev.stillpoint.model.Cells;
+import dev.stillpoint.model.FeatureMapping;
+import dev.stillpoint.model.FeatureMapping.Column;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Decides from a table's content how each column becomes features, and says what it decided. */
+final class MappingLearner {
+  private static final Pattern ID_NAME =
+      Pattern.compile(
+          "(?i:(.*[\\W_])?(id|uuid|guid)|id[\\W_].*|index|idx|#|no\\.?|row[\\W_]?(no|num|number)?"
+              + "|(row|user|customer|client|account|order|passenger|patient|employee|record)id"
+              + "|unnamed: \\d+|\\(column \\d+\\)|__index_level_\\d+__)|.*[a-z](Id|ID)");
+
+  private final Table table;
+  private final ReadOptions options;
+  private final List<String> names;
+  private final Set<Integer> categorical;
+  private final List<Column> encoded = new ArrayList<>();
+
+  private final List<String> empty = new ArrayList<>();
+  private final List<String> ids = new ArrayList<>();
+  private final List<String> filled = new ArrayList<>();
+  private final List<String> texts = new ArrayList<>();
+
+  MappingLearner(Table table, ReadOptions options, Set<Integer> categorical) {
+    this.table = table;
+    this.options = options;
+    this.categorical = categorical;
+    names = table.columns();
+  }
+
+  /**
+   * Profiles the candidate columns and encodes those that are of use. A fault in the rows is left
+   * to the read that follows, which may find an earlier one, unless it leaves nothing to go on.
+   */
+  FeatureMapping learn(List<Integer> candidates, List<String> notes) {
+    TableProfile profile = profile(candidates);
+    for (int c = 0; c < candidates.size(); c++) {
+      decide(candidates.get(c), profile.column(c));
+    }
+    if (encoded.isEmpty()) {
+      throw nothingToEncode(profile);
+    }
+    note(notes, "Left out as empty: %s.", empty);
+    note(notes, "Left out as a row id: %s. To use it, list it in --features.", ids);
+    note(
+        notes, "Gaps are filled with the column's mean: %s. --missing error refuses them.", filled);
+    note(
+        notes,
+        options.hashBits() > 0
+            ? "Hashed into " + (1 << options.hashBits()) + " features: %s."
+            : "One feature for each value of %s.",
+        texts);
+    return FeatureMapping.table(encoded, options.hashBits());
+  }
+
+  private TableProfile profile(List<Integer> candidates) {
+    List<Collect> collect = new ArrayList<>(candidates.stream().map(this::toCollect).toList());
+    TableProfile profile = TableProfile.of(table, candidates, collect, options.hashBits() > 0);
+    boolean again = false;
+    for (int c = 0; c < candidates.size(); c++) {
+      if (profile.column(c).isIncomplete()) {
+        collect.set(c, Collect.ALL);
+        again = true;
+      }
+    }
+    return again ? TableProfile.of(table, candidates, collect, options.hashBits() > 0) : profile;
+  }
+
+  private Collect toCollect(int column) {
+    if (categorical.contains(column)) {
+      return Collect.ALL;
+    }
+    return isNamedLikeId(column) ? Collect.UNTIL_REPEATED : Collect.WORDS;
+  }
+
+  private boolean isNamedLikeId(int column) {
+    return ID_NAME.matcher(names.get(column)).matches();
+  }
+
+  private void decide(int column, ColumnProfile profile) {
+    String name = names.get(column);
+    boolean askedFor = !options.features().isEmpty() || categorical.contains(column);
+    if (profile.isEmpty()) {
+      empty.add(Cells.quote(name));
+    } else if (!askedFor && profile.isDistinct() && (profile.isText() || isNamedLikeId(column))) {
+      ids.add(Cells.quote(name));
+    } else if (profile.isText()) {
+      encoded.add(text(name, profile));
+    } else {
+      encoded.add(Column.number(name, profile.mean()));
+      if (profile.gaps() > 0) {
+        filled.add(Cells.quote(name) + " (" + Words.count(profile.gaps(), "gap") + ")");
+      }
+    }
+  }
+
+  private Column text(String name, ColumnProfile profile) {
+    if (options.hashBits() > 0) {
+      texts.add(Cells.quote(name));
+      return Column.hashed(name);
+    }
+    if (profile.isForgotten()) {
+      throw new InputException(
+          "%s: the text columns have more than %s values, the limit, most of them in %s."
+                  .formatted(table.name(), Limits.CATEGORIES, Cells.quote(name))
+              + " Hash them with --hash-bits 22, or --exclude the column.");
+    }
+    List<String> categories = profile.categories();
+    texts.add(Cells.quote(name) + " (" + categories.size() + ")");
+    return Column.categorical(name, categories);
+  }
+
+  private InputException nothingToEncode(TableProfile profile) {
+    Fault fault = profile.fault();
+    if (fault != null) {
+      return new InputException(table.locate(fault.position()) + ": " + fault.cause());
+    }
+    if (profile.rows() == 0) {
+      return InputFiles.noRows(table.name());
+    }
+    return new InputException(
+        "%s has no column left as a feature, among %s. Name some with --features."
+            .formatted(table.name(), Words.list(names)));
+  }
+
+  private static void note(List<String> notes, String sentence, List<String> columns) {
+    if (!columns.isEmpty()) {
+      notes.add(sentence.replace("%s", Words.join(columns)));
+    }
+  }
+}

@@ -1,0 +1,85 @@
+package dev.stillpoint.data;
+
+import dev.stillpoint.InputException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.broadcast.Broadcast;
+
+/**
+ * Moves the cuts in delimited files out of quoted fields. A task cannot know whether its piece
+ * starts inside one, so it follows the quotes for both cases, and the driver chains the answers.
+ */
+final class RecordBoundaries {
+  // The places in a piece's answer. The first two hold 1 if it ends in quotes.
+  private static final int FROM_OUTSIDE = 0;
+  private static final int FROM_INSIDE = 1;
+  private static final int FIRST_RECORD_FROM_INSIDE = 2;
+
+  private RecordBoundaries() {}
+
+  /** The same plan, with every piece starting at a record. Some pieces may become empty. */
+  static List<List<Piece>> align(
+      TextFiles files, List<List<Piece>> plan, Broadcast<CsvLayout[]> layouts) {
+    List<Piece> pieces = new ArrayList<>(plan.stream().flatMap(List::stream).toList());
+    if (pieces.stream().allMatch(piece -> piece.start() == 0)) {
+      return plan;
+    }
+    Storage storage = files.storage();
+    List<long[]> answers =
+        Jobs.run(
+            () ->
+                files
+                    .tasks(plan)
+                    .flatMap(List::iterator)
+                    .map(piece -> follow(storage, piece, layouts.value()[piece.file()]))
+                    .collect());
+    moveCuts(pieces, answers);
+    List<List<Piece>> aligned = new ArrayList<>();
+    int next = 0;
+    for (List<Piece> task : plan) {
+      aligned.add(new ArrayList<>(pieces.subList(next, next + task.size())));
+      next += task.size();
+    }
+    return aligned;
+  }
+
+  private static void moveCuts(List<Piece> pieces, List<long[]> answers) {
+    boolean[] inside = new boolean[pieces.size()];
+    for (int i = 1; i < inside.length; i++) {
+      long before = answers.get(i - 1)[inside[i - 1] ? FROM_INSIDE : FROM_OUTSIDE];
+      inside[i] = pieces.get(i).start() > 0 && before == 1;
+    }
+    for (int i = inside.length - 1; i > 0; i--) {
+      if (inside[i]) {
+        Piece piece = pieces.get(i);
+        long cut = Math.min(answers.get(i)[FIRST_RECORD_FROM_INSIDE], piece.end());
+        pieces.set(i, piece.between(cut, piece.end()));
+        pieces.set(i - 1, pieces.get(i - 1).between(pieces.get(i - 1).start(), cut));
+      }
+    }
+  }
+
+  private static long[] follow(Storage storage, Piece piece, CsvLayout layout) {
+    if (piece.end() == Piece.END) {
+      return new long[] {0, 0, Piece.END};
+    }
+    boolean fromOutside = false;
+    boolean fromInside = true;
+    long firstRecord = Piece.END;
+    try (Lines lines = storage.lines(List.of(piece))) {
+      while (lines.advance()) {
+        if (lines.offset() >= layout.dataStart()) {
+          boolean agreed = fromOutside == fromInside;
+          fromOutside = CsvRecords.endsInQuotes(lines, layout.separator(), fromOutside);
+          fromInside =
+              agreed ? fromOutside : CsvRecords.endsInQuotes(lines, layout.separator(), fromInside);
+          firstRecord = fromInside ? firstRecord : Math.min(firstRecord, lines.nextOffset());
+        }
+      }
+    } catch (InputException e) {
+      // The read that follows meets the same fault, and reports it in its turn.
+      return new long[] {0, 0, Piece.END};
+    }
+    return new long[] {fromOutside ? 1 : 0, fromInside ? 1 : 0, firstRecord};
+  }
+}

@@ -1,0 +1,26 @@
+package dev.stillpoint.data;
+
+import java.util.List;
+import java.util.Set;
+import org.apache.spark.api.java.JavaRDD;
+
+/** Rows of named cells. */
+interface Table {
+  /** The input as the user gave it. */
+  String name();
+
+  List<String> columns();
+
+  /** The columns that hold MLlib vectors. */
+  List<Integer> vectorColumns();
+
+  /** One cursor in each partition. Only the given columns need be readable. */
+  JavaRDD<CellCursor> cursors(Set<Integer> used);
+
+  Source.Layout layout();
+
+  List<String> notes();
+
+  /** The file and the line or row. */
+  String locate(Position position);
+}

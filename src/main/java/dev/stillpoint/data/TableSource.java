@@ -1,0 +1,62 @@
+package dev.stillpoint.data;
+
+import dev.stillpoint.model.FeatureMapping;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
+
+/** A table as a source. If its mapping is not given, learning it takes a read of its own. */
+final class TableSource {
+  private TableSource() {}
+
+  static Source open(JavaSparkContext spark, Table table, ReadOptions options, Target target) {
+    List<String> notes = new ArrayList<>(table.notes());
+    ColumnChoice choice = new ColumnChoice(table, options);
+    ColumnRoles roles = choice.roles(target, notes);
+    List<String> names = roles.names();
+    List<Integer> features = roles.features();
+    FeatureMapping mapping = target.mapping();
+    if (mapping == null && table.vectorColumns().stream().anyMatch(features::contains)) {
+      mapping = vectorMapping(table, features.get(0));
+    } else if (mapping == null) {
+      mapping = new MappingLearner(table, options, choice.categorical()).learn(features, notes);
+      roles = roles.withFeatures(choice.featuresOf(mapping));
+    }
+    JavaRDD<Chunk> chunks =
+        chunks(
+            table,
+            roles,
+            spark.broadcast(target.withMapping(mapping)),
+            options.missing(),
+            target.mapping() == null);
+    String label = roles.label() == ColumnRoles.NONE ? null : names.get(roles.label());
+    return new Source(table.name(), chunks, table.layout(), mapping, label, notes, table::locate);
+  }
+
+  private static FeatureMapping vectorMapping(Table table, int column) {
+    return VectorCells.mapping(
+        table.name(),
+        table
+            .cursors(Set.of(column))
+            .filter(CellCursor::advance)
+            .map(cursor -> VectorCells.sizeOf(cursor.cell(column))));
+  }
+
+  private static JavaRDD<Chunk> chunks(
+      Table table,
+      ColumnRoles roles,
+      Broadcast<Target> target,
+      ReadOptions.Missing missing,
+      boolean learning) {
+    return table
+        .cursors(roles.used())
+        .flatMap(
+            cells ->
+                new ChunkIterator(
+                    new TableCursor(cells, roles, target.value(), missing, learning),
+                    target.value()));
+  }
+}
