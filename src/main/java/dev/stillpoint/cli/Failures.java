@@ -11,6 +11,9 @@ final class Failures {
   private Failures() {}
 
   static int report(Throwable failure, boolean verbose, Console console) {
+    if (Interruption.underWay()) {
+      return ExitStatus.INTERRUPTED;
+    }
     console.status("");
     if (verbose) {
       console.note(ExceptionUtils.getStackTrace(failure));

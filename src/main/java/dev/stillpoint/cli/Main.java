@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 
 /** The entry point: {@code stillpoint COMMAND DATA [options]}. */
 public final class Main {
-  static final List<Command> COMMANDS = List.of();
+  static final List<Command> COMMANDS = List.of(new TrainCommand());
 
   static final String VERSION =
       Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "unreleased");
@@ -25,7 +25,7 @@ public final class Main {
     // The launcher filters descriptor 2 for the JVM's notices, and passes the real one as 0.
     boolean launched = Boolean.getBoolean("stillpoint.errorsOnStdin");
     System.setErr(utf8(launched ? FileDescriptor.in : FileDescriptor.err));
-    int columns = Integer.getInteger("stillpoint.columns", System.console() == null ? 0 : 80);
+    int columns = Integer.getInteger("stillpoint.columns", 0);
     Console console = new Console(utf8(FileDescriptor.out), System.err, columns);
     int status = run(List.of(args), console, Logging::configure);
     // YARN takes any call of exit from a driver for a failure.

@@ -5,19 +5,32 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.ChecksumFileSystem;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
+import org.apache.hadoop.fs.permission.FsPermission;
 
 /** Models on any Hadoop path. */
 public final class Storage {
   private Storage() {}
 
-  /** A path's file system; for local paths, the one that writes no {@code .crc} files. */
+  /** A path's file system; for local paths, one that writes files as any other program does. */
   public static FileSystem fileSystem(Path path, Configuration conf) throws IOException {
     FileSystem files = path.getFileSystem(conf);
-    return files instanceof ChecksumFileSystem checked ? checked.getRawFileSystem() : files;
+    if (!(files instanceof LocalFileSystem)) {
+      return files;
+    }
+    FileSystem plain = new PlainLocalFiles();
+    plain.initialize(files.getUri(), conf);
+    return plain;
+  }
+
+  /** Hadoop's own would add .crc files, and fork chmod to overrule the user's umask. */
+  private static final class PlainLocalFiles extends RawLocalFileSystem {
+    @Override
+    public void setPermission(Path path, FsPermission permission) {}
   }
 
   /**

@@ -35,7 +35,7 @@ public final class Driver implements Closeable {
    * Refuses what can be refused before the data is loaded.
    *
    * @param given the run as far as the user spelled it out
-   * @param results the names that the run will write in the folder
+   * @param results the names that the run will write in the folder, besides summary and trace
    * @return the partition count of the stored run that this one may turn out to be
    */
   public Optional<Integer> admit(RunIdentity given, List<String> results) throws IOException {

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stillpoint.ClusterException;
 import dev.stillpoint.InputException;
+import dev.stillpoint.model.Storage;
 import dev.stillpoint.report.Json;
 import java.io.IOException;
 import java.io.InputStream;
@@ -14,6 +15,7 @@ import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.FSError;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -106,7 +108,7 @@ public final class RunFolder {
     if (checkpoints.exist()) {
       ours.add(TRACE);
     }
-    for (String result : results) {
+    for (String result : Stream.concat(Stream.of(SUMMARY, TRACE), results.stream()).toList()) {
       if (files.exists(new Path(root, result))
           && ours.stream().noneMatch(file -> (file + "/").startsWith(result + "/"))) {
         throw new InputException(
@@ -192,9 +194,7 @@ public final class RunFolder {
     if (files.exists(from)) {
       files.mkdirs(to.getParent());
       files.delete(to, false);
-      if (!files.rename(from, to)) {
-        throw new IOException("could not move " + from + " to " + to);
-      }
+      Storage.rename(files, from, to);
     }
   }
 

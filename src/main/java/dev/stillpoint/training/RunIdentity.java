@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 
 /**
  * What makes two runs the same run. Summaries and checkpoints hold it under these field names.
@@ -17,13 +18,17 @@ import java.util.TreeSet;
  */
 public record RunIdentity(String command, JsonNode options, JsonNode fingerprints) {
   /** Options that cannot change the result. A validation set counts by its fingerprint. */
-  private static final Set<String> INCIDENTAL =
+  static final Set<String> INCIDENTAL =
       Set.of(
           TrainOptions.OUT.name(),
           TrainOptions.OVERWRITE.name(),
           TrainOptions.CHECKPOINT_EVERY.name(),
           TrainOptions.ENGINE.name(),
-          TrainOptions.VALIDATION.name());
+          DataOptions.VALIDATION.name());
+
+  /** These count only by the data that comes of them. */
+  private static final Set<String> READING =
+      DataOptions.ALL.options().stream().map(Option::name).collect(Collectors.toSet());
 
   /** A default that comes from the data can differ in its last digits on another type of CPU. */
   private static final double ROUNDING = 1e-11;
@@ -53,13 +58,19 @@ public record RunIdentity(String command, JsonNode options, JsonNode fingerprint
         found.add("the " + input + " is not the same");
       }
     }
-    // Other data brings other defaults with it, and those are not worth listing.
-    return found.isEmpty() ? differences(other, names(options, other.options)) : found;
+    // Other data brings other defaults with it, so then only the ways of reading it are listed.
+    boolean otherData = !found.isEmpty();
+    Set<String> names = names(options, other.options);
+    names.removeIf(name -> READING.contains(name) != otherData);
+    found.addAll(differences(other, names));
+    return found;
   }
 
   /** As {@link #differences}, for a run of which only the given options are known so far. */
   List<String> conflicts(RunIdentity given) {
-    return differences(given, names(given.options));
+    Set<String> names = names(given.options);
+    names.removeAll(READING);
+    return differences(given, names);
   }
 
   private List<String> differences(RunIdentity other, Set<String> names) {

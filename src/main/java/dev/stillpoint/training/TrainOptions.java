@@ -1,6 +1,13 @@
 package dev.stillpoint.training;
 
+import dev.stillpoint.InputException;
+import dev.stillpoint.engine.Engine;
 import dev.stillpoint.objective.Loss;
+import dev.stillpoint.optim.Constraint;
+import dev.stillpoint.optim.Iterate;
+import dev.stillpoint.optim.Schedule;
+import dev.stillpoint.optim.Stopping;
+import dev.stillpoint.sampling.Sampling;
 import java.time.Duration;
 import java.util.List;
 
@@ -35,11 +42,11 @@ public final class TrainOptions {
       Option.flag(
           "standardize",
           "Put the penalty on unit-variance features. Coefficients stay in the original scale.");
-  public static final Option<String> PROJECT =
+  public static final Option<Constraint> PROJECT =
       Option.of(
           "project",
           "SET",
-          Values::nonEmpty,
+          Constraint::parse,
           "Keep the weights in l2-ball:R, l1-ball:R, box:LOW:HIGH or simplex:R.");
 
   public static final Option<Method> METHOD =
@@ -67,24 +74,24 @@ public final class TrainOptions {
 
   public static final Option<Double> STEP_SIZE =
       Option.of("step-size", "ETA", Values::positive, "Default: from the data's constants.");
-  public static final Option<String> SCHEDULE =
+  public static final Option<Schedule> SCHEDULE =
       Option.of(
           "schedule",
           "NAME",
-          Values::nonEmpty,
-          "constant, inverse-sqrt, inverse-time, or backtracking with --batch-size all. Default: constant if a step size is given, else from the data.");
-  public static final Option<String> SAMPLING =
+          Values.choice(Schedule.class),
+          "constant (the default), inverse-sqrt, inverse-time, slow-inverse-time, or backtracking with --batch-size all.");
+  public static final Option<Sampling> SAMPLING =
       Option.of(
           "sampling",
           "NAME",
-          Values::nonEmpty,
+          Values.choice(Sampling.class),
           "with-replacement (the default), without-replacement, bernoulli or importance.");
-  public static final Option<String> ITERATE =
+  public static final Option<Iterate> ITERATE =
       Option.of(
           "iterate",
           "NAME",
-          Values::nonEmpty,
-          "What to return: last, average, tail-average, weighted-average, best or best-validation. Default: by objective and schedule.");
+          Values.choice(Iterate.class),
+          "What to return: last, average, tail-average, weighted-average, best or best-validation. Default: tail-average for a convex objective with noisy steps, else last.");
 
   public static final Option<Long> STEPS =
       Option.of("steps", "N", Values.whole(0, Long.MAX_VALUE), "The budget in steps.");
@@ -119,24 +126,19 @@ public final class TrainOptions {
           Values.whole(1, Long.MAX_VALUE),
           "Steps between exact measurements. Default: spaced by the work done.");
 
-  public static final Option<String> VALIDATION =
-      Option.of(
-          "validation",
-          "PATH|FRACTION",
-          Values::nonEmpty,
-          "Rows on which to measure the loss: a path, or a fraction of DATA to hold out.");
   public static final Option<Integer> PARTITIONS =
       Option.of(
           "partitions",
           "N",
           Values.count(1, 100_000),
           "Cached partitions. Default: about one for each task slot.");
-  public static final Option<String> ENGINE =
+  public static final Option<Engine.Choice> ENGINE =
       Option.of(
-          "engine",
-          "NAME",
-          Values::nonEmpty,
-          "resident or jobs; the result is the same. Default: resident where it can run.");
+              "engine",
+              "NAME",
+              Values.choice(Engine.Choice.class),
+              "resident, jobs, or auto: resident where it can run. The result is the same.")
+          .byDefault("auto");
 
   public static final Option<String> OUT =
       Option.of("out", "DIR", Values::nonEmpty, "The folder for the results. Required.");
@@ -152,7 +154,6 @@ public final class TrainOptions {
 
   public static final OptionGroup OUTPUT =
       OptionGroup.of("Output", OUT, OVERWRITE, CHECKPOINT_EVERY);
-  public static final OptionGroup DATA = OptionGroup.of("Data", VALIDATION);
   public static final OptionGroup OBJECTIVE =
       OptionGroup.of("Objective", LOSS, L2, L1, NONCONVEX, NO_INTERCEPT, STANDARDIZE, PROJECT);
   public static final OptionGroup SOLVER = OptionGroup.of("Method", METHOD, BATCH_SIZE, INIT, SEED);
@@ -163,9 +164,44 @@ public final class TrainOptions {
   public static final OptionGroup EXECUTION = OptionGroup.of("Execution", PARTITIONS, ENGINE);
 
   public static final List<OptionGroup> GROUPS =
-      List.of(OUTPUT, DATA, OBJECTIVE, SOLVER, SGD_ONLY, STOPPING, EXECUTION);
+      List.of(OUTPUT, DataOptions.ALL, OBJECTIVE, SOLVER, SGD_ONLY, STOPPING, EXECUTION);
 
   private TrainOptions() {}
+
+  /** Refuses options that cannot work together, as far as that is known without the data. */
+  public static void check(Options options) {
+    Method.of(options);
+    DataOptions.reading(options);
+    DataOptions.validation(options);
+    boolean allRows = options.find(BATCH_SIZE).orElse("").equals(ALL_ROWS);
+    refuseIf(
+        options.get(STANDARDIZE) && options.has(PROJECT),
+        "--standardize does not go with --project: the coefficients would leave the set when they return to the original scale.");
+    refuseIf(
+        allRows && options.has(SAMPLING),
+        "--batch-size all takes every row, so it does not go with --sampling.");
+    refuseIf(
+        !allRows && options.find(SCHEDULE).orElse(null) == Schedule.BACKTRACKING,
+        "--schedule backtracking needs --batch-size all.");
+  }
+
+  /** The rules for stopping that the options spell out. */
+  public static Stopping stopping(Options options) {
+    return new Stopping(
+        options.find(TOLERANCE).orElse(0.0),
+        options.find(GAP).orElse(0.0),
+        options.find(PATIENCE).orElse(0));
+  }
+
+  public static boolean hasBudget(Options options) {
+    return options.has(STEPS) || options.has(EPOCHS);
+  }
+
+  private static void refuseIf(boolean condition, String message) {
+    if (condition) {
+      throw new InputException(message);
+    }
+  }
 
   private static String batchSize(String text) {
     return text.strip().equalsIgnoreCase(ALL_ROWS)

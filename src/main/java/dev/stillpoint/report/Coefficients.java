@@ -1,0 +1,49 @@
+package dev.stillpoint.report;
+
+import dev.stillpoint.CsvOutput;
+import dev.stillpoint.model.Model;
+import dev.stillpoint.objective.Architecture;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Writes a model's first layer as a table: a row for each feature, then the intercept. */
+public final class Coefficients {
+  public static final String INTERCEPT = "(intercept)";
+
+  private Coefficients() {}
+
+  public static void write(Model model, CsvOutput csv) throws IOException {
+    Architecture shape = model.architecture();
+    List<String> header = new ArrayList<>(List.of("feature"));
+    header.addAll(valueColumns(model));
+    csv.row(header);
+    List<String> names = model.mapping().names();
+    for (int j = 0; j < shape.features(); j++) {
+      csv.row(row(names.get(j), model.parameters(), j * shape.margins(), shape.margins()));
+    }
+    if (shape.intercept()) {
+      csv.row(row(INTERCEPT, model.parameters(), shape.weights(), shape.margins()));
+    }
+  }
+
+  /** One column for each margin: of a class for softmax, and of a hidden unit for a network. */
+  private static List<String> valueColumns(Model model) {
+    Architecture shape = model.architecture();
+    if (!shape.isLinear()) {
+      return IntStream.rangeClosed(1, shape.margins()).mapToObj(unit -> "unit_" + unit).toList();
+    }
+    return shape.outputs() == 1
+        ? List.of("value")
+        : model.labels().classes().stream().map(label -> "value_" + label).toList();
+  }
+
+  private static List<Object> row(String name, double[] parameters, int from, int count) {
+    List<Object> cells = new ArrayList<>(List.of(name));
+    for (int c = 0; c < count; c++) {
+      cells.add(parameters[from + c] + 0.0); // Turns -0.0 into 0.0.
+    }
+    return cells;
+  }
+}

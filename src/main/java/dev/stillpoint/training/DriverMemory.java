@@ -1,0 +1,67 @@
+package dev.stillpoint.training;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.data.Dataset;
+import dev.stillpoint.linalg.ShardInfo;
+import dev.stillpoint.objective.Architecture;
+import java.util.Locale;
+
+/** Refuses, before training, a model that the driver cannot hold. */
+public final class DriverMemory {
+  private static final double GIB = 1 << 30;
+
+  /** What Spark itself takes. */
+  private static final double RESERVED_BYTES = 0.2 * GIB;
+
+  /** A reply can carry three numbers for each parameter, and must fit one array of bytes. */
+  private static final double MOST_PARAMETERS = Integer.MAX_VALUE / (3.0 * Double.BYTES);
+
+  private DriverMemory() {}
+
+  /**
+   * Checks against this JVM's heap.
+   *
+   * @param vectors how many arrays of the model's size are held at a time
+   */
+  public static void require(Architecture shape, Dataset data, long vectors) {
+    double parameters = (double) shape.features() * shape.margins();
+    for (int layer = 1; layer <= shape.hidden().size(); layer++) {
+      parameters += (double) shape.units(layer - 1) * shape.units(layer);
+    }
+    // Each shard's request and reply cover the columns that it holds.
+    double exchanged =
+        2.0 * data.infos().stream().mapToLong(ShardInfo::width).sum() * shape.margins();
+    double needed = Double.BYTES * (vectors * parameters + exchanged) + RESERVED_BYTES;
+    long heap = Runtime.getRuntime().maxMemory();
+    String need =
+        String.format(
+            Locale.ROOT,
+            "A model of %,d features and %,.0f weights needs about %.1f GiB on the driver",
+            shape.features(),
+            parameters,
+            needed / GIB);
+    String fewer =
+        "use fewer features (--exclude or --hash-bits for a table, dense indices for LIBSVM).";
+    if (parameters > MOST_PARAMETERS) {
+      throw new InputException(
+          String.format(
+              Locale.ROOT,
+              "%s, and the limit is %,.0f weights: %s",
+              need,
+              Math.floor(MOST_PARAMETERS),
+              fewer));
+    }
+    if (needed > heap) {
+      long ample = (long) Math.ceil(1.25 * needed / GIB);
+      throw new InputException(
+          String.format(
+              Locale.ROOT,
+              "%s, which has %.1f GiB.\nSet STILLPOINT_MEMORY=%dg (with spark-submit, --driver-memory %dg), or %s",
+              need,
+              heap / GIB,
+              ample,
+              ample,
+              fewer));
+    }
+  }
+}

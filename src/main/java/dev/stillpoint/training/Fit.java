@@ -1,0 +1,149 @@
+package dev.stillpoint.training;
+
+import dev.stillpoint.model.Model;
+import dev.stillpoint.optim.Measurement;
+import dev.stillpoint.optim.Optimizer;
+import dev.stillpoint.optim.Outcome;
+import dev.stillpoint.optim.Result;
+import dev.stillpoint.optim.Sgd;
+import dev.stillpoint.optim.SgdDefaults;
+import dev.stillpoint.optim.Svrg;
+import dev.stillpoint.report.Measurements;
+import dev.stillpoint.report.Trace;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One training run over a prepared problem. {@link #run} takes it to its end in memory, and a
+ * {@link Driver} does so with checkpoints in a folder.
+ */
+public final class Fit implements Job {
+  private final Prepared prepared;
+  private final Trace trace = new Trace(Measurements.COLUMNS);
+  private final @Nullable SgdSetup sgd;
+  private final Options options;
+  private final Optimizer optimizer;
+
+  public Fit(Prepared prepared) {
+    this.prepared = prepared;
+    double[] start = prepared.start(prepared.options().get(TrainOptions.SEED));
+    if (prepared.options().get(TrainOptions.METHOD) == Method.SGD) {
+      sgd = SgdSetup.of(prepared, prepared.options());
+      options = sgd.options();
+      optimizer = new Sgd(prepared.problem(), sgd.settings(), List.of(start), this::record);
+      prepared.note(sgd.describe());
+    } else {
+      SvrgSetup svrg = SvrgSetup.of(prepared);
+      sgd = null;
+      options = svrg.options();
+      optimizer = new Svrg(prepared.problem(), svrg.settings(), start, this::record);
+    }
+  }
+
+  private void record(int replica, Measurement measurement, double[] x) {
+    trace.add(Measurements.row(measurement, prepared.clock().seconds()));
+  }
+
+  /**
+   * Runs to the end.
+   *
+   * @throws CancellationException if the thread is interrupted
+   */
+  public Result run() {
+    while (optimizer.advance()) {
+      if (Thread.currentThread().isInterrupted()) {
+        throw new CancellationException("Training was interrupted.");
+      }
+    }
+    return optimizer.result();
+  }
+
+  @Override
+  public Options options() {
+    return options;
+  }
+
+  @Override
+  public Optimizer optimizer() {
+    return optimizer;
+  }
+
+  @Override
+  public Trace trace() {
+    return trace;
+  }
+
+  public Prepared prepared() {
+    return prepared;
+  }
+
+  /** The settings, if the method is sgd. */
+  public @Nullable SgdSetup sgd() {
+    return sgd;
+  }
+
+  /** The model of a run that has ended and did not diverge, with the options as its provenance. */
+  public Model model() {
+    Result result = optimizer.result();
+    if (result.outcome() == Outcome.DIVERGED) {
+      throw new IllegalStateException(advice());
+    }
+    Map<String, String> provenance = new LinkedHashMap<>();
+    provenance.put("outcome", Values.text(result.outcome()));
+    provenance.put("objective", Double.toString(result.measurement().objective()));
+    provenance.put("rows", Long.toString(prepared.data().rows()));
+    provenance.put("data fingerprint", prepared.data().fingerprint());
+    options
+        .describe(OptionGroup.flatten(TrainOptions.GROUPS))
+        .forEach(
+            (name, value) -> {
+              if (!RunIdentity.INCIDENTAL.contains(name)) {
+                provenance.put("--" + name, value.toString());
+              }
+            });
+    return prepared.model(result.parameters(), provenance);
+  }
+
+  /** Whether the run ended short of a tolerance or gap. Early stopping lifts the default gap. */
+  public boolean missedTarget() {
+    return switch (optimizer.result().outcome()) {
+      case CONVERGED -> false;
+      case STOPPED_EARLY -> TrainOptions.stopping(prepared.options()).hasTarget();
+      case BUDGET_SPENT, NO_OPTIMUM, DIVERGED -> TrainOptions.stopping(options).hasTarget();
+    };
+  }
+
+  /** What went amiss in a run that has ended, and what to do about it; empty if nothing did. */
+  public String advice() {
+    Result result = optimizer.result();
+    if (result.outcome() == Outcome.DIVERGED) {
+      return divergence(result.measurement());
+    } else if (result.outcome() == Outcome.NO_OPTIMUM) {
+      return String.format(
+          Locale.ROOT,
+          "The classes are separable, so without a penalty the weights would grow for ever. This model separates them, but its size is arbitrary. Add a penalty, such as --l2 %.2g.",
+          1 / prepared.data().weight());
+    } else if (missedTarget()) {
+      return "The run ended before it met its tolerance or gap. To go further, raise --steps or --epochs, or start from this model with --init.";
+    }
+    return "";
+  }
+
+  private String divergence(Measurement seen) {
+    if (sgd == null) {
+      return "The objective is not finite at step %d. Check the data and --init for huge values."
+          .formatted(seen.step());
+    }
+    return String.format(
+        Locale.ROOT,
+        "The run diverged at step %d, with step size %.4g. A step size of %.3g would be safe; so is the default.",
+        seen.step(),
+        seen.stepSize(),
+        SgdDefaults.safeStepSize(
+            prepared.problem(), prepared.smoothness(), sgd.settings().sampler()));
+  }
+}

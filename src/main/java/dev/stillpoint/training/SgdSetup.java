@@ -1,0 +1,106 @@
+package dev.stillpoint.training;
+
+import static dev.stillpoint.training.TrainOptions.ALL_ROWS;
+import static dev.stillpoint.training.TrainOptions.BATCH_SIZE;
+import static dev.stillpoint.training.TrainOptions.EPOCHS;
+import static dev.stillpoint.training.TrainOptions.ITERATE;
+import static dev.stillpoint.training.TrainOptions.MEASURE_EVERY;
+import static dev.stillpoint.training.TrainOptions.SAMPLING;
+import static dev.stillpoint.training.TrainOptions.SCHEDULE;
+import static dev.stillpoint.training.TrainOptions.SEED;
+import static dev.stillpoint.training.TrainOptions.STEPS;
+import static dev.stillpoint.training.TrainOptions.STEP_SIZE;
+
+import dev.stillpoint.optim.Iterate;
+import dev.stillpoint.optim.Problem;
+import dev.stillpoint.optim.Schedule;
+import dev.stillpoint.optim.SgdDefaults;
+import dev.stillpoint.optim.SgdSettings;
+import dev.stillpoint.optim.StepSizes;
+import dev.stillpoint.optim.Stopping;
+import dev.stillpoint.sampling.Sampler;
+import dev.stillpoint.sampling.Sampling;
+import java.util.Locale;
+
+/**
+ * The settings of an sgd run.
+ *
+ * @param options those that they came from, with every default filled in
+ */
+public record SgdSetup(SgdSettings settings, Options options) {
+
+  /**
+   * Resolves the defaults.
+   *
+   * @param options the prepared problem's, or a variant with other options of sgd
+   */
+  public static SgdSetup of(Prepared prepared, Options options) {
+    Problem problem = prepared.problem();
+    Sampler sampler = sampler(prepared, options);
+    Schedule schedule = options.find(SCHEDULE).orElse(Schedule.CONSTANT);
+    StepSizes sizes =
+        options
+            .find(STEP_SIZE)
+            .map(size -> new StepSizes(schedule, size))
+            .orElseGet(
+                () -> SgdDefaults.stepSizes(problem, prepared.smoothness(), sampler, schedule));
+    long steps = budget(sampler, options);
+    Stopping stopping = TrainOptions.stopping(options);
+    Iterate iterate = options.find(ITERATE).orElse(SgdDefaults.iterate(problem, sampler, stopping));
+    long every =
+        options.find(MEASURE_EVERY).orElse(SgdDefaults.measureEvery(problem, sampler, steps));
+    Options resolved =
+        options
+            .withDefault(BATCH_SIZE, sampler.batchSize())
+            .with(SCHEDULE, schedule)
+            .with(STEP_SIZE, sizes.size())
+            .with(STEPS, steps)
+            .with(ITERATE, iterate)
+            .with(MEASURE_EVERY, every);
+    return new SgdSetup(
+        new SgdSettings(sampler, sizes, steps, iterate, stopping, step -> step % every == 0, 1),
+        takesAll(options) ? resolved : resolved.with(SAMPLING, sampler.scheme()));
+  }
+
+  /** The sampler that the options describe. */
+  public static Sampler sampler(Prepared prepared, Options options) {
+    long rows = prepared.data().rows();
+    if (takesAll(options)) {
+      return Sampler.all(rows, options.get(SEED));
+    }
+    return new Sampler(
+        options.find(SAMPLING).orElse(Sampling.WITH_REPLACEMENT),
+        rows,
+        options.find(BATCH_SIZE).map(Long::parseLong).orElse(SgdDefaults.batchSize(rows)),
+        options.get(SEED));
+  }
+
+  /** The settings in a sentence. */
+  public String describe() {
+    return String.format(
+        Locale.ROOT,
+        "sgd: %,d steps, batch size %s, step size %.4g (%s), iterate %s.",
+        settings.steps(),
+        options.get(BATCH_SIZE),
+        options.get(STEP_SIZE),
+        Values.text(options.get(SCHEDULE)),
+        Values.text(settings.iterate()));
+  }
+
+  private static boolean takesAll(Options options) {
+    return options.find(BATCH_SIZE).orElse("").equals(ALL_ROWS);
+  }
+
+  /** Of two budgets, the one that is spent first. */
+  private static long budget(Sampler sampler, Options options) {
+    if (!TrainOptions.hasBudget(options)) {
+      return SgdDefaults.steps(sampler);
+    }
+    return Math.min(
+        options.find(STEPS).orElse(Long.MAX_VALUE),
+        options
+            .find(EPOCHS)
+            .map(epochs -> SgdDefaults.steps(sampler, epochs))
+            .orElse(Long.MAX_VALUE));
+  }
+}

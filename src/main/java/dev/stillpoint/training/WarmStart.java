@@ -1,0 +1,79 @@
+package dev.stillpoint.training;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.data.Dataset;
+import dev.stillpoint.model.Labels;
+import dev.stillpoint.model.Model;
+import dev.stillpoint.model.Storage;
+import dev.stillpoint.objective.Architecture;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Starts a run from an earlier run's model, whose features are matched by name. */
+final class WarmStart {
+  private WarmStart() {}
+
+  /** The model that {@code --init} names, if it names one. */
+  static @Nullable Model read(Options options, Configuration conf) {
+    if (!(options.find(TrainOptions.INIT).orElse(null) instanceof Start.Earlier earlier)) {
+      return null;
+    }
+    try {
+      return Storage.read(new Path(earlier.path()), conf);
+    } catch (InputException e) {
+      throw new InputException(
+          "--init takes zero, normal:SIGMA, constant:V or an earlier run's DIR. " + e.getMessage(),
+          e);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The earlier model's parameters in the new model's layout; what it lacks starts at 0. */
+  static double[] parameters(
+      Model earlier, Architecture shape, Dataset data, Consumer<String> notes) {
+    Architecture before = earlier.architecture();
+    requireSame("hidden layers", before.hidden(), shape.hidden());
+    requireSame("classes", classKeys(earlier.labels()), classKeys(data.labels()));
+    requireSame("number of outputs", before.outputs(), shape.outputs());
+    double[] x = new double[shape.size()];
+    int[] sources = data.mapping().featuresIn(earlier.mapping());
+    int k = shape.margins();
+    int matched = 0;
+    for (int j = 0; j < sources.length; j++) {
+      if (sources[j] >= 0) {
+        System.arraycopy(earlier.parameters(), sources[j] * k, x, j * k, k);
+        matched++;
+      }
+    }
+    if (matched == 0 && sources.length > 0) {
+      throw new InputException("--init: the earlier model has none of this data's features.");
+    } else if (matched < sources.length) {
+      notes.accept(
+          "The earlier model lacks %d of the %d features; they start at 0."
+              .formatted(sources.length - matched, sources.length));
+    }
+    // The biases come last, so this serves too if only one of the two has them.
+    int tail = Math.min(before.tailSize(), shape.tailSize());
+    System.arraycopy(
+        earlier.parameters(), before.firstLayerSize(), x, shape.firstLayerSize(), tail);
+    return x;
+  }
+
+  private static List<String> classKeys(Labels labels) {
+    return labels.classes().stream().map(labels.kind()::key).toList();
+  }
+
+  private static void requireSame(String what, Object before, Object now) {
+    if (!before.equals(now)) {
+      throw new InputException(
+          "--init: the earlier model has the %s %s, and this one %s. Start from a model like this one, or drop --init."
+              .formatted(what, before, now));
+    }
+  }
+}

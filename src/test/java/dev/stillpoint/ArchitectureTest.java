@@ -1,0 +1,84 @@
+package dev.stillpoint;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  private static final String ROOT = "dev.stillpoint";
+
+  /** A package may use those before it, and none after it. */
+  private static final List<String> ORDER =
+      List.of(
+          "",
+          ".linalg",
+          ".sampling",
+          ".objective",
+          ".optim",
+          ".parallel",
+          ".stationarity",
+          ".model",
+          ".data",
+          ".engine",
+          ".scoring",
+          ".report",
+          ".training",
+          ".ml",
+          ".cli");
+
+  private static final JavaClasses MAIN =
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages(ROOT);
+
+  @Test
+  void everyPackageHasItsPlace() {
+    classes().should().resideInAnyPackage(packages(0, ORDER.size())).check(MAIN);
+  }
+
+  @Test
+  void importsPointUpTheList() {
+    for (int i = 0; i < ORDER.size() - 1; i++) {
+      noClasses()
+          .that()
+          .resideInAPackage(ROOT + ORDER.get(i))
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(packages(i + 1, ORDER.size()))
+          .check(MAIN);
+    }
+  }
+
+  @Test
+  void theMathematicsAndTheModelDoNotKnowSpark() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(packages(0, ORDER.indexOf(".data")))
+        .or()
+        .resideInAPackage(ROOT + ".report")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.apache.spark..")
+        .check(MAIN);
+  }
+
+  @Test
+  void reportsSeeOnlyResults() {
+    noClasses()
+        .that()
+        .resideInAPackage(ROOT + ".report")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(ROOT + ".parallel", ROOT + ".data", ROOT + ".engine", ROOT + ".scoring")
+        .check(MAIN);
+  }
+
+  private static String[] packages(int from, int to) {
+    return ORDER.subList(from, to).stream().map(name -> ROOT + name).toArray(String[]::new);
+  }
+}

@@ -1,0 +1,146 @@
+package dev.stillpoint.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.training.DataOptions;
+import dev.stillpoint.training.Option;
+import dev.stillpoint.training.OptionGroup;
+import dev.stillpoint.training.Options;
+import dev.stillpoint.training.TrainOptions;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArgumentsTest {
+  private static final List<Option<?>> TRAIN = OptionGroup.flatten(new TrainCommand().options());
+
+  @TempDir Path folder;
+
+  private static Options parse(Object... words) {
+    return new Arguments(new TrainCommand())
+        .parse(List.of(CliRun.words("data", List.of(words))))
+        .options();
+  }
+
+  private Path file(String text) throws IOException {
+    return Files.writeString(folder.resolve("run.conf"), text);
+  }
+
+  /** DATA does not exist, so any other message shows that the fault was found before reading. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          --bacth-size 5                  | Did you mean --batch-size?
+          --batch=5                       | Did you mean --batch-size?
+          -l2 1                           | Did you mean --l2?
+          --standardise                   | Did you mean --standardize?
+          --iterate tail-avg              | Did you mean tail-average?
+          --l2 -1                         | --l2: expected a number from 0 up
+          --l2 NaN                        | --l2: expected a number
+          --l2 0,5                        | --l2: expected a number
+          --steps 1.5                     | --steps: expected a whole number
+          --batch-size 0                  | --batch-size: expected a whole number from 1
+          --checkpoint-every 30           | with its unit
+          --l2                            | Missing required parameter
+          --conf spark.ui.enabled         | expected KEY=VALUE
+          --method svrg --step-size 1     | svrg does not go with --step-size
+          --method svrg --nonconvex 1     | needs a convex objective
+          --schedule backtracking         | needs --batch-size all
+          --patience 3                    | needs --validation
+          --validation 20                 | between 0 and 1
+          --standardize --project l2-ball:1 | does not go with --project
+          --master locl                   | is not a Spark master
+          second.libsvm                   | There is one DATA
+          """)
+  void refusesBadUsageInOneLine(String words, String message) {
+    Path out = folder.resolve("out");
+    CliRun run = CliRun.of("train", "absent", "--out", out, List.of(words.split(" "))).endsWith(2);
+    assertThat(run.err()).contains(message).hasLineCount(1);
+    assertThat(out).doesNotExist();
+  }
+
+  @Test
+  void namesTheNearestCommand() {
+    assertThat(CliRun.of("trian").endsWith(2).err()).contains("Did you mean train?");
+  }
+
+  @Test
+  void flagsWinOverTheFile() throws IOException {
+    Path file =
+        file(
+            """
+            l2 = 0.5, steps = 1e3, no-intercept = yes, standardize = true, positive = 1.50
+            exclude = ["a,b", c]
+            conf { spark.executor.memory = 2g, "spark.x" = "1,2" }
+            """);
+    Options options =
+        parse("--l2", "0.25", "--config", file, "--standardize=false", "--conf", "spark.y=3,4");
+    assertThat(options.get(TrainOptions.L2)).isEqualTo(0.25);
+    assertThat(options.get(TrainOptions.STEPS)).isEqualTo(1000);
+    assertThat(options.get(TrainOptions.NO_INTERCEPT)).isTrue();
+    assertThat(options.get(TrainOptions.STANDARDIZE)).isFalse();
+    assertThat(options.get(DataOptions.POSITIVE)).isEqualTo("1.50");
+    assertThat(options.get(DataOptions.EXCLUDE)).containsExactly("a,b", "c");
+    assertThat(options.get(CommonOptions.CONF))
+        .containsExactlyInAnyOrder("spark.executor.memory=2g", "spark.x=1,2", "spark.y=3,4");
+  }
+
+  @Test
+  void takesListsAndValuesThatStartWithADash() {
+    Options options =
+        parse("--exclude", "a, b", "--exclude", "c", "--positive", "-1", "--seed", "-7");
+    assertThat(options.get(DataOptions.EXCLUDE)).containsExactly("a", "b", "c");
+    assertThat(options.get(DataOptions.POSITIVE)).isEqualTo("-1");
+    assertThat(options.get(TrainOptions.SEED)).isEqualTo(-7);
+  }
+
+  @Test
+  void readsAFileWithAByteOrderMark() throws IOException {
+    assertThat(parse("--config", file("\uFEFFl2 = 2\r\n")).get(TrainOptions.L2)).isEqualTo(2);
+  }
+
+  @Test
+  void aFaultInTheFileNamesItsLine() throws IOException {
+    Path mistyped = file("l2 = 1\n\nbatchSize = 3\n");
+    assertThatThrownBy(() -> parse("--config", mistyped))
+        .isInstanceOf(InputException.class)
+        .hasMessageContainingAll("run.conf, line 3", "Did you mean 'batch-size'?");
+    Path unquoted = file("\nproject = l2-ball:1\n");
+    assertThatThrownBy(() -> parse("--config", unquoted))
+        .isInstanceOf(InputException.class)
+        .hasMessageContainingAll("run.conf: 2", "double quotes");
+  }
+
+  @Test
+  void theDocumentedDefaultsAreTheRealOnes() throws IOException {
+    Path defaults = Path.of("conf/defaults.conf");
+    assertThat(parse("--config", defaults).describe(TRAIN)).isEqualTo(Options.NONE.describe(TRAIN));
+    String text = Files.readString(defaults);
+    TRAIN.forEach(option -> assertThat(text).containsPattern("(?m)^(# )?" + option.name() + " = "));
+    Path uncommented = file(text.replaceAll("(?m)^# ([\\w-]+ [={])", "$1"));
+    assertThat(TRAIN).allMatch(parse("--config", uncommented)::has);
+    assertThat(parse("--config", "conf/cluster.conf").get(CommonOptions.CONF)).hasSize(3);
+  }
+
+  @Test
+  void helpAndTheManualCoverEveryOption() throws IOException {
+    String manual = Files.readString(Path.of("docs/command-line.md"));
+    for (Command command : Main.COMMANDS) {
+      String help = CliRun.of(command.name(), "--help").endsWith(0).out();
+      assertThat(help).contains("Usage: stillpoint " + command.name(), "Example:", "--config FILE");
+      for (Option<?> option : OptionGroup.flatten(command.options())) {
+        assertThat(help).contains(option.toString());
+        assertThat(manual).containsPattern("`" + option + "[ `]");
+      }
+    }
+  }
+}

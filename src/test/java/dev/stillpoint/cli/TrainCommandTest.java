@@ -1,0 +1,200 @@
+package dev.stillpoint.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.stillpoint.InputException;
+import dev.stillpoint.model.Model;
+import dev.stillpoint.report.Json;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class TrainCommandTest {
+  private static final String CLEAN = "src/test/resources/inputs/clean.libsvm";
+  private static final String QUICKSTART = "examples/quickstart.libsvm";
+  private static final List<String> EXPLODING = List.of("--loss", "squared", "--step-size", "50");
+
+  @TempDir Path folder;
+  private Path out;
+
+  @BeforeEach
+  void nameTheOutput() {
+    out = folder.resolve("out");
+  }
+
+  private CliRun train(Object data, Object... more) {
+    return CliRun.of("train", data, "--out", out, "--json", List.of(CliRun.words(more)));
+  }
+
+  private Path file(String name, String text) throws IOException {
+    Files.createDirectories(folder.resolve(name).getParent());
+    return Files.writeString(folder.resolve(name), text);
+  }
+
+  private double[] coefficients() throws IOException {
+    return Files.readAllLines(out.resolve("coefficients.csv")).stream()
+        .skip(1)
+        .mapToDouble(line -> Double.parseDouble(line.substring(line.lastIndexOf(',') + 1)))
+        .toArray();
+  }
+
+  @Test
+  void reachesTheKnownOptimumAndWritesOnlyItsFiles() throws IOException {
+    JsonNode summary = train(CLEAN, "--l2", "0.1", "--gap", "1e-13").endsWith(0).json();
+    assertThat(summary.path("outcome").asText()).isEqualTo("converged");
+    assertThat(summary.path("method").asText()).isEqualTo("svrg");
+    assertThat(summary.path("objective").asDouble()).isCloseTo(0.540328, within(1e-6));
+    assertThat(summary.path("validationLoss").isNull()).isTrue();
+    assertThat(coefficients())
+        .containsExactly(
+            new double[] {0.580875, 0.435997, -0.057433, 0.904140, -0.764376}, within(1e-5))
+        .containsExactly(Model.load(out).parameters());
+    assertThat(Json.parse(Files.readAllBytes(out.resolve("summary.json")))).isEqualTo(summary);
+    assertThat(Files.readString(out.resolve("trace.csv")))
+        .startsWith("step,passes,seconds,objective,gradient_norm,");
+    try (Stream<Path> files = Files.walk(out)) {
+      assertThat(files.filter(Files::isRegularFile).map(file -> out.relativize(file).toString()))
+          .noneMatch(name -> name.endsWith(".crc") || name.startsWith("_"))
+          .hasSize(summary.path("files").size());
+    }
+  }
+
+  @Test
+  void theBundledExamplesConvergeWithTheDefaultPenalty() {
+    CliRun run = train(QUICKSTART).endsWith(0);
+    assertThat(run.err()).contains("--l2 is 1/n = 0.001");
+    assertThat(run.json().path("options").path("l2").asDouble()).isEqualTo(0.001);
+    assertThat(run.json().path("gapProven").asBoolean()).isTrue();
+    JsonNode churn =
+        train("examples/churn.csv", "--label", "churned", "--overwrite").endsWith(0).json();
+    assertThat(churn.path("positive").asText()).isEqualTo("yes");
+  }
+
+  @Test
+  void aBudgetAloneLiftsTheGapAndAMissedTargetIsStatusFour() {
+    JsonNode spent = train(QUICKSTART, "--steps", "2").endsWith(0).json();
+    assertThat(spent.path("outcome").asText()).isEqualTo("budget-spent");
+    List<String> missed = List.of("--steps", "2", "--tolerance", "1e-12");
+    JsonNode first = train(QUICKSTART, missed, "--overwrite").endsWith(4).json();
+    assertThat(train(QUICKSTART, missed).endsWith(4).json()).isEqualTo(first);
+    assertThat(out.resolve("model")).isDirectory();
+  }
+
+  @Test
+  void aDivergedRunWritesNoModelAndNamesAStepSizeThatWorks() {
+    CliRun run = train(QUICKSTART, EXPLODING).endsWith(3);
+    assertThat(run.json().path("objective").isNull()).isTrue();
+    assertThat(out.resolve("model")).doesNotExist();
+    assertThat(out.resolve("coefficients.csv")).doesNotExist();
+    Matcher safe = Pattern.compile("step size of (\\S+) would be safe").matcher(run.err());
+    assertThat(safe.find()).as(run.err()).isTrue();
+    train(
+            QUICKSTART,
+            "--loss",
+            "squared",
+            "--step-size",
+            safe.group(1),
+            "--steps",
+            "500",
+            "--overwrite")
+        .endsWith(0);
+  }
+
+  @Test
+  void separableDataWithoutAPenaltyHasNoOptimum() throws IOException {
+    CliRun run =
+        train(file("apart.libsvm", "1 1:1\n1 1:2\n0 1:-1\n0 1:-3\n"), "--l2", "0").endsWith(4);
+    assertThat(run.json().path("outcome").asText()).isEqualTo("no-optimum");
+    assertThat(run.err()).contains("such as --l2");
+    assertThat(coefficients()[0]).isPositive();
+  }
+
+  /** Ridge on one feature of variance v and mean square deviation m: w = cov / (m + l2 v). */
+  @Test
+  void standardizingMovesThePenaltyAndNotTheScaleOfTheCoefficients() throws IOException {
+    Path data = file("ridge.libsvm", "1 1:100 2:7\n2 1:200 2:7\n6 1:300 2:7\n");
+    train(data, "--loss", "squared", "--l2", "1", "--standardize", "--tolerance", "1e-10")
+        .endsWith(0);
+    double weight = (500.0 / 3) / (20_000.0 / 3 + 10_000);
+    assertThat(coefficients())
+        .containsExactly(new double[] {weight, 0, 3 - 200 * weight}, within(1e-8));
+  }
+
+  @Test
+  void startsFromAnEarlierModelByFeatureName() throws IOException {
+    train(file("a.csv", "a,b,label\n1,5,0\n2,3,1\n3,4,0\n4,1,1\n")).endsWith(0);
+    double[] first = coefficients();
+    Path reordered = file("b.csv", "b,c,a,label\n5,1,1,0\n3,0,2,1\n4,2,3,0\n1,7,4,1\n");
+    train(reordered, "--init", out, "--steps", "0", "--standardize", "--overwrite").endsWith(0);
+    assertThat(coefficients())
+        .containsExactly(new double[] {first[1], 0, first[0], first[2]}, within(1e-12));
+    assertThat(train(reordered, "--init", out, "--positive", "0", "--overwrite").endsWith(2).err())
+        .contains("classes");
+  }
+
+  @Test
+  void anotherRunIsRefusedWithTheDifference() throws IOException {
+    Path data = file("data.libsvm", Files.readString(Path.of(CLEAN)));
+    JsonNode first = train(data, "--l2", "0.1", "--partitions", "3").endsWith(0).json();
+    assertThat(train(data, "--l2", "1e-1", "--engine", "jobs").endsWith(0).json()).isEqualTo(first);
+    assertThat(train(data, "--l2", "0.2").endsWith(2).err())
+        .contains("--l2 was 0.1 and is now 0.2");
+    assertThat(train(data).endsWith(2).err()).contains("--l2 was 0.1 and is now 0.083");
+    file("data.libsvm", Files.readString(data) + "1 1:1\n");
+    assertThat(train(data, "--l2", "0.1").endsWith(2).err()).contains("the data is not the same");
+  }
+
+  @Test
+  void aFailedOverwriteKeepsTheEarlierRunAndAGoodOneKeepsTheUsersFiles() throws IOException {
+    JsonNode first = train(CLEAN).endsWith(0).json();
+    double[] before = coefficients();
+    String trace = Files.readString(out.resolve("trace.csv"));
+    train(CLEAN, EXPLODING, "--overwrite").endsWith(3);
+    train(file("bad.libsvm", "1 1:x\n"), "--overwrite").endsWith(2);
+    assertThat(Model.load(out).parameters()).isEqualTo(before);
+    assertThat(out.resolve("trace.csv")).hasContent(trace);
+    assertThat(train(CLEAN).endsWith(0).json()).isEqualTo(first);
+
+    List<Path> mine = List.of(file("out/notes.txt", "mine"), file("out/model/notes.txt", "mine"));
+    train(CLEAN, "--l2", "5", "--overwrite").endsWith(0);
+    assertThat(Model.load(out).parameters()).isNotEqualTo(before);
+    mine.forEach(file -> assertThat(file).hasContent("mine"));
+  }
+
+  @Test
+  void neverReplacesAFileThatItDidNotWrite() throws IOException {
+    Path mine = file("out/summary.json", "{\"mine\": true}");
+    assertThat(train(CLEAN, "--overwrite").endsWith(2).err()).contains("summary.json");
+    assertThat(mine).hasContent("{\"mine\": true}");
+    assertThatThrownBy(() -> Model.load(out)).isInstanceOf(InputException.class);
+  }
+
+  @Test
+  void badInputLeavesNothingBehind() {
+    CliRun run = train("src/test/resources/inputs/nan-value.libsvm").endsWith(2);
+    assertThat(run.err()).contains("line 7");
+    assertThat(out).doesNotExist();
+  }
+
+  @Test
+  void anUnwritableFolderIsFoundBeforeTheDataIsRead() throws IOException {
+    out = file("plain", "").resolve("below");
+    assertThat(train("absent").endsWith(1).err()).contains("Cannot write to");
+  }
+
+  @Test
+  void aModelTooLargeForTheDriverIsRefusedWithTheMemoryItNeeds() throws IOException {
+    CliRun run = train(file("wide.libsvm", "1 80000000:1\n0 1:1\n")).endsWith(2);
+    assertThat(run.err()).containsPattern("needs about [\\d.]+ GiB").contains("--driver-memory");
+  }
+}

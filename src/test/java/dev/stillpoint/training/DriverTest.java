@@ -1,0 +1,152 @@
+package dev.stillpoint.training;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stillpoint.ClusterException;
+import dev.stillpoint.optim.Optimizer;
+import dev.stillpoint.optim.Result;
+import dev.stillpoint.report.Json;
+import dev.stillpoint.report.Trace;
+import dev.stillpoint.training.FailingStore.Failure;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileSystem;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Cuts a run short at every single change that it makes to its folder. */
+class DriverTest {
+  private static final String MODEL = "model/value";
+
+  @TempDir Path temp;
+
+  /** Multiplies by its factor three times. */
+  private static final class Powers implements Job, Optimizer {
+    private final Trace trace = new Trace(List.of(Trace.STEP, "value"));
+    private final long factor;
+    private long value = 1;
+
+    Powers(long factor) {
+      this.factor = factor;
+    }
+
+    @Override
+    public boolean advance() {
+      value *= factor;
+      trace.add(trace.size(), value);
+      return trace.size() < 3;
+    }
+
+    @Override
+    public long steps() {
+      return trace.size();
+    }
+
+    @Override
+    public double progress() {
+      return trace.size() / 3.0;
+    }
+
+    @Override
+    public Result result() {
+      throw new UnsupportedOperationException();
+    }
+
+    @Override
+    public void save(DataOutput out) throws IOException {
+      out.writeLong(value);
+    }
+
+    @Override
+    public void restore(DataInput in) throws IOException {
+      value = in.readLong();
+    }
+
+    @Override
+    public Options options() {
+      return Options.NONE;
+    }
+
+    @Override
+    public Optimizer optimizer() {
+      return this;
+    }
+
+    @Override
+    public Trace trace() {
+      return trace;
+    }
+  }
+
+  /** Returns whether the run got through. */
+  private static boolean run(FileSystem files, Path dir, long factor, boolean overwrite) {
+    Options options =
+        Options.NONE
+            .with(TrainOptions.CHECKPOINT_EVERY, "0s")
+            .with(TrainOptions.OVERWRITE, overwrite);
+    RunIdentity identity = RunIdentity.of("train", Map.of("factor", factor), Map.of());
+    try (Driver driver = new Driver(RunFolder.open(files, dir.toString()), options, note -> {})) {
+      driver.admit(identity, List.of(RunFolder.MODEL));
+      if (driver.earlierSummary(identity).isEmpty()) {
+        Powers job = new Powers(factor);
+        driver.run(job, identity, new Stopwatch(), () -> true);
+        driver.publish(
+            job,
+            identity.addTo(Json.object()),
+            (store, folder) -> {
+              try (OutputStream out = store.create(new org.apache.hadoop.fs.Path(folder, MODEL))) {
+                out.write(("is " + job.value).getBytes(UTF_8));
+              }
+            });
+      }
+      return true;
+    } catch (IOException | ClusterException e) {
+      assertThat(e).hasMessageFindingMatch("KILLED|FULL");
+      return false;
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"KILLED, false", "KILLED, true", "FULL, false", "FULL, true"})
+  void theSameCallAgainEndsAsIfNothingHadHappened(Failure failure, boolean overwrite)
+      throws IOException {
+    int changes = 0;
+    for (boolean finished = false; !finished; changes++) {
+      Path dir = temp.resolve("run-" + changes);
+      if (overwrite) {
+        assertThat(run(FailingStore.healthy(), dir, 2, false)).isTrue();
+      }
+      finished = run(new FailingStore(failure, changes), dir, 10, overwrite);
+      if (overwrite) {
+        assertOneWholeModel(dir);
+      }
+      assertThat(run(FailingStore.healthy(), dir, 10, overwrite)).isTrue();
+      assertThat(dir.resolve(MODEL)).hasContent("is 1000");
+      assertThat(dir.resolve("trace.csv")).hasContent("step,value\n0,10.0\n1,100.0\n2,1000.0\n");
+      try (Stream<Path> entries = Files.list(dir)) {
+        assertThat(entries.map(entry -> entry.getFileName().toString()))
+            .containsExactlyInAnyOrder("summary.json", "trace.csv", "model");
+      }
+    }
+    assertThat(changes).isGreaterThan(10);
+  }
+
+  /** The earlier model is given up only once the new one is stored in full. */
+  private static void assertOneWholeModel(Path dir) throws IOException {
+    Path staged = dir.resolve("_stillpoint/results/" + MODEL);
+    if (Files.exists(dir.resolve("_stillpoint/results.done")) && Files.exists(staged)) {
+      assertThat(staged).hasContent("is 1000");
+    } else {
+      assertThat(Files.readString(dir.resolve(MODEL))).isIn("is 8", "is 1000");
+    }
+  }
+}

@@ -1,0 +1,127 @@
+package dev.stillpoint.training;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.stillpoint.TestSpark;
+import dev.stillpoint.cli.CliRun;
+import dev.stillpoint.model.Model;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ResumeTest {
+  private static final String DATA = "examples/quickstart.libsvm";
+  private static final String FIXTURE_DATA = "src/test/resources/inputs/clean.libsvm";
+  private static final String CHECKPOINT = "_stillpoint/checkpoint-000001.bin";
+
+  @TempDir Path temp;
+
+  /** Leaves in a folder what Ctrl-C would, after so many pieces of work. */
+  private static void interrupt(String data, Path dir, String arguments, int advances)
+      throws IOException {
+    Options options = Options.NONE;
+    List<Option<?>> known = OptionGroup.flatten(TrainOptions.GROUPS);
+    for (String word : arguments.split(" ")) {
+      String[] pair = word.split("=");
+      options =
+          options.with(
+              known.stream().filter(o -> o.toString().equals(pair[0])).findAny().orElseThrow(),
+              pair[1]);
+    }
+    try (Driver driver =
+            new Driver(
+                RunFolder.open(FailingStore.healthy(), dir.toString()), options, note -> {});
+        Prepared prepared = Prepared.load(TestSpark.context(), data, options, note -> {})) {
+      Fit fit = new Fit(prepared);
+      RunIdentity run =
+          RunIdentity.of("train", fit.options().describe(known), prepared.fingerprints());
+      AtomicInteger left = new AtomicInteger(advances);
+      assertThat(driver.run(fit, run, prepared.clock(), () -> left.decrementAndGet() > 0))
+          .isFalse();
+    }
+  }
+
+  private static CliRun train(String data, Path dir, String arguments) {
+    return CliRun.of("train", data, "--out", dir, List.of(arguments.split(" ")));
+  }
+
+  private static List<String> traceWithoutSeconds(Path dir) throws IOException {
+    return Files.readAllLines(dir.resolve("trace.csv")).stream()
+        .map(line -> line.replaceFirst("^([^,]*,[^,]*),[^,]*", "$1"))
+        .toList();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "--gap=1e-10, 2",
+    "--loss=hinge, 3",
+    "--l1=0.01 --standardize=true, 2",
+    "--method=sgd --steps=400, 333",
+    "--sampling=importance --steps=200 --validation=0.2 --iterate=best-validation, 77",
+    "--batch-size=all --schedule=backtracking --steps=20, 9"
+  })
+  void endsBitForBitAsAnUninterruptedRun(String arguments, int advances) throws IOException {
+    Path whole = temp.resolve("whole");
+    Path resumed = temp.resolve("resumed");
+    train(DATA, whole, arguments + " --partitions=3").endsWith(0);
+    interrupt(DATA, resumed, arguments + " --partitions=3", advances);
+    // The partition count comes from the checkpoint.
+    assertThat(train(DATA, resumed, arguments).endsWith(0).err()).contains("Resuming");
+    assertThat(Model.load(resumed).parameters()).isEqualTo(Model.load(whole).parameters());
+    assertThat(traceWithoutSeconds(resumed)).isEqualTo(traceWithoutSeconds(whole));
+  }
+
+  @Test
+  void refusesOtherRunsAndUnreadableCheckpoints() throws IOException {
+    String same = "--method=sgd --steps=50";
+    interrupt(DATA, temp, same, 10);
+    assertThat(train(DATA, temp, same + " --seed=1").endsWith(2).err())
+        .contains("--seed was 0 and is now 1");
+    assertThat(train(FIXTURE_DATA, temp, same).endsWith(2).err()).contains("data is not the same");
+
+    Path checkpoint = temp.resolve(CHECKPOINT);
+    byte[] bytes = Files.readAllBytes(checkpoint);
+    bytes[bytes.length - 20] ^= 1;
+    Files.write(checkpoint, bytes);
+    assertThat(train(DATA, temp, same).endsWith(2).err()).contains("damaged");
+    bytes[11] = Checkpoints.VERSION + 1;
+    Files.write(checkpoint, bytes);
+    assertThat(train(DATA, temp, same).endsWith(2).err()).contains("newer Stillpoint");
+    assertThat(train(DATA, temp, same + " --overwrite").endsWith(0).err())
+        .doesNotContain("Resuming");
+  }
+
+  /**
+   * Every later release must pass this with these files. Only before a format is first released may
+   * they be written anew: {@code mvn test -Dtest=ResumeTest -Dstillpoint.writeFixtures=true}.
+   */
+  @ParameterizedTest
+  @CsvSource({
+    "sgd, --l2=0.1 --partitions=2 --step-size=0.2 --batch-size=4 --steps=60 --measure-every=10, 40",
+    "svrg, --l2=0.1 --partitions=2 --tolerance=1e-9, 2"
+  })
+  void resumesTheCheckpointsOfTheFirstRelease(String name, String arguments, int advances)
+      throws IOException {
+    Path fixture = Path.of("src/test/resources/checkpoints/format-1", name);
+    if (Boolean.getBoolean("stillpoint.writeFixtures")) {
+      FileUtils.deleteDirectory(fixture.toFile());
+      interrupt(FIXTURE_DATA, fixture, arguments, advances);
+      Files.delete(fixture.resolve("trace.csv"));
+    }
+    Path resumed = temp.resolve("resumed");
+    FileUtils.copyDirectory(fixture.toFile(), resumed.toFile());
+    assertThat(train(FIXTURE_DATA, resumed, arguments).endsWith(0).err())
+        .containsPattern("Resuming .* step [1-9]");
+    train(FIXTURE_DATA, temp.resolve("whole"), arguments).endsWith(0);
+    assertThat(Model.load(resumed).parameters())
+        .containsExactly(Model.load(temp.resolve("whole")).parameters(), within(1e-7));
+  }
+}
