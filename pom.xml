@@ -20,7 +20,8 @@
     <scala.version>2.13.16</scala.version>
     <jmh.version>1.37</jmh.version>
     <excludedGroups>long</excludedGroups>
-    <test.jvm>-Xmx3g -XX:+UseParallelGC "@${project.basedir}/conf/jvm.options"</test.jvm>
+    <test.jvm>-Xmx3g -XX:+UseParallelGC @conf/jvm.options
+      -Dlog4j2.configurationFile=conf/log4j2.properties</test.jvm>
   </properties>
 
   <dependencies>

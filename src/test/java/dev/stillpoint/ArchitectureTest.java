@@ -5,7 +5,9 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
+import com.tngtech.archunit.core.importer.Location;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -33,7 +35,7 @@ class ArchitectureTest {
 
   private static final JavaClasses MAIN =
       new ClassFileImporter()
-          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .withImportOption(ArchitectureTest::hasMainSource)
           .importPackages(ROOT);
 
   @Test
@@ -76,6 +78,12 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .resideInAnyPackage(ROOT + ".parallel", ROOT + ".data", ROOT + ".engine", ROOT + ".scoring")
         .check(MAIN);
+  }
+
+  private static boolean hasMainSource(Location compiled) {
+    String source =
+        compiled.asURI().toString().replaceFirst(".*/(dev/stillpoint/[^$.]+).*", "$1.java");
+    return Files.exists(Path.of("src/main/java", source));
   }
 
   private static String[] packages(int from, int to) {
