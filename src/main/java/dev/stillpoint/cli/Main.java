@@ -14,7 +14,8 @@ import java.util.function.Consumer;
 
 /** The entry point: {@code stillpoint COMMAND DATA [options]}. */
 public final class Main {
-  static final List<Command> COMMANDS = List.of(new TrainCommand());
+  static final List<Command> COMMANDS =
+      List.of(new TrainCommand(), new PredictCommand(), new EvaluateCommand());
 
   static final String VERSION =
       Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "unreleased");

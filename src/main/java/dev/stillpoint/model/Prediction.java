@@ -30,7 +30,9 @@ public final class Prediction {
     if (model.labels().classes().isEmpty()) {
       throw new IllegalStateException("A regression has no classes: use score().");
     }
-    return model.labels().classes().size() == 2 ? (score() > threshold.score() ? 1 : 0) : top();
+    return model.labels().classes().size() == 2
+        ? (score() > threshold.score() ? 1 : 0)
+        : top(outputs);
   }
 
   /** The predicted class, as the training data spelled it. */
@@ -40,14 +42,16 @@ public final class Prediction {
 
   /** One for each of {@link Labels#classes}; none unless the loss is logistic or softmax. */
   public double[] probabilities() {
-    if (!model.architecture().loss().isProbabilistic()) {
-      return new double[0];
-    }
-    if (model.labels().kind() == Labels.Kind.BINARY) {
+    return model.architecture().loss().isProbabilistic() ? probabilities(outputs) : new double[0];
+  }
+
+  /** The probabilities that one log-odds, or a score for each class, stands for. */
+  public static double[] probabilities(double[] outputs) {
+    if (outputs.length == 1) {
       // Not 1 - p, which would round a tiny probability to zero.
       return new double[] {1 / (1 + Math.exp(outputs[0])), 1 / (1 + Math.exp(-outputs[0]))};
     }
-    double highest = outputs[top()];
+    double highest = outputs[top(outputs)];
     double[] shares = new double[outputs.length];
     double sum = 0;
     for (int c = 0; c < shares.length; c++) {
@@ -65,7 +69,7 @@ public final class Prediction {
     return Arrays.copyOf(outputs, outputs.length);
   }
 
-  private int top() {
+  private static int top(double[] outputs) {
     int top = 0;
     for (int c = 1; c < outputs.length; c++) {
       top = outputs[c] > outputs[top] ? c : top;

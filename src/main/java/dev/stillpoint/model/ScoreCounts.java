@@ -33,7 +33,11 @@ public final class ScoreCounts implements Serializable {
    *     that tie
    * @param precisions the sum over the positive rows of the precision at their score
    */
-  public record Areas(double orderedPairs, double precisions) implements Serializable {}
+  public record Areas(double orderedPairs, double precisions) implements Serializable {
+    public Areas plus(Areas other) {
+      return new Areas(orderedPairs + other.orderedPairs, precisions + other.precisions);
+    }
+  }
 
   private ScoreCounts(double[] scores, double[] positives, double[] negatives) {
     this.scores = scores;

@@ -24,9 +24,13 @@ public record Threshold(double score) implements Serializable {
           "A threshold decides between two classes, but this model %s. Leave it out."
               .formatted(classes == 0 ? "predicts a number" : "has " + classes));
     }
-    if (!model.architecture().loss().isProbabilistic()) {
-      return new Threshold(value);
-    }
+    return model.architecture().loss().isProbabilistic()
+        ? ofProbability(value)
+        : new Threshold(value);
+  }
+
+  /** The second class is predicted where its probability is above this. */
+  public static Threshold ofProbability(double value) {
     if (!(value >= 0 && value <= 1)) {
       throw new InputException(
           "The threshold is a probability, from 0 to 1, and cannot be " + value + ".");

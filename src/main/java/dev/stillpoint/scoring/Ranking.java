@@ -1,0 +1,96 @@
+package dev.stillpoint.scoring;
+
+import dev.stillpoint.model.ScoreCounts;
+import dev.stillpoint.model.ScoreCounts.Areas;
+import dev.stillpoint.model.ScoreCounts.Totals;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import java.util.stream.StreamSupport;
+import org.apache.spark.HashPartitioner;
+import org.apache.spark.api.java.JavaPairRDD;
+import org.apache.spark.api.java.JavaRDD;
+import scala.Tuple2;
+
+/**
+ * The exact areas under the ROC and precision-recall curves, by a distributed sort: the scores are
+ * cut into ranges, a task sorts each range, and the driver sees only a sample and the ranges' sums.
+ */
+record Ranking(Areas areas, Totals totals) {
+  /** About how many scores a task sorts. */
+  static final int RANGE_SIZE = 1 << 20;
+
+  private static final int SAMPLES_PER_RANGE = 32;
+
+  /** Reads the counts twice, so they should be cached. */
+  static Ranking of(JavaRDD<ScoreCounts> counts, int rangeSize) {
+    double[] cuts = cuts(counts, rangeSize);
+    JavaPairRDD<Integer, ScoreCounts> ranges =
+        counts
+            .flatMapToPair(part -> slices(part, cuts))
+            .groupByKey(new HashPartitioner(cuts.length + 1))
+            .mapValues(
+                parts ->
+                    ScoreCounts.merge(StreamSupport.stream(parts.spliterator(), false).toList()));
+    // above[r] ends as the totals of ranges r and higher.
+    Totals[] above = new Totals[cuts.length + 2];
+    Arrays.fill(above, Totals.ZERO);
+    ranges
+        .mapValues(range -> new Parcel<>(range.totals()))
+        .collect()
+        .forEach(range -> above[range._1()] = range._2().value());
+    for (int r = cuts.length; r >= 0; r--) {
+      above[r] = above[r].plus(above[r + 1]);
+    }
+    Areas areas =
+        ranges
+            .map(range -> new Parcel<>(range._2().areas(above[range._1() + 1])))
+            .collect()
+            .stream()
+            .map(Parcel::value)
+            .reduce(new Areas(0, 0), Areas::plus);
+    return new Ranking(areas, above[0]);
+  }
+
+  /** The lowest score of each range but the first. They affect only the balance of the work. */
+  private static double[] cuts(JavaRDD<ScoreCounts> counts, int rangeSize) {
+    double stride = Math.max(1, (double) rangeSize / SAMPLES_PER_RANGE);
+    List<Double> drawn =
+        counts
+            .mapPartitionsWithIndex((seed, parts) -> sample(parts, stride, seed), false)
+            .collect();
+    double[] sample = drawn.stream().mapToDouble(Double::doubleValue).sorted().toArray();
+    return IntStream.range(1, sample.length / SAMPLES_PER_RANGE)
+        .mapToDouble(range -> sample[range * SAMPLES_PER_RANGE])
+        .distinct()
+        .toArray();
+  }
+
+  private static Iterator<Double> sample(Iterator<ScoreCounts> parts, double stride, int seed) {
+    SplittableRandom random = new SplittableRandom(seed);
+    List<Double> sample = new ArrayList<>();
+    parts.forEachRemaining(
+        part -> {
+          for (double rank = random.nextDouble(stride); rank < part.size(); rank += stride) {
+            sample.add(part.score((int) rank));
+          }
+        });
+    return sample.iterator();
+  }
+
+  private static Iterator<Tuple2<Integer, ScoreCounts>> slices(ScoreCounts part, double[] cuts) {
+    List<Tuple2<Integer, ScoreCounts>> slices = new ArrayList<>();
+    int from = 0;
+    for (int range = 0; from < part.size(); range++) {
+      int to = range < cuts.length ? part.rank(cuts[range]) : part.size();
+      if (to > from) {
+        slices.add(new Tuple2<>(range, part.slice(from, to)));
+      }
+      from = to;
+    }
+    return slices.iterator();
+  }
+}
