@@ -10,6 +10,7 @@ import dev.stillpoint.model.Storage;
 import dev.stillpoint.optim.Outcome;
 import dev.stillpoint.optim.Result;
 import dev.stillpoint.report.Coefficients;
+import dev.stillpoint.report.GuaranteeSummary;
 import dev.stillpoint.report.Measurements;
 import dev.stillpoint.report.Summary;
 import dev.stillpoint.report.Trace;
@@ -99,6 +100,7 @@ final class TrainCommand extends FolderCommand<Fit> {
     summary.put("method", Values.text(fit.options().get(TrainOptions.METHOD)));
     Labels labels = fit.prepared().data().labels();
     summary.put("positive", labels.kind() == Labels.Kind.BINARY ? labels.classes().get(1) : null);
+    summary.set(GuaranteeSummary.FIELD, fit.guarantee());
     summary.put(ADVICE, fit.advice());
     if (result.outcome() == Outcome.DIVERGED) {
       return ExitStatus.DIVERGED;
@@ -121,6 +123,7 @@ final class TrainCommand extends FolderCommand<Fit> {
   @Override
   String describe(JsonNode summary, String dir) {
     List<String> lines = Summary.lines(summary);
+    lines.addAll(GuaranteeSummary.lines(summary.path(GuaranteeSummary.FIELD)));
     boolean diverged = Summary.outcome(summary) == Outcome.DIVERGED;
     lines.add(diverged ? "No model was written." : "The model and its summary are in " + dir);
     return String.join("\n", lines);

@@ -1,5 +1,6 @@
 package dev.stillpoint.training;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.optim.Measurement;
 import dev.stillpoint.optim.Optimizer;
@@ -8,8 +9,10 @@ import dev.stillpoint.optim.Result;
 import dev.stillpoint.optim.Sgd;
 import dev.stillpoint.optim.SgdDefaults;
 import dev.stillpoint.optim.Svrg;
+import dev.stillpoint.report.GuaranteeSummary;
 import dev.stillpoint.report.Measurements;
 import dev.stillpoint.report.Trace;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -32,7 +35,7 @@ public final class Fit implements Job {
     this.prepared = prepared;
     double[] start = prepared.start(prepared.options().get(TrainOptions.SEED));
     if (prepared.options().get(TrainOptions.METHOD) == Method.SGD) {
-      sgd = SgdSetup.of(prepared, prepared.options());
+      sgd = SgdSetup.of(prepared, prepared.options(), 1);
       options = sgd.options();
       optimizer = new Sgd(prepared.problem(), sgd.settings(), List.of(start), this::record);
       prepared.note(sgd.describe());
@@ -84,6 +87,17 @@ public final class Fit implements Job {
   /** The settings, if the method is sgd. */
   public @Nullable SgdSetup sgd() {
     return sgd;
+  }
+
+  /** What KR23 says of an sgd run that has ended, beside its own estimate; null for svrg. */
+  public @Nullable ObjectNode guarantee() {
+    if (sgd == null) {
+      return null;
+    }
+    double lowest = Arrays.stream(trace.column(Measurements.OBJECTIVE)).min().orElse(Double.NaN);
+    return GuaranteeSummary.of(
+        sgd.guarantee().after(optimizer.steps(), lowest),
+        ((Sgd) optimizer).weightedBatchEstimate());
   }
 
   /** The model of a run that has ended and did not diverge, with the options as its provenance. */

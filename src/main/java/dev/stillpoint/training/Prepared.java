@@ -48,6 +48,7 @@ public final class Prepared implements AutoCloseable {
   private final Problem problem;
   private final double @Nullable [] earlier;
   private @Nullable Smoothness smoothness;
+  private @Nullable Double startObjective;
 
   /** Reads the files at a path. Closing the result drops them from the cache. */
   public static Prepared load(
@@ -161,6 +162,15 @@ public final class Prepared implements AutoCloseable {
       return Starts.normal(problem.architecture(), normal.sigma(), seed);
     }
     return Starts.constant(problem.architecture(), ((Start.Constant) start).value());
+  }
+
+  /** f at the start. The first call takes a pass. */
+  public double startObjective() {
+    if (startObjective == null) {
+      double[] x = problem.feasible(start(options.get(TrainOptions.SEED)));
+      startObjective = problem.objective(x, problem.data().pass(x).loss());
+    }
+    return startObjective;
   }
 
   /** The model at a point of the problem, on the features as given. */

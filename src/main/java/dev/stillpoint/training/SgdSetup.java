@@ -20,21 +20,30 @@ import dev.stillpoint.optim.StepSizes;
 import dev.stillpoint.optim.Stopping;
 import dev.stillpoint.sampling.Sampler;
 import dev.stillpoint.sampling.Sampling;
+import dev.stillpoint.stationarity.Guarantee;
+import dev.stillpoint.stationarity.Plan;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The settings of an sgd run.
  *
  * @param options those that they came from, with every default filled in
+ * @param plan the one for {@code --epsilon}, if that was given
+ * @param guarantee what KR23 says of the whole budget
  */
-public record SgdSetup(SgdSettings settings, Options options) {
+public record SgdSetup(
+    SgdSettings settings, Options options, @Nullable Plan plan, Guarantee guarantee) {
 
   /**
    * Resolves the defaults.
    *
-   * @param options the prepared problem's, or a variant with other options of sgd
+   * @param given the prepared problem's options, or a variant with other options of sgd
+   * @param replicas how many runs will share these settings
    */
-  public static SgdSetup of(Prepared prepared, Options options) {
+  public static SgdSetup of(Prepared prepared, Options given, int replicas) {
+    Plan plan = Planning.plan(prepared, given);
+    Options options = plan == null ? given : Planning.follow(plan, given, replicas);
     Problem problem = prepared.problem();
     Sampler sampler = sampler(prepared, options);
     Schedule schedule = options.find(SCHEDULE).orElse(Schedule.CONSTANT);
@@ -57,9 +66,13 @@ public record SgdSetup(SgdSettings settings, Options options) {
             .with(STEPS, steps)
             .with(ITERATE, iterate)
             .with(MEASURE_EVERY, every);
+    Guarantee guarantee = Planning.guarantee(prepared, resolved, plan);
     return new SgdSetup(
-        new SgdSettings(sampler, sizes, steps, iterate, stopping, step -> step % every == 0, 1),
-        takesAll(options) ? resolved : resolved.with(SAMPLING, sampler.scheme()));
+        new SgdSettings(
+            sampler, sizes, steps, iterate, stopping, step -> step % every == 0, guarantee.kappa()),
+        takesAll(options) ? resolved : resolved.with(SAMPLING, sampler.scheme()),
+        plan,
+        guarantee);
   }
 
   /** The sampler that the options describe. */
@@ -87,7 +100,7 @@ public record SgdSetup(SgdSettings settings, Options options) {
         Values.text(settings.iterate()));
   }
 
-  private static boolean takesAll(Options options) {
+  static boolean takesAll(Options options) {
     return options.find(BATCH_SIZE).orElse("").equals(ALL_ROWS);
   }
 

@@ -93,6 +93,19 @@ public final class TrainOptions {
           Values.choice(Iterate.class),
           "What to return: last, average, tail-average, weighted-average, best or best-validation. Default: tail-average for a convex objective with noisy steps, else last.");
 
+  public static final Option<Double> EPSILON =
+      Option.of(
+          "epsilon",
+          "E",
+          Values::positive,
+          "The target for min E|grad f|. KR23's plan for it sets the step size and the steps, unless those are given.");
+  public static final Option<Double> LOWER_BOUND =
+      Option.of(
+          "lower-bound",
+          "F",
+          Values::nonNegative,
+          "Your own lower bound on f, which tightens KR23's bound. It is taken on trust. Default: 0.");
+
   public static final Option<Long> STEPS =
       Option.of("steps", "N", Values.whole(0, Long.MAX_VALUE), "The budget in steps.");
   public static final Option<Double> EPOCHS =
@@ -158,7 +171,14 @@ public final class TrainOptions {
       OptionGroup.of("Objective", LOSS, L2, L1, NONCONVEX, NO_INTERCEPT, STANDARDIZE, PROJECT);
   public static final OptionGroup SOLVER = OptionGroup.of("Method", METHOD, BATCH_SIZE, INIT, SEED);
   public static final OptionGroup SGD_ONLY =
-      OptionGroup.of("Options of sgd, which select it", STEP_SIZE, SCHEDULE, SAMPLING, ITERATE);
+      OptionGroup.of(
+          "Options of sgd, which select it",
+          STEP_SIZE,
+          SCHEDULE,
+          SAMPLING,
+          ITERATE,
+          EPSILON,
+          LOWER_BOUND);
   public static final OptionGroup STOPPING =
       OptionGroup.of("Stopping", STEPS, EPOCHS, TOLERANCE, GAP, PATIENCE, MEASURE_EVERY);
   public static final OptionGroup EXECUTION = OptionGroup.of("Execution", PARTITIONS, ENGINE);

@@ -1,0 +1,58 @@
+package dev.stillpoint.report;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.Locale;
+
+/** Figures as people read them, on the terminal and on the page. */
+final class Words {
+  private static final MathContext DIGITS = new MathContext(4);
+
+  private Words() {}
+
+  /** Four significant digits at most; a dash for what does not apply. */
+  static String figure(double value) {
+    if (!Double.isFinite(value)) {
+      return "-";
+    }
+    BigDecimal rounded = new BigDecimal(value).round(DIGITS).stripTrailingZeros();
+    double size = Math.abs(value);
+    return size >= 1e-4 && size < 1e6
+        ? rounded.toPlainString()
+        : rounded.toString().replace("E+", "e").replace('E', 'e');
+  }
+
+  static String figure(JsonNode parent, String field) {
+    return figure(Json.number(parent, field));
+  }
+
+  /** A whole number with all its digits, unless it is huge. */
+  static String count(JsonNode parent, String field) {
+    double value = Json.number(parent, field);
+    return value < 1e12 ? String.format(Locale.ROOT, "%,.0f", value) : figure(value);
+  }
+
+  /** A mean, with its limits if it has any. */
+  static String interval(JsonNode interval) {
+    String mean = figure(interval, "mean");
+    return has(interval, "high")
+        ? "%s (%s to %s)".formatted(mean, figure(interval, "low"), figure(interval, "high"))
+        : mean;
+  }
+
+  static String triple(JsonNode parent) {
+    return "A = %s, B = %s, C = %s"
+        .formatted(figure(parent, "A"), figure(parent, "B"), figure(parent, "C"));
+  }
+
+  /** Whether there is a finite number under this name. */
+  static boolean has(JsonNode parent, String field) {
+    return Double.isFinite(Json.number(parent, field));
+  }
+
+  /** A constant as JSON holds it, such as {@code bounded-slopes}. */
+  static String name(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}
