@@ -15,6 +15,8 @@ import dev.stillpoint.training.Option;
 import dev.stillpoint.training.Options;
 import dev.stillpoint.training.Values;
 import java.io.File;
+import java.net.URI;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -51,7 +53,7 @@ final class ConfigFile {
   }
 
   private static Config load(String path) {
-    File file = new File(path);
+    File file = new File(path).exists() ? new File(path) : shipped(path);
     if (!file.isFile()) {
       throw new InputException("--config: there is no file " + path + " on this machine.");
     }
@@ -63,6 +65,16 @@ final class ConfigFile {
       throw new InputException(
           e.getMessage() + "\nA value that holds ':' or '*' needs double quotes.", e);
     }
+  }
+
+  /** Finds a file of spark-submit's --files, which only YARN and Kubernetes put in the folder. */
+  private static File shipped(String name) {
+    return Arrays.stream(System.getProperty("spark.files", "").split(",", -1))
+        .filter(uri -> uri.startsWith("file:"))
+        .map(uri -> new File(URI.create(uri).getPath()))
+        .filter(file -> file.getName().equals(name))
+        .findFirst()
+        .orElse(new File(name));
   }
 
   private static void requireKnownElsewhere(String key, List<Option<?>> known) {

@@ -8,7 +8,7 @@ import org.apache.spark.api.java.JavaRDD;
 /**
  * A data set as an engine takes it.
  *
- * @param rdd cached, with exactly one shard in each partition
+ * @param rdd cached, or a map over what is, with exactly one shard in each partition
  * @param infos by partition
  */
 public record CachedShards(JavaRDD<Shard> rdd, List<ShardInfo> infos) {

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.Dependency;
 import org.apache.spark.NarrowDependency;
+import org.apache.spark.OneToOneDependency;
 import org.apache.spark.Partition;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
@@ -27,7 +28,7 @@ final class ResidentRdd extends RDD<Object> {
 
   private record Seat(int index) implements Partition {}
 
-  private record Source(RDD<Shard> rdd, Partition partition) implements Serializable {}
+  private record Source(RDD<Shard> rdd, Partition partition, int cacheId) implements Serializable {}
 
   private final String crewName;
   private final int tasks;
@@ -42,7 +43,8 @@ final class ResidentRdd extends RDD<Object> {
     this.workers = workers;
     List<Source> all = new ArrayList<>();
     for (CachedShards set : data) {
-      set.rdd().partitions().forEach(each -> all.add(new Source(set.rdd().rdd(), each)));
+      RDD<Shard> rdd = set.rdd().rdd();
+      set.rdd().partitions().forEach(each -> all.add(new Source(rdd, each, cacheId(rdd))));
     }
     sources = all.toArray(Source[]::new);
     // Longer than the driver's own limit, which gives the better message.
@@ -60,7 +62,7 @@ final class ResidentRdd extends RDD<Object> {
     BitSet cached = new BitSet();
     for (int shard = 0; shard < sources.length; shard++) {
       Source source = sources[shard];
-      cached.set(shard, SparkInternals.isCachedHere(source.rdd().id(), source.partition().index()));
+      cached.set(shard, SparkInternals.isCachedHere(source.cacheId(), source.partition().index()));
     }
     Greeting greeting =
         new Greeting(
@@ -77,10 +79,21 @@ final class ResidentRdd extends RDD<Object> {
     if (crew != null) {
       crew.joinLocally(greeting, shards).run(context);
     } else {
-      RemoteMember.run(new SparkInternals.Line(crewName, timeout), greeting, shards, context);
+      try (SparkInternals.Line driver = new SparkInternals.Line(crewName, timeout)) {
+        RemoteMember.run(driver, greeting, shards, context);
+      }
     }
     shards.dropAll();
     return CollectionConverters.asScala(List.of().iterator());
+  }
+
+  /** The shards may be a mapped view of what is cached. */
+  private static int cacheId(RDD<?> rdd) {
+    return !rdd.getStorageLevel().isValid()
+            && rdd.dependencies().size() == 1
+            && rdd.dependencies().head() instanceof OneToOneDependency<?> parent
+        ? cacheId(parent.rdd())
+        : rdd.id();
   }
 
   private static Seq<Dependency<?>> dependenciesOn(List<CachedShards> data, int tasks) {

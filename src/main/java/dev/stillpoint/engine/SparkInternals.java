@@ -1,6 +1,8 @@
 package dev.stillpoint.engine;
 
 import java.time.Duration;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.apache.spark.SparkContext;
@@ -10,6 +12,7 @@ import org.apache.spark.rpc.RpcCallContext;
 import org.apache.spark.rpc.RpcEndpointRef;
 import org.apache.spark.rpc.RpcEnv;
 import org.apache.spark.rpc.RpcTimeout;
+import org.apache.spark.rpc.netty.NettyRpcEnv;
 import org.apache.spark.storage.RDDBlockId;
 import org.apache.spark.util.RpcUtils;
 import scala.PartialFunction;
@@ -49,15 +52,19 @@ final class SparkInternals {
   }
 
   /** A task's line to an endpoint on the driver. */
-  static final class Line {
+  static final class Line implements AutoCloseable {
     private static final ClassTag<byte[]> BYTES = ClassTag.apply(byte[].class);
 
     private final RpcEndpointRef driver;
     private final RpcTimeout timeout;
+    private final Future<?> decoy;
 
     Line(String name, Duration limit) {
-      driver = RpcUtils.makeDriverRef(name, SparkEnv.get().conf(), SparkEnv.get().rpcEnv());
+      NettyRpcEnv env = (NettyRpcEnv) SparkEnv.get().rpcEnv();
+      driver = RpcUtils.makeDriverRef(name, SparkEnv.get().conf(), env);
       timeout = new RpcTimeout(DurationConverters.toScala(limit), SparkJob.TIMEOUT);
+      // Each call sets a timer, which wakes the timer's thread unless an earlier one is pending.
+      decoy = env.timeoutScheduler().scheduleAtFixedRate(() -> {}, 10, 10, TimeUnit.SECONDS);
     }
 
     void send(byte[] message) {
@@ -66,6 +73,11 @@ final class SparkInternals {
 
     byte[] ask(byte[] message) {
       return driver.askSync(message, timeout, BYTES);
+    }
+
+    @Override
+    public void close() {
+      decoy.cancel(false);
     }
   }
 

@@ -9,7 +9,6 @@ import dev.stillpoint.TestSpark;
 import dev.stillpoint.engine.Engine.Choice;
 import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.parallel.Packet;
-import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -137,20 +136,15 @@ class EngineTest {
       Packet request = Probes.request(1, 0);
       Packet[] requests = {request, request};
       engine.round(requests);
-      long heap = liveHeap();
+      long heap = Probes.liveHeap();
       int threads = Thread.activeCount();
       for (int round = 0; round < 1_000_000; round++) {
         engine.round(requests);
       }
       Probes.round(engine, 2, 1);
-      assertThat(liveHeap() - heap).isLessThan(8_000_000);
+      assertThat(Probes.liveHeap() - heap).isLessThan(8_000_000);
       assertThat(Thread.activeCount()).isLessThanOrEqualTo(threads + 5);
     }
-  }
-
-  static long liveHeap() {
-    ManagementFactory.getMemoryMXBean().gc();
-    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
   }
 
   private Engine open(CachedShards data, WorkerFactory workers, Choice choice) {

@@ -1,0 +1,99 @@
+package dev.stillpoint.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.stillpoint.SharedData;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The built jar under spark-submit; see {@link SparkHome} for other Sparks and Javas. */
+@Timeout(300)
+@SuppressWarnings("NullAway.Init")
+class DeploymentIT {
+  private static final String JAR = Path.of("target/stillpoint.jar").toAbsolutePath().toString();
+
+  @TempDir private Path scratch;
+
+  @Test
+  void trainsA9aToItsOptimumOnALocalCluster() throws Exception {
+    String data = SharedData.path("a9a.gz");
+    JsonNode summary =
+        train(
+            SparkHome.chosen(scratch),
+            List.of("--master", "local-cluster[2,1,1024]"),
+            List.of(data, "--l2", "1e-4", "--no-intercept"));
+    assertThat(summary.get("engine").asText()).isEqualTo("resident");
+    assertThat(summary.get("outcome").asText()).isEqualTo("converged");
+    // The optimum as other solvers find it.
+    assertThat(summary.get("objective").asDouble()).isCloseTo(0.324506924714, within(1e-6));
+  }
+
+  @Test
+  void runsInClusterModeWithItsConfigurationShipped() throws Exception {
+    trainOnStandalone("cluster");
+  }
+
+  @Test
+  @Tag("long")
+  void runsInClientModeWithItsConfigurationShipped() throws Exception {
+    trainOnStandalone("client");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"resident", "jobs"})
+  @Tag("long")
+  @Timeout(3600)
+  void trainsSixteenMillionFeaturesWithinDefaultLimits(String engine) throws Exception {
+    String data = Fits.write(scratch.resolve("data"), 16, 16_000, 64, 1 << 24);
+    JsonNode summary =
+        train(
+            SparkHome.chosen(scratch),
+            List.of(
+                "--master", "local-cluster[2,1,3072]",
+                "--driver-memory", "4g",
+                "--executor-memory", "3g"),
+            List.of(data, "--partitions", "16", "--engine", engine, "--steps", "8"));
+    assertThat(summary.get("features").asInt()).isEqualTo(1 << 24);
+    assertThat(summary.get("engine").asText()).isEqualTo(engine);
+    assertThat(summary.get("objective").asDouble()).isLessThan(0.9 * Math.log(2));
+  }
+
+  private void trainOnStandalone(String mode) throws Exception {
+    String data = Fits.write(scratch.resolve("data"), 3, 1000, 5, 20);
+    Path config = Files.writeString(scratch.resolve("job.conf"), "partitions = 3\nl2 = 0.125\n");
+    try (StandaloneCluster cluster = new StandaloneCluster(SparkHome.chosen(scratch), scratch, 2)) {
+      List<String> submit = new ArrayList<>(List.of("--master", cluster.url));
+      submit.addAll(List.of("--deploy-mode", mode, "--files", config.toString()));
+      submit.addAll(List.of("--conf", "spark.standalone.submit.waitAppCompletion=true"));
+      submit.addAll(List.of("--conf", "spark.ui.enabled=false"));
+      cluster.settings.forEach((key, value) -> submit.addAll(List.of("--conf", key + "=" + value)));
+      JsonNode summary = train(cluster.home, submit, List.of(data, "--config", "job.conf"));
+      assertThat(summary.get("engine").asText()).isEqualTo("resident");
+      assertThat(summary.get("outcome").asText()).isEqualTo("converged");
+      assertThat(summary.findValue("l2").asDouble()).isEqualTo(0.125);
+    }
+  }
+
+  private JsonNode train(SparkHome spark, List<String> submit, List<String> options)
+      throws IOException, InterruptedException {
+    Path out = scratch.resolve("run");
+    List<String> arguments = new ArrayList<>(submit);
+    arguments.addAll(List.of(JAR, "train", "--out", out.toString()));
+    arguments.addAll(options);
+    String log = spark.submit(scratch, arguments);
+    assertThat(out.resolve("summary.json")).as(log).exists();
+    return new ObjectMapper().readTree(out.resolve("summary.json").toFile());
+  }
+}

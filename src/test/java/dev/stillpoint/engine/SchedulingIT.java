@@ -1,0 +1,202 @@
+package dev.stillpoint.engine;
+
+import static dev.stillpoint.training.TrainOptions.PARTITIONS;
+import static dev.stillpoint.training.TrainOptions.STEPS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.stillpoint.ClusterException;
+import dev.stillpoint.TestSpark;
+import dev.stillpoint.engine.Engine.Choice;
+import dev.stillpoint.parallel.Packet;
+import dev.stillpoint.training.Fit;
+import dev.stillpoint.training.Options;
+import dev.stillpoint.training.Prepared;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerTaskStart;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Separate executors under dynamic allocation and eager speculation, with a tiny cache. */
+@Timeout(300)
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+@SuppressWarnings("NullAway.Init")
+class SchedulingIT {
+  private static final Options OPTIONS = Fits.SVRG.with(PARTITIONS, 4);
+
+  private static StandaloneCluster cluster;
+  private static JavaSparkContext spark;
+  private static String path;
+
+  private final List<String> notes = new ArrayList<>();
+
+  @BeforeAll
+  static void start(@TempDir Path scratch) throws Exception {
+    cluster = new StandaloneCluster(SparkHome.fromClassPath(scratch), scratch, 1);
+    spark =
+        cluster.connect(
+            Map.of(
+                "spark.dynamicAllocation.enabled", "true",
+                "spark.dynamicAllocation.shuffleTracking.enabled", "true",
+                "spark.dynamicAllocation.executorIdleTimeout", "1h",
+                "spark.executor.cores", "1",
+                "spark.speculation", "true",
+                "spark.speculation.task.duration.threshold", "500ms",
+                "spark.speculation.efficiency.enabled", "false",
+                "spark.memory.fraction", "0.005",
+                "spark.storage.unrollMemoryThreshold", "10000",
+                "spark.locality.wait", "0"));
+    path = Fits.write(scratch.resolve("data"), 3, 1000, 5, 20);
+  }
+
+  @AfterAll
+  static void stop() {
+    cluster.close();
+  }
+
+  @Test
+  @Order(1)
+  void oneSlotIsEnoughAndALateExecutorIsPutToWork() throws Exception {
+    Fits.Ending onOne = Fits.fit(spark, path, OPTIONS);
+    assertThat(onOne.engine()).isEqualTo("resident");
+    try (Engine engine = open(4, Choice.RESIDENT)) {
+      assertThat(Probes.tasks(Probes.round(engine, 4, 1))).isEqualTo(1);
+      cluster.addWorker();
+      Probes.eventually(() -> Probes.tasks(Probes.round(engine, 4, 1)) == 2);
+    }
+    assertThat(Fits.fit(spark, path, OPTIONS).parameters()).isEqualTo(onOne.parameters());
+  }
+
+  @Test
+  void aSpeculativeCopyDoesNoHarm() throws Exception {
+    AtomicBoolean copied = new AtomicBoolean();
+    try (Engine engine = open(1, Choice.RESIDENT)) {
+      Probes.round(engine, 1, 1);
+      spark
+          .sc()
+          .addSparkListener(
+              new SparkListener() {
+                @Override
+                public void onTaskStart(SparkListenerTaskStart start) {
+                  copied.compareAndSet(false, start.taskInfo().speculative());
+                }
+              });
+      Probes.eventually(() -> Probes.round(engine, 1, 1).size() == 1 && copied.get());
+      int served = Probes.round(engine, 1, 1).get(0).served();
+      Thread.sleep(500);
+      assertThat(Probes.round(engine, 1, 1).get(0).served()).isEqualTo(served + 1);
+    }
+    assertThat(notes).isEmpty();
+  }
+
+  @Test
+  void wideMessagesArriveWholeOnBothEngines() {
+    for (Choice choice : List.of(Choice.RESIDENT, Choice.JOBS)) {
+      try (Engine engine = open(3, choice)) {
+        Probes.round(engine, 3, 1_500_000);
+        Packet[] replies =
+            engine.round(new Packet[] {Probes.request(200_000, 1), null, Probes.request(3, 2)});
+        Probes.check(replies[0], 0, 200_000, 1);
+        Probes.check(replies[2], 2, 3, 2);
+      }
+    }
+  }
+
+  @Test
+  void aRemoteWorkersExceptionReachesTheCaller() {
+    WorkerFactory failing =
+        shard -> {
+          throw new ArithmeticException("no luck");
+        };
+    try (Engine engine =
+        Engine.open(List.of(Probes.shards(spark, 0, 2)), failing, Choice.AUTO, notes::add)) {
+      assertThatThrownBy(() -> Probes.round(engine, 2, 1))
+          .isInstanceOf(ClusterException.class)
+          .hasMessageContaining("ArithmeticException: no luck");
+    }
+    assertThat(notes).isEmpty();
+  }
+
+  @Test
+  void cancellingFreesTheSlots() throws Exception {
+    spark.setJobGroup("fit", "a fit");
+    try (Engine engine = open(2, Choice.AUTO)) {
+      Probes.round(engine, 2, 1);
+      spark.cancelJobGroup("fit");
+      Probes.eventually(
+          () ->
+              List.of(spark.sc().statusTracker().getExecutorInfos()).stream()
+                  .allMatch(executor -> executor.numRunningTasks() == 0));
+      assertThatThrownBy(() -> Probes.round(engine, 2, 1))
+          .isInstanceOf(CancellationException.class);
+    } finally {
+      spark.clearJobGroup();
+    }
+  }
+
+  /** The two executors can cache 3.5 MB each. */
+  @Test
+  @Order(Integer.MAX_VALUE)
+  void dataThreeTimesTheCacheTrainsToTheSameResult(@TempDir Path folder) throws Exception {
+    String large = Fits.write(folder, 4, 12_000, 40, 4000);
+    Options options = Fits.SGD.with(PARTITIONS, 4).with(STEPS, 3);
+    Fits.Ending spilled = Fits.fit(spark, large, options);
+    assertThat(spilled.engine()).isEqualTo("jobs");
+    assertThat(spilled.notes()).anyMatch(note -> note.contains("spark.executor.memory="));
+    spark.stop();
+    assertThat(Fits.fit(TestSpark.context(), large, options).parameters())
+        .isEqualTo(spilled.parameters());
+  }
+
+  @Test
+  @Tag("long")
+  @Timeout(3600)
+  void aMillionStepsLeaveHeapAndThreadsFlat() {
+    Options options = Fits.SGD.with(PARTITIONS, 2).with(STEPS, 1_000_000);
+    List<long[]> samples = new ArrayList<>();
+    try (Prepared prepared = Prepared.load(spark, path, options, notes::add)) {
+      var optimizer = new Fit(prepared).optimizer();
+      for (long mark : new long[] {50_000, 999_000}) {
+        while (optimizer.steps() < mark) {
+          assertThat(optimizer.advance()).isTrue();
+        }
+        samples.add(footprints());
+      }
+    }
+    assertThat(samples.get(1)[0] - samples.get(0)[0]).as("heap").isLessThan(20_000_000);
+    assertThat(samples.get(1)[1] - samples.get(0)[1]).as("threads").isLessThan(10);
+  }
+
+  /** The live heap and the threads of the driver and of two tasks' executors, added up. */
+  private static long[] footprints() {
+    List<long[]> all =
+        new ArrayList<>(spark.parallelize(List.of(0, 1), 2).map(task -> footprint()).collect());
+    all.add(footprint());
+    return new long[] {
+      all.stream().mapToLong(each -> each[0]).sum(), all.stream().mapToLong(each -> each[1]).sum()
+    };
+  }
+
+  private static long[] footprint() {
+    return new long[] {Probes.liveHeap(), Thread.getAllStackTraces().size()};
+  }
+
+  private Engine open(int shards, Choice choice) {
+    return Engine.open(
+        List.of(Probes.shards(spark, 0, shards)), Probes::worker, choice, notes::add);
+  }
+}
