@@ -203,7 +203,6 @@
                 <filter>
                   <artifact>*:*</artifact>
                   <excludes>
-                    <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/versions/**</exclude>
                     <exclude>module-info.class</exclude>
                   </excludes>
@@ -216,6 +215,10 @@
                   </includes>
                 </filter>
               </filters>
+              <transformers>
+                <!-- spark-submit finds the manifest only if it is the jar's first entry. -->
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer"/>
+              </transformers>
               <relocations>
                 <relocation>
                   <pattern>picocli</pattern>

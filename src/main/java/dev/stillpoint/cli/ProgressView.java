@@ -65,10 +65,12 @@ final class ProgressView implements AutoCloseable {
 
   /** Starts where the run stands, so that a resumed run's estimate of the time left is right. */
   private ProgressBar newBar() {
-    int width = Math.min(console.columns() - 1, WIDEST_BAR);
+    int width = Math.min(console.columns() - 3, WIDEST_BAR); // Room for the echo of ^C.
     return new ProgressBarBuilder()
         .setInitialMax(BAR_STEPS)
         .startsFrom((long) (BAR_STEPS * job.optimizer().progress()), Duration.ZERO)
+        .setUnit("%", BAR_STEPS / 100)
+        .continuousUpdate()
         .setStyle(ProgressBarStyle.ASCII)
         .setUpdateIntervalMillis(200)
         .setConsumer(new DelegatingProgressBarConsumer(console::status, width))
