@@ -17,30 +17,12 @@ final class AnchoredSteps {
     metricProx = problem.hasProx() ? new MetricProx(problem.prox(), preconditioner) : null;
   }
 
-  /** Replaces r by P^-1 r. */
-  void precondition(double[] r) {
-    boolean centred = metricProx == null && ClassShift.applies(problem);
-    if (centred) {
-      ClassShift.centre(r, problem.architecture().outputs());
-    }
-    preconditioner.solve(r);
-    if (centred) {
-      ClassShift.centre(r, problem.architecture().outputs());
-    }
-  }
-
-  /** The squared length of r under P^-1. */
-  double squaredLength(double[] r) {
-    double[] solved = r.clone();
-    precondition(solved);
-    return Vectors.dot(r, solved);
-  }
-
   /**
    * The largest eigenvalue of P^-1 times a batch's Hessian, from below, by power iteration. A
    * product with the Hessian is the batch's correction for a small move.
    */
-  double sharpness(Anchor anchor, double[] point, double objective, Epoch epoch) {
+  double sharpness(Visit visit, double[] residual, Epoch epoch) {
+    double[] point = visit.point();
     int weights = problem.architecture().weights();
     Lane lane = new Lane(0, new double[point.length]);
     double[] r = lane.gradient;
@@ -48,11 +30,16 @@ final class AnchoredSteps {
     for (int j = 0; j < weights; j++) {
       r[j] = v[j] * Math.sqrt(preconditioner.diagonal(j));
     }
-    double distance = 1e-4 * Math.sqrt(objective);
+    // Weights that the prox holds still cannot make a step unstable.
+    Preconditioner moving =
+        metricProx == null
+            ? preconditioner
+            : preconditioner.holding(problem, j -> residual[j] == 0 && point[j] == 0);
+    double distance = 1e-4 * Math.sqrt(visit.objective());
     double sharpness = 0;
     for (int round = 0; ; round++) {
       System.arraycopy(r, 0, v, 0, v.length);
-      precondition(v);
+      moving.solve(v);
       double length = Math.sqrt(Vectors.dot(r, v));
       sharpness = round == 0 || !(length > 0) ? sharpness : length / distance;
       if (round == Integer.getInteger("power", 6) || !(length > 0)) {
@@ -62,7 +49,7 @@ final class AnchoredSteps {
       System.arraycopy(point, 0, lane.point, 0, point.length);
       Vectors.axpy(distance / length, v, lane.point);
       Vectors.axpy(problem.penalty().l2() * distance / length, v, 0, r, 0, weights);
-      anchor.correction(epoch, 0, 0, lane);
+      visit.anchor().correction(epoch, 0, 0, lane);
     }
   }
 
@@ -77,13 +64,13 @@ final class AnchoredSteps {
     double[] gradient = lane.gradient;
     double[] previous = momentum > 0 ? start.clone() : new double[0];
     double[] mean = new double[x.length];
-    int averaged = epoch.batchSize() >= problem.data().rows() ? 1 : (epoch.steps() + 1) / 2;
+    int averaged = epoch.batchSize() == problem.data().rows() ? 1 : (epoch.steps() + 1) / 2;
     for (int step = 0; step < epoch.steps(); step++) {
       System.arraycopy(anchor.totals().gradient(), 0, gradient, 0, x.length);
       anchor.correction(epoch, step, step + 1, lane);
       problem.penalty().addGradient(x, problem.architecture().weights(), gradient);
       if (metricProx == null) {
-        precondition(gradient);
+        preconditioner.solve(gradient);
         Vectors.axpy(-stepSize, gradient, x);
       } else {
         metricProx.step(x, gradient, stepSize);

@@ -12,7 +12,7 @@ import java.util.Arrays;
  */
 final class MetricProx {
   private static final long MULTIPLICATIONS_A_STEP = 4_000_000;
-  private static final int FEWEST_ROUNDS = 8;
+  private static final int FEWEST_ROUNDS = 4;
   private static final int MOST_ROUNDS = 400;
   private static final double ENOUGH_PROGRESS = 1e-5;
 

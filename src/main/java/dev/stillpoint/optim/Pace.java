@@ -13,6 +13,9 @@ final class Pace {
 
   private static final int SLOW_EPOCHS_A_LEVEL = 2;
 
+  /** Steps this many times shorter than Newton's get less from an epoch than exact ones would. */
+  private static final double TOO_SHARP = 16;
+
   /** The preconditioner is rebuilt once f has changed by this share. */
   private static final double STALE = Double.parseDouble(System.getProperty("stale", "0.02"));
 
@@ -29,7 +32,7 @@ final class Pace {
   /** The share of the largest stable step that is taken. */
   double boldness = 1;
 
-  double sharpness = 1;
+  private double sharpness = 1;
 
   /** f at the last anchor that was kept, and how far it fell there. */
   double objective = Double.POSITIVE_INFINITY;
@@ -55,7 +58,7 @@ final class Pace {
 
   /** After an epoch that raised f. */
   void retreat() {
-    if (boldness < 1 || epoch > 3) {
+    if (epoch > 1) {
       raiseEffort();
     }
     boldness /= 4;
@@ -69,7 +72,7 @@ final class Pace {
     firstObjective = epoch == 0 ? next : firstObjective;
     fall = objective - next;
     objective = next;
-    boolean fullLength = epoch > 0 && effort.steps(epoch - 1) == effort.steps(Integer.MAX_VALUE);
+    boolean fullLength = epoch > 0 && effort.steps(epoch - 1) == effort.steps(epoch);
     slowEpochs = fullLength && nextEstimate > SLOW * estimate ? slowEpochs + 1 : 0;
     if (slowEpochs == SLOW_EPOCHS_A_LEVEL) {
       raiseEffort();
@@ -82,9 +85,16 @@ final class Pace {
 
   private void raiseEffort() {
     slowEpochs = 0;
-    if (effort.level() < Effort.HIGHEST_LEVEL) {
-      effort = effort.at(effort.level() + 1);
-      builtAt = Double.NaN;
+    Effort raised = effort.raised();
+    builtAt = raised.level() == effort.level() ? builtAt : Double.NaN;
+    effort = raised;
+  }
+
+  /** Takes the sharpness that a batch sees under a new preconditioner. */
+  void noteSharpness(double found) {
+    sharpness = found;
+    if (found > TOO_SHARP && !effort.problem().hasProx()) {
+      raiseEffort();
     }
   }
 

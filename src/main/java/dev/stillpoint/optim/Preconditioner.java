@@ -7,6 +7,7 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.function.IntPredicate;
 
 /**
  * A stand-in for a linear model's Hessian that is cheap to solve with: for each margin, P = K + h m
@@ -23,6 +24,7 @@ final class Preconditioner {
   private final int features;
   private final int k;
   private final boolean intercept;
+  private final boolean centred;
   private final double[] stiffness;
   private final double[] mean;
   private final double[] diagonal;
@@ -36,12 +38,13 @@ final class Preconditioner {
   private final double[] meanPart;
 
   private Preconditioner(
-      boolean intercept,
+      Problem problem,
       double[] stiffness,
       double[] mean,
       double[] diagonal,
       double[][][] matrices) {
-    this.intercept = intercept;
+    intercept = problem.architecture().intercept();
+    centred = ClassShift.applies(problem) && !problem.hasProx();
     this.stiffness = stiffness;
     this.mean = mean;
     this.diagonal = diagonal;
@@ -81,9 +84,8 @@ final class Preconditioner {
         effort.usesCovariance()
             ? covariances(anchor, stiffness, mean, variance, effort.covarianceRows(), key)
             : new double[0][][];
-    // A batch that holds a rare feature at all sees it many times too heavy; this damps that.
     double n = (double) problem.data().rows();
-    double perBatch = effort.batchSize() >= n ? 0 : 1.0 / effort.batchSize();
+    double perBatch = effort.damping();
     for (int j = 0; j < moments.counts().length; j++) {
       double damping = 1 + (n / Math.max(1, moments.counts()[j]) - 1) * perBatch;
       for (int c = 0; c < k; c++) {
@@ -94,8 +96,7 @@ final class Preconditioner {
         }
       }
     }
-    return new Preconditioner(
-        problem.architecture().intercept(), stiffness, mean, variance, matrices);
+    return new Preconditioner(problem, stiffness, mean, variance, matrices);
   }
 
   /** The covariances of a sample. Each variance becomes the larger of the sample's and its own. */
@@ -121,8 +122,35 @@ final class Preconditioner {
     return matrices;
   }
 
-  /** Replaces r by P^-1 r. */
+  /** Where K is diagonal, P as it acts while some weights cannot move; otherwise P itself. */
+  Preconditioner holding(Problem problem, IntPredicate held) {
+    if (matrices.length > 0) {
+      return this;
+    }
+    double[] stiffer = new double[diagonal.length];
+    Arrays.setAll(stiffer, j -> held.test(j) ? Double.POSITIVE_INFINITY : diagonal[j]);
+    return new Preconditioner(problem, stiffness, mean, stiffer, matrices);
+  }
+
+  /** Replaces r by P^-1 r; for softmax, both are centred across the classes. */
   void solve(double[] r) {
+    if (centred) {
+      ClassShift.centre(r, k);
+    }
+    solveByMargin(r);
+    if (centred) {
+      ClassShift.centre(r, k);
+    }
+  }
+
+  /** The squared length of r under P^-1. */
+  double squaredLength(double[] r) {
+    double[] solved = r.clone();
+    solve(solved);
+    return Vectors.dot(r, solved);
+  }
+
+  private void solveByMargin(double[] r) {
     int size = mean.length;
     double[] along = intercept ? Arrays.copyOfRange(r, size, size + k) : products(meanPart, r);
     subtractMean(along, r);
@@ -205,9 +233,9 @@ final class Preconditioner {
     }
   }
 
-  /** The number of multiplications in {@link #multiply}. */
+  /** The cost of {@link #multiply} and a few sweeps over the weights, in multiplications. */
   long cost() {
-    return (long) mean.length * (matrices.length == 0 ? 1 : features);
+    return (long) mean.length * (32 + (matrices.length == 0 ? 0 : features));
   }
 
   private double[] margin(double[] values, int c) {
@@ -264,7 +292,6 @@ final class Preconditioner {
         matrix[j] = State.read(in);
       }
     }
-    return new Preconditioner(
-        problem.architecture().intercept(), stiffness, mean, diagonal, matrices);
+    return new Preconditioner(problem, stiffness, mean, diagonal, matrices);
   }
 }

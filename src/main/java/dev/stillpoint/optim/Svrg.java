@@ -26,7 +26,7 @@ public final class Svrg implements Optimizer {
   public static final int VECTORS = 18;
 
   private static final int MOST_EPOCHS = 2000;
-  private static final double FIRST_SMOOTHING = 0.25;
+  private static final double FIRST_SMOOTHING = 0.5;
   private static final double NARROWEST_SMOOTHING = 1e-9;
 
   private final Problem problem;
@@ -59,7 +59,7 @@ public final class Svrg implements Optimizer {
     this.settings = settings;
     this.observer = observer;
     counter = new PassCounter(problem.data());
-    pace = new Pace(Effort.lowest(problem, settings.batchSize()));
+    pace = new Pace(new Effort(problem, settings.batchSize(), 0));
     loss = problem.architecture().loss();
     loss = loss.isSmooth() ? loss : new Loss(loss.kind(), FIRST_SMOOTHING);
     candidate = tidy(start);
@@ -84,7 +84,8 @@ public final class Svrg implements Optimizer {
     }
     boolean fresh = stepper == null;
     AnchoredSteps current = stepper == null ? rebuild(visit) : stepper;
-    double estimate = 0.5 * current.squaredLength(residual(visit, current.preconditioner));
+    double estimate =
+        0.5 * current.preconditioner.squaredLength(residual(visit, current.preconditioner));
     if (!undone) {
       pace.proceed(visit.objective(), estimate);
     }
@@ -170,20 +171,31 @@ public final class Svrg implements Optimizer {
   }
 
   private void runEpoch(Visit visit, AnchoredSteps current) {
-    Effort effort = pace.effort;
-    int count = (int) Math.min(effort.steps(pace.epoch), stepsLeft());
-    Epoch epoch = new Epoch(key(0), effort.batchSize(), count);
-    if (visit.anchor().moments() != null) {
-      pace.sharpness = current.sharpness(visit.anchor(), visit.point(), visit.objective(), epoch);
+    double[] residual = residual(visit, current.preconditioner);
+    if (visit.anchor().moments() != null && !pace.effort.takesQuasiNewtonSteps()) {
+      pace.noteSharpness(current.sharpness(visit, residual, epoch()));
     }
     kept = visit.point();
-    secants.add(kept, residual(visit, current.preconditioner));
-    double[] reached =
-        current.run(visit.anchor(), epoch, secants.minimum(), pace.stepSize(), effort.momentum());
-    candidate = tidy(reached);
-    steps += count;
-    rowsDrawn += (double) count * effort.batchSize();
+    secants.add(kept, residual);
+    Epoch epoch = epoch();
+    int taken = epoch.steps();
+    if (pace.effort.takesQuasiNewtonSteps()) {
+      QuasiNewtonSteps exact = new QuasiNewtonSteps(problem, current.preconditioner, visit, epoch);
+      candidate = tidy(exact.run(secants, pace.boldness));
+      taken = exact.taken();
+    } else {
+      double momentum = pace.effort.momentum();
+      candidate =
+          tidy(current.run(visit.anchor(), epoch, secants.minimum(), pace.stepSize(), momentum));
+    }
+    steps += taken;
+    rowsDrawn += (double) taken * epoch.batchSize();
     pace.epoch++;
+  }
+
+  private Epoch epoch() {
+    int count = (int) Math.min(pace.effort.steps(pace.epoch), stepsLeft());
+    return new Epoch(key(0), pace.effort.batchSize(), count);
   }
 
   /**
