@@ -40,6 +40,7 @@ public final class Svrg implements Optimizer {
   private double[] candidate;
   private double[] kept;
   private @Nullable AnchoredSteps stepper;
+  private int mostEpochs = MOST_EPOCHS;
   private long steps;
   private double rowsDrawn;
   private double progress;
@@ -64,6 +65,11 @@ public final class Svrg implements Optimizer {
     loss = loss.isSmooth() ? loss : new Loss(loss.kind(), FIRST_SMOOTHING);
     candidate = tidy(start);
     kept = candidate;
+  }
+
+  /** Sets the number of epochs after which a run that has no budget gives up. */
+  public void limitEpochs(int count) {
+    mostEpochs = count;
   }
 
   @Override
@@ -136,7 +142,7 @@ public final class Svrg implements Optimizer {
       return returned.ending(Outcome.STOPPED_EARLY, now);
     }
     boolean spent =
-        settings.hasBudget() ? stepsLeft() <= 0 : pace.hasStalled() || pace.epoch >= MOST_EPOCHS;
+        settings.hasBudget() ? stepsLeft() <= 0 : pace.hasStalled() || pace.epoch >= mostEpochs;
     return spent || pace.hasVanished() ? returned.ending(Outcome.BUDGET_SPENT, now) : null;
   }
 

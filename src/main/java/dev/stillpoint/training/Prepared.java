@@ -103,7 +103,10 @@ public final class Prepared implements AutoCloseable {
       scaling =
           options.get(STANDARDIZE)
               ? Scaling.toUnitVariance(architecture, sharded(0, architecture, null).statistics())
-              : Scaling.none(architecture);
+              : options.get(TrainOptions.DROP_CONSTANTS)
+                  ? Scaling.withoutConstants(
+                      architecture, sharded(0, architecture, null).statistics())
+                  : Scaling.none(architecture);
       problem =
           new Problem(
               architecture,

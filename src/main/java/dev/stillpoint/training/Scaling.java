@@ -24,6 +24,13 @@ record Scaling(int margins, double @Nullable [] factors) {
         architecture.margins(), Arrays.stream(deviations).map(s -> s > 0 ? 1 / s : 0).toArray());
   }
 
+  /** Multiplies a constant feature by 0, and leaves the others as they are. */
+  static Scaling withoutConstants(Architecture architecture, DataStatistics statistics) {
+    double[] varies = Arrays.stream(statistics.standardDeviations()).map(Math::signum).toArray();
+    boolean all = Arrays.stream(varies).allMatch(factor -> factor == 1);
+    return new Scaling(architecture.margins(), all ? null : varies);
+  }
+
   double[] toOriginal(double[] x) {
     return map(x, (weight, factor) -> weight * factor);
   }

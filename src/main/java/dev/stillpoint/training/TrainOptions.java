@@ -42,6 +42,11 @@ public final class TrainOptions {
       Option.flag(
           "standardize",
           "Put the penalty on unit-variance features. Coefficients stay in the original scale.");
+
+  /** For the spark.ml stages, which follow MLlib in this. The command line does not offer it. */
+  public static final Option<Boolean> DROP_CONSTANTS =
+      Option.flag("drop-constants", "Give a constant feature the coefficient 0.");
+
   public static final Option<Constraint> PROJECT =
       Option.of(
           "project",

@@ -1,0 +1,53 @@
+package dev.stillpoint.ml;
+
+import org.apache.spark.ml.param.DoubleArrayParam;
+import org.apache.spark.ml.param.DoubleParam;
+import org.apache.spark.ml.param.Param;
+
+/**
+ * The parameters of a classifier and its model. As in MLlib, {@code threshold} and {@code
+ * thresholds} are two ways to say one thing, and setting either clears the other.
+ *
+ * @param <S> the stage itself, which the setters return
+ */
+public interface ClassifierParams<S> extends StillpointParams<S> {
+  default Param<String> family() {
+    return new Param<>(this, "family", "auto, binomial or multinomial");
+  }
+
+  default String getFamily() {
+    return getOrDefault(family());
+  }
+
+  default S setFamily(String value) {
+    return with(family(), value);
+  }
+
+  DoubleArrayParam thresholds();
+
+  default DoubleParam threshold() {
+    return new DoubleParam(
+        this, "threshold", "predict 1 above this probability, or for a hinge above this margin");
+  }
+
+  default double getThreshold() {
+    if (!isSet(thresholds())) {
+      return (double) getOrDefault(threshold());
+    }
+    double[] both = getOrDefault(thresholds());
+    if (both.length != 2) {
+      throw new IllegalArgumentException(
+          "A single threshold needs two classes, but thresholds has " + both.length + " values.");
+    }
+    double implied = 1 / (1 + both[0] / both[1]);
+    if (isSet(threshold()) && Math.abs(implied - (double) getOrDefault(threshold())) >= 1e-5) {
+      throw new IllegalArgumentException("threshold and thresholds disagree. Set only one.");
+    }
+    return implied;
+  }
+
+  default S setThreshold(double value) {
+    clear(thresholds());
+    return with(threshold(), value);
+  }
+}

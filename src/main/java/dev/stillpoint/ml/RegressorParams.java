@@ -1,0 +1,28 @@
+package dev.stillpoint.ml;
+
+import java.util.List;
+import org.apache.spark.ml.param.Param;
+import org.apache.spark.ml.param.ParamValidators;
+
+/**
+ * The parameters of a regressor and its model.
+ *
+ * @param <S> the stage itself, which the setters return
+ */
+public interface RegressorParams<S> extends StillpointParams<S> {
+  default Param<String> solver() {
+    return new Param<>(
+        this,
+        "solver",
+        "the solver of MLlib whose scaling of the penalty to follow",
+        ParamValidators.inArray(List.of("auto", "normal", "l-bfgs")));
+  }
+
+  default String getSolver() {
+    return getOrDefault(solver());
+  }
+
+  default S setSolver(String value) {
+    return with(solver(), value);
+  }
+}

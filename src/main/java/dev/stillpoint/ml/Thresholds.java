@@ -1,0 +1,41 @@
+package dev.stillpoint.ml;
+
+import dev.stillpoint.model.Threshold;
+import dev.stillpoint.objective.Loss;
+
+/** Reads a classifier's two threshold parameters as MLlib does. */
+final class Thresholds {
+  private Thresholds() {}
+
+  static double[] perClass(ClassifierParams<?> stage) {
+    if (stage.isSet(stage.threshold()) && !stage.isSet(stage.thresholds())) {
+      return new double[] {1 - stage.getThreshold(), stage.getThreshold()};
+    }
+    return stage.getOrDefault(stage.thresholds());
+  }
+
+  /** The margin above which a binary loss predicts class 1. */
+  static double margin(ClassifierParams<?> stage, Loss loss) {
+    if (!loss.isProbabilistic()) {
+      return stage.isSet(stage.threshold()) ? stage.getThreshold() : 0;
+    }
+    return Threshold.ofProbability(stage.getThreshold()).score();
+  }
+
+  /** Finds before training what would otherwise fail after it. */
+  static void check(ClassifierParams<?> stage, Loss loss, int classes) {
+    if (stage.isSet(stage.thresholds())) {
+      if (!loss.isProbabilistic()) {
+        throw new IllegalArgumentException(
+            "A hinge gives no probabilities: set threshold instead.");
+      }
+      if (perClass(stage).length != classes) {
+        throw new IllegalArgumentException(
+            "thresholds needs a value for each of the " + classes + " classes.");
+      }
+    }
+    if (loss.isBinary()) {
+      margin(stage, loss);
+    }
+  }
+}

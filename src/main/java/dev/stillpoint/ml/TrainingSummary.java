@@ -1,0 +1,28 @@
+package dev.stillpoint.ml;
+
+import dev.stillpoint.optim.Outcome;
+import dev.stillpoint.optim.Result;
+import dev.stillpoint.report.Measurements;
+import dev.stillpoint.report.Trace;
+
+/** How a fit went. As in MLlib, it is not saved with the model. */
+public interface TrainingSummary {
+  /** The end of the run: its outcome, and the exact objective, gradient norm and gap. */
+  Result result();
+
+  /** A row for each exact measurement, with the columns of {@code trace.csv}. */
+  Trace trace();
+
+  default boolean converged() {
+    return result().outcome() == Outcome.CONVERGED;
+  }
+
+  /** The objective at each measurement, from the starting point on. */
+  default double[] objectiveHistory() {
+    return trace().column(Measurements.OBJECTIVE);
+  }
+
+  default int totalIterations() {
+    return trace().size() - 1;
+  }
+}

@@ -1,0 +1,98 @@
+package dev.stillpoint.ml;
+
+import dev.stillpoint.linalg.SparseRows;
+import dev.stillpoint.model.Model;
+import dev.stillpoint.model.Prediction;
+import dev.stillpoint.model.Scorer;
+import dev.stillpoint.objective.Architecture;
+import java.io.Serializable;
+import java.util.Arrays;
+import org.apache.spark.ml.linalg.DenseMatrix;
+import org.apache.spark.ml.linalg.Matrix;
+import org.apache.spark.ml.linalg.SparseVector;
+import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.ml.linalg.Vectors;
+import org.apache.spark.ml.param.Param;
+import org.apache.spark.ml.param.Params;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Model} in terms of MLlib's vectors and matrices. */
+final class VectorModel implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  final Model model;
+  private transient @Nullable Scorer scorer;
+
+  VectorModel(Model model) {
+    this.model = model;
+  }
+
+  Prediction score(Vector features) {
+    if (features.size() != model.architecture().features()) {
+      throw new IllegalArgumentException(
+          "The model has %s features, but a row has %s."
+              .formatted(model.architecture().features(), features.size()));
+    }
+    // Threads may each make one: a scorer is immutable.
+    Scorer ready = scorer;
+    if (ready == null) {
+      ready = model.scorer();
+      scorer = ready;
+    }
+    SparseVector row = features instanceof SparseVector sparse ? sparse : features.toSparse();
+    int[] bounds = {0, row.indices().length};
+    return ready.score(new SparseRows(bounds, row.indices(), row.values()), 0);
+  }
+
+  /** A row for each output, stored row by row as MLlib's models require. */
+  Matrix coefficientMatrix() {
+    Architecture shape = linear();
+    double[] values = new double[shape.weights()];
+    int k = shape.outputs();
+    for (int i = 0; i < values.length; i++) {
+      values[(i % k) * shape.features() + i / k] = model.parameters()[i];
+    }
+    return new DenseMatrix(k, shape.features(), values, true);
+  }
+
+  Vector interceptVector() {
+    Architecture shape = linear();
+    // Without an intercept the range is past the end, and so is filled with zeros.
+    return Vectors.dense(
+        Arrays.copyOfRange(model.parameters(), shape.weights(), shape.weights() + shape.outputs()));
+  }
+
+  Vector coefficients() {
+    return Vectors.dense(Arrays.copyOf(model.parameters(), singleOutput().weights()));
+  }
+
+  double intercept() {
+    return singleOutput().intercept() ? interceptVector().apply(0) : 0;
+  }
+
+  private Architecture singleOutput() {
+    if (linear().outputs() > 1) {
+      throw new IllegalStateException(
+          "A multinomial model has a coefficientMatrix and an interceptVector instead.");
+    }
+    return linear();
+  }
+
+  private Architecture linear() {
+    if (!model.architecture().isLinear()) {
+      throw new IllegalStateException("A network has no linear coefficients.");
+    }
+    return model.architecture();
+  }
+
+  /** Gives one of MLlib's models the stage's settings of the parameters that they share. */
+  static <M extends Params> M withParamsOf(StillpointParams<?> stage, M target) {
+    for (Param<?> param : stage.params()) {
+      // MLlib's regression has a loss too, with other values.
+      if (stage.isSet(param) && target.hasParam(param.name()) && !param.equals(stage.loss())) {
+        target.set(param.name(), stage.getOrDefault(param));
+      }
+    }
+    return target;
+  }
+}
