@@ -37,8 +37,13 @@ abstract class FolderCommand<J extends Job> implements Command {
   /** The files and folders that it writes in DIR, besides the summary and the trace. */
   abstract List<String> results();
 
+  /** The options with which the problem is prepared. */
+  Options ofProblem(Options given) {
+    return given;
+  }
+
   /** Sets the job up. It may then be put into a stored state. */
-  abstract J start(Prepared prepared);
+  abstract J start(Prepared prepared, Options given);
 
   /** The columns of the trace to show as the job runs. */
   abstract List<String> tableColumns(J job);
@@ -68,7 +73,7 @@ abstract class FolderCommand<J extends Job> implements Command {
               .orElse(given);
       Stopwatch loading = new Stopwatch();
       try (Prepared prepared =
-          Prepared.load(call.spark(), call.data(), options, call.console()::note)) {
+          Prepared.load(call.spark(), call.data(), ofProblem(options), call.console()::note)) {
         double loadSeconds = loading.seconds() - prepared.clock().seconds();
         return runJob(
             call,
@@ -81,7 +86,7 @@ abstract class FolderCommand<J extends Job> implements Command {
 
   private int runJob(Invocation call, Driver driver, Prepared prepared, ObjectNode seconds)
       throws IOException {
-    J job = start(prepared);
+    J job = start(prepared, call.options());
     RunIdentity identity =
         RunIdentity.of(
             name(),

@@ -15,7 +15,12 @@ import java.util.function.Consumer;
 /** The entry point: {@code stillpoint COMMAND DATA [options]}. */
 public final class Main {
   static final List<Command> COMMANDS =
-      List.of(new TrainCommand(), new PlanCommand(), new PredictCommand(), new EvaluateCommand());
+      List.of(
+          new TrainCommand(),
+          new StudyCommand(),
+          new PlanCommand(),
+          new PredictCommand(),
+          new EvaluateCommand());
 
   static final String VERSION =
       Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "unreleased");

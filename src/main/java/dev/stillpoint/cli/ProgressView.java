@@ -92,7 +92,7 @@ final class ProgressView implements AutoCloseable {
   private static String cell(String column, double value) {
     String format =
         switch (column) {
-          case Trace.STEP -> "%.0f";
+          case Trace.STEP, Trace.COMBINATION -> "%.0f";
           case "passes", "seconds" -> "%.2f";
           case "objective" -> "%.9g";
           default -> "%.4g";

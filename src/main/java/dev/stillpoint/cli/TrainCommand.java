@@ -14,6 +14,7 @@ import dev.stillpoint.report.GuaranteeSummary;
 import dev.stillpoint.report.Measurements;
 import dev.stillpoint.report.Summary;
 import dev.stillpoint.report.Trace;
+import dev.stillpoint.report.TrainPage;
 import dev.stillpoint.training.DataOptions;
 import dev.stillpoint.training.Fit;
 import dev.stillpoint.training.OptionGroup;
@@ -23,6 +24,7 @@ import dev.stillpoint.training.RunFolder;
 import dev.stillpoint.training.TrainOptions;
 import dev.stillpoint.training.Values;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.fs.FileSystem;
@@ -69,7 +71,7 @@ final class TrainCommand extends FolderCommand<Fit> {
   }
 
   @Override
-  Fit start(Prepared prepared) {
+  Fit start(Prepared prepared, Options given) {
     return new Fit(prepared);
   }
 
@@ -110,10 +112,13 @@ final class TrainCommand extends FolderCommand<Fit> {
 
   @Override
   void write(Fit fit, ObjectNode summary, FileSystem files, Path folder) throws IOException {
-    if (fit.optimizer().result().outcome() == Outcome.DIVERGED) {
+    Model model = Summary.outcome(summary) == Outcome.DIVERGED ? null : fit.model();
+    try (OutputStream page = files.create(new Path(folder, RunFolder.REPORT))) {
+      TrainPage.of(summary, fit.trace(), model).write(page);
+    }
+    if (model == null) {
       return;
     }
-    Model model = fit.model();
     Storage.write(model, new Path(folder, RunFolder.MODEL), files.getConf());
     try (CsvOutput csv = new CsvOutput(files.create(new Path(folder, RunFolder.COEFFICIENTS)))) {
       Coefficients.write(model, csv);

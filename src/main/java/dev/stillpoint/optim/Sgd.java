@@ -47,7 +47,8 @@ public final class Sgd implements Optimizer {
     findRunning();
   }
 
-  private static void check(Problem problem, SgdSettings settings) {
+  /** Throws an {@link InputException} if the settings do not suit the problem. */
+  public static void check(Problem problem, SgdSettings settings) {
     Sampler sampler = settings.sampler();
     boolean smooth = problem.architecture().loss().isSmooth();
     if (sampler.takesEveryRow() && sampler.batchSize() > sampler.rows()) {

@@ -72,10 +72,15 @@ public final class SgdDefaults {
   /** The steps between measurements: 40 in all, but on large data a quarter of the work at most. */
   public static long measureEvery(Problem problem, Sampler sampler, long steps) {
     long intervals = MEASUREMENTS;
-    if (problem.data().entries() > SMALL_DATA && !sampler.takesEveryRow()) {
+    if (!isSmall(problem) && !sampler.takesEveryRow()) {
       double epochs = (double) steps * sampler.batchSize() / sampler.rows();
       intervals = Math.max(1, Math.min(MEASUREMENTS, (long) (epochs / 3) - 1));
     }
     return Math.max(1, (steps + intervals - 1) / intervals);
+  }
+
+  /** Whether a pass is too cheap to be worth rationing. */
+  public static boolean isSmall(Problem problem) {
+    return problem.data().entries() <= SMALL_DATA;
   }
 }

@@ -29,7 +29,7 @@ public final class Coefficients {
   }
 
   /** One column for each margin: of a class for softmax, and of a hidden unit for a network. */
-  private static List<String> valueColumns(Model model) {
+  static List<String> valueColumns(Model model) {
     Architecture shape = model.architecture();
     if (!shape.isLinear()) {
       return IntStream.rangeClosed(1, shape.margins()).mapToObj(unit -> "unit_" + unit).toList();

@@ -45,8 +45,7 @@ public final class Summary {
             summary.path("steps").asLong(),
             Json.number(summary, "passes"),
             Json.number(summary.path("seconds"), "train")));
-    JsonNode options = summary.path("options");
-    boolean mapping = options.has("project") || options.path("l1").asDouble() > 0;
+    boolean mapping = hasMapping(summary);
     String kind =
         summary.path("gapProven").asBoolean()
             ? "at most %.3g (proven)"
@@ -68,6 +67,12 @@ public final class Summary {
                     summary.path("engine").asText(),
                     summary.path("kernels").asText())));
     return lines;
+  }
+
+  /** Whether a projection or L1 puts the gradient mapping in place of the gradient. */
+  static boolean hasMapping(JsonNode summary) {
+    JsonNode options = summary.path("options");
+    return options.has("project") || options.path("l1").asDouble() > 0;
   }
 
   /** A named item under the headline. */

@@ -9,8 +9,10 @@ import java.util.List;
 
 /** A table of numbers that grows by a row at each measurement. NaN marks what does not apply. */
 public final class Trace {
-  /** The column that is written as a whole number. */
   public static final String STEP = "step";
+
+  /** Which of a study's settings a row belongs to, from 1. Like the step, it is a whole number. */
+  public static final String COMBINATION = "combination";
 
   private final List<String> columns;
   private final List<double[]> rows = new ArrayList<>();
@@ -57,7 +59,7 @@ public final class Trace {
     for (double[] row : rows.subList(first, rows.size())) {
       List<Object> cells = new ArrayList<>();
       for (int c = 0; c < row.length; c++) {
-        if (columns.get(c).equals(STEP)) {
+        if (columns.get(c).equals(STEP) || columns.get(c).equals(COMBINATION)) {
           cells.add((long) row[c]);
         } else {
           cells.add(row[c]);

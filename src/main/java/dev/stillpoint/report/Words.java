@@ -3,7 +3,9 @@ package dev.stillpoint.report;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.util.List;
 import java.util.Locale;
+import java.util.stream.StreamSupport;
 
 /** Figures as people read them, on the terminal and on the page. */
 final class Words {
@@ -54,5 +56,10 @@ final class Words {
   /** A constant as JSON holds it, such as {@code bounded-slopes}. */
   static String name(Enum<?> constant) {
     return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  /** The elements of an array; none if it is absent. */
+  static List<JsonNode> items(JsonNode parent, String field) {
+    return StreamSupport.stream(parent.path(field).spliterator(), false).toList();
   }
 }

@@ -58,6 +58,16 @@ public record Estimates(Observations observations) {
     return Interval.of(norms(timetable().step(timetable().size() - 1)));
   }
 
+  /** Either estimate can confirm a target, since each is at least the least E|grad f(x_t)|. */
+  public Verdict reaches(double epsilon) {
+    Verdict overall = Verdict.of(weighted(), epsilon);
+    Verdict atBest = Verdict.of(best(), epsilon);
+    if (overall == Verdict.HOLDS || atBest == Verdict.HOLDS) {
+      return Verdict.HOLDS;
+    }
+    return overall == atBest ? overall : Verdict.INCONCLUSIVE;
+  }
+
   /** The first measured step at which the mean, or a limit, of the interval is at most epsilon. */
   public OptionalLong firstWithin(double epsilon, ToDoubleFunction<Interval> part) {
     return IntStream.range(0, timetable().size())
@@ -70,7 +80,7 @@ public record Estimates(Observations observations) {
   private double curve(long step) {
     int index = timetable().indexOf(step);
     if (index >= 0) {
-      return StatUtils.mean(norms(step));
+      return observations.mean(GRADIENT_NORM, step);
     }
     long before = timetable().step(-index - 2);
     long after = timetable().step(-index - 1);

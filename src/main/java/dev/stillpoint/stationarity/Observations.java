@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
+import org.apache.commons.math3.stat.StatUtils;
 
 /**
  * The exact measurements of all replicas at the steps of a timetable. What has not been measured,
@@ -77,6 +78,11 @@ public final class Observations implements Observer {
   public double[] at(Quantity quantity, long step) {
     int from = timetable.indexOf(step) * replicas;
     return Arrays.copyOfRange(all(quantity), from, from + replicas);
+  }
+
+  /** The mean over the replicas at a step of the timetable. */
+  public double mean(Quantity quantity, long step) {
+    return StatUtils.mean(at(quantity, step));
   }
 
   /** Step after step, and within a step replica after replica. Not to be changed. */

@@ -21,9 +21,9 @@ public final class DriverMemory {
   /**
    * Checks against this JVM's heap.
    *
-   * @param vectors how many arrays of the model's size are held at a time
+   * @param vectors how many arrays of the model's size are held at a time, by each replica
    */
-  public static void require(Architecture shape, Dataset data, long vectors) {
+  public static void require(Architecture shape, Dataset data, long vectors, int replicas) {
     double parameters = (double) shape.features() * shape.margins();
     for (int layer = 1; layer <= shape.hidden().size(); layer++) {
       parameters += (double) shape.units(layer - 1) * shape.units(layer);
@@ -31,24 +31,27 @@ public final class DriverMemory {
     // Each shard's request and reply cover the columns that it holds.
     double exchanged =
         2.0 * data.infos().stream().mapToLong(ShardInfo::width).sum() * shape.margins();
-    double needed = Double.BYTES * (vectors * parameters + exchanged) + RESERVED_BYTES;
+    double needed = Double.BYTES * (vectors * parameters + exchanged) * replicas + RESERVED_BYTES;
     long heap = Runtime.getRuntime().maxMemory();
     String need =
         String.format(
             Locale.ROOT,
-            "A model of %,d features and %,.0f weights needs about %.1f GiB on the driver",
+            "A model of %,d features and %,.0f weights%s needs about %.1f GiB on the driver",
             shape.features(),
             parameters,
+            replicas > 1 ? ", in " + replicas + " replicas," : "",
             needed / GIB);
     String fewer =
-        "use fewer features (--exclude or --hash-bits for a table, dense indices for LIBSVM).";
-    if (parameters > MOST_PARAMETERS) {
+        replicas > 1
+            ? "lower --replicas."
+            : "use fewer features (--exclude or --hash-bits for a table, dense indices for LIBSVM).";
+    if (parameters * replicas > MOST_PARAMETERS) {
       throw new InputException(
           String.format(
               Locale.ROOT,
               "%s, and the limit is %,.0f weights: %s",
               need,
-              Math.floor(MOST_PARAMETERS),
+              Math.floor(MOST_PARAMETERS / replicas),
               fewer));
     }
     if (needed > heap) {

@@ -94,7 +94,7 @@ public final class Prepared implements AutoCloseable {
             training.features(),
             training.labels().outputs(),
             !options.get(NO_INTERCEPT));
-    DriverMemory.require(architecture, training, options.get(METHOD).vectors());
+    DriverMemory.require(architecture, training, options.get(METHOD).vectors(), 1);
     earlier = init == null ? null : WarmStart.parameters(init, architecture, training, notes);
     List<CachedShards> cached =
         dataSets(data).stream().map(set -> new CachedShards(set.shards(), set.infos())).toList();

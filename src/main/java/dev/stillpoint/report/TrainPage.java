@@ -1,0 +1,162 @@
+package dev.stillpoint.report;
+
+import static dev.stillpoint.report.Words.count;
+import static dev.stillpoint.report.Words.figure;
+import static dev.stillpoint.report.Words.has;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.stillpoint.model.Model;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** The report of a training run. */
+public final class TrainPage {
+  /** An optimisation error below this share of the generalisation gap is not worth more steps. */
+  private static final double NEGLIGIBLE = 0.1;
+
+  private final JsonNode summary;
+  private final Trace trace;
+  private final double[] steps;
+  private final Page page;
+
+  private TrainPage(JsonNode summary, Trace trace) {
+    this.summary = summary;
+    this.trace = trace;
+    steps = trace.column(Trace.STEP);
+    page = new Page(summary, headline(summary));
+  }
+
+  /** From the whole summary and trace. A run that diverged has no model. */
+  public static Page of(JsonNode summary, Trace trace, @Nullable Model model) {
+    TrainPage report = new TrainPage(summary, trace);
+    report.addTiles();
+    report.addCharts();
+    report.addCurvature();
+    report.addErrors();
+    Sections.constants(report.page, summary.path(GuaranteeSummary.FIELD));
+    Sections.coefficients(
+        report.page, model, "Of the returned model; coefficients.csv has them all.");
+    Sections.settings(report.page, summary);
+    return report.page;
+  }
+
+  private static String headline(JsonNode summary) {
+    String work = count(summary, "steps") + " steps";
+    return switch (Summary.outcome(summary)) {
+      case CONVERGED -> "Converged after " + work + closeness(summary);
+      case BUDGET_SPENT -> "Spent its budget of " + work + closeness(summary);
+      case STOPPED_EARLY -> "Stopped after " + work + ", as the validation loss no longer fell.";
+      case NO_OPTIMUM ->
+          "There is no optimum: the classes are separable, and nothing bounds the weights.";
+      case DIVERGED -> "Diverged at step " + count(summary, "steps") + ", so no model was written.";
+    };
+  }
+
+  private static String closeness(JsonNode summary) {
+    if (summary.path("gapProven").asBoolean() && Json.number(summary, "gap") < 1) {
+      return ", provably within a relative " + figure(summary, "gap") + " of the optimum.";
+    } else if (has(summary, "gradientNorm")) {
+      return ", at a "
+          + Sections.gradientName(summary).toLowerCase(Locale.ROOT)
+          + " of "
+          + figure(summary, "gradientNorm")
+          + ".";
+    }
+    return ", at an objective of " + figure(summary, "objective") + ".";
+  }
+
+  private String gapKind() {
+    return summary.path("gapProven").asBoolean() ? "a proven bound" : "an estimate";
+  }
+
+  private void addTiles() {
+    page.tile("Objective", Json.number(summary, "objective"), "exact, at the returned model");
+    page.tile(
+        Sections.gradientName(summary),
+        Json.number(summary, "gradientNorm"),
+        "exact, at the returned model");
+    page.tile("Relative gap", Json.number(summary, "gap"), gapKind());
+    page.tile(
+        "Validation loss",
+        Json.number(summary, "validationLoss"),
+        "training loss " + figure(summary, "loss"));
+    page.tile(
+        "Passes",
+        Json.number(summary, "passes"),
+        "in " + figure(summary.path("seconds"), "train") + " s");
+  }
+
+  private void addCharts() {
+    page.chart(
+        new Chart("Objective", "Exact, from full passes.")
+            .line("f", steps, trace.column(Measurements.OBJECTIVE)));
+    double bound = Json.number(summary.path(GuaranteeSummary.FIELD), "bound");
+    page.chart(
+        new Chart(
+                Sections.gradientName(summary),
+                Double.isFinite(bound)
+                    ? "The bound is on a mean over the run, not on each step."
+                    : "Exact, from full passes.")
+            .line("exact", steps, trace.column(Measurements.GRADIENT_NORM))
+            .line(
+                "from the batches",
+                steps,
+                Arrays.stream(trace.column(Measurements.BATCH_ESTIMATE)).map(Math::sqrt).toArray())
+            .nextColour()
+            .level("KR23 bound", Json.number(summary, "steps"), bound));
+    page.chart(
+        new Chart("Relative gap", "(f − f*)/f. At the end it is " + gapKind() + ".")
+            .line("gap", steps, trace.column(Measurements.GAP)));
+    page.chart(
+        new Chart("Step size", "Of the step that follows each measurement.")
+            .line("η", steps, trace.column(Measurements.STEP_SIZE)));
+    double[] validation = trace.column(Measurements.VALIDATION_LOSS);
+    if (Arrays.stream(validation).anyMatch(Double::isFinite)) {
+      page.chart(
+          new Chart("Training and validation loss", "Mean losses, without the penalty.")
+              .line("training", steps, trace.column(Measurements.LOSS))
+              .line("validation", steps, validation));
+    }
+  }
+
+  private void addCurvature() {
+    if (!trace.columns().contains("lambda_max")) {
+      return;
+    }
+    Chart chart =
+        new Chart("Sharpness", "The Hessian's largest eigenvalue, estimated from below.")
+            .line("λ max", steps, trace.column("lambda_max"));
+    // A step of svrg is taken in another metric, in which 2/eta says nothing of the Hessian.
+    if (summary.path("method").asText().equals("sgd")) {
+      chart
+          .nextColour()
+          .guide(
+              "2/η",
+              steps,
+              Arrays.stream(trace.column(Measurements.STEP_SIZE)).map(size -> 2 / size).toArray());
+    }
+    page.chart(chart);
+  }
+
+  /** Sets what more steps could gain beside what only more data or a penalty could. */
+  private void addErrors() {
+    double optimisation = Json.number(summary, "gap") * Json.number(summary, "objective");
+    double generalisation = Json.number(summary, "validationLoss") - Json.number(summary, "loss");
+    if (!Double.isFinite(optimisation + generalisation)) {
+      return;
+    }
+    String answer =
+        optimisation <= NEGLIGIBLE * Math.abs(generalisation)
+            ? "Hardly. What is left of the training objective is small beside the difference between validation and training loss."
+            : "They might. What may be left of the training objective is not small beside the difference between validation and training loss.";
+    page.section(
+        "Would more steps help?",
+        List.of(answer),
+        List.of(),
+        List.of(
+            List.of("Optimisation error f − f* (" + gapKind() + ")", figure(optimisation)),
+            List.of("Generalisation gap (validation − training loss)", figure(generalisation))));
+  }
+}

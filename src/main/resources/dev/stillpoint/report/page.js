@@ -1,0 +1,129 @@
+"use strict";
+// Draws each .chart from its data-chart attribute. Values are transformed here and drawn on
+// linear scales, so that a logarithmic axis can hold step 0 and span any range.
+
+const COLOURS = ["#1f66c1", "#d9730d", "#1a8a5a", "#b5369b", "#6b54d3", "#c53030", "#0e8a9c", "#6b7280"];
+const PLAIN = { to: (v) => v, from: (v) => v };
+const LOG = { to: Math.log10, from: (v) => 10 ** v, log: true };
+const LOG_FROM_ZERO = {
+  to: (v) => (v < 1 ? (v - 1) / 3 : Math.log10(v)),
+  from: (v) => (v < 0 ? 3 * v + 1 : 10 ** v),
+  log: true,
+};
+
+function format(value, digits) {
+  const rounded = Number(value.toPrecision(digits));
+  const size = Math.abs(rounded);
+  return size === 0 || (size >= 1e-3 && size < 1e6)
+    ? rounded.toLocaleString("en-US", { maximumSignificantDigits: digits })
+    : rounded.toExponential().replace("e+", "e");
+}
+
+function evenTicks(low, high, most, least) {
+  const rough = (high - low) / most;
+  const unit = 10 ** Math.floor(Math.log10(rough));
+  const gap = Math.max(least, unit * [1, 2, 5, 10, 20].find((m) => m * unit >= rough));
+  const first = Math.ceil(low / gap);
+  return Array.from({ length: Math.floor(high / gap) - first + 1 }, (_, k) => (first + k) * gap);
+}
+
+// Round values between two drawn positions, no two of them closer than the least gap.
+function ticks(scale, min, max, most, least) {
+  const [low, high] = [scale.from(min), scale.from(max)];
+  if (!scale.log || max - min < 0.8) return evenTicks(low, high, most, least);
+  const multiples = max - min < most / 3 ? [1, 2, 5] : [1];
+  const powers = evenTicks(Math.floor(min), max, most + 1, 1);
+  return [0, ...powers.flatMap((power) => multiples.map((m) => m * 10 ** power))]
+    .filter((v) => (v === 0 || v >= least) && scale.to(v) >= min - 1e-9 && scale.to(v) <= max);
+}
+
+function axis(scale, spacing, least, settings) {
+  const room = (u, index) => (index === 0 ? u.width : u.height) / spacing;
+  return {
+    stroke: "#596474",
+    font: "12px system-ui, sans-serif",
+    grid: { stroke: "#eceff3", width: 1 },
+    ticks: { show: false },
+    splits: (u, index, min, max) => ticks(scale, min, max, room(u, index), least).map(scale.to),
+    values: (u, splits) => splits.map((v) => format(scale.from(v), 9)),
+    ...settings,
+  };
+}
+
+function padded(min, max) {
+  const flat = max - min <= 1e-8 * Math.max(1, Math.abs(max));
+  const margin = flat ? 0.3 : 0.06 * (max - min);
+  return [min - margin, max + margin];
+}
+
+// Curves have steps of their own, so each shows its nearest point. None does outside the plot.
+function nearest(u, series, index) {
+  const [xs, ys] = [u.data[0], u.data[series]];
+  if (index === null) return null;
+  let best = null;
+  ys.forEach((y, i) => {
+    if (y != null && (best === null || Math.abs(xs[i] - xs[index]) < Math.abs(xs[best] - xs[index]))) best = i;
+  });
+  return best;
+}
+
+function draw(element, logSteps) {
+  const chart = JSON.parse(element.dataset.chart);
+  const bySteps = chart.x === "step";
+  const across = bySteps ? (logSteps ? LOG_FROM_ZERO : PLAIN) : LOG;
+  const up = chart.logY ? LOG : PLAIN;
+  const showX = (v) => (bySteps ? Math.round(v).toLocaleString("en-US") : format(v, 4));
+  const series = [{ label: chart.x, value: (u, v) => (v == null ? "" : showX(across.from(v))) }];
+  const tables = [];
+  const bands = [];
+  for (const curve of chart.series) {
+    const colour = COLOURS[curve.colour % COLOURS.length];
+    const table = [curve.x.map(across.to), curve.y.map(up.to)];
+    const readout = (u, v, index, at) => {
+      if (v == null) return "";
+      const i = table[0].indexOf(u.data[0][nearest(u, index, at)]);
+      const limits = curve.high?.[i] == null ? "" : ` (${format(curve.low[i], 4)} to ${format(curve.high[i], 4)})`;
+      return format(up.from(v), limits ? 4 : 7) + limits;
+    };
+    series.push({
+      label: curve.label, stroke: colour, width: curve.dashed ? 1.5 : 2, spanGaps: true, value: readout,
+      dash: curve.dashed ? [7, 6] : undefined,
+      points: { show: !curve.dashed && curve.x.length <= 16, size: 5, fill: colour },
+    });
+    if (curve.high?.some((v) => v !== null)) {
+      // A lower limit of 0 is off a logarithmic axis, so the band is cut a decade below the mean.
+      const low = curve.low.map((v, i) => (v === null ? null : Math.max(v, curve.y[i] / 10)));
+      table.push(...[curve.high, low].map((limit) => limit.map((v) => (v === null ? null : up.to(v)))));
+      bands.push({ series: [series.length, series.length + 1], fill: colour + "30" });
+      const limit = { class: "limit", stroke: "#0000", width: 0, spanGaps: true, points: { show: false } };
+      series.push({ ...limit }, { ...limit });
+    }
+    tables.push(table);
+  }
+  const widest = (u, labels) => 16 + 7 * Math.max(3, ...(labels ?? []).map((label) => label.length));
+  return new uPlot({
+    width: element.clientWidth,
+    height: 250,
+    padding: [8, 22, 0, 0],
+    series,
+    bands,
+    cursor: { y: false, dataIdx: nearest },
+    legend: { markers: { dash: (u, index) => (series[index].dash ? "dashed" : "solid") } },
+    scales: {
+      x: { time: false, range: (u, min, max) => (min < max ? [min, max] : [min, min + 1]) },
+      y: { range: (u, min, max) => (min == null ? [0, 1] : padded(min, max)) },
+    },
+    axes: [axis(across, 75, bySteps ? 1 : 0, { size: 28 }), axis(up, 36, 0, { size: widest })],
+  }, uPlot.join(tables), element);
+}
+
+const toggle = document.getElementById("log-steps");
+toggle.checked = document.body.dataset.command === "study";
+for (const element of document.querySelectorAll(".chart")) {
+  let plot = draw(element, toggle.checked);
+  new ResizeObserver(() => plot.setSize({ width: element.clientWidth, height: plot.height })).observe(element);
+  toggle.addEventListener("change", () => {
+    plot.destroy();
+    plot = draw(element, toggle.checked);
+  });
+}
