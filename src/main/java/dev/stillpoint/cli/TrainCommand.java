@@ -11,11 +11,14 @@ import dev.stillpoint.optim.Outcome;
 import dev.stillpoint.optim.Result;
 import dev.stillpoint.report.Coefficients;
 import dev.stillpoint.report.GuaranteeSummary;
+import dev.stillpoint.report.Landscape;
 import dev.stillpoint.report.Measurements;
 import dev.stillpoint.report.Summary;
 import dev.stillpoint.report.Trace;
 import dev.stillpoint.report.TrainPage;
+import dev.stillpoint.stationarity.Point;
 import dev.stillpoint.training.DataOptions;
+import dev.stillpoint.training.Diagnostics;
 import dev.stillpoint.training.Fit;
 import dev.stillpoint.training.OptionGroup;
 import dev.stillpoint.training.Options;
@@ -89,6 +92,9 @@ final class TrainCommand extends FolderCommand<Fit> {
     } else if (smooth && !fit.prepared().problem().hasProx()) {
       columns.add(Measurements.BATCH_ESTIMATE);
     }
+    if (fit.options().get(TrainOptions.CURVATURE)) {
+      columns.addAll(List.of(Landscape.LAMBDA_MAX, Landscape.LAMBDA_MIN));
+    }
     if (fit.options().has(DataOptions.VALIDATION)) {
       columns.add(Measurements.VALIDATION_LOSS);
     }
@@ -97,8 +103,9 @@ final class TrainCommand extends FolderCommand<Fit> {
 
   @Override
   int summarize(Fit fit, ObjectNode summary) {
-    Result result = fit.optimizer().result();
+    Result result = fit.result();
     Summary.addResult(summary, result);
+    addFindings(fit, summary);
     summary.put("method", Values.text(fit.options().get(TrainOptions.METHOD)));
     Labels labels = fit.prepared().data().labels();
     summary.put("positive", labels.kind() == Labels.Kind.BINARY ? labels.classes().get(1) : null);
@@ -132,5 +139,18 @@ final class TrainCommand extends FolderCommand<Fit> {
     boolean diverged = Summary.outcome(summary) == Outcome.DIVERGED;
     lines.add(diverged ? "No model was written." : "The model and its summary are in " + dir);
     return String.join("\n", lines);
+  }
+
+  private static void addFindings(Fit fit, ObjectNode summary) {
+    Diagnostics.Findings found = fit.findings();
+    summary.put("passes", fit.result().measurement().passes() + found.passes());
+    Point point = found.point();
+    if (point != null) {
+      Landscape.addCurvature(summary, found.curvature(), point);
+    }
+    int hiddenUnits = fit.prepared().problem().architecture().hiddenUnits();
+    if (hiddenUnits > 0 && fit.result().outcome() != Outcome.DIVERGED) {
+      Landscape.addDeadUnits(summary, found.dead(), hiddenUnits);
+    }
   }
 }

@@ -44,6 +44,10 @@ public record Architecture(
     return layer < hidden.size() ? hidden.get(layer) : outputs;
   }
 
+  public int hiddenUnits() {
+    return hidden.stream().mapToInt(units -> units).sum();
+  }
+
   /** k, the number of margins of a row. */
   public int margins() {
     return units(0);
@@ -53,22 +57,32 @@ public record Architecture(
     return Math.multiplyExact(features, margins());
   }
 
-  /** The number of weights. They come first, and only they are penalised and constrained. */
-  public int weights() {
-    int count = firstLayerSize();
-    for (int layer = 1; layer <= hidden.size(); layer++) {
-      count = Math.addExact(count, Math.multiplyExact(units(layer - 1), units(layer)));
+  /** Where a layer's weights begin; for the layer after the last, where they all end. */
+  public int firstWeight(int layer) {
+    int count = layer == 0 ? 0 : firstLayerSize();
+    for (int before = 1; before < layer; before++) {
+      count = Math.addExact(count, Math.multiplyExact(units(before - 1), units(before)));
     }
     return count;
   }
 
-  /** The number of parameters. */
-  public int size() {
+  /** Where a layer's biases begin; for the layer after the last, where they all end. */
+  public int firstBias(int layer) {
     int count = weights();
-    for (int layer = 0; intercept && layer <= hidden.size(); layer++) {
-      count += units(layer);
+    for (int before = 0; intercept && before < layer; before++) {
+      count += units(before);
     }
     return count;
+  }
+
+  /** The number of weights. They come first, and only they are penalised and constrained. */
+  public int weights() {
+    return firstWeight(hidden.size() + 1);
+  }
+
+  /** The number of parameters. */
+  public int size() {
+    return firstBias(hidden.size() + 1);
   }
 
   public int tailSize() {
@@ -77,9 +91,8 @@ public record Architecture(
 
   /** A head for use by one thread. */
   public Head newHead() {
-    if (!isLinear()) {
-      throw new UnsupportedOperationException("hidden layers");
-    }
-    return new LinearHead(loss.formulas(outputs), outputs, intercept);
+    return isLinear()
+        ? new LinearHead(loss.formulas(outputs), outputs, intercept)
+        : new NetworkHead(this, 1);
   }
 }

@@ -26,6 +26,12 @@ public interface Data {
   /** The product of the Hessian at a point with a direction; one pass. */
   double[] hessianProduct(double[] point, double[] direction);
 
+  /** For each hidden unit of a network, its activation's largest slope on any row; one pass. */
+  double[] largestSlopes(double[] point);
+
+  /** See {@link Scaling#outputScale}. */
+  double outputScale();
+
   /** Sets the sampler of {@link #batchGradients} and {@link Pass#secondMoment}. */
   void sampleWith(Sampler sampler);
 

@@ -17,6 +17,18 @@ public interface DataStatistics {
   /** Each feature's weighted, unbiased standard deviation; exactly 0 for a constant. Two passes. */
   double[] standardDeviations();
 
+  /** Of the features as stored; one pass, the first time. */
+  FeatureSums featureSums();
+
+  LabelMoments labelMoments();
+
+  /** For each feature: the share of the weight where it is not zero, its mean and mean square. */
+  @SuppressWarnings("ArrayRecordComponent")
+  record FeatureSums(double[] present, double[] means, double[] meanSquares) {}
+
+  /** The weighted mean of the labels, and their root mean square distance from it. */
+  record LabelMoments(double mean, double deviation) {}
+
   /**
    * Summaries of the rows' lengths.
    *

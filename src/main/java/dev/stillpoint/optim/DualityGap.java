@@ -9,11 +9,11 @@ import dev.stillpoint.objective.Penalty;
  * constraint. With an intercept, the plane must be level along it: f must be minimal over the
  * intercept at x.
  */
-final class DualityGap {
+public final class DualityGap {
   private DualityGap() {}
 
   /** Whether the penalty or the constraint is enough for {@link #bound} to say anything. */
-  static boolean exists(Problem problem) {
+  public static boolean exists(Problem problem) {
     return problem.isConvex()
         && (problem.penalty().l2() > 0
             || problem.penalty().l1() > 0

@@ -6,11 +6,11 @@ import java.io.DataOutput;
 import java.io.IOException;
 
 /**
- * A linear model under L2 or no penalty, where a step costs only the features of its batch.
+ * A model under L2 or no penalty, where a step costs only the features of its batch.
  *
  * <p>The weights are scale times v, so shrinking them changes one number. Their running sum is
  * offset + scaleSum times v, so averaging changes one number too, and a change of v_j is paid for
- * in offset_j. The intercepts are kept as they are.
+ * in offset_j. All this is of the first layer; the tail is kept as it is.
  */
 final class LazyPosition extends Position {
   /** Past this, the two terms of the running sum would cancel too many digits. */
@@ -20,6 +20,7 @@ final class LazyPosition extends Position {
   private final int features;
   private final int k;
   private final int weights;
+  private final int penalised;
   private double[] offset = new double[0];
   private double scaleSum;
   private double vSquared;
@@ -29,7 +30,8 @@ final class LazyPosition extends Position {
     l2 = problem.penalty().l2();
     features = problem.architecture().features();
     k = problem.architecture().margins();
-    weights = problem.architecture().weights();
+    weights = problem.architecture().firstLayerSize();
+    penalised = problem.architecture().weights();
     vSquared = Vectors.dot(start, 0, start, 0, weights);
   }
 
@@ -70,7 +72,7 @@ final class LazyPosition extends Position {
       }
     }
     for (int j = weights; j < lane.point.length; j++) {
-      product += other.gradient[j] * lane.gradient[j];
+      product += other.gradient[j] * (lane.gradient[j] + tailPenalty(j));
       other.gradient[j] = 0;
     }
     return product;
@@ -91,9 +93,17 @@ final class LazyPosition extends Position {
     }
     for (int j = weights; j < lane.point.length; j++) {
       lossSquared += lane.gradient[j] * lane.gradient[j];
-      lane.point[j] -= stepSize * lane.gradient[j];
+      double penalty = tailPenalty(j);
+      crossProduct += lane.gradient[j] * penalty;
+      penaltySquared += penalty * penalty;
+      lane.point[j] -= stepSize * (lane.gradient[j] + penalty);
       lane.gradient[j] = 0;
     }
+  }
+
+  /** The penalty's derivative in an entry of the tail: a network's later weights have one. */
+  private double tailPenalty(int j) {
+    return j < penalised ? l2 * lane.point[j] : 0;
   }
 
   /** Adds factor times the gradient to v, and returns the gradient's product with the old v. */

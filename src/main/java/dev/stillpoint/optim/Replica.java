@@ -30,6 +30,9 @@ final class Replica {
 
   @Nullable Result result;
 
+  /** Read only while the step after it is measured, so it is no part of the saved state. */
+  Sgd.@Nullable FullStep lastFullStep;
+
   private final Problem problem;
   private final SgdSettings settings;
   private final boolean estimating;
@@ -47,7 +50,7 @@ final class Replica {
     boolean probing = estimating && !settings.sampler().estimatesVariance();
     probe = probing ? new Lane(-1 - number, position.lane.point) : null;
     estimates = new BatchEstimates(settings.kappa());
-    stepSize = settings.stepSizes().at(0);
+    stepSize = settings.stepSizes().at(0, settings.steps());
   }
 
   /** Puts the full gradient into the lane, and searches for the step size if that is the rule. */
@@ -59,6 +62,10 @@ final class Replica {
     if (settings.stepSizes().schedule() == Schedule.BACKTRACKING) {
       stepSize = Backtracking.search(problem, x, pass, stepSize);
     }
+    double[] gradient = problem.gradient(x, pass.gradient());
+    lastFullStep =
+        new Sgd.FullStep(
+            problem.objective(x, pass.loss()), Vectors.dot(gradient, gradient), stepSize);
   }
 
   /** Takes step t along the gradient in the lane. Returns whether all is still finite. */
@@ -83,7 +90,7 @@ final class Replica {
     stepSize =
         sizes.schedule() == Schedule.BACKTRACKING
             ? Math.min(2 * stepSize, LARGEST_GROWTH * sizes.size())
-            : sizes.at(t + 1);
+            : sizes.at(t + 1, settings.steps());
     return Double.isFinite(position.lossSquared + position.penaltySquared);
   }
 

@@ -3,6 +3,8 @@ package dev.stillpoint.optim;
 /** How the step size of step t follows from a size s. */
 public enum Schedule {
   CONSTANT,
+  /** s (1 - t / T), for a budget of T steps. */
+  LINEAR,
   /** s / sqrt(t + 1). */
   INVERSE_SQRT,
   /** s / (t + 1): Pegasos, at s = 1 / l2. */

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Minibatch SGD: x becomes P(x - eta g), where g is an unbiased batch gradient.
@@ -194,4 +195,12 @@ public final class Sgd implements Optimizer {
     }
     findRunning();
   }
+
+  /** The first replica's step to the point being measured, under gradient descent; else null. */
+  public @Nullable FullStep lastFullStep() {
+    return replicas.get(0).lastFullStep;
+  }
+
+  /** A step of gradient descent: f and the squared gradient norm where it began, and its size. */
+  public record FullStep(double objective, double squaredGradient, double size) {}
 }

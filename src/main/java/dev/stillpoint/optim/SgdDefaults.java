@@ -23,6 +23,17 @@ public final class SgdDefaults {
     return Math.max(steps(sampler, 10), sampler.takesEveryRow() ? 1000 : 5000);
   }
 
+  /** Twice that for a network. */
+  public static long steps(Problem problem, Sampler sampler) {
+    return (problem.architecture().isLinear() ? 1 : 2) * steps(sampler);
+  }
+
+  /** A network cannot average its batches' noise away, so its steps shrink instead. */
+  public static Schedule schedule(Problem problem, Sampler sampler) {
+    boolean noisy = !problem.architecture().isLinear() && !sampler.takesEveryRow();
+    return noisy ? Schedule.LINEAR : Schedule.CONSTANT;
+  }
+
   /** The steps whose batches add up to this many passes over the rows. */
   public static long steps(Sampler sampler, double epochs) {
     return (long) Math.ceil(epochs * sampler.rows() / sampler.batchSize());
@@ -33,6 +44,9 @@ public final class SgdDefaults {
    * to diverge. The hinge counts as the squared loss, since its corner is at a margin of 1.
    */
   public static double safeStepSize(Problem problem, Smoothness smoothness, Sampler sampler) {
+    if (!problem.architecture().isLinear()) {
+      return NetworkDefaults.stepSize(problem, smoothness, sampler);
+    }
     Loss loss = problem.architecture().loss();
     boolean importance = sampler.scheme() == Sampling.IMPORTANCE;
     double factor = sampler.varianceFactor();
@@ -52,7 +66,7 @@ public final class SgdDefaults {
     double l2 = problem.penalty().l2();
     boolean inverseTime =
         schedule == Schedule.INVERSE_TIME || schedule == Schedule.SLOW_INVERSE_TIME;
-    if (!inverseTime || l2 == 0) {
+    if (!inverseTime || l2 == 0 || !problem.architecture().isLinear()) {
       return new StepSizes(schedule, safe);
     }
     // Bounded slopes survive the first, huge steps of 1 / l2; unbounded ones would overflow.

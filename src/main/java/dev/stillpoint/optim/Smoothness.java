@@ -34,14 +34,17 @@ public record Smoothness(RowNorms norms, double largestEigenvalue, Method method
     RANDOM_POWER
   }
 
-  /** Two passes for up to 512 features; beyond that a few more, and 24 more for signed features. */
+  /**
+   * One pass for a network. Else two for up to 512 features; beyond that a few more, and 24 more
+   * for signed features.
+   */
   public static Smoothness of(Problem problem) {
     Architecture architecture = problem.architecture();
     DataStatistics statistics = problem.data().statistics();
     RowNorms norms = statistics.rowNorms();
     int size = architecture.features() + (architecture.intercept() ? 1 : 0);
     Smoothness best = new Smoothness(norms, norms.meanSquare() * ROUNDING, Method.TRACE);
-    if (size <= 1 || norms.meanSquare() == 0) {
+    if (size <= 1 || !architecture.isLinear() || norms.meanSquare() == 0) {
       return best;
     }
     if (architecture.features() <= MOST_FEATURES_FOR_EIGENSOLVER) {

@@ -11,10 +11,11 @@ public record StepSizes(Schedule schedule, double size, double ceiling) {
   }
 
   /** For backtracking, the size that the first step tries. */
-  public double at(long step) {
+  public double at(long step, long steps) {
     double divisor =
         switch (schedule) {
           case CONSTANT, BACKTRACKING -> 1;
+          case LINEAR -> Math.max(1.0, (double) steps) / Math.max(1, steps - step);
           case INVERSE_SQRT -> Math.sqrt(step + 1.0);
           case INVERSE_TIME -> step + 1.0;
           case SLOW_INVERSE_TIME -> 0.5 * step + 1;

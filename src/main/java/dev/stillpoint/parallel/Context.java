@@ -21,7 +21,16 @@ record Context(
     double weightScale,
     double @Nullable [] scale,
     Sampler sampler,
-    Tickets tickets) {
+    Tickets tickets,
+    Network network) {
+
+  /**
+   * The rest of a network's scaling.
+   *
+   * @param centres of the shard's columns; empty if nothing is centred
+   * @param centreSquare the squared norm of all features' centres
+   */
+  record Network(double[] centres, double centreSquare, double outputScale) {}
 
   /** The shard's place in importance sampling: the score of a ticket, and the tickets' counts. */
   record Tickets(double score, long before, long all) {}
@@ -39,6 +48,8 @@ record Context(
     out.putDouble(weightScale).putInt(sampler.scheme().ordinal());
     out.putLong(sampler.rows()).putLong(sampler.batchSize()).putLong(sampler.seed());
     out.putDouble(tickets.score()).putLong(tickets.before()).putLong(tickets.all());
+    out.putInt(network.centres().length).putDoubles(network.centres(), 0, network.centres().length);
+    out.putDouble(network.centreSquare()).putDouble(network.outputScale());
   }
 
   static Context read(Packet.Reader in) {
@@ -61,6 +72,7 @@ record Context(
         in.getDouble(),
         scale,
         new Sampler(Sampling.values()[in.getInt()], in.getLong(), in.getLong(), in.getLong()),
-        new Tickets(in.getDouble(), in.getLong(), in.getLong()));
+        new Tickets(in.getDouble(), in.getLong(), in.getLong()),
+        new Network(in.getDoubles(in.getInt()), in.getDouble(), in.getDouble()));
   }
 }

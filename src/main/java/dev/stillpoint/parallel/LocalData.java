@@ -1,10 +1,12 @@
 package dev.stillpoint.parallel;
 
+import dev.stillpoint.linalg.Rows;
 import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.linalg.Vectors;
 import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.objective.Chunk;
 import dev.stillpoint.objective.Head;
+import dev.stillpoint.objective.NetworkHead;
 import dev.stillpoint.sampling.BatchSource;
 import dev.stillpoint.sampling.ImportanceDraws;
 import dev.stillpoint.sampling.Sampling;
@@ -39,7 +41,10 @@ final class LocalData {
     firstSize = shard.width() * k;
     cursor = new Cursor(shard, k, context.weightScale(), context.sampler().rows());
     chunk = cursor.chunk;
-    head = architecture.newHead();
+    head =
+        architecture.isLinear()
+            ? architecture.newHead()
+            : new NetworkHead(architecture, context.network().outputScale());
     point = new Parameters(architecture.tailSize());
     gradient = new Parameters(architecture.tailSize());
   }
@@ -72,13 +77,23 @@ final class LocalData {
 
   /** The squared length of a row of the current chunk, as scaled and without an intercept. */
   double squaredNorm(int i) {
+    return context.scale() == null ? measureRow(i) : keptSquaredNorm(i);
+  }
+
+  private double measureRow(int i) {
     double[] scale = context.scale();
     if (scale == null) {
       return cursor.rows().squaredNorm(chunk.rows[i]);
     }
-    double[] sum = {0};
-    cursor.rows().forEach(chunk.rows[i], (j, value) -> sum[0] += Math.pow(value * scale[j], 2));
-    return sum[0];
+    double[] centres = context.network().centres();
+    double[] sum = {context.network().centreSquare()};
+    Rows.EntryConsumer add =
+        (j, value) -> {
+          double scaled = value * scale[j];
+          sum[0] += scaled * (centres.length == 0 ? scaled : scaled - 2 * centres[j]);
+        };
+    cursor.rows().forEach(chunk.rows[i], add);
+    return Math.max(0, sum[0]);
   }
 
   /** {@link #squaredNorm}, remembered: for passes, which come to every row again and again. */
@@ -88,7 +103,7 @@ final class LocalData {
     }
     int row = cursor.shardRow(i);
     if (squaredNorms[row] == 0) {
-      squaredNorms[row] = squaredNorm(i);
+      squaredNorms[row] = measureRow(i);
     }
     return squaredNorms[row];
   }

@@ -13,7 +13,9 @@ enum Operation {
   TICKETS,
   SECOND_MOMENTS,
   SECOND_MOMENT_PRODUCT,
-  DEVIATIONS;
+  DEVIATIONS,
+  LABEL_SUMS,
+  LARGEST_SLOPES;
 
   private static final Operation[] ALL = values();
 

@@ -3,6 +3,7 @@ package dev.stillpoint.parallel;
 import dev.stillpoint.objective.Chunk;
 import dev.stillpoint.objective.Head;
 import dev.stillpoint.objective.Loss;
+import dev.stillpoint.objective.NetworkHead;
 import dev.stillpoint.objective.OutputLoss;
 import dev.stillpoint.optim.Data.InterceptSlopes;
 import dev.stillpoint.optim.Pass;
@@ -95,6 +96,26 @@ final class Passes {
       data.addToGradient(moves);
     }
     data.gradient.write(out);
+  }
+
+  static double[] largestSlopes(Link link, double[] point) {
+    double[] largest = new double[link.architecture.hiddenUnits()];
+    link.pass(
+        Operation.LARGEST_SLOPES,
+        link.k,
+        (shard, out) -> link.putParameters(shard, point, out),
+        (shard, in) -> Arrays.setAll(largest, u -> Math.max(largest[u], in.getDouble())));
+    return largest;
+  }
+
+  static void serveLargestSlopes(LocalData data, Packet.Reader in, Packet out) {
+    double[] largest = new double[data.architecture.hiddenUnits()];
+    data.point.read(in, data.firstSize);
+    for (data.cursor.rewind(); data.cursor.next(); ) {
+      data.computeMargins();
+      ((NetworkHead) data.head).raiseToSlopes(data.chunk, data.point.tail, largest);
+    }
+    out.putDoubles(largest, 0, largest.length);
   }
 
   static InterceptSlopes interceptSlopes(Link link, double[] point, Loss loss) {

@@ -59,6 +59,8 @@ public final class ShardWorker implements Worker {
       case TICKETS -> out.putLong(data.countTickets(in.getDouble())[data.rows - 1]);
       case SECOND_MOMENTS -> ShardedStatistics.serveSecondMoments(data, out);
       case SECOND_MOMENT_PRODUCT -> ShardedStatistics.serveProduct(data, in, out);
+      case LABEL_SUMS -> ShardedStatistics.serveLabelSums(data, in, out);
+      case LARGEST_SLOPES -> Passes.serveLargestSlopes(data, in, out);
       case DEVIATIONS -> ShardedStatistics.serveDeviations(data, in, out);
     }
   }

@@ -1,13 +1,13 @@
 package dev.stillpoint.parallel;
 
 import dev.stillpoint.linalg.ShardInfo;
-import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.objective.Loss;
 import dev.stillpoint.optim.Anchor;
 import dev.stillpoint.optim.Data;
 import dev.stillpoint.optim.DataStatistics;
 import dev.stillpoint.optim.Lane;
 import dev.stillpoint.optim.Pass;
+import dev.stillpoint.optim.Scaling;
 import dev.stillpoint.sampling.ImportanceDraws;
 import dev.stillpoint.sampling.Sampler;
 import dev.stillpoint.sampling.Sampling;
@@ -19,20 +19,14 @@ import org.jspecify.annotations.Nullable;
 public final class ShardedData implements Data {
   private final Link link;
   private final ShardedStatistics statistics;
+  private final double outputScale;
   private Steps steps;
   private double @Nullable [] featureCounts;
 
-  /**
-   * For one model.
-   *
-   * @param scale what to multiply each feature by, or null to take them as stored
-   */
-  public ShardedData(
-      Exchange exchange,
-      List<ShardInfo> shards,
-      Architecture architecture,
-      double @Nullable [] scale) {
-    link = new Link(exchange, shards, architecture, new Columns(shards, scale));
+  /** For one model, the scaling's. */
+  public ShardedData(Exchange exchange, List<ShardInfo> shards, Scaling scaling) {
+    link = new Link(exchange, shards, scaling);
+    outputScale = scaling.outputScale();
     statistics = new ShardedStatistics(link);
     steps = useSampler(Sampler.all(link.rows, 0), 0, new long[shards.size() + 1]);
   }
@@ -63,6 +57,16 @@ public final class ShardedData implements Data {
   }
 
   @Override
+  public double[] largestSlopes(double[] point) {
+    return Passes.largestSlopes(link, point);
+  }
+
+  @Override
+  public double outputScale() {
+    return outputScale;
+  }
+
+  @Override
   public void sampleWith(Sampler sampler) {
     long[] ticketsBefore = new long[link.shards.size() + 1];
     double ticketScore = 0;
@@ -89,7 +93,11 @@ public final class ShardedData implements Data {
           Context.Tickets tickets =
               new Context.Tickets(
                   ticketScore, ticketsBefore[shard], ticketsBefore[link.shards.size()]);
-          new Context(link.architecture, weightScale, scaleOf(shard), sampler, tickets).write(out);
+          Context.Network network =
+              new Context.Network(
+                  link.centres.of(link.columns, shard), link.centres.squaredNorm(), outputScale);
+          new Context(link.architecture, weightScale, scaleOf(shard), sampler, tickets, network)
+              .write(out);
         });
     return new Steps(link, Operation.STEP, sampler.batchSize(), (shard, out) -> {});
   }

@@ -15,6 +15,8 @@ final class ShardedStatistics implements DataStatistics {
   private final Link link;
   private final int features;
   private @Nullable RowNorms rowNorms;
+  private @Nullable FeatureSums featureSums;
+  private @Nullable LabelMoments labelMoments;
 
   ShardedStatistics(Link link) {
     this.link = link;
@@ -91,11 +93,11 @@ final class ShardedStatistics implements DataStatistics {
         1,
         (shard, out) -> {
           link.columns.put(shard, vector, 1, 1, out.putInt(absolute ? 1 : 0).putInt(constant));
-          out.putDoubles(vector, features, constant);
+          link.centres.putTail(vector, 1, 1, features, features, out);
         },
         (shard, in) -> {
           link.columns.add(shard, in, 1, product);
-          Columns.addRange(in, constant, product, features);
+          link.centres.addTail(in, 1, features, features, product);
         });
     return product;
   }
@@ -126,7 +128,7 @@ final class ShardedStatistics implements DataStatistics {
 
   @Override
   public double[] standardDeviations() {
-    double[] means = deviationsFrom(new double[features]).sums();
+    double[] means = featureSums().means();
     Deviations found = deviationsFrom(means);
     double[] deviations = new double[features];
     for (int j = 0; j < features; j++) {
@@ -138,6 +140,15 @@ final class ShardedStatistics implements DataStatistics {
       }
     }
     return deviations;
+  }
+
+  @Override
+  public FeatureSums featureSums() {
+    if (featureSums == null) {
+      Deviations found = deviationsFrom(new double[features]);
+      featureSums = new FeatureSums(found.present(), found.sums(), found.squares());
+    }
+    return featureSums;
   }
 
   /** Sums over the non-zero entries, weighted by each row's share; and of the shares' squares. */
@@ -185,5 +196,41 @@ final class ShardedStatistics implements DataStatistics {
     }
     out.putDoubles(local.present(), 0, width).putDoubles(local.sums(), 0, width);
     out.putDoubles(local.squares(), 0, width).putDouble(local.shareSquares()[0]);
+  }
+
+  @Override
+  public LabelMoments labelMoments() {
+    if (labelMoments == null) {
+      double mean = labelSums(0)[0];
+      double[] sums = labelSums(mean);
+      double deviation = Math.sqrt(Math.max(0, sums[1] - sums[0] * sums[0]));
+      labelMoments = new LabelMoments(mean, deviation > ROUNDING * Math.abs(mean) ? deviation : 0);
+    }
+    return labelMoments;
+  }
+
+  /** The mean of the labels' distances from a centre, and of their squares. */
+  private double[] labelSums(double centre) {
+    double[] sums = new double[2];
+    link.rounds.run(
+        Operation.LABEL_SUMS,
+        0,
+        (shard, out) -> out.putDouble(centre),
+        (shard, in) -> Columns.addRange(in, sums.length, sums, 0));
+    return sums;
+  }
+
+  static void serveLabelSums(LocalData data, Packet.Reader in, Packet out) {
+    double centre = in.getDouble();
+    double sum = 0;
+    double squares = 0;
+    for (data.cursor.rewind(); data.cursor.next(); ) {
+      for (int i = 0; i < data.chunk.count; i++) {
+        double distance = data.chunk.labels[i] - centre;
+        sum += data.chunk.factors[i] * distance;
+        squares += data.chunk.factors[i] * distance * distance;
+      }
+    }
+    out.putDouble(sum).putDouble(squares);
   }
 }

@@ -85,7 +85,7 @@ final class Steps {
       } else {
         link.columns.put(shard, lane.point, lane.scale, link.k, out);
       }
-      out.putDoubles(lane.point, link.firstLayerSize, link.tailSize);
+      link.putTail(lane.point, lane.scale, out);
     }
   }
 
@@ -108,10 +108,11 @@ final class Steps {
       Wanted wanted = wantedByLane.get(l)[shard];
       link.columns.add(wanted.features, wanted.count, in, link.k, lane.gradient);
       lane.touch(wanted.features, wanted.count);
+      lane.touch(link.centres.features, link.centres.features.length);
     } else {
       link.columns.add(shard, in, link.k, lane.gradient);
     }
-    Columns.addRange(in, link.tailSize, lane.gradient, link.firstLayerSize);
+    link.addTail(in, lane.gradient);
   }
 
   private void readWanted(int shard, Wanted wanted, Packet.Reader in) {

@@ -41,7 +41,7 @@ public final class Summary {
         String.format(
             Locale.ROOT,
             "%s after %,d steps and %.1f passes (%.2f s).",
-            headline(outcome(summary)),
+            Landscape.isDead(summary) ? "Ended with a dead layer" : headline(outcome(summary)),
             summary.path("steps").asLong(),
             Json.number(summary, "passes"),
             Json.number(summary.path("seconds"), "train")));
@@ -58,6 +58,7 @@ public final class Summary {
         Json.number(summary, "gradientNorm"));
     addFigure(lines, "relative gap", kind, Json.number(summary, "gap"));
     addFigure(lines, "validation loss", "%.6g", Json.number(summary, "validationLoss"));
+    Landscape.addLines(lines, summary);
     lines.add(
         line(
             "ran with",

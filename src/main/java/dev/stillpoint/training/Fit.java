@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,10 +28,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Fit implements Job {
   private final Prepared prepared;
-  private final Trace trace = new Trace(Measurements.COLUMNS);
+  private final Trace trace;
+  private final Diagnostics diagnostics;
   private final @Nullable SgdSetup sgd;
   private final Options options;
   private final Optimizer optimizer;
+  private Diagnostics.@Nullable Findings findings;
 
   public Fit(Prepared prepared) {
     this.prepared = prepared;
@@ -45,10 +49,16 @@ public final class Fit implements Job {
       options = svrg.options();
       optimizer = new Svrg(prepared.problem(), svrg.settings(), start, this::record);
     }
+    diagnostics = new Diagnostics(prepared, sgd);
+    trace =
+        new Trace(
+            Stream.concat(Measurements.COLUMNS.stream(), diagnostics.columns().stream()).toList());
   }
 
   private void record(int replica, Measurement measurement, double[] x) {
-    trace.add(Measurements.row(measurement, prepared.clock().seconds()));
+    double[] row = Measurements.row(measurement, prepared.clock().seconds());
+    Sgd.FullStep arrival = optimizer instanceof Sgd descent ? descent.lastFullStep() : null;
+    trace.add(ArrayUtils.addAll(row, diagnostics.row(measurement, x, arrival)));
   }
 
   /**
@@ -62,7 +72,7 @@ public final class Fit implements Job {
         throw new CancellationException("Training was interrupted.");
       }
     }
-    return optimizer.result();
+    return result();
   }
 
   @Override
@@ -84,6 +94,25 @@ public final class Fit implements Job {
     return prepared;
   }
 
+  /** The end of the run. A gradient that vanished because a layer died is no convergence. */
+  public Result result() {
+    Result end = optimizer.result();
+    return end.outcome() == Outcome.CONVERGED && findings().dead().wholeLayer()
+        ? new Result(Outcome.STOPPED_EARLY, end.parameters(), end.measurement(), end.gapProven())
+        : end;
+  }
+
+  /** What is at the point that the run returned. The first call may take passes. */
+  public Diagnostics.Findings findings() {
+    if (findings == null) {
+      double first = trace.size() == 0 ? Double.NaN : trace.get(0, Measurements.OBJECTIVE);
+      findings =
+          diagnostics.examine(
+              optimizer.result(), TrainOptions.stopping(options).hasTarget(), first);
+    }
+    return findings;
+  }
+
   /** The settings, if the method is sgd. */
   public @Nullable SgdSetup sgd() {
     return sgd;
@@ -102,7 +131,7 @@ public final class Fit implements Job {
 
   /** The model of a run that has ended and did not diverge, with the options as its provenance. */
   public Model model() {
-    Result result = optimizer.result();
+    Result result = result();
     if (result.outcome() == Outcome.DIVERGED) {
       throw new IllegalStateException(advice());
     }
@@ -124,7 +153,7 @@ public final class Fit implements Job {
 
   /** Whether the run ended short of a tolerance or gap. Early stopping lifts the default gap. */
   public boolean missedTarget() {
-    return switch (optimizer.result().outcome()) {
+    return switch (result().outcome()) {
       case CONVERGED -> false;
       case STOPPED_EARLY -> TrainOptions.stopping(prepared.options()).hasTarget();
       case BUDGET_SPENT, NO_OPTIMUM, DIVERGED -> TrainOptions.stopping(options).hasTarget();
@@ -133,7 +162,7 @@ public final class Fit implements Job {
 
   /** What went amiss in a run that has ended, and what to do about it; empty if nothing did. */
   public String advice() {
-    Result result = optimizer.result();
+    Result result = result();
     if (result.outcome() == Outcome.DIVERGED) {
       return divergence(result.measurement());
     } else if (result.outcome() == Outcome.NO_OPTIMUM) {
@@ -141,6 +170,8 @@ public final class Fit implements Job {
           Locale.ROOT,
           "The classes are separable, so without a penalty the weights would grow for ever. This model separates them, but its size is arbitrary. Add a penalty, such as --l2 %.2g.",
           1 / prepared.data().weight());
+    } else if (!findings().advice().isEmpty()) {
+      return findings().advice();
     } else if (missedTarget()) {
       return "The run ended before it met its tolerance or gap. To go further, raise --steps or --epochs, or start from this model with --init.";
     }
@@ -154,10 +185,23 @@ public final class Fit implements Job {
     }
     return String.format(
         Locale.ROOT,
-        "The run diverged at step %d, with step size %.4g. A step size of %.3g would be safe; so is the default.",
+        "The run diverged at step %d, with step size %.4g. %s",
         seen.step(),
         seen.stepSize(),
+        saferStep(seen, sgd));
+  }
+
+  private String saferStep(Measurement seen, SgdSetup setup) {
+    double safe =
         SgdDefaults.safeStepSize(
-            prepared.problem(), prepared.smoothness(), sgd.settings().sampler()));
+            prepared.problem(), prepared.smoothness(), setup.settings().sampler());
+    if (prepared.problem().architecture().isLinear()) {
+      return String.format(
+          Locale.ROOT, "A step size of %.3g would be safe; so is the default.", safe);
+    }
+    return String.format(
+        Locale.ROOT,
+        "No step size is safe for a network everywhere; try %.3g.",
+        Math.min(safe, seen.stepSize() / 4));
   }
 }

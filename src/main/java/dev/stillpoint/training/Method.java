@@ -31,6 +31,9 @@ public enum Method {
   }
 
   private static Optional<String> whySgd(Options options) {
+    if (options.has(NetworkOptions.HIDDEN)) {
+      return Optional.of("--hidden, since it needs a convex objective");
+    }
     if (options.find(TrainOptions.NONCONVEX).orElse(0.0) > 0) {
       return Optional.of("--nonconvex, since it needs a convex objective");
     }

@@ -7,7 +7,6 @@ import static dev.stillpoint.training.TrainOptions.L2;
 import static dev.stillpoint.training.TrainOptions.LOSS;
 import static dev.stillpoint.training.TrainOptions.METHOD;
 import static dev.stillpoint.training.TrainOptions.NONCONVEX;
-import static dev.stillpoint.training.TrainOptions.NO_INTERCEPT;
 import static dev.stillpoint.training.TrainOptions.PARTITIONS;
 import static dev.stillpoint.training.TrainOptions.PROJECT;
 import static dev.stillpoint.training.TrainOptions.STANDARDIZE;
@@ -21,11 +20,17 @@ import dev.stillpoint.model.Model;
 import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.objective.Penalty;
 import dev.stillpoint.optim.Constraint;
+import dev.stillpoint.optim.DataStatistics;
+import dev.stillpoint.optim.NetworkDefaults;
+import dev.stillpoint.optim.NetworkScales;
 import dev.stillpoint.optim.Problem;
+import dev.stillpoint.optim.Scaling;
 import dev.stillpoint.optim.Smoothness;
 import dev.stillpoint.optim.Starts;
 import dev.stillpoint.parallel.ShardWorker;
 import dev.stillpoint.parallel.ShardedData;
+import dev.stillpoint.stationarity.Curvature;
+import dev.stillpoint.stationarity.Lanczos;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -84,36 +89,35 @@ public final class Prepared implements AutoCloseable {
     this.notes = notes;
     Dataset training = data.training();
     dataSets(data).stream().flatMap(set -> set.notes().stream()).distinct().forEach(notes);
-    options =
-        withDefaultPenalty(given, training, notes)
+    Architecture architecture = NetworkOptions.architecture(given, training);
+    Options resolved =
+        (architecture.isLinear()
+                ? withDefaultPenalty(given, training, notes)
+                : given.with(NetworkOptions.ACTIVATION, architecture.activation()))
             .with(METHOD, Method.of(given))
             .with(PARTITIONS, training.partitions());
-    Architecture architecture =
-        Architecture.linear(
-            options.get(LOSS),
-            training.features(),
-            training.labels().outputs(),
-            !options.get(NO_INTERCEPT));
-    DriverMemory.require(architecture, training, options.get(METHOD).vectors(), 1);
+    int vectors = resolved.get(METHOD).vectors();
+    DriverMemory.require(architecture, training, vectors, 1);
+    if (resolved.get(TrainOptions.CURVATURE)) {
+      int basis = Lanczos.products(architecture.size(), Curvature.PASSES_AT_THE_END);
+      DriverMemory.require(architecture, training, vectors + basis, 1);
+    }
     earlier = init == null ? null : WarmStart.parameters(init, architecture, training, notes);
     List<CachedShards> cached =
         dataSets(data).stream().map(set -> new CachedShards(set.shards(), set.infos())).toList();
-    engine = Engine.open(cached, ShardWorker::new, options.get(ENGINE), notes);
+    engine = Engine.open(cached, ShardWorker::new, resolved.get(ENGINE), notes);
     try {
-      scaling =
-          options.get(STANDARDIZE)
-              ? Scaling.toUnitVariance(architecture, sharded(0, architecture, null).statistics())
-              : options.get(TrainOptions.DROP_CONSTANTS)
-                  ? Scaling.withoutConstants(
-                      architecture, sharded(0, architecture, null).statistics())
-                  : Scaling.none(architecture);
+      scaling = chooseScaling(architecture, resolved);
+      boolean scaledNetwork = !architecture.isLinear() && scaling.factors() != null;
+      options = scaledNetwork ? resolved.with(STANDARDIZE, true) : resolved;
+      noteSymmetry(architecture);
       problem =
           new Problem(
               architecture,
               new Penalty(lambda(L2), lambda(L1), lambda(NONCONVEX)),
               options.find(PROJECT).orElse(Constraint.NONE),
-              sharded(0, architecture, scaling.factors()),
-              data.validation() == null ? null : sharded(1, architecture, scaling.factors()));
+              sharded(0, scaling),
+              data.validation() == null ? null : sharded(1, scaling));
     } catch (RuntimeException e) {
       engine.close();
       throw e;
@@ -158,6 +162,9 @@ public final class Prepared implements AutoCloseable {
 
   /** The point that {@code --init} names, for a run or replica with this seed. */
   public double[] start(long seed) {
+    if (!options.has(INIT) && !problem.architecture().isLinear()) {
+      return NetworkDefaults.start(problem, seed);
+    }
     Start start = options.find(INIT).orElse(new Start.Constant(0));
     if (earlier != null) {
       return scaling.fromOriginal(earlier);
@@ -216,9 +223,30 @@ public final class Prepared implements AutoCloseable {
     }
   }
 
-  private ShardedData sharded(int set, Architecture architecture, double @Nullable [] scale) {
-    return new ShardedData(
-        engine.exchange(set), dataSets(data).get(set).infos(), architecture, scale);
+  private Scaling chooseScaling(Architecture architecture, Options resolved) {
+    Scaling none = Scaling.none(architecture);
+    DataStatistics statistics = sharded(0, none).statistics();
+    if (!architecture.isLinear()) {
+      return NetworkOptions.scaling(resolved, new NetworkScales(architecture, statistics), notes)
+          .orElse(none);
+    } else if (resolved.get(STANDARDIZE)) {
+      return Scaling.toUnitVariance(architecture, statistics);
+    }
+    return resolved.get(TrainOptions.DROP_CONSTANTS)
+        ? Scaling.withoutConstants(architecture, statistics)
+        : none;
+  }
+
+  private ShardedData sharded(int set, Scaling scaled) {
+    return new ShardedData(engine.exchange(set), dataSets(data).get(set).infos(), scaled);
+  }
+
+  private void noteSymmetry(Architecture architecture) {
+    if (options.find(INIT).orElse(null) instanceof Start.Constant
+        && architecture.hidden().stream().anyMatch(units -> units > 1)) {
+      notes.accept(
+          "Hidden units that start alike stay alike. Without --init they start at random.");
+    }
   }
 
   private double lambda(Option<Double> penalty) {

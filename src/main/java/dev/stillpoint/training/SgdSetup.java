@@ -46,14 +46,20 @@ public record SgdSetup(
     Options options = plan == null ? given : Planning.follow(plan, given, replicas);
     Problem problem = prepared.problem();
     Sampler sampler = sampler(prepared, options);
-    Schedule schedule = options.find(SCHEDULE).orElse(Schedule.CONSTANT);
+    Schedule schedule =
+        options
+            .find(SCHEDULE)
+            .orElse(
+                options.has(STEP_SIZE)
+                    ? Schedule.CONSTANT
+                    : SgdDefaults.schedule(problem, sampler));
     StepSizes sizes =
         options
             .find(STEP_SIZE)
             .map(size -> new StepSizes(schedule, size))
             .orElseGet(
                 () -> SgdDefaults.stepSizes(problem, prepared.smoothness(), sampler, schedule));
-    long steps = budget(sampler, options);
+    long steps = budget(problem, sampler, options);
     Stopping stopping = TrainOptions.stopping(options);
     Iterate iterate = options.find(ITERATE).orElse(SgdDefaults.iterate(problem, sampler, stopping));
     long every =
@@ -105,9 +111,9 @@ public record SgdSetup(
   }
 
   /** Of two budgets, the one that is spent first. */
-  private static long budget(Sampler sampler, Options options) {
+  private static long budget(Problem problem, Sampler sampler, Options options) {
     if (!TrainOptions.hasBudget(options)) {
-      return SgdDefaults.steps(sampler);
+      return SgdDefaults.steps(problem, sampler);
     }
     return Math.min(
         options.find(STEPS).orElse(Long.MAX_VALUE),

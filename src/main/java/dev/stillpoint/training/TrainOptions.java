@@ -71,7 +71,7 @@ public final class TrainOptions {
           "init",
           "START",
           Start::parse,
-          "zero, normal:SIGMA, constant:V or an earlier run's DIR. Default: zero for a linear model.");
+          "zero, normal:SIGMA, constant:V or an earlier run's DIR. Default: zero for a linear model, random for a network.");
   public static final Option<Long> SEED =
       Option.of(
               "seed", "N", Values.whole(Long.MIN_VALUE, Long.MAX_VALUE), "Fixes every random draw.")
@@ -84,7 +84,7 @@ public final class TrainOptions {
           "schedule",
           "NAME",
           Values.choice(Schedule.class),
-          "constant (the default), inverse-sqrt, inverse-time, slow-inverse-time, or backtracking with --batch-size all.");
+          "constant (the default, but linear for a network with no --step-size), linear, inverse-sqrt, inverse-time, slow-inverse-time, or backtracking with --batch-size all.");
   public static final Option<Sampling> SAMPLING =
       Option.of(
           "sampling",
@@ -144,6 +144,11 @@ public final class TrainOptions {
           Values.whole(1, Long.MAX_VALUE),
           "Steps between exact measurements. Default: spaced by the work done.");
 
+  public static final Option<Boolean> CURVATURE =
+      Option.flag(
+          "curvature",
+          "Estimate the Hessian's extreme eigenvalues at each measurement, and say whether the end is a minimum or a saddle.");
+
   public static final Option<Integer> PARTITIONS =
       Option.of(
           "partitions",
@@ -186,16 +191,30 @@ public final class TrainOptions {
           LOWER_BOUND);
   public static final OptionGroup STOPPING =
       OptionGroup.of("Stopping", STEPS, EPOCHS, TOLERANCE, GAP, PATIENCE, MEASURE_EVERY);
+  public static final OptionGroup DIAGNOSTICS = OptionGroup.of("Diagnostics", CURVATURE);
   public static final OptionGroup EXECUTION = OptionGroup.of("Execution", PARTITIONS, ENGINE);
 
   public static final List<OptionGroup> GROUPS =
-      List.of(OUTPUT, DataOptions.ALL, OBJECTIVE, SOLVER, SGD_ONLY, STOPPING, EXECUTION);
+      List.of(
+          OUTPUT,
+          DataOptions.ALL,
+          OBJECTIVE,
+          NetworkOptions.ALL,
+          SOLVER,
+          SGD_ONLY,
+          STOPPING,
+          DIAGNOSTICS,
+          EXECUTION);
 
   private TrainOptions() {}
 
   /** Refuses options that cannot work together, as far as that is known without the data. */
   public static void check(Options options) {
     Method.of(options);
+    NetworkOptions.check(options);
+    refuseIf(
+        options.get(CURVATURE) && !options.get(LOSS).isSmooth(),
+        "--curvature needs second derivatives, and the hinge loss has none. Try --loss squared-hinge.");
     DataOptions.reading(options);
     DataOptions.validation(options);
     boolean allRows = options.find(BATCH_SIZE).orElse("").equals(ALL_ROWS);

@@ -39,6 +39,7 @@ final class WarmStart {
       Model earlier, Architecture shape, Dataset data, Consumer<String> notes) {
     Architecture before = earlier.architecture();
     requireSame("hidden layers", before.hidden(), shape.hidden());
+    requireSame("activation", Values.text(before.activation()), Values.text(shape.activation()));
     requireSame("classes", classKeys(earlier.labels()), classKeys(data.labels()));
     requireSame("number of outputs", before.outputs(), shape.outputs());
     double[] x = new double[shape.size()];

@@ -91,12 +91,16 @@ public record Table(double[][] rows, double[] labels, double[] weights) {
 
   public Data data(
       Architecture architecture, double[] scale, UnaryOperator<InProcess> adjust, int... cuts) {
+    return data(new Scaling(architecture, scale, null, 1), adjust, cuts);
+  }
+
+  public Data data(Scaling scaling, UnaryOperator<InProcess> adjust, int... cuts) {
     List<Shard> shards = new ArrayList<>();
     List<ShardInfo> infos = new ArrayList<>();
     for (int s = 0; s <= cuts.length; s++) {
       addShard(s == 0 ? 0 : cuts[s - 1], s == cuts.length ? size() : cuts[s], shards, infos);
     }
-    return new ShardedData(adjust.apply(new InProcess(shards)), infos, architecture, scale);
+    return new ShardedData(adjust.apply(new InProcess(shards)), infos, scaling);
   }
 
   private void addShard(int from, int to, List<Shard> shards, List<ShardInfo> infos) {

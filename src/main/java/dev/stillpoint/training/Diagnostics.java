@@ -1,0 +1,110 @@
+package dev.stillpoint.training;
+
+import dev.stillpoint.optim.Measurement;
+import dev.stillpoint.optim.Outcome;
+import dev.stillpoint.optim.Problem;
+import dev.stillpoint.optim.Result;
+import dev.stillpoint.optim.Sgd;
+import dev.stillpoint.report.Landscape;
+import dev.stillpoint.stationarity.Curvature;
+import dev.stillpoint.stationarity.DeadUnits;
+import dev.stillpoint.stationarity.Point;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.DoubleStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks at the shape of f along a run and at its end. It changes nothing in the run, and remembers
+ * nothing, so a checkpoint need not hold it.
+ */
+public final class Diagnostics {
+  private final Problem problem;
+  private final boolean withCurvature;
+  private final boolean withDescent;
+
+  /** The global smoothness constant, where the descent lemma has one. */
+  private final double beta;
+
+  /**
+   * What was found at the returned point.
+   *
+   * @param point null without {@code --curvature}
+   * @param passes what finding it took
+   */
+  public record Findings(
+      DeadUnits dead, Curvature curvature, @Nullable Point point, double passes) {
+
+    /** What to do about a point that only looks like a success; else empty. */
+    String advice() {
+      if (dead.wholeLayer()) {
+        return (dead.count() == 1 ? "The unit is dead" : "A whole layer of units is dead")
+            + ": flat on every row, so no gradient passes through it, and a small gradient does not mean a good fit. Try the default start, a smaller --step-size or another --activation.";
+      }
+      return point == Point.SADDLE
+          ? "The run ended at a saddle, not a minimum. Start at random: with a network's default start, --init normal:0.1 or another --seed."
+          : "";
+    }
+  }
+
+  Diagnostics(Prepared prepared, @Nullable SgdSetup sgd) {
+    problem = prepared.problem();
+    withCurvature = prepared.options().get(TrainOptions.CURVATURE);
+    withDescent = sgd != null && sgd.settings().sampler().takesEveryRow();
+    boolean smooth = problem.architecture().isLinear() && problem.architecture().loss().isSmooth();
+    beta = withDescent && smooth ? prepared.smoothness().beta(problem) : Double.NaN;
+  }
+
+  List<String> columns() {
+    List<String> columns = new ArrayList<>();
+    if (withCurvature) {
+      columns.addAll(List.of(Landscape.LAMBDA_MAX, Landscape.LAMBDA_MIN));
+    }
+    if (withDescent) {
+      columns.addAll(List.of(Landscape.DECREASE, Landscape.PROMISED_DECREASE));
+    }
+    return columns;
+  }
+
+  /**
+   * The values of {@link #columns}.
+   *
+   * @param arrival the step of gradient descent that led to x, if one did
+   */
+  double[] row(Measurement measurement, double[] x, Sgd.@Nullable FullStep arrival) {
+    DoubleStream.Builder row = DoubleStream.builder();
+    Curvature curvature = Curvature.UNKNOWN;
+    if (withCurvature) {
+      curvature = Curvature.at(problem, x, Curvature.PASSES_ON_THE_WAY);
+      row.add(curvature.max()).add(curvature.min());
+    }
+    if (withDescent) {
+      row.add(arrival == null ? Double.NaN : arrival.objective() - measurement.objective());
+      row.add(arrival == null || problem.hasProx() ? Double.NaN : promise(arrival, curvature));
+    }
+    return row.build().toArray();
+  }
+
+  /** The descent lemma. A network has no beta, so the curvature here stands in for it. */
+  private double promise(Sgd.FullStep step, Curvature curvature) {
+    double smoothness = problem.architecture().isLinear() ? beta : curvature.magnitude();
+    return step.size() * (1 - step.size() * smoothness / 2) * step.squaredGradient();
+  }
+
+  /** See {@link Point#of} for the last two arguments. */
+  Findings examine(Result result, boolean hasTarget, double firstObjective) {
+    if (result.outcome() == Outcome.DIVERGED) {
+      return new Findings(DeadUnits.NONE, Curvature.UNKNOWN, null, 0);
+    }
+    long before = problem.data().rowsRead();
+    DeadUnits dead = DeadUnits.at(problem, result.parameters());
+    Curvature curvature = Curvature.UNKNOWN;
+    Point point = null;
+    if (withCurvature) {
+      curvature = Curvature.at(problem, result.parameters(), Curvature.PASSES_AT_THE_END);
+      point = Point.of(problem, result, curvature, hasTarget, firstObjective);
+    }
+    double passes = (double) (problem.data().rowsRead() - before) / problem.data().rows();
+    return new Findings(dead, curvature, point, passes);
+  }
+}
