@@ -15,6 +15,7 @@ import dev.stillpoint.objective.Loss;
 import dev.stillpoint.objective.Penalty;
 import dev.stillpoint.optim.Constraint;
 import dev.stillpoint.optim.Problem;
+import dev.stillpoint.optim.Scaling;
 import dev.stillpoint.optim.Starts;
 import dev.stillpoint.optim.Stopping;
 import dev.stillpoint.optim.Svrg;
@@ -188,7 +189,7 @@ class LostExecutorsIT {
     List<CachedShards> cached = List.of(new CachedShards(data.shards(), data.infos()));
     try (Engine engine = Engine.open(cached, workers, choice, notes::add)) {
       Architecture shape = Architecture.linear(LOGISTIC, data.features(), 1, true);
-      ShardedData rows = new ShardedData(engine, data.infos(), shape, null);
+      ShardedData rows = new ShardedData(engine, data.infos(), Scaling.none(shape));
       Svrg svrg =
           new Svrg(
               new Problem(shape, new Penalty(1e-3, 0, 0), Constraint.NONE, rows, null),
