@@ -304,6 +304,18 @@
       </properties>
     </profile>
 
+    <!-- Spark 4.0 does not start on these JDKs. -->
+    <profile>
+      <id>new-jdk</id>
+      <activation>
+        <jdk>[23,)</jdk>
+      </activation>
+      <properties>
+        <spark.version>4.2.0</spark.version>
+        <scala.version>2.13.18</scala.version>
+      </properties>
+    </profile>
+
     <!-- What .ci/lint runs. It is apart so that an ordinary build is quick and works on any JDK. -->
     <profile>
       <id>lint</id>

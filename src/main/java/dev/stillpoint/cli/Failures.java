@@ -3,15 +3,17 @@ package dev.stillpoint.cli;
 import dev.stillpoint.ClusterException;
 import dev.stillpoint.InputException;
 import java.io.IOException;
+import java.net.URISyntaxException;
 import java.util.List;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.fs.UnsupportedFileSystemException;
 
 /** Turns whatever ended a command into one message and an exit status. */
 final class Failures {
   private Failures() {}
 
   static int report(Throwable failure, boolean verbose, Console console) {
-    if (Interruption.underWay()) {
+    if (!(failure instanceof InputException) && Interruption.underWay()) {
       return ExitStatus.INTERRUPTED;
     }
     console.status("");
@@ -23,6 +25,12 @@ final class Failures {
       if (cause instanceof InputException || cause instanceof ClusterException) {
         console.note("Error: " + cause.getMessage());
         return cause instanceof InputException ? ExitStatus.BAD_INPUT : ExitStatus.FAILED;
+      } else if (cause instanceof UnsupportedFileSystemException
+          || cause instanceof URISyntaxException) {
+        console.note(
+            "Error: A path is not usable (%s). Check its scheme; a local name with a colon needs ./ in front."
+                .formatted(cause.getMessage()));
+        return ExitStatus.BAD_INPUT;
       }
     }
     console.note("Error: " + explain(chain) + (verbose ? "" : "\nAdd --verbose for the details."));

@@ -6,6 +6,7 @@ import dev.stillpoint.InputException;
 import dev.stillpoint.linalg.Kernels;
 import dev.stillpoint.model.Storage;
 import dev.stillpoint.report.Json;
+import dev.stillpoint.scoring.Overlap;
 import dev.stillpoint.training.Driver;
 import dev.stillpoint.training.Job;
 import dev.stillpoint.training.OptionGroup;
@@ -116,11 +117,7 @@ abstract class FolderCommand<J extends Job> implements Command {
           .set("seconds", seconds.put("train", prepared.clock().seconds()));
       identity.addTo(summary).set("given", Json.tree(givenOnly(call.options())));
       if (status == ExitStatus.DIVERGED && driver.yieldToEarlierModel()) {
-        call.console()
-            .note(
-                "The earlier run in "
-                    + call.options().get(TrainOptions.OUT)
-                    + " is kept as it was.");
+        call.console().note("The earlier run and its model are kept as they were.");
       } else {
         driver.publish(job, summary, (files, folder) -> write(job, summary, files, folder));
       }
@@ -165,11 +162,13 @@ abstract class FolderCommand<J extends Job> implements Command {
   }
 
   /** Results among the data would be read as data the next time. */
-  private static void refuseOverlap(FileSystem files, String dir, String data) {
-    Path dataPath = new Path(data);
-    Path qualified = dataPath.makeQualified(files.getUri(), files.getWorkingDirectory());
-    if (qualified.equals(files.makeQualified(new Path(dir)))) {
-      throw new InputException("--out is DATA itself. Name another folder for the results.");
+  private static void refuseOverlap(FileSystem files, String dir, String data) throws IOException {
+    for (String result : List.of(RunFolder.SUMMARY, RunFolder.TRACE)) {
+      if (new Overlap(new Path(dir, result), files.getConf()).withGlob(data)) {
+        throw new InputException(
+            "The results in %s would become part of the data, %s. Choose an --out outside it."
+                .formatted(dir, data));
+      }
     }
   }
 }

@@ -82,7 +82,12 @@ final class Invocation implements AutoCloseable {
       conf.setIfMissing("spark.ui.enabled", "false");
       conf.setIfMissing("spark.driver.host", "localhost");
     }
-    if (!master.matches("local(\\[.+])?") && !conf.contains("spark.submit.deployMode")) {
+    boolean embedded = !conf.contains("spark.submit.deployMode");
+    if (embedded && master.matches("yarn|k8s://.+")) {
+      throw new InputException(
+          "--master " + master + " needs a Spark installation: set SPARK_HOME.");
+    }
+    if (embedded && !master.matches("local(\\[.+])?")) {
       shipOwnJar(conf);
     }
     return conf.setIfMissing("spark.ui.showConsoleProgress", "false");

@@ -31,7 +31,7 @@ public final class Main {
     // The launcher filters descriptor 2 for the JVM's notices, and passes the real one as 0.
     boolean launched = Boolean.getBoolean("stillpoint.errorsOnStdin");
     System.setErr(utf8(launched ? FileDescriptor.in : FileDescriptor.err));
-    int columns = Integer.getInteger("stillpoint.columns", 0);
+    int columns = Integer.getInteger("stillpoint.columns", onTerminal() ? 80 : 0);
     Console console = new Console(utf8(FileDescriptor.out), System.err, columns);
     int status = run(List.of(args), console, Logging::configure);
     // YARN takes any call of exit from a driver for a failure.
@@ -106,6 +106,13 @@ public final class Main {
     COMMANDS.forEach(
         command -> text.append("  %-9s %s\n".formatted(command.name(), command.purpose())));
     return text + "\nFor a command's options and an example: stillpoint COMMAND --help";
+  }
+
+  /** Only Java 22 to 24 have a console where there is no terminal. */
+  @SuppressWarnings("SystemConsoleNull")
+  private static boolean onTerminal() {
+    int java = Runtime.version().feature();
+    return (java < 22 || java > 24) && System.console() != null;
   }
 
   private static PrintStream utf8(FileDescriptor descriptor) {

@@ -137,7 +137,10 @@ final class TrainCommand extends FolderCommand<Fit> {
     List<String> lines = Summary.lines(summary);
     lines.addAll(GuaranteeSummary.lines(summary.path(GuaranteeSummary.FIELD)));
     boolean diverged = Summary.outcome(summary) == Outcome.DIVERGED;
-    lines.add(diverged ? "No model was written." : "The model and its summary are in " + dir);
+    lines.add(
+        diverged
+            ? "No model was written. Another run into " + dir + " needs --overwrite."
+            : "The model and its summary are in " + dir);
     return String.join("\n", lines);
   }
 

@@ -21,12 +21,12 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 
 /** Finds whether an output is an input, is inside one or holds one, however either is spelled. */
-final class Overlap {
+public final class Overlap {
   private final Path output;
   private final Configuration conf;
   private final Set<java.nio.file.Path> followed = new HashSet<>();
 
-  Overlap(Path output, Configuration conf) throws IOException {
+  public Overlap(Path output, Configuration conf) throws IOException {
     this.conf = conf;
     this.output = resolve(output, conf);
   }
@@ -87,7 +87,7 @@ final class Overlap {
   }
 
   /** As {@link #withPath} for each match of a glob, the output included once it is written. */
-  boolean withGlob(String glob) throws IOException {
+  public boolean withGlob(String glob) throws IOException {
     Path literal = new Path(glob);
     if (Storage.fileSystem(literal, conf).exists(literal)) {
       return withPath(literal);

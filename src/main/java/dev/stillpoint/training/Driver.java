@@ -41,15 +41,14 @@ public final class Driver implements Closeable {
   public Optional<Integer> admit(RunIdentity given, List<String> results) throws IOException {
     Optional<RunIdentity> unfinished = unfinished();
     Optional<RunIdentity> finished = finished().map(RunIdentity::readFrom);
+    Optional<RunIdentity> resumable = unfinished.filter(run -> run.conflicts(given).isEmpty());
     Optional<RunIdentity> match =
-        unfinished
-            .filter(run -> run.conflicts(given).isEmpty())
-            .or(() -> finished.filter(run -> run.conflicts(given).isEmpty()));
+        resumable.or(() -> finished.filter(run -> run.conflicts(given).isEmpty()));
     Optional<RunIdentity> stored = unfinished.or(() -> finished);
     if (match.isEmpty() && stored.isPresent() && !overwrite) {
       throw refusal(stored.get().conflicts(given));
     }
-    if (finished.isEmpty() || unfinished.isPresent()) { // Repeating a summary writes nothing.
+    if (match.isEmpty() || resumable.isPresent()) { // Repeating a summary writes nothing.
       folder.reserve(results);
     }
     return match.map(run -> run.options().path(TrainOptions.PARTITIONS.name()).asInt());
@@ -57,7 +56,9 @@ public final class Driver implements Closeable {
 
   /** The summary of this very run, if it has finished before and is not to be replaced. */
   public Optional<JsonNode> earlierSummary(RunIdentity run) throws IOException {
-    return finished().filter(summary -> RunIdentity.readFrom(summary).differences(run).isEmpty());
+    return folder.lostModel()
+        ? Optional.empty()
+        : finished().filter(summary -> RunIdentity.readFrom(summary).differences(run).isEmpty());
   }
 
   /**
@@ -128,8 +129,9 @@ public final class Driver implements Closeable {
     }
     Optional<RunIdentity> stored =
         unfinished.isPresent() ? unfinished : finished().map(RunIdentity::readFrom);
-    if (stored.isPresent() && !overwrite) {
-      throw refusal(stored.get().differences(run));
+    List<String> differences = stored.map(other -> other.differences(run)).orElse(List.of());
+    if (!differences.isEmpty() && !overwrite) {
+      throw refusal(differences);
     }
     return false;
   }

@@ -172,6 +172,9 @@ public final class Fit implements Job {
           1 / prepared.data().weight());
     } else if (!findings().advice().isEmpty()) {
       return findings().advice();
+    } else if (result.measurement().objective()
+        > (1 + 1e-9) * trace.get(0, Measurements.OBJECTIVE)) {
+      return "This model's objective is higher than the start's. Lower --step-size, or raise --batch-size.";
     } else if (missedTarget()) {
       return "The run ended before it met its tolerance or gap. To go further, raise --steps or --epochs, or start from this model with --init.";
     }

@@ -85,10 +85,25 @@ public final class RunFolder {
     return name;
   }
 
-  /** Whether the finished run has a model. */
+  /** Whether the finished run wrote a model. */
   boolean holdsModel() throws IOException {
+    return !modelFiles().isEmpty();
+  }
+
+  /** Whether the model that the finished run wrote has since been deleted. */
+  boolean lostModel() throws IOException {
+    for (String file : modelFiles()) {
+      if (!files.exists(new Path(root, file))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private List<String> modelFiles() throws IOException {
     return summary().map(RunFolder::listed).orElse(List.of()).stream()
-        .anyMatch(file -> file.startsWith(MODEL + "/"));
+        .filter(file -> file.startsWith(MODEL + "/"))
+        .toList();
   }
 
   Checkpoints checkpoints() {
@@ -110,6 +125,7 @@ public final class RunFolder {
     }
     for (String result : Stream.concat(Stream.of(SUMMARY, TRACE), results.stream()).toList()) {
       if (files.exists(new Path(root, result))
+          && !isEmptyFolder(new Path(root, result))
           && ours.stream().noneMatch(file -> (file + "/").startsWith(result + "/"))) {
         throw new InputException(
             "%s holds a %s that is not from a run of Stillpoint, and is never replaced. Move it away or choose another --out."
@@ -136,7 +152,7 @@ public final class RunFolder {
     if (files.exists(work) && !checkpoints.exist() && !files.exists(stagedMarker)) {
       files.delete(work, true);
     }
-    if (createdRoot && files.exists(root) && files.listStatus(root).length == 0) {
+    if (createdRoot && isEmptyFolder(root)) {
       files.delete(root, false);
     }
   }
@@ -180,6 +196,9 @@ public final class RunFolder {
           files.delete(new Path(root, earlier), false);
         }
       }
+      if (isEmptyFolder(new Path(root, MODEL))) {
+        files.delete(new Path(root, MODEL), false);
+      }
       files.delete(new Path(root, SUMMARY), false);
       for (String file : incoming) {
         move(new Path(staged, file), new Path(root, file));
@@ -196,6 +215,11 @@ public final class RunFolder {
       files.delete(to, false);
       Storage.rename(files, from, to);
     }
+  }
+
+  /** Hadoop lists a file as itself, so only a folder can come out empty. */
+  private boolean isEmptyFolder(Path path) throws IOException {
+    return files.exists(path) && files.listStatus(path).length == 0;
   }
 
   private List<String> filesUnder(Path folder, String prefix) throws IOException {

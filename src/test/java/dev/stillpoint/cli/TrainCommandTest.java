@@ -180,6 +180,45 @@ class TrainCommandTest {
   }
 
   @Test
+  void trainsAgainIfTheModelHasBeenDeleted() throws IOException {
+    train(CLEAN).endsWith(0);
+    double[] before = coefficients();
+    Files.delete(out.resolve("model/model.json"));
+    train(CLEAN).endsWith(0);
+    assertThat(Model.load(out).parameters()).isEqualTo(before);
+  }
+
+  @Test
+  void resultsMayLieBesideTheDataButNotAmongIt() throws IOException {
+    Path data = file("out/rows.csv", "a,label\n1,0\n2,1\n3,0\n");
+    for (String among : List.of(folder.toString(), out.toString(), out + "/*.csv")) {
+      assertThat(train(among).endsWith(2).err()).contains("part of the data");
+    }
+    train(data).endsWith(0);
+  }
+
+  @Test
+  void aMalformedPathIsBadUsage() {
+    assertThat(CliRun.of("train", CLEAN, "--out", "run-10:30").endsWith(2).err()).contains("./");
+  }
+
+  @Test
+  void warnsIfTheModelIsWorseThanTheStart() {
+    CliRun run =
+        train(
+            QUICKSTART,
+            "--step-size",
+            "8",
+            "--batch-size",
+            "1",
+            "--steps",
+            "20",
+            "--iterate",
+            "last");
+    assertThat(run.endsWith(0).err()).contains("higher than the start's");
+  }
+
+  @Test
   void badInputLeavesNothingBehind() {
     CliRun run = train("src/test/resources/inputs/nan-value.libsvm").endsWith(2);
     assertThat(run.err()).contains("line 7");
