@@ -1,0 +1,59 @@
+package dev.stillpoint.linalg;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import java.util.Arrays;
+import java.util.SplittableRandom;
+import java.util.function.BiConsumer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class KernelsTest {
+  private final Kernels simd = new SimdKernels();
+  private final Kernels scalar = new ScalarKernels();
+  private final SplittableRandom random = new SplittableRandom(1);
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1, 3, 7, 8, 9, 31, 64, 257})
+  void simdAgreesWithScalar(int width) {
+    double[] matrix = random.doubles(20L * width + 3, -1, 1).toArray();
+    double[] x = random.doubles(width, -1, 1).toArray();
+    double tolerance = 1e-15 * (width + 11);
+    for (int count = 0; count <= 11; count++) {
+      int listed = count;
+      int[] rows = random.ints(count, 0, 20).toArray();
+      double[] factors = random.doubles(count, -1, 1).toArray();
+      compare(
+          new double[count], tolerance, (k, out) -> k.dots(matrix, width, rows, listed, x, out));
+      compare(x, tolerance, (k, sum) -> k.addRows(matrix, width, rows, listed, factors, sum));
+      compare(x, tolerance, (k, sum) -> k.addSquares(matrix, width, rows, listed, factors, sum));
+    }
+    compare(matrix, tolerance, (k, sum) -> k.axpy(0.3, x, 0, sum, 3, width));
+    compare(new double[1], tolerance, (k, out) -> out[0] = k.dot(matrix, 3, x, 0, width));
+  }
+
+  private void compare(double[] initial, double tolerance, BiConsumer<Kernels, double[]> call) {
+    double[] fast = initial.clone();
+    double[] plain = initial.clone();
+    call.accept(simd, fast);
+    call.accept(scalar, plain);
+    assertThat(fast).containsExactly(plain, within(tolerance));
+  }
+
+  @Test
+  void renumberingRanksTheDistinctColumns() {
+    ColumnSet set = new ColumnSet(1_000_000);
+    for (int bound : new int[] {1, 70, 5000, 1_000_000}) {
+      int[] columns = random.ints(500, 0, bound).toArray();
+      int[] ranks = columns.clone();
+      int[] distinct = new int[500];
+      int count = set.renumber(ranks, 500, distinct);
+      assertThat(Arrays.copyOf(distinct, count))
+          .containsExactly(Arrays.stream(columns).distinct().sorted().toArray());
+      assertThat(Arrays.stream(ranks).map(rank -> distinct[rank]).toArray())
+          .containsExactly(columns);
+    }
+  }
+}

@@ -1,0 +1,95 @@
+package dev.stillpoint.objective;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.stillpoint.InputException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class LossTest {
+  private static double value(Loss loss, double label, double[] slopes, double... z) {
+    return loss.formulas(z.length).slopes(1, z, new double[] {label}, new double[] {1}, slopes);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "logistic, 1.0986122886681098, 1, 0.28768207245178085, -0.25",
+    "logistic, -800, 1, 800, -1",
+    "logistic, 800, 1, 0, 0",
+    "logistic, 0, -1, 0.6931471805599453, 0.5",
+    "hinge, 0.25, 1, 0.75, -1",
+    "hinge, 1, 1, 0, 0",
+    "squared-hinge, 0.25, 1, 0.5625, -1.5",
+    "huber:1, 4, 1, 2.5, 1",
+    "squared, 4, 1, 4.5, 3"
+  })
+  void workedExamples(String name, double z, double y, double value, double slope) {
+    double[] found = new double[1];
+    assertThat(value(Loss.parse(name), y, found, z)).isCloseTo(value, within(1e-15));
+    assertThat(found[0]).isCloseTo(slope, within(1e-15));
+  }
+
+  @Test
+  void softmaxAtZeroAndFarOut() {
+    double[] slopes = new double[3];
+    assertThat(value(Loss.SOFTMAX, 0, slopes, 0, 0, 0)).isCloseTo(Math.log(3), within(1e-15));
+    assertThat(slopes).containsExactly(new double[] {-2 / 3.0, 1 / 3.0, 1 / 3.0}, within(1e-15));
+    assertThat(value(Loss.SOFTMAX, 1, slopes, 900, -900, 0)).isEqualTo(1800);
+    assertThat(slopes).containsExactly(1, -1, 0);
+  }
+
+  @Test
+  void tinyLogisticLossesKeepTheirDigits() {
+    double[] ones = {1, 1, 1};
+    double sum = new LogisticLoss().slopes(3, new double[] {50, 51, 52}, ones, ones, new double[3]);
+    assertThat(sum / (Math.exp(-50) + Math.exp(-51) + Math.exp(-52))).isCloseTo(1, within(1e-14));
+  }
+
+  @Test
+  void derivativesMatchDifferenceQuotients() {
+    Loss[] losses = {
+      Loss.LOGISTIC,
+      Loss.SQUARED,
+      Loss.SQUARED_HINGE,
+      Loss.parse("huber:1.5"),
+      new Loss(Loss.Kind.HINGE, 0.3)
+    };
+    double h = 1e-6;
+    for (Loss loss : losses) {
+      ScalarLoss formulas = (ScalarLoss) loss.formulas(1);
+      for (double y : new double[] {-1, 1}) {
+        for (double z = -4.05; z < 4; z += 0.3) {
+          double slope = (formulas.value(z + h, y) - formulas.value(z - h, y)) / (2 * h);
+          double curvature = (formulas.slope(z + h, y) - formulas.slope(z - h, y)) / (2 * h);
+          assertThat(formulas.slope(z, y)).isCloseTo(slope, within(1e-7));
+          assertThat(formulas.curvature(z, y)).isCloseTo(curvature, within(1e-7));
+          assertThat(curvature).isLessThanOrEqualTo(loss.curvatureBound() + 1e-7);
+          assertThat(Math.abs(slope)).isLessThanOrEqualTo(loss.slopeBound() + 1e-7);
+        }
+      }
+    }
+  }
+
+  @Test
+  void nonconvexPenaltyAtAWorkedPoint() {
+    Penalty penalty = new Penalty(0, 0, 0.5);
+    double[] x = {1, 2, 99};
+    double[] gradient = new double[3];
+    double[] diagonal = new double[3];
+    penalty.addGradient(x, 2, gradient);
+    penalty.addHessianProduct(x, 2, new double[] {1, 1, 1}, diagonal);
+    assertThat(penalty.value(x, 2)).isCloseTo(13 / 20.0, within(1e-15));
+    assertThat(gradient).containsExactly(new double[] {0.25, 2 / 25.0, 0}, within(1e-15));
+    assertThat(diagonal).containsExactly(new double[] {-0.25, -11 / 125.0, 0}, within(1e-15));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"huber", "huber:0", "huber:-1", "hinge:1", "log"})
+  void refusesWhatIsNoLoss(String text) {
+    assertThatThrownBy(() -> Loss.parse(text)).isInstanceOf(InputException.class);
+  }
+}
