@@ -40,6 +40,7 @@ public final class StudyOptions {
           OptionGroup.of("Plan", EPSILON, TrainOptions.LOWER_BOUND, TARGET_GAP, RADIUS),
           DataOptions.ALL,
           TrainOptions.OBJECTIVE,
+          NetworkOptions.ALL,
           OptionGroup.of(
               "Method", METHOD, BATCH_SIZE, SAMPLING, TrainOptions.INIT, TrainOptions.SEED),
           TrainOptions.EXECUTION);
@@ -58,6 +59,7 @@ public final class StudyOptions {
               "Lists with commas, of which each combination is run", List.copyOf(LISTS)),
           DataOptions.ALL,
           TrainOptions.OBJECTIVE,
+          NetworkOptions.ALL,
           OptionGroup.of(
               "Method",
               METHOD,
