@@ -18,14 +18,12 @@ final class ChunkBuilder {
   private final LabelTally tally;
   private final Labels.@Nullable Kind labelKind;
   private final @Nullable FeatureMapping mapping;
-  private final int lowestKnown;
-  private final int highestKnown;
+  
 
   private double label = Double.NaN;
   private double weight = 1;
   private long rowHash;
-  private int previousIndex = -1;
-  private boolean ascending = true;
+  
 
   private List<List<String>> kept = new ArrayList<>();
   private long keptCharacters;
@@ -34,6 +32,7 @@ final class ChunkBuilder {
   private boolean hasIndexZero;
   private int largestIndex = -1;
   private long unknownValues;
+private long rowsBelowFirstIndex;
   private long unseenCategories;
   private long filledGaps;
 
@@ -41,8 +40,6 @@ final class ChunkBuilder {
     tally = new LabelTally(position);
     labelKind = target.labelKind();
     mapping = target.mapping();
-    lowestKnown = mapping == null ? 0 : mapping.firstIndex();
-    highestKnown = mapping == null ? Limits.INDEX : lowestKnown + mapping.size() - 1;
   }
 
   /** Sets the open row's label from its text, if labels are read at all. */
@@ -81,15 +78,6 @@ final class ChunkBuilder {
 
   /** Adds a finite value to the open row, under its index as the input wrote it. */
   void add(int index, double value) {
-    if (index < lowestKnown || index > highestKnown) {
-      unknownValues += value == 0 ? 0 : 1;
-      return;
-    }
-    ascending &= index > previousIndex;
-    hasIndexZero |= index == 0;
-    largestIndex = Math.max(largestIndex, index);
-    previousIndex = index;
-    rowHash += value == 0 ? 0 : Hashes.entry(index, value);
     buffer.add(index, value);
   }
 
@@ -110,15 +98,19 @@ final class ChunkBuilder {
   }
 
   void endRow() {
-    if (!ascending) {
-      buffer.sortRow(mapping != null && mapping.hashBits() > 0);
+    buffer.sortRow(mapping != null && mapping.hashBits() > 0);
+    if (mapping != null) {
+      int first = mapping.firstIndex();
+      rowsBelowFirstIndex += buffer.lowestIndex() < first ? 1 : 0;
+      unknownValues += buffer.clipRow(first, first + mapping.size() - 1);
     }
-    buffer.endRow(label, weight);
+    hasIndexZero |= buffer.lowestIndex() == 0;
+    largestIndex = Math.max(largestIndex, buffer.highestIndex());
+    rowHash += buffer.endRow(label, weight);
     hash += power * Hashes.mix(rowHash + Hashes.entry(-2, weight));
     power *= Hashes.BASE;
     rowHash = 0;
-    previousIndex = -1;
-    ascending = true;
+    
   }
 
   boolean isFull() {
@@ -128,9 +120,9 @@ final class ChunkBuilder {
   /** Takes out the closed rows. */
   Chunk build(Position start, @Nullable Fault fault) {
     // Most files count from 1. If another chunk proves otherwise, this one is packed again.
-    int firstIndex = mapping != null ? lowestKnown : hasIndexZero ? 0 : 1;
+    int firstIndex = mapping != null ? mapping.firstIndex() : hasIndexZero ? 0 : 1;
     Block block = buffer.pack(firstIndex);
-    var counts = new ChunkInfo.Counts(unknownValues, unseenCategories, filledGaps);
+    var counts = new ChunkInfo.Counts(unknownValues, rowsBelowFirstIndex, unseenCategories, filledGaps);
     var info =
         new ChunkInfo(
             start,
@@ -155,6 +147,7 @@ final class ChunkBuilder {
     hasIndexZero = false;
     largestIndex = -1;
     unknownValues = 0;
+rowsBelowFirstIndex = 0;
     unseenCategories = 0;
     filledGaps = 0;
   }

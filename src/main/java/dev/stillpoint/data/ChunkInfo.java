@@ -33,13 +33,13 @@ record ChunkInfo(
   record Spelling(String text, Position first, long rows) implements Serializable {}
 
   /** Values that could not be taken as they stood. */
-  record Counts(long unknownValues, long unseenCategories, long filledGaps)
+  record Counts(long unknownValues, long rowsBelowFirstIndex, long unseenCategories, long filledGaps)
       implements Serializable {
-    static final Counts NONE = new Counts(0, 0, 0);
+    static final Counts NONE = new Counts(0, 0, 0, 0);
 
     Counts plus(Counts other) {
       return new Counts(
-          unknownValues + other.unknownValues,
+          unknownValues + other.unknownValues, rowsBelowFirstIndex + other.rowsBelowFirstIndex,
           unseenCategories + other.unseenCategories,
           filledGaps + other.filledGaps);
     }
@@ -48,6 +48,13 @@ record ChunkInfo(
       List<String> warnings = new ArrayList<>();
       if (unknownValues > 0) {
         warnings.add("ignored " + Words.count(unknownValues, "value") + " of unknown features.");
+      }
+      if (rowsBelowFirstIndex > 0) {
+        warnings.add(
+            "index 0 is in "
+                + Words.count(rowsBelowFirstIndex, "row")
+                + ", but the training data counted from 1. If this file counts from 0, every"
+                + " feature is misread: renumber it.");
       }
       if (unseenCategories > 0) {
         warnings.add(

@@ -20,12 +20,32 @@ final class DecimalParser {
     return end;
   }
 
-  /** Reads the number that starts at a byte; NaN if none does. Some other byte must follow it. */
+  /**
+   * Reads the number that starts at a byte; NaN if none does. Eight more bytes must follow it, the
+   * first of them no part of a number.
+   */
   double parse(byte[] bytes, int from) {
+    long text = Octets.at(bytes, from);
+    // The end comes first and from little work, so that the processor can start on the next number.
+    int length = Octets.countAbove(text, '#');
+    end = from + length;
     // Signs are unpredictable, so they are handled by arithmetic and not by a branch.
-    int first = bytes[from];
-    long minus = ((first & 0xFF ^ '-') - 1) >>> 31;
-    int start = from + (int) minus + (first == '+' ? 1 : 0);
+    int minus = ((((int) text & 0xFF) ^ '-') - 1) >>> 31;
+    long octet = text >>> (8 * minus);
+    int whole = Octets.countDigits(octet);
+    int point = (byte) (octet >>> (8 * whole)) == '.' ? 1 : 0;
+    long joined = point == 0 ? octet : Octets.without(octet, whole);
+    int digits = length - minus - point;
+    if (length == Long.BYTES || digits == 0 || digits != Octets.countDigits(joined)) {
+      return parseAny(bytes, from);
+    }
+    double magnitude = Octets.value(joined, digits) / POWERS_OF_TEN[digits - whole];
+    return Double.longBitsToDouble(Double.doubleToRawLongBits(magnitude) | ((long) minus << 63));
+  }
+
+  /** For what is more than seven characters of a minus, digits and a point. */
+  private double parseAny(byte[] bytes, int from) {
+    int start = bytes[from] == '-' || bytes[from] == '+' ? from + 1 : from;
     int at = start;
     long mantissa = 0;
     for (int digit = bytes[at] - '0'; digit >= 0 && digit <= 9; digit = bytes[++at] - '0') {
@@ -51,7 +71,7 @@ final class DecimalParser {
     // Both operands are exact, so the one rounding gives the nearest double (Clinger 1990).
     double magnitude =
         exponent < 0 ? mantissa / POWERS_OF_TEN[-exponent] : mantissa * POWERS_OF_TEN[exponent];
-    return Double.longBitsToDouble(Double.doubleToRawLongBits(magnitude) | minus << 63);
+    return bytes[from] == '-' ? -magnitude : magnitude;
   }
 
   /** Reads the exponent and moves the end past it. Without digits, it is no part of the number. */

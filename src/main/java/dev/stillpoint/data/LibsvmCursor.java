@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** Parses lines of {@code label [qid:N] index:value ... [# comment]}, on bytes. */
 final class LibsvmCursor implements RowCursor {
   private static final int LABEL_SLOT_BITS = 10;
+  private static final short ONE_AND_SPACE = '1' | ' ' << 8;
 
   private final Lines lines;
   private final Labels.@Nullable Kind labelKind;
@@ -51,25 +52,35 @@ final class LibsvmCursor implements RowCursor {
     }
   }
 
+  /** Returns where the next entry may start. */
   private int readEntry(byte[] bytes, int from, ChunkBuilder builder) {
+    long octet = Octets.at(bytes, from);
+    int digits = Octets.countDigits(octet);
+    int colon = from + digits;
+    int index = Octets.value(octet, digits);
+    if (digits == 0 || bytes[colon] != ':') {
+      colon = longIndexEnd(bytes, from);
+      index = (int) decimals.parse(bytes, from);
+    }
+    boolean one = (short) Octets.at(bytes, colon + 1) == ONE_AND_SPACE;
+    double value = one ? 1 : decimals.parse(bytes, colon + 1);
+    int end = one ? colon + 2 : decimals.end();
+    if (index > Limits.INDEX || !Double.isFinite(value) || !endsToken(bytes[end])) {
+      throw badEntry(from);
+    }
+    builder.add(index, value);
+    return bytes[end] == ' ' ? end + 1 : end;
+  }
+
+  private int longIndexEnd(byte[] bytes, int from) {
     int at = from;
-    long index = 0;
-    for (int digit = bytes[at] - '0'; digit >= 0 && digit <= 9; digit = bytes[++at] - '0') {
-      index = Math.min(10 * index + digit, Integer.MAX_VALUE);
+    while (bytes[at] >= '0' && bytes[at] <= '9') {
+      at++;
     }
-    if (bytes[at] != ':' || at == from || index > Limits.INDEX) {
+    if (at == from || bytes[at] != ':') {
       throw badEntry(from);
     }
-    if (bytes[at + 1] == '1' && bytes[at + 2] == ' ') {
-      builder.add((int) index, 1);
-      return at + 3;
-    }
-    double value = decimals.parse(bytes, at + 1);
-    if (!Double.isFinite(value) || !endsToken(bytes[decimals.end()])) {
-      throw badEntry(from);
-    }
-    builder.add((int) index, value);
-    return decimals.end();
+    return at;
   }
 
   /** Returns where the entries start. Rows that are only scored may have no label. */
@@ -154,7 +165,7 @@ final class LibsvmCursor implements RowCursor {
 
   private static int skipSpaces(byte[] bytes, int from) {
     int at = from;
-    while (bytes[at] == ' ' || bytes[at] == '\t') {
+    while (bytes[at] <= ' ' && (bytes[at] == ' ' || bytes[at] == '\t')) {
       at++;
     }
     return at;
@@ -165,6 +176,6 @@ final class LibsvmCursor implements RowCursor {
   }
 
   private static boolean endsRow(byte next) {
-    return next == '\n' || next == '\r' || next == '#';
+    return next <= '#' && (next == '\n' || next == '\r' || next == '#');
   }
 }

@@ -4,16 +4,13 @@ import dev.stillpoint.InputException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 
 /**
  * The lines of a list of pieces, in place in a buffer. A line ends with LF, CRLF or CR, and the
- * buffer always holds one of these at {@link #to}, so that a parser needs no other bound.
+ * buffer always holds one of these at {@link #to}, and seven more bytes, so that a parser needs no other bound.
  */
 final class Lines implements AutoCloseable {
   /** Opens a file, decompressed, at an offset. */
@@ -22,8 +19,6 @@ final class Lines implements AutoCloseable {
     InputStream open(String path, long offset) throws IOException;
   }
 
-  private static final VarHandle WORDS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final int READ_BYTES = 1 << 17;
   private static final byte[] BYTE_ORDER_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
 
@@ -137,16 +132,13 @@ final class Lines implements AutoCloseable {
     byte[] bytes = buffer;
     int at = start;
     while (true) {
-      long word = (long) WORDS.get(bytes, at);
-      long upToCr = (word - 0x0E0E0E0E0E0E0E0EL) & ~word & 0x8080808080808080L;
-      if (upToCr == 0) {
+      int plain = Octets.countAbove(Octets.at(bytes, at), '\r');
+      if (plain == Long.BYTES) {
         at += Long.BYTES;
+      } else if (bytes[at + plain] == '\n' || bytes[at + plain] == '\r') {
+        return at + plain;
       } else {
-        at += Long.numberOfTrailingZeros(upToCr) >>> 3;
-        if (bytes[at] == '\n' || bytes[at] == '\r') {
-          return at;
-        }
-        at++;
+        at += plain + 1;
       }
     }
   }

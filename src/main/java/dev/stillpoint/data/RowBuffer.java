@@ -45,6 +45,16 @@ final class RowBuffer {
   /** Sorts the open row. An index that it holds twice is added up if that is allowed. */
   void sortRow(boolean addDuplicates) {
     int from = start[rows];
+    int gaps = 0;
+    for (int e = from + 1; e < size; e++) {
+      gaps |= column[e] - column[e - 1] - 1;
+    }
+    if (gaps < 0) {
+      sort(from, addDuplicates);
+    }
+  }
+
+  private void sort(int from, boolean addDuplicates) {
     long[] order = new long[size - from];
     double[] values = Arrays.copyOfRange(value, from, size);
     Arrays.setAll(order, e -> (long) column[from + e] << 32 | e);
@@ -62,19 +72,52 @@ final class RowBuffer {
     }
   }
 
-  /** Closes the open row, whose indices ascend, and drops its zeros. */
-  void endRow(double label, double weight) {
-    int kept = start[rows];
-    boolean ones = allOnes;
-    for (int e = kept; e < size; e++) {
-      double entry = value[e];
-      if (entry != 0) {
-        column[kept] = column[e];
-        value[kept++] = entry;
-        ones &= entry == 1;
+  /** Drops the sorted open row's indices outside a range, and counts their values but for zeros. */
+  int clipRow(int lowest, int highest) {
+    if (lowestIndex() >= lowest && highestIndex() <= highest) {
+      return 0;
+    }
+    int end = size;
+    int dropped = 0;
+    size = start[rows];
+    for (int e = size; e < end; e++) {
+      if (column[e] >= lowest && column[e] <= highest) {
+        add(column[e], value[e]);
+      } else if (value[e] != 0) {
+        dropped++;
       }
     }
-    allOnes = ones;
+    return dropped;
+  }
+
+  /** The sorted open row's first index, or the largest int if it has none. */
+  int lowestIndex() {
+    return size == start[rows] ? Integer.MAX_VALUE : column[start[rows]];
+  }
+
+  /** The sorted open row's last index, or -1. */
+  int highestIndex() {
+    return size == start[rows] ? -1 : column[size - 1];
+  }
+
+  /** Closes the open row, whose indices ascend, and drops its zeros. Returns its hash. */
+  long endRow(double label, double weight) {
+    int[] columns = column;
+    double[] values = value;
+    int end = size;
+    int kept = start[rows];
+    long unlikeOne = 0;
+    long hash = 0;
+    for (int e = kept; e < end; e++) {
+      double entry = values[e];
+      if (entry != 0) {
+        unlikeOne |= Double.doubleToRawLongBits(entry) ^ Double.doubleToRawLongBits(1);
+        hash += Hashes.entry(columns[e], entry);
+        columns[kept] = columns[e];
+        values[kept++] = entry;
+      }
+    }
+    allOnes &= unlikeOne == 0;
     size = kept;
     width = size == 0 ? 0 : Math.max(width, column[size - 1] + 1);
     if (rows == labels.length) {
@@ -85,6 +128,7 @@ final class RowBuffer {
     labels[rows] = label;
     weights[rows++] = weight;
     start[rows] = size;
+    return hash;
   }
 
   /** Takes out the closed rows, with firstIndex as column 0, in the smaller of the two layouts. */
