@@ -134,7 +134,12 @@ final class ColumnProfile implements Serializable {
     return !repeated && numbers + lookalikes + words > Math.max(1, gaps);
   }
 
-  boolean isRepeated() {
+  /** Whether every row holds the same text. */
+boolean isOneWord() {
+return isText() && gaps == 0 && values.size() == 1;
+}
+
+boolean isRepeated() {
     return repeated;
   }
 

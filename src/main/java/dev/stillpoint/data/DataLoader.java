@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class DataLoader {
   private final JavaSparkContext spark;
   private final ReadOptions options;
+private @Nullable Partitions cluster;
 
   public DataLoader(JavaSparkContext spark, ReadOptions options) {
     this.spark = spark;
@@ -61,7 +62,8 @@ public final class DataLoader {
     Labels.Kind kind = loss == null ? null : Target.labelKindOf(loss);
     Labels.Kind read = kind == Labels.Kind.NUMERIC ? kind : Labels.Kind.MULTICLASS;
     checkOptions(read);
-    try (Scan scan = Scan.of(FrameSource.open(frame, columns, read), Target.learning(read))) {
+    Source source = FrameSource.open(frame, columns, read);
+try (Scan scan = Scan.of(source, Target.learning(read), cluster().slots())) {
       Labels labels = FrameSource.labels(scan.classes(), columns, kind);
       return split(scan, coding(scan, labels, validation), validation, List.of());
     }
@@ -99,16 +101,23 @@ public final class DataLoader {
     }
   }
 
-  private InputFiles list(String path) {
+  private Partitions cluster() {
+if (cluster == null) {
+cluster = Partitions.of(spark);
+}
+return cluster;
+}
+
+private InputFiles list(String path) {
     return InputFiles.list(path, spark.hadoopConfiguration());
   }
 
   private Scan scan(InputFiles input, Target target) {
     TextFiles files = new TextFiles(spark, input, new Storage(spark));
     Format format = Formats.of(input, files.storage(), options.format());
-    Partitions defaults = Partitions.of(spark);
+    Partitions defaults = cluster();
     int count = options.partitions() > 0 ? options.partitions() : defaults.countFor(input.bytes());
-    Scan scan = Scan.of(open(files, format, count, target), target);
+    Scan scan = Scan.of(open(files, format, count, target), target, defaults.slots());
     if (options.partitions() > 0
         || scan.source().layout() != Source.Layout.FINAL
         || defaults.fits(scan.bytes(), count)) {
@@ -117,7 +126,8 @@ public final class DataLoader {
     // The rows take much more room than their text. To read again, and not to cut what was read,
     // gives the shards that the same count gives when a resumed run asks for it.
     scan.close();
-    return Scan.of(open(files, format, defaults.countFor(scan.bytes()), target), target);
+    int more = defaults.countFor(scan.bytes());
+return Scan.of(open(files, format, more, target), target, defaults.slots());
   }
 
   private Source open(TextFiles files, Format format, int partitions, Target target) {
@@ -134,7 +144,7 @@ public final class DataLoader {
       return new Sharding(scan, scan.source().chunks().getNumPartitions());
     }
     int given = options.partitions();
-    return new Sharding(scan, given > 0 ? given : Partitions.of(spark).countFor(scan.bytes()));
+    return new Sharding(scan, given > 0 ? given : cluster().countFor(scan.bytes()));
   }
 
   private Coding coding(Scan scan, Labels labels, Validation validation) {

@@ -1,5 +1,7 @@
 package dev.stillpoint.data;
 
+import dev.stillpoint.sampling.Hash;
+
 /**
  * The hash of rows r0, r1, ... is the sum of hash(ri) times BASE to the power i, so the hashes of
  * consecutive ranges combine to the same value wherever the ranges were cut.
@@ -9,12 +11,8 @@ final class Hashes {
 
   private Hashes() {}
 
-  /** SplitMix64's output for the state x times its increment. */
   static long mix(long x) {
-    long z = (x + 1) * BASE;
-    z = (z ^ (z >>> 30)) * 0xBF58476D1CE4E5B9L;
-    z = (z ^ (z >>> 27)) * 0x94D049BB133111EBL;
-    return z ^ (z >>> 31);
+    return Hash.at(x, 0);
   }
 
   /** A term of a row's hash; cheaper than {@link #mix}, since every entry pays for it. */

@@ -25,7 +25,8 @@ final class MappingLearner {
   private final List<Column> encoded = new ArrayList<>();
 
   private final List<String> empty = new ArrayList<>();
-  private final List<String> ids = new ArrayList<>();
+  private final List<String> constant = new ArrayList<>();
+private final List<String> ids = new ArrayList<>();
   private final List<String> filled = new ArrayList<>();
   private final List<String> texts = new ArrayList<>();
 
@@ -49,6 +50,7 @@ final class MappingLearner {
       throw nothingToEncode(profile);
     }
     note(notes, "Left out as empty: %s.", empty);
+note(notes, "Left out as the same text in every row: %s.", constant);
     note(notes, "Left out as a row id: %s. To use it, list it in --features.", ids);
     note(
         notes, "Gaps are filled with the column's mean: %s. --missing error refuses them.", filled);
@@ -92,7 +94,9 @@ final class MappingLearner {
       empty.add(Cells.quote(name));
     } else if (!askedFor && profile.isDistinct() && (profile.isText() || isNamedLikeId(column))) {
       ids.add(Cells.quote(name));
-    } else if (profile.isText()) {
+    } else if (!askedFor && profile.isOneWord()) {
+constant.add(Cells.quote(name));
+} else if (profile.isText()) {
       encoded.add(text(name, profile));
     } else {
       encoded.add(Column.number(name, profile.mean()));

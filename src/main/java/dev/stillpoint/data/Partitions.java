@@ -1,5 +1,6 @@
 package dev.stillpoint.data;
 
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.spark.SparkConf;
@@ -20,18 +21,22 @@ record Partitions(int slots, long largestBytes) {
   private static final long SMALLEST_BYTES = 1 << 20;
 
   private static final int FEW = 16;
+private static final long YOUNG_MILLIS = 60_000;
+private static final long ARRIVAL_MILLIS = 1000;
 
   /** A shard may be in memory twice while it is packed, beside the cache and Spark itself. */
   private static final int MEMORY_PER_SHARD = 6;
 
   static Partitions of(JavaSparkContext spark) {
     SparkConf conf = spark.getConf();
+    if (!spark.isLocal() && requestedCores(conf, 1) == 0) {
+      awaitExecutors(spark);
+    }
     int taskCores = conf.getInt("spark.task.cpus", 1);
     int cores = spark.defaultParallelism();
     long memoryPerCore = Runtime.getRuntime().maxMemory() / cores;
     if (!spark.isLocal()) {
-      // The list of executors includes the driver.
-      int registered = spark.sc().statusTracker().getExecutorInfos().length - 1;
+      int registered = executors(spark);
       int executorCores =
           conf.getInt("spark.executor.cores", registered > 0 ? Math.max(1, cores / registered) : 1);
       cores = Math.max(cores, requestedCores(conf, executorCores));
@@ -40,6 +45,30 @@ record Partitions(int slots, long largestBytes) {
     return new Partitions(
         Math.max(1, cores / taskCores),
         Math.min(LARGEST_BYTES, memoryPerCore * taskCores / MEMORY_PER_SHARD));
+  }
+
+  private static int executors(JavaSparkContext spark) {
+    // The list includes the driver.
+    return spark.sc().statusTracker().getExecutorInfos().length - 1;
+  }
+
+  /** Waits for the first executor, and in a young application for those that come with it. */
+  private static void awaitExecutors(JavaSparkContext spark) {
+    Jobs.run(
+        spark.sc(),
+        () -> {
+          if (executors(spark) <= 0) {
+            // Under dynamic allocation, only a job brings one.
+            spark.parallelize(List.of(0), 1).count();
+          }
+          int seen = -1;
+          while (seen < executors(spark)
+              && System.currentTimeMillis() - spark.startTime() < YOUNG_MILLIS) {
+            seen = executors(spark);
+            Thread.sleep(ARRIVAL_MILLIS);
+          }
+          return seen;
+        });
   }
 
   /** The cores that were asked for, since their executors may not have registered yet. */

@@ -53,22 +53,6 @@ public record ReadOptions(
     return new Builder();
   }
 
-  /** These options with another partition count. */
-  public ReadOptions withPartitions(int count) {
-    return new ReadOptions(
-        format,
-        label,
-        weight,
-        features,
-        exclude,
-        categorical,
-        hashBits,
-        missing,
-        positive,
-        balanced,
-        count);
-  }
-
   /** Sets options by name. */
   public static final class Builder {
     private @Nullable Format format;

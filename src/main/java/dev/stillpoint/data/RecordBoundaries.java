@@ -26,7 +26,7 @@ final class RecordBoundaries {
     }
     Storage storage = files.storage();
     List<long[]> answers =
-        Jobs.run(
+        Jobs.run(files.spark().sc(), 
             () ->
                 files
                     .tasks(plan)

@@ -31,12 +31,12 @@ final class Scan implements AutoCloseable {
     classes = new Classes(target);
   }
 
-  /** Reads the source, and throws its first fault. */
-  static Scan of(Source source, Target target) {
+  /** Reads the source on so many slots, and throws its first fault. */
+static Scan of(Source source, Target target, int slots) {
     Scan scan = new Scan(source, target);
     source.chunks().persist(StorageLevel.MEMORY_AND_DISK());
     try {
-      scan.read();
+      scan.read(slots);
       scan.number();
       return scan;
     } catch (RuntimeException e) {
@@ -46,15 +46,15 @@ final class Scan implements AutoCloseable {
   }
 
   /** Works in growing waves, so that an early fault in a huge input is reported early. */
-  private void read() {
+  private void read(int slots) {
     JavaRDD<ChunkInfo> infos = source.chunks().map(Chunk::info);
     int count = infos.getNumPartitions();
-    int wave = Math.max(SMALLEST_WAVE, 4 * infos.context().defaultParallelism());
+    int wave = Math.max(SMALLEST_WAVE, 4 * slots);
     boolean ordered = source.layout() != Source.Layout.SCATTERED;
     while (byPartition.size() < count && infos().stream().allMatch(i -> i.fault() == null)) {
       int end = ordered ? Math.min(count, wave + 4 * byPartition.size()) : count;
       int[] partitions = IntStream.range(byPartition.size(), end).toArray();
-      byPartition.addAll(List.of(Jobs.run(() -> infos.collectPartitions(partitions))));
+      byPartition.addAll(List.of(Jobs.run(infos.context(), () -> infos.collectPartitions(partitions))));
     }
   }
 

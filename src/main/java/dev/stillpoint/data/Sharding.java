@@ -61,7 +61,7 @@ final class Sharding {
     JavaRDD<PackedShard> packed = pack(coding, selection).persist(StorageLevel.MEMORY_AND_DISK());
     try {
       List<ShardInfo> infos =
-          Jobs.run(() -> packed.map(PackedShard::summary).collect()).stream()
+          Jobs.run(packed.context(), () -> packed.map(PackedShard::summary).collect()).stream()
               .map(PackedShard.Summary::expand)
               .toList();
       Dataset dataset = new Dataset(packed, infos, coding, notes, fingerprint(coding, selection));

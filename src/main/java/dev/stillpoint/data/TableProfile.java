@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
+import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
 /** The profiles of a table's columns, within a bounded amount of memory. */
@@ -29,10 +30,10 @@ final class TableProfile implements Serializable {
   static TableProfile of(
       Table table, List<Integer> columns, List<ColumnProfile.Collect> collect, boolean hashing) {
     int[] places = columns.stream().mapToInt(Integer::intValue).toArray();
-    return Jobs.run(
+    JavaRDD<CellCursor> cursors = table.cursors(Set.copyOf(columns));
+return Jobs.run(cursors.context(), 
         () ->
-            table
-                .cursors(Set.copyOf(columns))
+            cursors
                 .map(cursor -> new TableProfile(collect, hashing).read(cursor, places))
                 .treeAggregate(
                     new TableProfile(collect, hashing), TableProfile::merge, TableProfile::merge));

@@ -83,7 +83,7 @@ record TextFiles(JavaSparkContext spark, InputFiles input, Storage storage) {
         cut(input.whole(position.file()).between(0, position.offset()), position.offset());
     return before.size() <= 1
         ? countLines(files, before)
-        : Jobs.run(() -> tasks(before).map(p -> countLines(files, List.of(p))).reduce(Long::sum));
+        : Jobs.run(spark.sc(), () -> tasks(before).map(p -> countLines(files, List.of(p))).reduce(Long::sum));
   }
 
   InputException error(Position position, String cause) {

@@ -2,6 +2,7 @@ package dev.stillpoint.data;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.model.Cells;
+import dev.stillpoint.sampling.Hash;
 import java.io.Serializable;
 
 /** Where the validation rows come from. */
@@ -16,7 +17,10 @@ public sealed interface Validation extends Serializable {
 
   /** A share of the training rows, drawn by row number and so the same for any partitioning. */
   record Fraction(double share, long seed) implements Validation {
-    /** Refuses a share that leaves either part empty. */
+    /** Keeps these draws apart from the batches that the same seed gives. */
+private static final long STREAM = Long.MIN_VALUE;
+
+/** Refuses a share that leaves either part empty. */
     public Fraction {
       if (!(share > 0 && share < 1)) {
         throw new InputException(
@@ -25,7 +29,7 @@ public sealed interface Validation extends Serializable {
     }
 
     boolean holdsOut(long row) {
-      return (Hashes.mix(Hashes.mix(seed) + row) >>> 11) * 0x1p-53 < share;
+      return Hash.uniform(Hash.at(seed, STREAM), row) < share;
     }
   }
 

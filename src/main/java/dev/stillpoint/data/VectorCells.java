@@ -22,7 +22,7 @@ final class VectorCells {
 
   /** The mapping for vectors of the first of these sizes. */
   static FeatureMapping mapping(String name, JavaRDD<Integer> allSizes) {
-    List<Integer> sizes = Jobs.run(() -> allSizes.take(1));
+    List<Integer> sizes = Jobs.run(allSizes.context(), () -> allSizes.take(1));
     if (sizes.isEmpty()) {
       throw InputFiles.noRows(name);
     }

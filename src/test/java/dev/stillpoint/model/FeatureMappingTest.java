@@ -1,0 +1,69 @@
+package dev.stillpoint.model;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.stillpoint.linalg.Rows;
+import dev.stillpoint.model.FeatureMapping.Column;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.Test;
+
+class FeatureMappingTest {
+  private static final FeatureMapping TABLE =
+      FeatureMapping.table(
+          List.of(Column.categorical("plan", List.of("basic", "pro")), Column.number("age", 40)), 0);
+
+  private static Map<Integer, Double> entries(Rows row) {
+    Map<Integer, Double> entries = new TreeMap<>();
+    row.forEach(0, entries::put);
+    return entries;
+  }
+
+  @Test
+  void cellsAreMatchedByName() {
+    RowEncoder encoder = TABLE.encoder();
+    assertThat(entries(encoder.encode(Map.of("AGE", 7, "plan", " pro ", "other", 1))))
+        .isEqualTo(Map.of(1, 1.0, 2, 7.0));
+    assertThat(entries(encoder.encode(Map.of("age", "NA", "plan", "new"))))
+        .isEqualTo(Map.of(2, 40.0));
+    assertThatThrownBy(() -> encoder.encode(Map.of("plan", "pro"))).hasMessageContaining("'age'");
+    assertThatThrownBy(() -> encoder.encode(Map.of("age", "7f", "plan", "pro")))
+        .hasMessageContaining("'7f'");
+  }
+
+  @Test
+  void indicesAreThoseOfTheFile() {
+    RowEncoder encoder = FeatureMapping.indexed(1, 3).encoder();
+    assertThat(entries(encoder.encode(new int[] {3, 9, 1, 0}, new double[] {5, 6, 7, 8})))
+        .isEqualTo(Map.of(0, 7.0, 2, 5.0));
+  }
+
+  /** The bucket is from zlib's CRC-32. Stored models rely on it. */
+  @Test
+  void hashBucketsAreFixed() {
+    FeatureMapping hashed = FeatureMapping.table(List.of(Column.hashed("plan")), 20);
+    assertThat(hashed.encoder().feature(0, "pro")).isEqualTo(1035513);
+  }
+
+  @Test
+  void featuresAreMatchedByName() {
+    FeatureMapping earlier =
+        FeatureMapping.table(
+            List.of(Column.number("age", 1), Column.categorical("plan", List.of("pro"))), 0);
+    assertThat(TABLE.featuresIn(earlier)).containsExactly(-1, 1, 0);
+    assertThat(FeatureMapping.indexed(0, 4).featuresIn(FeatureMapping.indexed(1, 2)))
+        .containsExactly(-1, 0, 1, -1);
+  }
+
+  @Test
+  void mappingAndLabelsSurviveJson() throws IOException {
+    ObjectMapper json = new ObjectMapper();
+    for (Object value : List.of(TABLE, Labels.binary("no", "yes"))) {
+      assertThat(json.readValue(json.writeValueAsString(value), value.getClass())).isEqualTo(value);
+    }
+  }
+}
