@@ -174,7 +174,7 @@ class LostExecutorsIT {
   }
 
   private static Dataset load(String path) {
-    return new DataLoader(spark, ReadOptions.DEFAULTS.withPartitions(4)).load(path, LOGISTIC);
+    return new DataLoader(spark, ReadOptions.builder().partitions(4).build()).load(path, LOGISTIC);
   }
 
   private static double[] fit(
