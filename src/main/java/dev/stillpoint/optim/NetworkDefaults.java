@@ -78,7 +78,9 @@ public final class NetworkDefaults {
     double reach = Math.max(1, reach(problem));
     double scale = problem.data().outputScale();
     double ofOutputs = scale * scale * (GAIN * reach * reach * ofRows + reach * ofLayers);
-    return 1 / (lossCurvature(problem) * ofOutputs + problem.penalty().smoothness());
+    return 1
+        / (lossCurvature(shape.loss(), reach(problem) * scale) * ofOutputs
+            + problem.penalty().smoothness());
   }
 
   /** The size of the labels in the units of the last layer. */
@@ -87,11 +89,10 @@ public final class NetworkDefaults {
     return NetworkScales.labelSize(problem.architecture(), data.statistics()) / data.outputScale();
   }
 
-  private static double lossCurvature(Problem problem) {
-    Loss loss = problem.architecture().loss();
+  static double lossCurvature(Loss loss, double labelSize) {
     if (loss.kind() == Loss.Kind.HUBER) {
       // A bend that is narrow beside the labels holds only a share of the rows.
-      return Math.min(1, 2 * loss.width() / (reach(problem) * problem.data().outputScale()));
+      return Math.min(1, 2 * loss.width() / labelSize);
     }
     return loss.isSmooth() ? loss.curvatureBound() : 0.5;
   }

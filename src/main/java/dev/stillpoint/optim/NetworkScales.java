@@ -1,6 +1,7 @@
 package dev.stillpoint.optim;
 
 import dev.stillpoint.objective.Architecture;
+import dev.stillpoint.objective.Penalty;
 import dev.stillpoint.optim.DataStatistics.FeatureSums;
 import java.util.Arrays;
 import java.util.stream.IntStream;
@@ -52,9 +53,18 @@ public final class NetworkScales {
     return someTiny || !isNearOne(largest) || !isNearOne(labelSize);
   }
 
-  /** Makes every size 1, and centres the features that most rows have if there are biases. */
-  public Scaling scaling() {
-    double[] factors = Arrays.stream(sizes).map(size -> size > 0 ? 1 / size : 0).toArray();
+  /**
+   * Makes every size 1, and centres the features that most rows have if there are biases.
+   *
+   * @param penalty one that stays on the original weights. A tiny feature is raised less, or its
+   *     penalty would become the steepest thing in f.
+   */
+  public Scaling scaling(Penalty penalty) {
+    double floor =
+        Math.sqrt(penalty.smoothness() / NetworkDefaults.lossCurvature(shape.loss(), labelSize))
+            / labelSize;
+    double[] factors =
+        Arrays.stream(sizes).map(size -> size > 0 ? 1 / Math.hypot(size, floor) : 0).toArray();
     double[] centres = new double[factors.length];
     Arrays.setAll(centres, j -> isCommon(j) ? sums.means()[j] * factors[j] : 0);
     return new Scaling(shape, factors, shape.intercept() ? centres : null, labelSize);

@@ -26,7 +26,7 @@ abstract sealed class Position permits LazyPosition, DensePosition {
 
   /** The cheapest kind that is exact for the problem. It takes over the array. */
   static Position of(Problem problem, int stream, double[] start) {
-    return problem.penalty().isConvex() && !problem.hasProx()
+    return problem.penalty().isConvex() && problem.penalty().units() == null && !problem.hasProx()
         ? new LazyPosition(problem, stream, start)
         : new DensePosition(problem, stream, start);
   }

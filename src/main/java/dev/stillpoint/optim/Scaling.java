@@ -2,6 +2,7 @@ package dev.stillpoint.optim;
 
 import dev.stillpoint.linalg.Vectors;
 import dev.stillpoint.objective.Architecture;
+import dev.stillpoint.objective.Penalty;
 import java.util.Arrays;
 import java.util.function.DoubleBinaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +52,16 @@ public record Scaling(
     scale(mapped, (weight, factor) -> factor == 0 ? 0 : weight / factor);
     shiftBiases(1, mapped);
     return mapped;
+  }
+
+  /** A smooth penalty on the original weights, as one on the scaled ones. */
+  public Penalty carry(Penalty penalty) {
+    if (factors == null || penalty.smoothness() == 0) {
+      return penalty;
+    }
+    double[] units = Starts.constant(shape, 1);
+    scale(units, (weight, factor) -> weight * factor);
+    return new Penalty(penalty.l2(), 0, penalty.nonconvex(), Arrays.copyOf(units, shape.weights()));
   }
 
   private void shiftBiases(int sign, double[] x) {

@@ -204,7 +204,8 @@ public final class Fit implements Job {
     }
     return String.format(
         Locale.ROOT,
-        "No step size is safe for a network everywhere; try %.3g.",
-        Math.min(safe, seen.stepSize() / 4));
+        "No step size is safe for a network everywhere; try --step-size %.3g%s.",
+        Math.min(safe, seen.stepSize() / 4),
+        options.get(NetworkOptions.RESCALE) ? " with --rescale" : "");
   }
 }

@@ -5,11 +5,8 @@ import dev.stillpoint.data.Dataset;
 import dev.stillpoint.objective.Activation;
 import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.optim.NetworkScales;
-import dev.stillpoint.optim.Scaling;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 
 /** The options that put hidden layers into a model, and what follows from them. */
 public final class NetworkOptions {
@@ -29,13 +26,26 @@ public final class NetworkOptions {
           Values.choice(Activation.class),
           "tanh (the default), softplus, relu or identity.");
 
-  public static final OptionGroup ALL = OptionGroup.of("Network", HIDDEN, ACTIVATION);
+  public static final Option<Boolean> RESCALE =
+      Option.flag(
+          "rescale",
+          "Take the steps as if features and labels had size 1; the objective stays the same. Default: on where they are far from it, unless --step-size or --init is about the weights as given.");
+
+  public static final OptionGroup ALL = OptionGroup.of("Network", HIDDEN, ACTIVATION, RESCALE);
 
   private NetworkOptions() {}
 
   static void check(Options options) {
     if (options.has(ACTIVATION) && !options.has(HIDDEN)) {
       throw new InputException("--activation needs hidden layers, such as --hidden 32.");
+    }
+    if (options.get(RESCALE) && !options.has(HIDDEN)) {
+      throw new InputException(
+          "--rescale needs hidden layers. For a linear model, svrg needs no scaling.");
+    }
+    if (options.get(RESCALE) && !options.get(TrainOptions.STANDARDIZE) && hasProx(options)) {
+      throw new InputException(
+          "--rescale does not go with --l1 or --project, which need the weights as given. With --l1, try --standardize.");
     }
     if (options.find(HIDDEN).orElse(List.of()).size() > MOST_LAYERS) {
       throw new InputException("--hidden takes at most %d layers.".formatted(MOST_LAYERS));
@@ -55,42 +65,37 @@ public final class NetworkOptions {
   }
 
   /**
-   * Standardises where that was asked for, and else where the data needs it and no option's meaning
-   * would change.
+   * Whether to rescale: as asked, or else if the data needs it and no option would change its
+   * meaning.
    */
-  static Optional<Scaling> scaling(Options options, NetworkScales scales, Consumer<String> notes) {
-    if (options.has(TrainOptions.STANDARDIZE)) {
-      return Optional.of(scales.scaling()).filter(any -> options.get(TrainOptions.STANDARDIZE));
+  static boolean rescales(Options options, NetworkScales scales, Consumer<String> notes) {
+    if (options.has(RESCALE) || options.get(TrainOptions.STANDARDIZE) || !scales.areUneven()) {
+      return options.get(RESCALE) || options.get(TrainOptions.STANDARDIZE);
     }
-    if (!scales.areUneven()) {
-      return Optional.empty();
+    String uneven = "The features or labels are far from size 1, so ";
+    String slow = uneven + "a network may learn slowly. ";
+    boolean ownStart =
+        options
+            .find(TrainOptions.INIT)
+            .filter(start -> !(start instanceof Start.Earlier))
+            .isPresent();
+    if (hasProx(options)) {
+      notes.accept(
+          slow
+              + (options.has(TrainOptions.PROJECT)
+                  ? "Scale the data first."
+                  : "Try --standardize."));
+      return false;
+    } else if (ownStart || options.has(TrainOptions.STEP_SIZE)) {
+      notes.accept(
+          slow + "Try --rescale; --step-size and --init then refer to the rescaled weights.");
+      return false;
     }
-    String uneven = "The features or labels are far from size 1";
-    Optional<Option<?>> obstacle = aboutWeightsAsGiven(options);
-    if (obstacle.isEmpty()) {
-      notes.accept(uneven + ", so --standardize is on. The model takes the data as given.");
-      return Optional.of(scales.scaling());
-    }
-    notes.accept(
-        "%s, so a network may learn slowly. They stay as they are, since %s refers to them; %s."
-            .formatted(
-                uneven,
-                obstacle.get(),
-                options.has(TrainOptions.PROJECT)
-                    ? "scale the data first"
-                    : "--standardize scales them"));
-    return Optional.empty();
+    notes.accept(uneven + "--rescale is on. The model takes the data as given.");
+    return true;
   }
 
-  private static Optional<Option<?>> aboutWeightsAsGiven(Options options) {
-    if (options.has(TrainOptions.INIT)
-        && !(options.get(TrainOptions.INIT) instanceof Start.Earlier)) {
-      return Optional.of(TrainOptions.INIT);
-    }
-    return Stream.<Option<?>>concat(
-            Stream.of(TrainOptions.L2, TrainOptions.L1, TrainOptions.NONCONVEX)
-                .filter(penalty -> options.find(penalty).orElse(0.0) > 0),
-            Stream.of(TrainOptions.PROJECT, TrainOptions.STEP_SIZE).filter(options::has))
-        .findFirst();
+  private static boolean hasProx(Options options) {
+    return options.has(TrainOptions.PROJECT) || options.find(TrainOptions.L1).orElse(0.0) > 0;
   }
 }

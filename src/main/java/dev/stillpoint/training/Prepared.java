@@ -107,14 +107,17 @@ public final class Prepared implements AutoCloseable {
         dataSets(data).stream().map(set -> new CachedShards(set.shards(), set.infos())).toList();
     engine = Engine.open(cached, ShardWorker::new, resolved.get(ENGINE), notes);
     try {
-      scaling = chooseScaling(architecture, resolved);
-      boolean scaledNetwork = !architecture.isLinear() && scaling.factors() != null;
-      options = scaledNetwork ? resolved.with(STANDARDIZE, true) : resolved;
+      Penalty penalty =
+          new Penalty(lambda(resolved, L2), lambda(resolved, L1), lambda(resolved, NONCONVEX));
+      scaling = chooseScaling(architecture, resolved, penalty);
+      boolean network = !architecture.isLinear();
+      options =
+          network ? resolved.with(NetworkOptions.RESCALE, scaling.factors() != null) : resolved;
       noteSymmetry(architecture);
       problem =
           new Problem(
               architecture,
-              new Penalty(lambda(L2), lambda(L1), lambda(NONCONVEX)),
+              network && !options.get(STANDARDIZE) ? scaling.carry(penalty) : penalty,
               options.find(PROJECT).orElse(Constraint.NONE),
               sharded(0, scaling),
               data.validation() == null ? null : sharded(1, scaling));
@@ -223,12 +226,14 @@ public final class Prepared implements AutoCloseable {
     }
   }
 
-  private Scaling chooseScaling(Architecture architecture, Options resolved) {
+  private Scaling chooseScaling(Architecture architecture, Options resolved, Penalty penalty) {
     Scaling none = Scaling.none(architecture);
     DataStatistics statistics = sharded(0, none).statistics();
     if (!architecture.isLinear()) {
-      return NetworkOptions.scaling(resolved, new NetworkScales(architecture, statistics), notes)
-          .orElse(none);
+      NetworkScales scales = new NetworkScales(architecture, statistics);
+      return NetworkOptions.rescales(resolved, scales, notes)
+          ? scales.scaling(resolved.get(STANDARDIZE) ? Penalty.NONE : penalty)
+          : none;
     } else if (resolved.get(STANDARDIZE)) {
       return Scaling.toUnitVariance(architecture, statistics);
     }
@@ -249,7 +254,7 @@ public final class Prepared implements AutoCloseable {
     }
   }
 
-  private double lambda(Option<Double> penalty) {
+  private static double lambda(Options options, Option<Double> penalty) {
     return options.find(penalty).orElse(0.0);
   }
 

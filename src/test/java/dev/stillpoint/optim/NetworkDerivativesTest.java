@@ -100,16 +100,19 @@ class NetworkDerivativesTest {
   }
 
   @Test
-  void scalingKeepsTheLossAndHasDerivativesOfItsOwn() {
+  void scalingKeepsTheObjectiveAndHasDerivativesOfItsOwn() {
     Table table = Table.random(Loss.SQUARED, 90, FEATURES, 0.6, 7);
     Scaling scaling = scaling(regression(FEATURES));
     Data scaled = table.data(scaling, exchange -> exchange, 1, 40);
     double[] x = random(scaling.shape().size(), 8);
     double[] original = scaling.toOriginal(x);
-    assertThat(scaled.pass(x).loss())
-        .isCloseTo(table.data(scaling.shape()).pass(original).loss(), within(1e-12));
+    Penalty penalty = new Penalty(0.1, 0, 0.2);
+    Problem problem =
+        new Problem(scaling.shape(), scaling.carry(penalty), Constraint.NONE, scaled, null);
+    assertThat(value(problem, x))
+        .isCloseTo(value(table.problem(scaling.shape(), penalty), original), within(1e-12));
     assertThat(scaling.fromOriginal(original)).containsExactly(x, within(1e-14));
-    assertDerivatives(new Problem(scaling.shape(), Penalty.NONE, Constraint.NONE, scaled, null));
+    assertDerivatives(problem);
   }
 
   /** A ball that is never reached makes the second run update every weight in every step. */

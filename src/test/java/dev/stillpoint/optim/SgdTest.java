@@ -47,7 +47,7 @@ class SgdTest {
             Naive.moved(
                 g, 1.0 / settings.sampler().batchSize(), naive.rowGradient(batch.row(i), x));
       }
-      double eta = settings.stepSizes().at(t);
+      double eta = settings.stepSizes().at(t, settings.steps());
       double[] next = Naive.moved(x, -eta, g);
       for (int j = 0; j < weights; j++) {
         next[j] =
