@@ -12,13 +12,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param varied the values, by option name, that tell it from the study's other settings
  * @param epsilon the target for the gradient norm; NaN if there is none
- * @param lowerBound f_lo
  */
 public record Combination(
     Map<String, Object> varied,
     SgdSettings settings,
     double epsilon,
-    double lowerBound,
     @Nullable Plan plan,
     Guarantee guarantee,
     Observations observations) {}

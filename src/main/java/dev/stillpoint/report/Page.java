@@ -11,6 +11,7 @@ import java.io.OutputStreamWriter;
 import java.io.StringReader;
 import java.io.Writer;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -89,7 +90,9 @@ public final class Page {
     scope.put("remarks", remarks);
     scope.put("tiles", tiles);
     scope.put("figures", figures);
-    scope.put("sections", sections);
+    scope.put(
+        "sections",
+        sections.stream().sorted(Comparator.comparing(section -> !section.wide())).toList());
     scope.put("repeat", CommandText.of(summary));
     scope.put("style", resource(UPLOT + "dist/uPlot.min.css") + resource(OWN + "css"));
     scope.put("licence", resource(UPLOT + "LICENSE"));

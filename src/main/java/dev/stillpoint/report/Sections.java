@@ -79,10 +79,8 @@ final class Sections {
             "seed")) {
       JsonNode value = options.path(name);
       if (!value.isMissingNode()) {
-        rows.add(
-            List.of(
-                name,
-                value.isFloatingPointNumber() ? figure(value.doubleValue()) : value.asText()));
+        boolean fraction = value.asText().matches("\\d+\\.\\d+(E-?\\d+)?");
+        rows.add(List.of(name, fraction ? figure(value.asDouble()) : value.asText()));
       }
     }
     rows.add(

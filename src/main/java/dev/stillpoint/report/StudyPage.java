@@ -61,7 +61,7 @@ public final class StudyPage {
     page.tile(
         "KR23 bound",
         Json.number(summary, "bound"),
-        figure(summary, "ratio") + " times the weighted mean");
+        Words.rough(summary, "ratio") + " times the weighted mean");
     tile("At the best step, " + count(summary.path("best"), "step"), summary.path("best"));
     tile("At the last step, " + count(summary, "steps"), summary.path("last"));
     if (summary.hasNonNull("target")) {
@@ -181,7 +181,7 @@ public final class StudyPage {
                   interval(one.path("best")),
                   interval(one.path("last")),
                   figure(one, "bound"),
-                  figure(one, "ratio"),
+                  Words.rough(one, "ratio"),
                   one.path("verdict").asText(otherwise)));
       cells.addAll(targets ? List.of(count(one.path("target"), "reachedAt")) : List.of());
       rows.add(cells);
@@ -253,7 +253,7 @@ public final class StudyPage {
       page.section(
           "Expected smoothness",
           List.of(
-              "E‖g‖² ≤ 2A(f − lower bound) + B‖∇f‖² + C for a batch gradient g, with both sides exact at every measured point. A fit only describes these points: it is not a bound."),
+              "E‖g‖² ≤ 2A(f − lower bound) + B‖∇f‖² + C for a batch gradient g, with both sides exact at every measured point. A fit measures f from the lowest value seen, and only describes these points: it is not a bound."),
           List.of("Triple", "A", "B", "C", "On the measured points"),
           rows);
     }

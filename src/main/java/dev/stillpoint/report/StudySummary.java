@@ -87,9 +87,7 @@ public final class StudySummary {
     json.set(
         "plan",
         guarantee instanceof Guarantee.Bound holds ? plan(combination.plan(), holds) : null);
-    return json.set(
-        "secondMoment",
-        secondMoment(new SecondMoments(observations, combination.lowerBound()), guarantee));
+    return json.set("secondMoment", secondMoment(new SecondMoments(observations), guarantee));
   }
 
   private static ObjectNode plan(@Nullable Plan plan, Guarantee.Bound bound) {
@@ -139,7 +137,7 @@ public final class StudySummary {
           .triples()
           .forEach(
               triple -> {
-                SecondMoments.Check check = moments.check(triple);
+                SecondMoments.Check check = moments.check(triple, bound.constants().lowerBound());
                 checks.add(
                     GuaranteeSummary.triple(triple)
                         .put("violations", check.violations())

@@ -128,7 +128,7 @@ public final class StudyWords {
     return switch (one.path("verdict").asText()) {
       case "holds" ->
           "KR23's bound holds: %s, and the bound of %s is %s times that."
-              .formatted(measured, bound, figure(one, "ratio"));
+              .formatted(measured, bound, Words.rough(one, "ratio"));
       case "violated" ->
           "KR23's bound is violated: %s, above the bound of %s.".formatted(measured, bound);
       default ->
@@ -159,7 +159,7 @@ public final class StudyWords {
     String name = family.path("name").asText();
     String measured =
         has(family, "measuredExponent")
-            ? "the measured steps grow as 1/epsilon^" + figure(family, "measuredExponent")
+            ? "the measured steps grow as 1/epsilon^" + Words.rough(family, "measuredExponent")
             : "too few targets were reached after the start to tell how the steps grow";
     return "%s, %s; the theory's rate is 1/epsilon^4."
         .formatted(name.isEmpty() ? "As epsilon falls" : "With " + name, measured);

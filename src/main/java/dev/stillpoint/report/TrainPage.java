@@ -16,6 +16,9 @@ public final class TrainPage {
   /** An optimisation error below this share of the generalisation gap is not worth more steps. */
   private static final double NEGLIGIBLE = 0.1;
 
+  /** No gap below the precision of f itself is claimed. */
+  private static final double ROUNDING = 1e-15;
+
   private final JsonNode summary;
   private final Trace trace;
   private final double[] steps;
@@ -56,7 +59,8 @@ public final class TrainPage {
 
   private static String closeness(JsonNode summary) {
     if (summary.path("gapProven").asBoolean() && Json.number(summary, "gap") < 1) {
-      return ", provably within a relative " + figure(summary, "gap") + " of the optimum.";
+      double gap = Math.max(ROUNDING, Json.number(summary, "gap"));
+      return ", provably within a relative " + figure(gap) + " of the optimum.";
     } else if (has(summary, "gradientNorm")) {
       return ", at a "
           + Sections.gradientName(summary).toLowerCase(Locale.ROOT)

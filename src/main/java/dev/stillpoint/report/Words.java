@@ -29,6 +29,15 @@ final class Words {
     return figure(Json.number(parent, field));
   }
 
+  /** Two significant digits, for a ratio or an exponent. */
+  static String rough(JsonNode parent, String field) {
+    double value = Json.number(parent, field);
+    return figure(
+        Double.isFinite(value)
+            ? new BigDecimal(value).round(new MathContext(2)).doubleValue()
+            : value);
+  }
+
   /** A whole number with all its digits, unless it is huge. */
   static String count(JsonNode parent, String field) {
     double value = Json.number(parent, field);

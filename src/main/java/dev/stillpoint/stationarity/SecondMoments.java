@@ -19,7 +19,8 @@ public final class SecondMoments {
   /** Columns of unit length that are independent by less than this count as dependent. */
   private static final double DEPENDENT = 1e-10;
 
-  private final double[] excess;
+  private final double lowest;
+  private final double[] objective;
   private final double[] norm;
   private final double[] moment;
 
@@ -33,7 +34,8 @@ public final class SecondMoments {
   /** Coefficients that describe the measured points. They bound nothing, and plan nothing. */
   public record Fit(double a, double b, double c, double meanSquaredResidual) {}
 
-  public SecondMoments(Observations observations, double lowerBound) {
+  public SecondMoments(Observations observations) {
+    lowest = observations.lowestObjective();
     double[] objectives = observations.all(Quantity.OBJECTIVE);
     double[] norms = observations.all(Quantity.GRADIENT_NORM);
     double[] moments = observations.all(Quantity.BATCH_SECOND_MOMENT);
@@ -41,7 +43,7 @@ public final class SecondMoments {
         IntStream.range(0, norms.length)
             .filter(i -> Double.isFinite(norms[i] + moments[i]))
             .toArray();
-    excess = Arrays.stream(seen).mapToDouble(i -> objectives[i] - lowerBound).toArray();
+    objective = Arrays.stream(seen).mapToDouble(i -> objectives[i]).toArray();
     norm = Arrays.stream(seen).mapToDouble(i -> norms[i]).toArray();
     moment = Arrays.stream(seen).mapToDouble(i -> moments[i]).toArray();
   }
@@ -50,15 +52,20 @@ public final class SecondMoments {
     return moment.length;
   }
 
-  public Check check(Triple triple) {
+  public Check check(Triple triple, double lowerBound) {
     double[] ratios = new double[points()];
-    Arrays.setAll(ratios, i -> moment[i] <= 0 ? 0 : moment[i] / triple.limit(excess[i], norm[i]));
+    Arrays.setAll(
+        ratios,
+        i -> moment[i] <= 0 ? 0 : moment[i] / triple.limit(objective[i] - lowerBound, norm[i]));
     return new Check(
         Arrays.stream(ratios).filter(ratio -> ratio > 1 + SLACK).count(),
         Arrays.stream(ratios).max().orElse(0));
   }
 
-  /** The least-squares fit of expected smoothness, with no coefficient negative. */
+  /**
+   * The least-squares fit of expected smoothness, with no coefficient negative. The lowest f
+   * measured stands in for the infimum.
+   */
   public Fit fit() {
     return bestOf(IntStream.range(1, 8));
   }
@@ -71,7 +78,7 @@ public final class SecondMoments {
   /** The constrained optimum is the unconstrained one of some subset of the three terms. */
   private Fit bestOf(IntStream subsets) {
     double[][] terms = {
-      Arrays.stream(excess).map(value -> 2 * value).toArray(),
+      Arrays.stream(objective).map(value -> 2 * (value - lowest)).toArray(),
       Arrays.stream(norm).map(value -> value * value).toArray(),
       Arrays.stream(norm).map(value -> 1).toArray()
     };

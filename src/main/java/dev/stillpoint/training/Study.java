@@ -95,7 +95,6 @@ public final class Study implements Job {
         varied,
         setup.settings(),
         one.find(EPSILON).orElse(Double.NaN),
-        one.find(TrainOptions.LOWER_BOUND).orElse(0.0),
         setup.plan(),
         setup.guarantee(),
         new Observations(timetable(setup.settings(), one), replicas));

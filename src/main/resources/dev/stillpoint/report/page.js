@@ -50,8 +50,8 @@ function axis(scale, spacing, least, settings) {
   };
 }
 
-function padded(min, max) {
-  const flat = max - min <= 1e-8 * Math.max(1, Math.abs(max));
+function padded(scale, min, max) {
+  const flat = max - min <= 1e-5 * (scale.log ? 1 : Math.abs(max));
   const margin = flat ? 0.3 : 0.06 * (max - min);
   return [min - margin, max + margin];
 }
@@ -111,7 +111,7 @@ function draw(element, logSteps) {
     legend: { markers: { dash: (u, index) => (series[index].dash ? "dashed" : "solid") } },
     scales: {
       x: { time: false, range: (u, min, max) => (min < max ? [min, max] : [min, min + 1]) },
-      y: { range: (u, min, max) => (min == null ? [0, 1] : padded(min, max)) },
+      y: { range: (u, min, max) => (min == null ? [0, 1] : padded(up, min, max)) },
     },
     axes: [axis(across, 75, bySteps ? 1 : 0, { size: 28 }), axis(up, 36, 0, { size: widest })],
   }, uPlot.join(tables), element);

@@ -1,0 +1,63 @@
+package dev.stillpoint.stationarity;
+
+import dev.stillpoint.objective.Loss;
+import dev.stillpoint.objective.Penalty;
+import dev.stillpoint.optim.Iterate;
+import dev.stillpoint.optim.Problem;
+import dev.stillpoint.optim.Schedule;
+import dev.stillpoint.optim.SgdSettings;
+import dev.stillpoint.optim.Smoothness;
+import dev.stillpoint.optim.StepSizes;
+import dev.stillpoint.optim.Stopping;
+import dev.stillpoint.optim.Table;
+import dev.stillpoint.sampling.Sampler;
+import dev.stillpoint.sampling.Sampling;
+import java.util.List;
+
+/** Problems small enough to solve by hand, and short ways to study them. */
+final class Examples {
+  private Examples() {}
+
+  /** Least squares with f(0) = 7/4, beta = 5/2, x* = 4/5 and f* = 19/20. */
+  static Problem fourRows() {
+    return leastSquares(new Table(new double[][] {{1}, {1}, {2}, {2}}, new double[] {1, 3, 0, 2}));
+  }
+
+  /** f = (x^2 + 1) / 2, whose rows pull towards 1 and -1. */
+  static Problem twoPoints() {
+    return leastSquares(new Table(new double[][] {{1}, {1}}, new double[] {1, -1}));
+  }
+
+  private static Problem leastSquares(Table table) {
+    return table.problem(table.linear(Loss.SQUARED, false), Penalty.NONE);
+  }
+
+  static Sampler sampler(Problem problem, Sampling scheme, long batchSize, long seed) {
+    return new Sampler(scheme, problem.data().rows(), batchSize, seed);
+  }
+
+  static double objective(Problem problem, double[] x) {
+    return problem.objective(x, problem.data().pass(x).loss());
+  }
+
+  /** From a start at zero. */
+  static Constants constants(Problem problem, Sampling scheme, long batchSize, double lowerBound) {
+    double start = objective(problem, new double[problem.architecture().size()]);
+    return new Constants(
+        problem, Smoothness.of(problem), sampler(problem, scheme, batchSize, 0), start, lowerBound);
+  }
+
+  static Ensemble.Run run(
+      Sampler sampler, double stepSize, long steps, double kappa, int replicas) {
+    StepSizes sizes = new StepSizes(Schedule.CONSTANT, stepSize);
+    return new Ensemble.Run(
+        new SgdSettings(sampler, sizes, steps, Iterate.LAST, Stopping.NEVER, step -> false, kappa),
+        new Observations(Timetable.geometric(steps, 40, kappa, sampler.seed()), replicas));
+  }
+
+  static Observations finish(Problem problem, Ensemble.Run run, double... start) {
+    Ensemble ensemble = new Ensemble(problem, List.of(run), start, (index, step) -> {});
+    while (ensemble.advance()) {}
+    return run.observations();
+  }
+}
