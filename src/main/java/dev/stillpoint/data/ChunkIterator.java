@@ -5,15 +5,17 @@ import java.util.Iterator;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 
-/** The chunks of one task, read on demand. A chunk with a fault is the last. */
+/** The chunks of one task, read on demand. A chunk with a fault is the last of its run. */
 final class ChunkIterator implements Iterator<Chunk> {
   private final RowCursor cursor;
-  private final ChunkBuilder builder;
+  private final Target target;
+  private ChunkBuilder builder;
   private boolean onRow;
   private @Nullable Fault fault;
 
   ChunkIterator(RowCursor cursor, Target target) {
     this.cursor = cursor;
+    this.target = target;
     builder = new ChunkBuilder(target, cursor::position);
     step();
   }
@@ -35,7 +37,13 @@ final class ChunkIterator implements Iterator<Chunk> {
       }
     } while (onRow && cursor.follows() && !builder.isFull());
     Chunk chunk = builder.build(start, fault);
-    fault = null;
+    if (fault != null) {
+      fault = null;
+      onRow = cursor.skipRun();
+    }
+    if (onRow && !cursor.follows()) {
+      builder = new ChunkBuilder(target, cursor::position);
+    }
     return chunk;
   }
 

@@ -42,7 +42,8 @@ final class FrameSource {
     Target target = Target.learning(labelKind).withMapping(mapping);
     JavaRDD<Chunk> chunks =
         rows.mapPartitionsWithIndex(
-            (p, part) -> new ChunkIterator(new Cursor(p, part, labelKind, mapping.size()), target),
+            (p, part) ->
+                new ChunkIterator(new FrameRows(p, part, labelKind, mapping.size()), target),
             false);
     return new Source(
         NAME,
@@ -73,7 +74,7 @@ final class FrameSource {
         IntStream.range(0, count).mapToObj(Integer::toString).toList());
   }
 
-  private static final class Cursor implements RowCursor {
+  private static final class FrameRows implements RowCursor {
     private final int partition;
     private final Iterator<Row> rows;
     private final Labels.Kind labelKind;
@@ -81,7 +82,7 @@ final class FrameSource {
     private Row row = RowFactory.create();
     private long number = -1;
 
-    Cursor(int partition, Iterator<Row> rows, Labels.Kind labelKind, int size) {
+    FrameRows(int partition, Iterator<Row> rows, Labels.Kind labelKind, int size) {
       this.partition = partition;
       this.rows = rows;
       this.labelKind = labelKind;

@@ -26,7 +26,7 @@ final class MappingLearner {
 
   private final List<String> empty = new ArrayList<>();
   private final List<String> constant = new ArrayList<>();
-private final List<String> ids = new ArrayList<>();
+  private final List<String> ids = new ArrayList<>();
   private final List<String> filled = new ArrayList<>();
   private final List<String> texts = new ArrayList<>();
 
@@ -50,7 +50,7 @@ private final List<String> ids = new ArrayList<>();
       throw nothingToEncode(profile);
     }
     note(notes, "Left out as empty: %s.", empty);
-note(notes, "Left out as the same text in every row: %s.", constant);
+    note(notes, "Left out as the same text in every row: %s.", constant);
     note(notes, "Left out as a row id: %s. To use it, list it in --features.", ids);
     note(
         notes, "Gaps are filled with the column's mean: %s. --missing error refuses them.", filled);
@@ -95,8 +95,8 @@ note(notes, "Left out as the same text in every row: %s.", constant);
     } else if (!askedFor && profile.isDistinct() && (profile.isText() || isNamedLikeId(column))) {
       ids.add(Cells.quote(name));
     } else if (!askedFor && profile.isOneWord()) {
-constant.add(Cells.quote(name));
-} else if (profile.isText()) {
+      constant.add(Cells.quote(name));
+    } else if (profile.isText()) {
       encoded.add(text(name, profile));
     } else {
       encoded.add(Column.number(name, profile.mean()));
@@ -113,7 +113,7 @@ constant.add(Cells.quote(name));
     }
     if (profile.isForgotten()) {
       throw new InputException(
-          "%s: the text columns have more than %s values, the limit, most of them in %s."
+          "%s: the text columns have more than %s values, the limit; %s has among the most."
                   .formatted(table.name(), Limits.CATEGORIES, Cells.quote(name))
               + " Hash them with --hash-bits 22, or --exclude the column.");
     }

@@ -86,7 +86,8 @@ final class ParquetTable implements Table {
     return frame
         .select(selected.toArray(Column[]::new))
         .javaRDD()
-        .mapPartitions(rows -> List.<CellCursor>of(new Cursor(rows, fieldOf, files)).iterator());
+        .mapPartitions(
+            rows -> List.<CellCursor>of(new PlacedRows(rows, fieldOf, files)).iterator());
   }
 
   private Column readable(StructField field) {
@@ -118,7 +119,7 @@ final class ParquetTable implements Table {
   }
 
   /** Over rows that start with their file's path and their number in it. */
-  private static final class Cursor implements CellCursor {
+  private static final class PlacedRows implements CellCursor {
     private final Iterator<Row> rows;
     private final int[] fieldOf;
     private final Map<String, Integer> files;
@@ -126,7 +127,7 @@ final class ParquetTable implements Table {
     private int file;
     private boolean follows;
 
-    Cursor(Iterator<Row> rows, int[] fieldOf, Map<String, Integer> files) {
+    PlacedRows(Iterator<Row> rows, int[] fieldOf, Map<String, Integer> files) {
       this.rows = rows;
       this.fieldOf = fieldOf;
       this.files = files;
@@ -154,6 +155,16 @@ final class ParquetTable implements Table {
     @Override
     public boolean follows() {
       return follows;
+    }
+
+    @Override
+    public boolean skipRun() {
+      while (advance()) {
+        if (!follows) {
+          return true;
+        }
+      }
+      return false;
     }
 
     @Override

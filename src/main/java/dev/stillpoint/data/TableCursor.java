@@ -54,6 +54,11 @@ final class TableCursor implements RowCursor {
   }
 
   @Override
+  public boolean skipRun() {
+    return cells.skipRun();
+  }
+
+  @Override
   public void read(ChunkBuilder builder) {
     if (roles.label() != ColumnRoles.NONE) {
       readLabel(roles.label(), builder);

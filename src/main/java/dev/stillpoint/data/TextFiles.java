@@ -27,7 +27,7 @@ record TextFiles(JavaSparkContext spark, InputFiles input, Storage storage) {
     return IntStream.range(0, input.files().size())
         .mapToObj(file -> cut(input.whole(file), input.files().get(file).getLen()))
         .flatMap(List::stream)
-        .map(List::of)
+        .<List<Piece>>map(piece -> new ArrayList<>(List.of(piece))) // Kryo cannot read List.of.
         .toList();
   }
 
@@ -83,7 +83,9 @@ record TextFiles(JavaSparkContext spark, InputFiles input, Storage storage) {
         cut(input.whole(position.file()).between(0, position.offset()), position.offset());
     return before.size() <= 1
         ? countLines(files, before)
-        : Jobs.run(spark.sc(), () -> tasks(before).map(p -> countLines(files, List.of(p))).reduce(Long::sum));
+        : Jobs.run(
+            spark.sc(),
+            () -> tasks(before).map(p -> countLines(files, List.of(p))).reduce(Long::sum));
   }
 
   InputException error(Position position, String cause) {

@@ -88,6 +88,8 @@ class FramesTest {
         .partitionBy("part")
         .parquet(path);
     assertThat(refusal(path)).contains("part=late", "row 192: the label is missing");
+    assertThat(refusal(path, ReadOptions.builder().label("a.b")))
+        .contains("part=early", "row 3: a third label");
     List<Example> expected =
         IntStream.range(1, 301)
             .mapToObj(i -> Example.of(i % 2 * 2 - 1, i, i < 9 ? 1 : 0, i < 9 ? 0 : 1))
