@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 public final class DataLoader {
   private final JavaSparkContext spark;
   private final ReadOptions options;
-private @Nullable Partitions cluster;
+  private @Nullable Partitions cluster;
 
   public DataLoader(JavaSparkContext spark, ReadOptions options) {
     this.spark = spark;
@@ -63,7 +63,7 @@ private @Nullable Partitions cluster;
     Labels.Kind read = kind == Labels.Kind.NUMERIC ? kind : Labels.Kind.MULTICLASS;
     checkOptions(read);
     Source source = FrameSource.open(frame, columns, read);
-try (Scan scan = Scan.of(source, Target.learning(read), cluster().slots())) {
+    try (Scan scan = Scan.of(source, Target.learning(read), cluster().slots())) {
       Labels labels = FrameSource.labels(scan.classes(), columns, kind);
       return split(scan, coding(scan, labels, validation), validation, List.of());
     }
@@ -88,8 +88,7 @@ try (Scan scan = Scan.of(source, Target.learning(read), cluster().slots())) {
    */
   public ScoringData loadForScoring(
       String path, FeatureMapping mapping, @Nullable Labels labels, List<String> keep) {
-    InputFiles input = list(path);
-    return new ScoringData(scan(input, Target.under(mapping, labels, keep)), labels, input.paths());
+    return new ScoringData(scan(list(path), Target.under(mapping, labels, keep)), labels);
   }
 
   private void checkOptions(Labels.Kind kind) {
@@ -102,13 +101,13 @@ try (Scan scan = Scan.of(source, Target.learning(read), cluster().slots())) {
   }
 
   private Partitions cluster() {
-if (cluster == null) {
-cluster = Partitions.of(spark);
-}
-return cluster;
-}
+    if (cluster == null) {
+      cluster = Partitions.of(spark);
+    }
+    return cluster;
+  }
 
-private InputFiles list(String path) {
+  private InputFiles list(String path) {
     return InputFiles.list(path, spark.hadoopConfiguration());
   }
 
@@ -127,7 +126,7 @@ private InputFiles list(String path) {
     // gives the shards that the same count gives when a resumed run asks for it.
     scan.close();
     int more = defaults.countFor(scan.bytes());
-return Scan.of(open(files, format, more, target), target, defaults.slots());
+    return Scan.of(open(files, format, more, target), target, defaults.slots());
   }
 
   private Source open(TextFiles files, Format format, int partitions, Target target) {

@@ -52,6 +52,7 @@ final class FrameSource {
         mapping,
         columns.label(),
         List.of(),
+        List.of(),
         at -> NAME + ", row " + (at.offset() + 1) + " of partition " + at.file());
   }
 

@@ -30,7 +30,8 @@ final class LibsvmSource {
                 pieces ->
                     new ChunkIterator(
                         new LibsvmCursor(storage.lines(pieces), target.labelKind()), target));
-    return new Source(name, chunks, files.layout(), mapping, null, List.of(), files::locate);
+    return new Source(
+        name, chunks, files.layout(), mapping, null, List.of(), List.of(), files::locate);
   }
 
   private static boolean namesColumns(ReadOptions options) {

@@ -20,7 +20,10 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.AtomicType;
+import org.apache.spark.sql.types.BooleanType;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DateType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
@@ -66,6 +69,14 @@ final class ParquetTable implements Table {
 
   private static boolean isVector(StructField field) {
     return field.dataType().equals(SQLDataTypes.VectorType());
+  }
+
+  @Override
+  public String typeOf(int column) {
+    DataType type = frame.schema().fields()[column].dataType();
+    boolean exact =
+        type instanceof NumericType || type instanceof BooleanType || type instanceof DateType;
+    return exact ? type.sql() : Table.super.typeOf(column);
   }
 
   @Override

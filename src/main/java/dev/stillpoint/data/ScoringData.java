@@ -12,11 +12,9 @@ import org.jspecify.annotations.Nullable;
 public final class ScoringData implements AutoCloseable {
   private final Scan scan;
   private final JavaRDD<ScoringBlock> blocks;
-  private final List<String> files;
 
-  ScoringData(Scan scan, @Nullable Labels labels, List<String> files) {
+  ScoringData(Scan scan, @Nullable Labels labels) {
     this.scan = scan;
-    this.files = files;
     JavaPairRDD<Long, Chunk> chunks = scan.numbered();
     boolean scattered = scan.source().layout() == Source.Layout.SCATTERED;
     Labels coding = labels == null ? Labels.numeric() : labels;
@@ -38,9 +36,9 @@ public final class ScoringData implements AutoCloseable {
     return scan.rows();
   }
 
-  /** The full paths of the files that hold the rows. */
-  public List<String> files() {
-    return files;
+  /** The SQL type that the text of each kept column stands for. */
+  public List<String> keptTypes() {
+    return scan.source().keptTypes();
   }
 
   /** How many values had an index that the model does not know. */

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param name what messages call it
  * @param chunks not yet computed
  * @param mapping null if it follows from the indices that the chunks hold
+ * @param keptTypes the SQL type of each column that is carried along
  * @param locator names a position for a message: the file and the line or row
  */
 record Source(
@@ -20,6 +21,7 @@ record Source(
     Layout layout,
     @Nullable FeatureMapping mapping,
     @Nullable String labelColumn,
+    List<String> keptTypes,
     List<String> notes,
     Function<Position, String> locator) {
 

@@ -14,6 +14,11 @@ interface Table {
   /** The columns that hold MLlib vectors. */
   List<Integer> vectorColumns();
 
+  /** The SQL type to which a column's text can be cast back without loss. */
+  default String typeOf(int column) {
+    return "string";
+  }
+
   /** One cursor in each partition. Only the given columns need be readable. */
   JavaRDD<CellCursor> cursors(Set<Integer> used);
 

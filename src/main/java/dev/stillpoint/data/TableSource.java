@@ -33,7 +33,9 @@ final class TableSource {
             options.missing(),
             target.mapping() == null);
     String label = roles.label() == ColumnRoles.NONE ? null : names.get(roles.label());
-    return new Source(table.name(), chunks, table.layout(), mapping, label, notes, table::locate);
+    List<String> types = roles.keep().stream().map(table::typeOf).toList();
+    return new Source(
+        table.name(), chunks, table.layout(), mapping, label, types, notes, table::locate);
   }
 
   private static FeatureMapping vectorMapping(Table table, int column) {

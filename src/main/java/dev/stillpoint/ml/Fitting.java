@@ -13,6 +13,7 @@ import dev.stillpoint.report.Trace;
 import dev.stillpoint.training.DataOptions;
 import dev.stillpoint.training.Fit;
 import dev.stillpoint.training.Method;
+import dev.stillpoint.training.NetworkOptions;
 import dev.stillpoint.training.Option;
 import dev.stillpoint.training.Options;
 import dev.stillpoint.training.Prepared;
@@ -61,6 +62,8 @@ final class Fitting {
         Map.ofEntries(
             Map.entry(stage.nonconvex(), TrainOptions.NONCONVEX),
             Map.entry(stage.project(), TrainOptions.PROJECT),
+            Map.entry(stage.hidden(), NetworkOptions.HIDDEN),
+            Map.entry(stage.activation(), NetworkOptions.ACTIVATION),
             Map.entry(stage.classWeight(), DataOptions.CLASS_WEIGHT),
             Map.entry(stage.method(), TrainOptions.METHOD),
             Map.entry(stage.batchSize(), TrainOptions.BATCH_SIZE),

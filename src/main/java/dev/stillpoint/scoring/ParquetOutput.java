@@ -1,5 +1,6 @@
 package dev.stillpoint.scoring;
 
+import dev.stillpoint.data.ScoringData;
 import dev.stillpoint.model.Storage;
 import java.io.IOException;
 import java.io.Serializable;
@@ -13,9 +14,11 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.PartitionCoalescer;
 import org.apache.spark.rdd.PartitionGroup;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
@@ -26,14 +29,21 @@ final class ParquetOutput {
 
   private ParquetOutput() {}
 
-  /** The first columns, as many as {@code texts}, are text and the others doubles. */
-  static void write(List<String> header, int texts, JavaRDD<Object[]> rows, long count, Path folder)
+  /** The rows hold the kept columns as text, then a label or a number, then probabilities. */
+  static void write(
+      List<String> header, ScoringData data, boolean numeric, JavaRDD<Object[]> rows, Path folder)
       throws IOException {
+    List<String> kept = data.keptTypes();
+    int texts = kept.size() + (numeric ? 0 : 1);
     StructType schema = new StructType();
-    for (int c = 0; c < header.size(); c++) {
-      schema = schema.add(header.get(c), c < texts ? DataTypes.StringType : DataTypes.DoubleType);
+    Column[] columns = new Column[header.size()];
+    for (int c = 0; c < columns.length; c++) {
+      // Under its number: a user's name may hold dots or backticks.
+      schema = schema.add("c" + c, c < texts ? DataTypes.StringType : DataTypes.DoubleType);
+      Column cells = functions.col("c" + c);
+      columns[c] = (c < kept.size() ? cells.try_cast(kept.get(c)) : cells).as(header.get(c));
     }
-    int fileCount = (int) Math.min(rows.getNumPartitions(), 1 + count / ROWS_PER_FILE);
+    int fileCount = (int) Math.min(rows.getNumPartitions(), 1 + data.rows() / ROWS_PER_FILE);
     RDD<Row> grouped =
         rows.map(RowFactory::create)
             .rdd()
@@ -41,7 +51,7 @@ final class ParquetOutput {
     SparkSession session = SparkSession.builder().getOrCreate().newSession();
     // Classes may differ only in letter case, and so may their columns.
     session.conf().set("spark.sql.caseSensitive", true);
-    session.createDataFrame(grouped, schema).write().parquet(folder.toString());
+    session.createDataFrame(grouped, schema).select(columns).write().parquet(folder.toString());
 
     FileSystem files = Storage.fileSystem(folder, rows.context().hadoopConfiguration());
     for (FileStatus checksum : files.listStatus(folder, file -> file.getName().endsWith(".crc"))) {

@@ -55,8 +55,7 @@ public final class Predictions {
             if (out.isCsv()) {
               writeCsv(header, rows, draft, conf);
             } else {
-              int texts = kept.size() + (model.architecture().loss().isRegression() ? 0 : 1);
-              ParquetOutput.write(header, texts, rows, data.rows(), draft);
+              ParquetOutput.write(header, data, isNumeric(model), rows, draft);
             }
           });
     } finally {
@@ -80,6 +79,10 @@ public final class Predictions {
     return header;
   }
 
+  private static boolean isNumeric(Model model) {
+    return model.architecture().loss().isRegression();
+  }
+
   /** On a disk of its own, an executor's rows would be written and never found. */
   private static void requireShared(Path folder, Configuration conf) throws IOException {
     if (!Storage.fileSystem(folder, conf).exists(folder)) {
@@ -92,7 +95,7 @@ public final class Predictions {
   private static Iterator<Object[]> rows(
       Model model, Threshold threshold, Iterator<ScoringBlock> blocks) {
     Scorer scorer = new Scorer(model, threshold);
-    boolean numeric = model.architecture().loss().isRegression();
+    boolean numeric = isNumeric(model);
     // Scala's flatMap is lazy in both levels, so one row is held at a time.
     return CollectionConverters.asJava(
         CollectionConverters.asScala(blocks)

@@ -185,6 +185,24 @@ class ScoringCommandsTest {
   }
 
   @Test
+  void keptParquetColumnsKeepTheirTypes() {
+    Dataset<Row> rows =
+        TestSpark.session()
+            .sql(
+                "select *, 1 tenure, 0 spend, 0 visits, 0 tickets from values"
+                    + " (9007199254740993L, date'2024-02-29', 0.10BD), (null, null, null)"
+                    + " t(id, `a.day`, price)");
+    Path data = fresh(".parquet");
+    rows.write().parquet(data.toString());
+    Path out = fresh("");
+    CliRun.of("predict", data, "--model", tabular, "--out", out, "--keep", "id,a.day,price")
+        .endsWith(0);
+    String[] kept = {"id", "`a.day`", "price"};
+    assertThat(TestSpark.session().read().parquet(out.toString()).selectExpr(kept).collectAsList())
+        .isEqualTo(rows.selectExpr(kept).collectAsList());
+  }
+
+  @Test
   void badInputLeavesTheEarlierOutput() throws IOException {
     Path out = file(".csv", "earlier");
     List<Object> call = List.of("--model", indexed, "--out", out, "--overwrite");

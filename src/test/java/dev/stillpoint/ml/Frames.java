@@ -29,11 +29,13 @@ final class Frames {
    */
   static Dataset<Row> of(int classes) {
     Random random = new Random(classes);
+    // MLlib's normal equations find the variance of a constant to be 0 only if nothing rounds.
+    double constant = classes == 0 ? 2 : 1.7;
     List<Row> rows = new ArrayList<>();
     for (int i = 0; i < 120; i++) {
       double[] z = {random.nextGaussian(), random.nextGaussian(), random.nextGaussian()};
       double rare = random.nextInt(4) == 0 ? 1 : 0;
-      double[] x = {z[0], 3 * z[1] + 2, 0.4 * z[2], rare, 1.7, 0, random.nextGaussian()};
+      double[] x = {z[0], 3 * z[1] + 2, 0.4 * z[2], rare, constant, 0, random.nextGaussian()};
       double signal = z[0] - 0.7 * z[1] + 0.5 * z[2] + rare + random.nextGaussian();
       double label =
           classes == 0

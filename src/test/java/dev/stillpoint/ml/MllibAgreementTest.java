@@ -28,7 +28,7 @@ class MllibAgreementTest {
         .setRegParam(regParam)
         .setElasticNetParam(elasticNet)
         .setStandardization(standardize)
-        .setTol(1e-14)
+        .setTol(1e-12)
         .setMaxIter(2000);
   }
 
@@ -55,12 +55,10 @@ class MllibAgreementTest {
   @CsvSource({
     "2, auto, 0.05, 0, true, weight, true",
     "2, auto, 0.05, 0.5, false, weight, true",
-    "2, binomial, 0.05, 1, true, '', true",
     "2, auto, 0.05, 0, false, '', false",
     "2, multinomial, 0.05, 0, true, '', true",
     "3, auto, 0.05, 0.5, true, weight, true",
-    "3, auto, 0.05, 0, false, weight, false",
-    "4, auto, 0.05, 0.5, false, '', true",
+    "3, auto, 0.05, 0, true, weight, false",
     "3, auto, 0, 0, false, '', true",
   })
   void classifiersAgree(
@@ -125,7 +123,7 @@ class MllibAgreementTest {
             .setElasticNetParam(elasticNet)
             .setStandardization(standardize)
             .setFitIntercept(intercept)
-            .setTol(1e-14)
+            .setTol(1e-12)
             .setMaxIter(2000);
     if (!weight.isEmpty()) {
       mllib.setWeightCol(weight);

@@ -1,5 +1,7 @@
 package dev.stillpoint.ml;
 
+import static org.apache.spark.ml.functions.vector_to_array;
+import static org.apache.spark.sql.functions.abs;
 import static org.apache.spark.sql.functions.col;
 import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.when;
@@ -36,6 +38,7 @@ import org.apache.spark.ml.regression.LinearRegression;
 import org.apache.spark.ml.tuning.CrossValidator;
 import org.apache.spark.ml.tuning.CrossValidatorModel;
 import org.apache.spark.ml.tuning.ParamGridBuilder;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.AfterEach;
@@ -205,6 +208,16 @@ class StagesTest {
     assertThat(model.summary().result().measurement().step()).isEqualTo(12);
     assertThat(model.summary().result().measurement().validationLoss()).isFinite();
     assertThat(model.model().provenance()).containsEntry("--method", "sgd");
+  }
+
+  @Test
+  void aNetworkLearnsWhatNoLineCanAndHasNoCoefficients() {
+    Column first = vector_to_array(col("features"), "float64").getItem(0);
+    Dataset<Row> band = binary.withColumn("label", abs(first).lt(0.7).cast("double"));
+    StillpointClassificationModel network =
+        new StillpointClassifier().setHidden(new int[] {8}).setSteps(2000).fit(band);
+    assertThat(network.summary().accuracy()).isGreaterThan(0.95);
+    assertThatThrownBy(network::toLogisticRegressionModel).hasMessageContaining("A network");
   }
 
   @Test
