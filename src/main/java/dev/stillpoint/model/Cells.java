@@ -1,5 +1,6 @@
 package dev.stillpoint.model;
 
+import com.fasterxml.jackson.core.io.NumberInput;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -37,11 +38,8 @@ public final class Cells {
   }
 
   private static double parse(String text) {
-    // The JDK's parser alone would also take 1d, 2f and hexadecimal.
-    if (!isDecimal(text)) {
-      return Double.NaN;
-    }
-    return Double.parseDouble(text);
+    // The parser alone would also take 1d, 2f and hexadecimal.
+    return isDecimal(text) ? NumberInput.parseDouble(text, true) : Double.NaN;
   }
 
   private static boolean isDecimal(String text) {
