@@ -28,7 +28,9 @@ class ResumeTest {
   private static void interrupt(String data, Path dir, String arguments, int advances)
       throws IOException {
     Options options = Options.NONE;
-    List<Option<?>> known = OptionGroup.flatten(TrainOptions.GROUPS);
+    boolean study = arguments.contains("--replicas");
+    List<Option<?>> known =
+        OptionGroup.flatten(study ? StudyOptions.OF_STUDY : TrainOptions.GROUPS);
     for (String word : arguments.split(" ")) {
       String[] pair = word.split("=");
       options =
@@ -39,12 +41,18 @@ class ResumeTest {
     try (Driver driver =
             new Driver(
                 RunFolder.open(FailingStore.healthy(), dir.toString()), options, note -> {});
-        Prepared prepared = Prepared.load(TestSpark.context(), data, options, note -> {})) {
-      Fit fit = new Fit(prepared);
+        Prepared prepared =
+            Prepared.load(
+                TestSpark.context(),
+                data,
+                study ? StudyOptions.combinations(options).get(0) : options,
+                note -> {})) {
+      Job job = study ? new Study(prepared, options) : new Fit(prepared);
       RunIdentity run =
-          RunIdentity.of("train", fit.options().describe(known), prepared.fingerprints());
+          RunIdentity.of(
+              study ? "study" : "train", job.options().describe(known), prepared.fingerprints());
       AtomicInteger left = new AtomicInteger(advances);
-      assertThat(driver.run(fit, run, prepared.clock(), () -> left.decrementAndGet() > 0))
+      assertThat(driver.run(job, run, prepared.clock(), () -> left.decrementAndGet() > 0))
           .isFalse();
     }
   }
@@ -123,5 +131,42 @@ class ResumeTest {
     train(FIXTURE_DATA, temp.resolve("whole"), arguments).endsWith(0);
     assertThat(Model.load(resumed).parameters())
         .containsExactly(Model.load(temp.resolve("whole")).parameters(), within(1e-7));
+  }
+
+  @Test
+  void aStudyEndsBitForBitAsAnUninterruptedOne() throws IOException {
+    String arguments = "--replicas=3 --steps=150 --sampling=importance,bernoulli --batch-size=1,8";
+    study(DATA, temp.resolve("whole"), arguments + " --partitions=3");
+    interrupt(DATA, temp.resolve("resumed"), arguments + " --partitions=3", 222);
+    assertThat(study(DATA, temp.resolve("resumed"), arguments).err()).contains("from step 70");
+    for (String file : List.of("trace.csv", "replicas.csv")) {
+      assertThat(temp.resolve("resumed/" + file))
+          .hasSameBinaryContentAs(temp.resolve("whole/" + file));
+    }
+  }
+
+  /** Its fixture is kept and written as those of the training runs are. */
+  @Test
+  void resumesAStudyOfTheFirstRelease() throws IOException {
+    String arguments = "--l2=0.1 --partitions=2 --replicas=2 --step-size=0.2,0.1 --steps=60";
+    Path fixture = Path.of("src/test/resources/checkpoints/format-1/study");
+    if (Boolean.getBoolean("stillpoint.writeFixtures")) {
+      FileUtils.deleteDirectory(fixture.toFile());
+      interrupt(FIXTURE_DATA, fixture, arguments, 90);
+      Files.delete(fixture.resolve("trace.csv"));
+    }
+    FileUtils.copyDirectory(fixture.toFile(), temp.resolve("resumed").toFile());
+    CliRun resumed = study(FIXTURE_DATA, temp.resolve("resumed"), arguments);
+    CliRun whole = study(FIXTURE_DATA, temp.resolve("whole"), arguments);
+    String field = "/combinations/1/weighted/mean";
+    assertThat(resumed.err()).contains("Resuming");
+    assertThat(resumed.json().at(field).asDouble())
+        .isPositive()
+        .isCloseTo(whole.json().at(field).asDouble(), within(1e-9));
+  }
+
+  private static CliRun study(String data, Path dir, String arguments) {
+    return CliRun.of("study", data, "--out", dir, "--json", List.of(arguments.split(" ")))
+        .endsWith(0);
   }
 }

@@ -1,0 +1,163 @@
+package dev.stillpoint.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.stillpoint.SharedData;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class StudyCommandTest {
+  private static final String DATA = "examples/quickstart.libsvm";
+
+  @TempDir Path temp;
+
+  private CliRun study(Object data, String options) {
+    return CliRun.of("study", data, "--out", temp.resolve("study"), List.of(options.split(" ")));
+  }
+
+  private List<List<String>> table(String file) throws IOException {
+    return Files.readAllLines(temp.resolve(file)).stream()
+        .map(line -> List.of(line.split(",", -1)))
+        .toList();
+  }
+
+  @Test
+  void theBoundHoldsOnA9a() {
+    JsonNode summary =
+        study(SharedData.path("a9a.gz"), "--config examples/study-a9a.conf --replicas 8 --json")
+            .endsWith(0)
+            .json();
+    assertThat(summary.get("verdict").asText()).isEqualTo("holds");
+    assertThat(summary.get("bound").asDouble()).isBetween(0.299, 0.3);
+    assertThat(summary.at("/plan/steps")).isEqualTo(summary.get("steps"));
+    for (String name : List.of("weighted", "best", "last")) {
+      JsonNode estimate = summary.get(name);
+      assertThat(estimate.get("mean").asDouble())
+          .isStrictlyBetween(estimate.get("low").asDouble(), estimate.get("high").asDouble())
+          .isBetween(0.02, 0.1);
+    }
+    assertThat(summary.at("/secondMoment/checks"))
+        .hasSize(3)
+        .allMatch(check -> check.get("violations").asLong() == 0);
+    assertThat(summary.at("/secondMoment/relaxedGrowthFit/C").asDouble()).isBetween(2.3, 2.5);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "--batch-size 1",
+    "--sampling importance --nonconvex 0.1 --init normal:1",
+    "--hidden 4"
+  })
+  void theFirstReplicaEqualsTrain(String options) throws IOException {
+    String common = options + " --method sgd --seed 7 --steps 60 --measure-every 20";
+    study(DATA, common + " --replicas 3").endsWith(0);
+    CliRun.of("train", DATA, "--out", temp.resolve("train"), List.of(common.split(" ")))
+        .endsWith(0);
+    List<List<String>> trained =
+        table("train/trace.csv").stream()
+            .map(row -> List.of(row.get(0), row.get(3), row.get(4)))
+            .toList();
+    assertThat(
+            table("study/replicas.csv").stream()
+                .filter(row -> !row.get(0).matches("[12]"))
+                .map(row -> row.subList(1, 4)))
+        .containsSubsequence(trained);
+    assertThat(table("study/trace.csv").get(0)).startsWith("step", "mean", "low", "high");
+    assertThat(table("study/trace.csv").stream().map(row -> row.get(0)))
+        .containsExactly("step", "0", "20", "40", "60");
+  }
+
+  @Test
+  void runsEachCombinationOnceAndRepeatsItsSummary() {
+    String options =
+        "--batch-size 1,8,all --sampling bernoulli,importance --step-size 0.1,0.2,0.1 --steps 10 --replicas 2 --json";
+    JsonNode summary = study(DATA, options).endsWith(0).json();
+    assertThat(summary.get("combinations"))
+        .extracting(one -> one.get("name").asText())
+        .hasSize(10)
+        .doesNotHaveDuplicates()
+        .contains(
+            "batch-size all, step-size 0.2", "sampling importance, batch-size 8, step-size 0.1");
+    assertThat(study(DATA, options).endsWith(0).json()).isEqualTo(summary);
+    assertThat(study(DATA, options + " --batch-size 1,8").endsWith(2).err())
+        .contains("--batch-size was 1,8,all and is now 1,8");
+  }
+
+  @Test
+  void aListOfTargetsGivesTheStepsToReachEach() {
+    JsonNode scaling =
+        study(
+                "examples/two-points.libsvm",
+                "--loss squared --l2 0 --no-intercept --init constant:1 --batch-size 1 --lower-bound 0.5 --epsilon 0.8,0.4 --replicas 8 --json")
+            .endsWith(0)
+            .json()
+            .at("/scaling/0");
+    assertThat(scaling.get("plannedExponent").asDouble()).isCloseTo(4, within(0.02));
+    assertThat(scaling.at("/targets/1/reachedAt").asLong())
+        .isGreaterThan(scaling.at("/targets/0/reachedAt").asLong())
+        .isLessThan(scaling.at("/targets/1/plannedSteps").asLong());
+    assertThat(scaling.get("measuredExponent").asDouble()).isPositive();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"--hidden 4 --epsilon 0.1, true", "--l1 0.01, true", "--loss hinge, false"})
+  void stillMeasuresWhereNoGuaranteeApplies(String options, boolean hasGradient) {
+    JsonNode summary = study(DATA, options + " --steps 30 --replicas 4 --json").endsWith(0).json();
+    assertThat(List.of("plan", "bound", "verdict")).allMatch(name -> summary.get(name).isNull());
+    assertThat(summary.at("/weighted/high").isNumber()).isEqualTo(hasGradient);
+    assertThat(summary.at("/lastObjective/high").asDouble()).isPositive();
+  }
+
+  @Test
+  void aDivergenceIsAFindingUnlessEveryCombinationHasOne() {
+    String options = "--loss squared --steps 300 --replicas 2 --overwrite --step-size ";
+    assertThat(study(DATA, options + "0.01,50").endsWith(0).out())
+        .contains("holds in 1", "1 diverged");
+    assertThat(study(DATA, options + "50").endsWith(3).out()).contains("diverged");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "examples/uneven.libsvm, study-importance.conf, 2",
+    DATA + ", study-batch-size.conf, 4",
+    DATA + ", study-a9a.conf, 1"
+  })
+  void theExamplesRunOnBundledData(String data, String file, int combinations) {
+    JsonNode summary =
+        study(data, "--replicas 4 --json --config examples/" + file).endsWith(0).json();
+    assertThat(summary.get("combinations"))
+        .hasSize(combinations)
+        .allMatch(one -> one.get("verdict").asText().equals("holds"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "--method svrg | does not go with --method svrg",
+        "--iterate average | can only be last",
+        "--batch-size 1,x | --batch-size",
+        "--batch-size 1,5000 --sampling without-replacement | cannot draw 5000",
+        "--steps 1e9 --measure-every 1 | Raise --measure-every",
+        "--epsilon 0.3,0.001 | too long to run"
+      })
+  void refusesBeforeRunningAnything(String options, String message) {
+    assertThat(study(DATA, options).endsWith(2).err()).contains(message);
+    assertThat(temp.resolve("study")).doesNotExist();
+  }
+
+  @Test
+  void refusesReplicasThatCannotFitTheDriver() throws IOException {
+    Path wide = Files.writeString(temp.resolve("wide.libsvm"), "1 1:1\n-1 100000:1\n");
+    assertThat(study(wide, "--replicas 100000").endsWith(2).err())
+        .contains("100000 replicas", "GiB", "lower --replicas");
+  }
+}
