@@ -1,6 +1,7 @@
 package dev.stillpoint.cli;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.engine.SlotWatch;
 import dev.stillpoint.training.Options;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -18,6 +19,7 @@ final class Invocation implements AutoCloseable {
   private final Console console;
   private @Nullable JavaSparkContext spark;
   private boolean ownsSpark;
+  private @Nullable SlotWatch slotWatch;
 
   Invocation(String command, Arguments.Parsed arguments, Console console) {
     this.command = command;
@@ -49,12 +51,18 @@ final class Invocation implements AutoCloseable {
     if (spark == null) {
       ownsSpark = SparkEnv.get() == null;
       spark = JavaSparkContext.fromSparkContext(SparkContext.getOrCreate(configuration()));
+      if (ownsSpark && !spark.isLocal()) {
+        slotWatch = new SlotWatch(spark.sc(), console::note);
+      }
     }
     return spark;
   }
 
   @Override
   public void close() {
+    if (slotWatch != null) {
+      slotWatch.close();
+    }
     if (spark != null && ownsSpark) {
       spark.stop();
     }
@@ -71,6 +79,11 @@ final class Invocation implements AutoCloseable {
     }
     options().find(CommonOptions.MASTER).ifPresent(conf::setMaster);
     conf.setIfMissing("spark.master", "local[*]");
+    // A standalone worker moves a driver's secret here, where the driver's Spark does not look.
+    String secret = System.getenv("_SPARK_AUTH_SECRET");
+    if (secret != null && conf.get("spark.master").startsWith("spark://")) {
+      conf.setIfMissing("spark.authenticate.secret", secret);
+    }
     String master = conf.get("spark.master");
     if (!master.matches("local(\\[.+]|-cluster\\[.+])?|yarn|\\w+://.+")) {
       throw new InputException(

@@ -4,9 +4,7 @@ import dev.stillpoint.parallel.Packet;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -39,20 +37,17 @@ final class ResidentEngine implements AutoCloseable {
   private final WorkerFactory workers;
   private final Consumer<String> notes;
   private final ReentrantLock inRound = new ReentrantLock();
-  private final ScheduledExecutorService clock =
-      Executors.newSingleThreadScheduledExecutor(ResidentEngine::daemon);
+  private final ScheduledExecutorService clock;
   private volatile @Nullable Segment segment;
   private volatile @Nullable Segment overdue;
   private volatile long lastRoundEnd;
   private volatile long slowestRoundNanos;
 
-  @SuppressWarnings("FutureReturnValueIgnored")
   ResidentEngine(List<CachedShards> data, WorkerFactory workers, Consumer<String> notes) {
     this.data = data;
     this.workers = workers;
     this.notes = notes;
-    clock.scheduleWithFixedDelay(
-        this::tick, TICK.toMillis(), TICK.toMillis(), TimeUnit.MILLISECONDS);
+    clock = Ticks.every(TICK, "stillpoint-segments", this::tick);
   }
 
   /**
@@ -162,11 +157,5 @@ final class ResidentEngine implements AutoCloseable {
         inRound.unlock();
       }
     }
-  }
-
-  private static Thread daemon(Runnable work) {
-    Thread thread = new Thread(work, "stillpoint-segments");
-    thread.setDaemon(true);
-    return thread;
   }
 }

@@ -36,7 +36,9 @@ final class SparkJob {
   /** How often a waiting thread looks at the job. */
   static final Duration POLL = Duration.ofMillis(200);
 
-  private static final Duration NOTE_AFTER = Duration.ofSeconds(10);
+  /** Marks the jobs submitted here. */
+  static final String TAG = "stillpoint-engine";
+
   private static final String INTERRUPT_ON_CANCEL = "spark.job.interruptOnCancel";
 
   /** What a task computes from its partition. */
@@ -45,13 +47,13 @@ final class SparkJob {
   private final SparkContext spark;
   private final SimpleFutureAction<BoxedUnit> action;
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
+  private final SlotWait slotWait;
   private volatile @Nullable Throwable failure;
-  private long lastRunning = System.nanoTime();
-  private boolean noted;
 
   private SparkJob(SparkContext spark, SimpleFutureAction<BoxedUnit> action) {
     this.spark = spark;
     this.action = action;
+    slotWait = new SlotWait(spark);
     action.onComplete(
         result -> {
           failure = result.isFailure() ? result.failed().get() : null;
@@ -70,6 +72,7 @@ final class SparkJob {
     SparkContext spark = rdd.context();
     String callersChoice = spark.getLocalProperty(INTERRUPT_ON_CANCEL);
     spark.setInterruptOnCancel(true);
+    spark.addJobTag(TAG);
     try {
       return new SparkJob(
           spark,
@@ -83,6 +86,7 @@ final class SparkJob {
               },
               () -> BoxedUnit.UNIT));
     } finally {
+      spark.removeJobTag(TAG);
       spark.setLocalProperty(INTERRUPT_ON_CANCEL, callersChoice);
     }
   }
@@ -166,25 +170,7 @@ final class SparkJob {
 
   /** Call while waiting: gives a note, and at last throws, if no task of the job is running. */
   void checkStarved(Consumer<String> notes) {
-    long now = System.nanoTime();
-    if (stages(id()).anyMatch(stage -> stage.numActiveTasks() > 0)) {
-      lastRunning = now;
-      return;
-    }
-    Duration waited = Duration.ofNanos(now - lastRunning);
-    if (waited.compareTo(timeout(spark)) > 0) {
-      throw new ClusterException(
-          "No task could start for "
-              + waited.toSeconds()
-              + " s: Spark has no executor with a free core. Add executors, free their cores, or"
-              + " raise "
-              + TIMEOUT
-              + ".");
-    }
-    if (!noted && waited.compareTo(NOTE_AFTER) > 0) {
-      noted = true;
-      notes.accept("Waiting for an executor with a free core.");
-    }
+    slotWait.observe(stages(id()).allMatch(stage -> stage.numActiveTasks() == 0), notes);
   }
 
   /** Whether another job of this application has tasks that wait for a slot. */

@@ -83,34 +83,13 @@ public final class Packet {
     return new Reader();
   }
 
-  /** The number of bytes that {@link #writeTo} writes. */
+  /** The number of bytes that {@link #writePart} writes in all. */
   public int byteSize() {
     return Math.toIntExact(8 + 4L * intCount + 8L * doubleCount);
   }
 
-  /** Writes the packet at the buffer's position, and advances that. */
-  public void writeTo(ByteBuffer buffer) {
-    ByteBuffer out = buffer.slice().order(ByteOrder.LITTLE_ENDIAN);
-    out.putInt(intCount).putInt(doubleCount);
-    out.asDoubleBuffer().put(doubles, 0, doubleCount);
-    out.position(8 + 8 * doubleCount).asIntBuffer().put(ints, 0, intCount);
-    buffer.position(buffer.position() + byteSize());
-  }
-
-  /** Replaces the content by the packet at the buffer's position, and advances that. */
-  public Packet readFrom(ByteBuffer buffer) {
-    ByteBuffer in = buffer.slice().order(ByteOrder.LITTLE_ENDIAN);
-    clear();
-    reserveInts(in.getInt());
-    reserveDoubles(in.getInt());
-    in.asDoubleBuffer().get(doubles, 0, doubleCount);
-    in.position(8 + 8 * doubleCount).asIntBuffer().get(ints, 0, intCount);
-    buffer.position(buffer.position() + byteSize());
-    return this;
-  }
-
   /**
-   * Goes on with {@link #writeTo} as far as the buffer has room for whole values.
+   * Writes the next bytes of the packet, as far as the buffer has room for whole values.
    *
    * @param done the number of bytes written by earlier calls
    * @return the new number; {@link #byteSize} at the end

@@ -11,6 +11,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -93,7 +95,17 @@ class DeploymentIT {
     arguments.addAll(List.of(JAR, "train", "--out", out.toString()));
     arguments.addAll(options);
     String log = spark.submit(scratch, arguments);
-    assertThat(out.resolve("summary.json")).as(log).exists();
+    // In cluster mode, spark-submit succeeds even if the driver fails.
+    assertThat(out.resolve("summary.json")).as(log + driverLogs()).exists();
     return new ObjectMapper().readTree(out.resolve("summary.json").toFile());
+  }
+
+  private String driverLogs() throws IOException {
+    try (Stream<Path> files = Files.walk(scratch, 3)) {
+      return files
+          .filter(file -> file.toString().matches(".*driver-.*stderr"))
+          .map(StandaloneCluster::read)
+          .collect(Collectors.joining("\n"));
+    }
   }
 }

@@ -46,7 +46,7 @@ class SchedulingIT {
 
   @BeforeAll
   static void start(@TempDir Path scratch) throws Exception {
-    cluster = new StandaloneCluster(SparkHome.fromClassPath(scratch), scratch, 1);
+    cluster = new StandaloneCluster(SparkHome.fromClassPath(scratch), scratch, 0);
     spark =
         cluster.connect(
             Map.of(
@@ -66,6 +66,22 @@ class SchedulingIT {
   @AfterAll
   static void stop() {
     cluster.close();
+  }
+
+  @Test
+  @Order(0)
+  void loadingDoesNotWaitForEverForAnExecutor() throws Exception {
+    spark.sc().conf().set(SparkJob.TIMEOUT, "1s");
+    SlotWatch watch = new SlotWatch(spark.sc(), notes::add);
+    try {
+      assertThatThrownBy(() -> Fits.fit(spark, path, OPTIONS))
+          .isInstanceOf(ClusterException.class)
+          .hasMessageContaining("no executor with a free core");
+    } finally {
+      watch.close();
+      spark.sc().conf().remove(SparkJob.TIMEOUT);
+      cluster.addWorker();
+    }
   }
 
   @Test
