@@ -1,0 +1,104 @@
+package dev.stillpoint.bench;
+
+import static dev.stillpoint.bench.Timing.print;
+
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import org.openjdk.jmh.results.RunResult;
+import org.openjdk.jmh.runner.Runner;
+import org.openjdk.jmh.runner.RunnerException;
+import org.openjdk.jmh.runner.options.OptionsBuilder;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The command line of the benchmarks. */
+@Command(
+    name = "benchmark",
+    scope = CommandLine.ScopeType.INHERIT,
+    mixinStandardHelpOptions = true,
+    showDefaultValues = true)
+public final class Benchmarks {
+  /** The options that most benchmarks share. */
+  static final class Common {
+    @Parameters(
+        paramLabel = "DATA",
+        defaultValue = "clicks:2000000",
+        description = "A two-class LIBSVM file, or synthetic clicks:ROWS or dense:ROWS.")
+    String workload;
+
+    @Option(names = "--master", defaultValue = "local[2]", description = "Spark's master.")
+    String master;
+
+    @Option(names = "--l2", defaultValue = "1e-4", description = "The penalty.")
+    double l2;
+
+    Setting setting() {
+      return new Setting(master, workload, l2);
+    }
+  }
+
+  public static void main(String[] words) {
+    System.exit(new CommandLine(new Benchmarks()).execute(words));
+  }
+
+  @Command(description = "The time of an sgd step, beside MLlib's GradientDescent.")
+  void steps(
+      @Mixin Common common, @Option(names = "--batch-size", defaultValue = "256") long batchSize)
+      throws IOException {
+    StepBenchmark.besideMllib(common.setting(), batchSize);
+  }
+
+  @Command(name = "step-scaling", description = "An sgd step on ten times the rows or features.")
+  void stepScaling(
+      @Mixin Common common, @Option(names = "--batch-size", defaultValue = "256") long batchSize)
+      throws IOException {
+    StepBenchmark.onMoreData(common.setting(), batchSize);
+  }
+
+  @Command(description = "A step of 32 replicas, beside a step of one.")
+  void replicas(@Mixin Common common) throws IOException {
+    StepBenchmark.withReplicas(common.setting());
+  }
+
+  @Command(description = "The time to gaps of 1e-3 and 1e-6, beside MLlib's L-BFGS solvers.")
+  void optimum(
+      @Mixin Common common,
+      @Option(names = "--peer-seconds", defaultValue = "60") double peerSeconds)
+      throws IOException {
+    OptimumBenchmark.besideMllib(common.setting(), peerSeconds);
+  }
+
+  @Command(description = "Training on one core and two, and on a tenth of synthetic rows.")
+  void scaling(@Mixin Common common) throws IOException {
+    OptimumBenchmark.onMoreCoresAndRows(common.setting());
+  }
+
+  @Command(description = "Whole processes, beside MLlib, LIBLINEAR and Vowpal Wabbit.")
+  void processes(
+      @Mixin Common common,
+      @Option(
+              names = "--vw",
+              defaultValue = "",
+              description = "The command that starts Vowpal Wabbit.")
+          String vw)
+      throws IOException {
+    ProcessBenchmark.run(common.setting(), vw);
+  }
+
+  @Command(description = "JMH benchmarks of the kernels and the parser.")
+  void kernels() throws RunnerException {
+    Map<String, Double> times = new HashMap<>();
+    for (RunResult result : new Runner(new OptionsBuilder().build()).run()) {
+      times.put(result.getPrimaryResult().getLabel(), result.getPrimaryResult().getScore());
+    }
+    for (String sum : new String[] {"plainSum", "simdSum"}) {
+      print(
+          "A full pass runs at the speed of %s times %s",
+          sum, Timing.atLeast(times.get(sum) / times.get("fullPass"), 0.6));
+    }
+  }
+}
