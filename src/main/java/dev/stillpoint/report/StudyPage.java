@@ -6,8 +6,8 @@ import static dev.stillpoint.report.StudyTables.OBJECTIVE;
 import static dev.stillpoint.report.Words.count;
 import static dev.stillpoint.report.Words.figure;
 import static dev.stillpoint.report.Words.has;
-import static dev.stillpoint.report.Words.interval;
 import static dev.stillpoint.report.Words.items;
+import static dev.stillpoint.report.Words.margin;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.stillpoint.model.Model;
@@ -162,12 +162,12 @@ public final class StudyPage {
                 "Steps",
                 "Epochs",
                 "Weighted E‖∇f‖",
-                "Best step",
-                "Last step",
+                "At the best step",
+                "At the last",
                 "Bound",
                 "Ratio",
                 "Verdict"));
-    header.addAll(targets ? List.of("Within ε at step") : List.of());
+    header.addAll(targets ? List.of("Within ε at") : List.of());
     List<List<String>> rows = new ArrayList<>();
     for (JsonNode one : all) {
       String otherwise = Summary.outcome(one) == Outcome.DIVERGED ? "diverged" : "-";
@@ -177,9 +177,9 @@ public final class StudyPage {
                   one.path("name").asText(),
                   count(one, "steps"),
                   figure(one, "epochs"),
-                  interval(one.path("weighted")),
-                  interval(one.path("best")),
-                  interval(one.path("last")),
+                  margin(one.path("weighted")),
+                  margin(one.path("best")),
+                  margin(one.path("last")),
                   figure(one, "bound"),
                   Words.rough(one, "ratio"),
                   one.path("verdict").asText(otherwise)));

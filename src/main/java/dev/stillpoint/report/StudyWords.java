@@ -11,6 +11,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.stillpoint.optim.Outcome;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** A {@link StudySummary} in words, for the terminal and the page. */
 public final class StudyWords {
@@ -88,26 +91,27 @@ public final class StudyWords {
     if (all.size() == 1) {
       return verdict(summary);
     }
-    List<String> tally = new ArrayList<>();
-    for (String[] kind :
-        new String[][] {
-          {"holds", "holds in"},
-          {"violated", "is violated in"},
-          {"inconclusive", "is undecided in"},
-          {"", "says nothing of"}
-        }) {
-      long count =
-          all.stream().filter(one -> one.path("verdict").asText("").equals(kind[0])).count();
-      if (count > 0) {
-        tally.add(kind[1] + " " + count);
-      }
+    Map<String, Long> tally =
+        all.stream()
+            .collect(Collectors.groupingBy(StudyWords::state, TreeMap::new, Collectors.counting()));
+    if (tally.size() == 1) {
+      return "In all %d combinations, %s.".formatted(all.size(), state(summary));
     }
-    long diverged = all.stream().filter(one -> Summary.outcome(one) == Outcome.DIVERGED).count();
-    return "Of %d combinations, KR23's bound %s%s."
-        .formatted(
-            all.size(),
-            String.join(" and ", tally),
-            diverged > 0 ? "; " + diverged + " diverged" : "");
+    return tally.entrySet().stream()
+        .map(kind -> kind.getKey() + " in " + kind.getValue())
+        .collect(Collectors.joining(", ", "Of " + all.size() + " combinations, ", "."));
+  }
+
+  private static String state(JsonNode one) {
+    if (Summary.outcome(one) == Outcome.DIVERGED) {
+      return "a replica diverged";
+    }
+    return switch (one.path("verdict").asText("")) {
+      case "holds" -> "KR23's bound holds";
+      case "violated" -> "KR23's bound is violated";
+      case "inconclusive" -> "the verdict is inconclusive";
+      default -> "no guarantee applies";
+    };
   }
 
   private static String verdict(JsonNode one) {

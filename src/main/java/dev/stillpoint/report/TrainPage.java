@@ -29,6 +29,7 @@ public final class TrainPage {
     this.trace = trace;
     steps = trace.column(Trace.STEP);
     page = new Page(summary, headline(summary));
+    page.remark(Landscape.verdict(summary));
   }
 
   /** From the whole summary and trace. A run that diverged has no model. */
@@ -47,6 +48,9 @@ public final class TrainPage {
 
   private static String headline(JsonNode summary) {
     String work = count(summary, "steps") + " steps";
+    if (Landscape.isDead(summary)) {
+      return "After " + work + " a whole layer of the network is dead, so it can learn no more.";
+    }
     return switch (Summary.outcome(summary)) {
       case CONVERGED -> "Converged after " + work + closeness(summary);
       case BUDGET_SPENT -> "Spent its budget of " + work + closeness(summary);
@@ -126,12 +130,11 @@ public final class TrainPage {
   }
 
   private void addCurvature() {
-    if (!trace.columns().contains("lambda_max")) {
-      return;
-    }
+
     Chart chart =
         new Chart("Sharpness", "The Hessian's largest eigenvalue, estimated from below.")
-            .line("λ max", steps, trace.column("lambda_max"));
+            .linear()
+            .line("λ max", steps, trace.column(Landscape.LAMBDA_MAX));
     // A step of svrg is taken in another metric, in which 2/eta says nothing of the Hessian.
     if (summary.path("method").asText().equals("sgd")) {
       chart
@@ -142,6 +145,15 @@ public final class TrainPage {
               Arrays.stream(trace.column(Measurements.STEP_SIZE)).map(size -> 2 / size).toArray());
     }
     page.chart(chart);
+    page.chart(
+        new Chart("Lowest curvature", "The Hessian's smallest eigenvalue, estimated from above.")
+            .linear()
+            .line("λ min", steps, trace.column(Landscape.LAMBDA_MIN)));
+    page.chart(
+        new Chart("Decrease of f", "In the step before each measurement. Rises are left out.")
+            .line("found", steps, trace.column(Landscape.DECREASE))
+            .nextColour()
+            .guide("descent lemma", steps, trace.column(Landscape.PROMISED_DECREASE)));
   }
 
   /** Sets what more steps could gain beside what only more data or a penalty could. */

@@ -31,7 +31,10 @@ final class Words {
 
   /** Two significant digits, for a ratio or an exponent. */
   static String rough(JsonNode parent, String field) {
-    double value = Json.number(parent, field);
+    return rough(Json.number(parent, field));
+  }
+
+  private static String rough(double value) {
     return figure(
         Double.isFinite(value)
             ? new BigDecimal(value).round(new MathContext(2)).doubleValue()
@@ -50,6 +53,12 @@ final class Words {
     return has(interval, "high")
         ? "%s (%s to %s)".formatted(mean, figure(interval, "low"), figure(interval, "high"))
         : mean;
+  }
+
+  /** The same in less room: the mean and the distance to its upper limit. */
+  static String margin(JsonNode interval) {
+    double margin = Json.number(interval, "high") - Json.number(interval, "mean");
+    return figure(interval, "mean") + (Double.isFinite(margin) ? " ± " + rough(margin) : "");
   }
 
   static String triple(JsonNode parent) {

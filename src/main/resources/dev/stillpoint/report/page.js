@@ -30,8 +30,9 @@ function evenTicks(low, high, most, least) {
 // Round values between two drawn positions, no two of them closer than the least gap.
 function ticks(scale, min, max, most, least) {
   const [low, high] = [scale.from(min), scale.from(max)];
-  if (!scale.log || max - min < 0.8) return evenTicks(low, high, most, least);
-  const multiples = max - min < most / 3 ? [1, 2, 5] : [1];
+  if (!scale.log || max - min < 0.5) return evenTicks(low, high, most, least);
+  const perDecade = most / (max - min);
+  const multiples = perDecade > 7 ? [1, 2, 3, 5, 7] : perDecade > 2.5 ? [1, 2, 5] : [1];
   const powers = evenTicks(Math.floor(min), max, most + 1, 1);
   return [0, ...powers.flatMap((power) => multiples.map((m) => m * 10 ** power))]
     .filter((v) => (v === 0 || v >= least) && scale.to(v) >= min - 1e-9 && scale.to(v) <= max);

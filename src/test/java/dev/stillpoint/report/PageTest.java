@@ -76,9 +76,11 @@ class PageTest {
   }
 
   private static String legendOnHover(int chart) {
-    new Actions(browser)
-        .moveToElement(browser.findElements(By.className("u-over")).get(chart))
-        .perform();
+    WebElement plot = browser.findElements(By.className("u-over")).get(chart);
+    browser.executeAsyncScript(
+        "arguments[0].scrollIntoView({block: 'center'}); requestAnimationFrame(arguments[1])",
+        plot);
+    new Actions(browser).moveToElement(plot).perform();
     browser.executeAsyncScript("requestAnimationFrame(arguments[0])");
     WebElement legend = browser.findElements(By.className("u-legend")).get(chart);
     return legend.findElements(By.cssSelector("th, td")).stream()
@@ -111,12 +113,20 @@ class PageTest {
   @Test
   void aStudyShowsBandsAndComparisons() {
     open(0, "study", DATA, "--nonconvex 0.1 --batch-size 64 --epsilon 0.2,0.15 --replicas 4");
-    assertThat(texts("h1")).containsExactly("Of 2 combinations, KR23's bound holds in 2.");
+    assertThat(texts("h1")).containsExactly("In all 2 combinations, KR23's bound holds.");
     assertThat(texts("h2"))
         .contains(
             "Expected gradient norm", "Steps to reach ε", "Comparison", "Expected smoothness");
     assertThat(legendOnHover(0))
         .containsPattern("epsilon 0.2 [\\d.]+ \\([\\d.]+ to [\\d.]+\\) bound 0\\.[12]");
+  }
+
+  @Test
+  void aNetworkShowsItsSharpnessAndThePoint() {
+    open(0, "train", DATA, "--hidden 2 --batch-size all --step-size 0.5 --steps 4 --curvature");
+    assertThat(texts("header").get(0)).contains("The point is not stationary");
+    assertThat(legendOnHover(texts("figure h2").indexOf("Sharpness")))
+        .matches("step 2 λ max [\\d.]+ 2/η 4");
   }
 
   @Test
