@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The steps of an epoch of {@link Svrg}, under one preconditioner. */
 final class AnchoredSteps {
+  private static final int POWER_ROUNDS = 4;
+
   final Preconditioner preconditioner;
   private final Problem problem;
   private final @Nullable MetricProx metricProx;
@@ -42,7 +44,7 @@ final class AnchoredSteps {
       moving.solve(v);
       double length = Math.sqrt(Vectors.dot(r, v));
       sharpness = round == 0 || !(length > 0) ? sharpness : length / distance;
-      if (round == Integer.getInteger("power", 6) || !(length > 0)) {
+      if (round == POWER_ROUNDS || !(length > 0)) {
         return sharpness;
       }
       Arrays.fill(r, 0);

@@ -5,17 +5,19 @@ import dev.stillpoint.objective.Architecture;
 /**
  * How much work an epoch of {@link Svrg} gets. Level 0 suits well-behaved data. Each level doubles
  * the batch, which lowers its noise enough to carry more momentum, and the sample behind the
- * covariance. Without a prox, levels come two at a time, and from the fourth on every step takes
- * all rows.
+ * covariance. Without a prox, the first rise goes straight to batches of all rows, where
+ * quasi-Newton steps do better than either.
  *
  * @param givenBatchSize the user's, which no level changes, or 0
  */
 record Effort(Problem problem, long givenBatchSize, int level) {
   private static final int QUASI_NEWTON_LEVEL = 4;
   private static final int HIGHEST_LEVEL = 8;
-  private static final int STEPS = Integer.getInteger("steps", 64);
-  private static final int FIRST_STEPS = Integer.getInteger("first", 8);
-  private static final long SMALLEST_BATCH = Integer.getInteger("batch", 512);
+  private static final int FIRST_STEPS = 8;
+  private static final int FEWEST_STEPS = 16;
+  private static final int MOST_STEPS = 64;
+  private static final long SMALLEST_BATCH = 512;
+  private static final long ROWS_A_FEATURE = 32;
   private static final int FEATURES_FOR_COVARIANCE = 512;
 
   /** The entries of all margins' covariances together: 64 MB. */
@@ -26,7 +28,7 @@ record Effort(Problem problem, long givenBatchSize, int level) {
   }
 
   Effort raised() {
-    return at(level + (problem.hasProx() ? 1 : 2));
+    return at(level + (problem.hasProx() ? 1 : QUASI_NEWTON_LEVEL));
   }
 
   long batchSize() {
@@ -34,8 +36,13 @@ record Effort(Problem problem, long givenBatchSize, int level) {
     if (givenBatchSize > 0) {
       return Math.min(rows, givenBatchSize);
     }
-    long size = Math.max(SMALLEST_BATCH, rows / Integer.getInteger("div", 64)) << level;
-    return 2 * size > rows || (level >= QUASI_NEWTON_LEVEL && !problem.hasProx()) ? rows : size;
+    long features = problem.architecture().features();
+    long wanted =
+        Math.max(rows / MOST_STEPS, Math.min(rows / FEWEST_STEPS, ROWS_A_FEATURE * features));
+    long size = Math.max(SMALLEST_BATCH, wanted) << level;
+    // A batch with fewer rows than there are features is mostly noise.
+    boolean exactIsFaster = !problem.hasProx() && (level > 0 || features > size);
+    return exactIsFaster || 2 * size > rows ? rows : size;
   }
 
   boolean takesEveryRow() {
@@ -48,7 +55,8 @@ record Effort(Problem problem, long givenBatchSize, int level) {
 
   /** The first epochs are short, since the curvature is still changing fast. */
   int steps(int epoch) {
-    return Math.min(STEPS, FIRST_STEPS << Math.min(epoch, 8));
+    boolean brief = level == 0 && givenBatchSize == 0 && !takesEveryRow();
+    return Math.min(brief ? FEWEST_STEPS : MOST_STEPS, FIRST_STEPS << Math.min(epoch, 8));
   }
 
   double momentum() {
@@ -60,10 +68,10 @@ record Effort(Problem problem, long givenBatchSize, int level) {
    * one row pull as one. The preconditioner adds this share of one row to a feature's variance.
    */
   double damping() {
-    if (takesEveryRow() && (usesCovariance() || !problem.hasProx())) {
-      return 0;
+    if (problem.hasProx() && !usesCovariance()) {
+      return 1.0 / at(0).batchSize();
     }
-    return 1.0 / (problem.hasProx() && !usesCovariance() ? at(0).batchSize() : batchSize());
+    return takesEveryRow() ? 0 : 1.0 / batchSize();
   }
 
   /** Factoring a larger matrix pays only once all else has proved slow. */

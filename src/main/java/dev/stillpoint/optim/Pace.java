@@ -9,7 +9,7 @@ import java.io.IOException;
  */
 final class Pace {
   /** An epoch is slow if it leaves more than this share of the estimated gap. */
-  private static final double SLOW = Double.parseDouble(System.getProperty("slow", "0.4"));
+  private static final double SLOW = 0.4;
 
   private static final int SLOW_EPOCHS_A_LEVEL = 2;
 
@@ -17,7 +17,7 @@ final class Pace {
   private static final double TOO_SHARP = 16;
 
   /** The preconditioner is rebuilt once f has changed by this share. */
-  private static final double STALE = Double.parseDouble(System.getProperty("stale", "0.02"));
+  private static final double STALE = 0.02;
 
   private static final int IDLE_EPOCHS_TO_STALL = 12;
 
@@ -72,8 +72,7 @@ final class Pace {
     firstObjective = epoch == 0 ? next : firstObjective;
     fall = objective - next;
     objective = next;
-    boolean fullLength = epoch > 0 && effort.steps(epoch - 1) == effort.steps(epoch);
-    slowEpochs = fullLength && nextEstimate > SLOW * estimate ? slowEpochs + 1 : 0;
+    slowEpochs = epoch > 2 && nextEstimate > SLOW * estimate ? slowEpochs + 1 : 0;
     if (slowEpochs == SLOW_EPOCHS_A_LEVEL) {
       raiseEffort();
     }

@@ -9,7 +9,7 @@ import dev.stillpoint.optim.Anchor.Epoch;
  */
 final class QuasiNewtonSteps {
   /** The epoch ends once the squared gradient has fallen to this share. */
-  private static final double ENOUGH = 1e-3;
+  private static final double ENOUGH = 1e-2;
 
   /** A step is long enough once f falls along it at less than this share of its first rate. */
   private static final double FLATTENED = 0.9;
@@ -33,25 +33,45 @@ final class QuasiNewtonSteps {
     lane = new Lane(0, new double[point.length]);
   }
 
-  /** The gradients that {@link #run} has taken; each counts as a step. */
+  /** The gradients that {@link #run} has asked for, the next anchor's included. */
   int taken() {
     return Math.max(1, taken);
   }
 
   /**
-   * Returns the last point, which is not yet among the secants.
+   * Returns the next anchor, which is not yet among the secants.
    *
    * @param secants with the anchor as their latest point
    * @param boldness at 1, a step may end where f rises half as fast as it first fell
+   * @param toGo the share of the squared gradient at which the run would have met its target
    */
-  double[] run(Secants secants, double boldness) {
-    double enough = ENOUGH * preconditioner.squaredLength(gradient);
-    while (search(secants.newtonStep(preconditioner), 0.5 * boldness)
-        && taken < epoch.steps()
-        && preconditioner.squaredLength(gradient) > enough) {
+  double[] run(Secants secants, double boldness, double toGo) {
+    double first = preconditioner.squaredLength(gradient);
+    double enough = Math.max(ENOUGH, toGo) * first;
+    double before = first;
+    double[] step = secants.newtonStep(preconditioner);
+    while (true) {
+      int takenBefore = taken;
+      if (!search(step, 0.5 * boldness) || taken == epoch.steps()) {
+        return point;
+      }
+      double now = preconditioner.squaredLength(gradient);
+      if (now <= toGo * first) {
+        return point;
+      }
+      boolean trusted = taken == takenBefore + 1 && boldness == 1 && now < before;
+      if (!trusted && now <= enough) {
+        return point;
+      }
       secants.add(point, gradient);
+      step = secants.newtonStep(preconditioner);
+      if (trusted && (now * now / before <= enough || taken + 1 == epoch.steps())) {
+        // The anchor pass will judge this step, so it needs no pass of its own.
+        taken++;
+        return Vectors.difference(point, step);
+      }
+      before = now;
     }
-    return point;
   }
 
   /** Moves against a step, judging by slopes alone, which convexity allows. False if it cannot. */

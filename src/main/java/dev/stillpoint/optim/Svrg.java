@@ -109,7 +109,9 @@ public final class Svrg implements Optimizer {
     observer.measured(0, here.measurement(), visit.point());
     result = verdict(visit, here, appraisal);
     if (result == null) {
-      runEpoch(visit, visit.anchor().moments() == null || fresh ? current : rebuild(visit));
+      boolean stale = visit.anchor().moments() != null && !fresh;
+      runEpoch(
+          visit, stale ? rebuild(visit) : current, settings.stopping().toGo(here.measurement()));
       sharpenHinge(visit, estimate);
     }
     return result == null;
@@ -176,7 +178,7 @@ public final class Svrg implements Optimizer {
     return stepper;
   }
 
-  private void runEpoch(Visit visit, AnchoredSteps current) {
+  private void runEpoch(Visit visit, AnchoredSteps current, double toGo) {
     double[] residual = residual(visit, current.preconditioner);
     if (visit.anchor().moments() != null && !pace.effort.takesQuasiNewtonSteps()) {
       pace.noteSharpness(current.sharpness(visit, residual, epoch()));
@@ -187,7 +189,7 @@ public final class Svrg implements Optimizer {
     int taken = epoch.steps();
     if (pace.effort.takesQuasiNewtonSteps()) {
       QuasiNewtonSteps exact = new QuasiNewtonSteps(problem, current.preconditioner, visit, epoch);
-      candidate = tidy(exact.run(secants, pace.boldness));
+      candidate = tidy(exact.run(secants, pace.boldness, toGo));
       taken = exact.taken();
     } else {
       double momentum = pace.effort.momentum();
