@@ -16,6 +16,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.DoubleBuffer;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -96,12 +97,12 @@ final class ModelFormat {
 
   private static String writeParameters(double[] values, OutputStream out) throws IOException {
     CRC32C checksum = new CRC32C();
-    ByteBuffer buffer = newBuffer();
+    byte[] buffer = new byte[BUFFER_VALUES * Double.BYTES];
     for (int at = 0; at < values.length; at += Math.min(BUFFER_VALUES, values.length - at)) {
       int count = Math.min(BUFFER_VALUES, values.length - at);
-      buffer.asDoubleBuffer().put(values, at, count);
-      checksum.update(buffer.array(), 0, count * Double.BYTES);
-      out.write(buffer.array(), 0, count * Double.BYTES);
+      doubles(buffer).put(values, at, count);
+      checksum.update(buffer, 0, count * Double.BYTES);
+      out.write(buffer, 0, count * Double.BYTES);
     }
     return hex(checksum);
   }
@@ -154,15 +155,15 @@ final class ModelFormat {
     }
     double[] values = new double[expected.count()];
     CRC32C checksum = new CRC32C();
-    ByteBuffer buffer = newBuffer();
+    byte[] buffer = new byte[BUFFER_VALUES * Double.BYTES];
     try (InputStream in = source.open(name)) {
       for (int at = 0; at < values.length; at += Math.min(BUFFER_VALUES, values.length - at)) {
         int count = Math.min(BUFFER_VALUES, values.length - at);
-        if (in.readNBytes(buffer.array(), 0, count * Double.BYTES) < count * Double.BYTES) {
+        if (in.readNBytes(buffer, 0, count * Double.BYTES) < count * Double.BYTES) {
           throw damaged(source.locate(name), "it is cut short");
         }
-        checksum.update(buffer.array(), 0, count * Double.BYTES);
-        buffer.asDoubleBuffer().get(values, at, count);
+        checksum.update(buffer, 0, count * Double.BYTES);
+        doubles(buffer).get(values, at, count);
       }
       if (in.read() >= 0 || !hex(checksum).equals(expected.crc32c())) {
         throw damaged(source.locate(name), "its checksum does not match");
@@ -186,8 +187,8 @@ final class ModelFormat {
     return HexFormat.of().toHexDigits((int) checksum.getValue());
   }
 
-  private static ByteBuffer newBuffer() {
-    return ByteBuffer.allocate(BUFFER_VALUES * Double.BYTES).order(ByteOrder.LITTLE_ENDIAN);
+  private static DoubleBuffer doubles(byte[] bytes) {
+    return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asDoubleBuffer();
   }
 
   private static InputException damaged(String file, String cause) {

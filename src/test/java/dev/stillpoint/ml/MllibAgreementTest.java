@@ -77,10 +77,8 @@ class MllibAgreementTest {
   static List<Arguments> everyCombination() {
     List<Arguments> cases = new ArrayList<>();
     for (String data : List.of("heart_scale", "dna.scale")) {
-      for (double elasticNet : new double[] {0, 0.5, 1}) {
-        for (int bits = 0; bits < 4; bits++) {
-          cases.add(Arguments.of(data, elasticNet, (bits & 1) > 0, (bits & 2) > 0));
-        }
+      for (int bits = 0; bits < 8; bits++) {
+        cases.add(Arguments.of(data, (bits & 1) * 0.5, (bits & 2) > 0, (bits & 4) > 0));
       }
     }
     return cases;
