@@ -1,9 +1,15 @@
 package dev.stillpoint.cli;
 
-import java.net.URI;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.Objects;
 import org.apache.logging.log4j.Level;
-import org.apache.logging.log4j.core.config.Configurator;
+import org.apache.logging.log4j.LogManager;
+import org.apache.logging.log4j.core.LoggerContext;
+import org.apache.logging.log4j.core.config.ConfigurationSource;
+import org.apache.logging.log4j.core.config.properties.PropertiesConfigurationFactory;
+import org.apache.spark.SparkConf;
 
 /** Keeps Spark's own log quiet unless it is asked for. */
 final class Logging {
@@ -13,13 +19,23 @@ final class Logging {
 
   /** Applies the packaged configuration, unless the user or the launcher named a file. */
   static void configure(boolean verbose) {
+    LoggerContext context =
+        (LoggerContext) LogManager.getContext(SparkConf.class.getClassLoader(), false);
     if (System.getProperty("log4j2.configurationFile") == null
         && System.getProperty("log4j.configurationFile") == null) {
-      Configurator.reconfigure(
-          URI.create(Objects.requireNonNull(Logging.class.getResource(DEFAULTS)).toString()));
+      // Under spark-submit, Spark puts its own defaults back on first use. Let that happen now.
+      new SparkConf(false).initializeLogIfNecessary(false, true);
+      try (InputStream in = Objects.requireNonNull(Logging.class.getResourceAsStream(DEFAULTS))) {
+        context.reconfigure(
+            new PropertiesConfigurationFactory()
+                .getConfiguration(context, new ConfigurationSource(in)));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
     }
     if (verbose) {
-      Configurator.setRootLevel(Level.INFO);
+      context.getConfiguration().getRootLogger().setLevel(Level.INFO);
+      context.updateLoggers();
     }
   }
 }

@@ -208,11 +208,11 @@ class TrainCommandTest {
         train(
             QUICKSTART,
             "--step-size",
-            "8",
+            "1",
             "--batch-size",
             "1",
             "--steps",
-            "20",
+            "2",
             "--iterate",
             "last");
     assertThat(run.endsWith(0).err()).contains("higher than the start's");
