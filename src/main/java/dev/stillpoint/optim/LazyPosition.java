@@ -16,6 +16,8 @@ final class LazyPosition extends Position {
   /** Past this, the two terms of the running sum would cancel too many digits. */
   private static final double SMALLEST_SCALE = 1e-4;
 
+  private static final int FEATURES_AT_ONCE = 16;
+
   private final double l2;
   private final int features;
   private final int k;
@@ -113,17 +115,22 @@ final class LazyPosition extends Position {
     double squares = 0;
     double product = 0;
     int count = lane.touchedCount(features);
-    for (int c = 0; c < k; c++) {
-      for (int t = 0; t < count; t++) {
-        // A feature listed twice finds a zero the second time.
-        int j = lane.touched(t) * k + c;
-        double g = gradient[j];
-        gradient[j] = 0;
-        squares += g * g;
-        product += g * v[j];
-        v[j] += factor * g;
-        if (scaleSum != 0) {
-          offset[j] -= scaleSum * factor * g;
+    // A few features at a time, so that their k weights stay cached from one margin to the next.
+    int block = k == 1 ? count : FEATURES_AT_ONCE;
+    for (int from = 0; from < count; from += block) {
+      int to = Math.min(count, from + block);
+      for (int c = 0; c < k; c++) {
+        for (int t = from; t < to; t++) {
+          // A feature listed twice finds a zero the second time.
+          int j = lane.touched(t) * k + c;
+          double g = gradient[j];
+          gradient[j] = 0;
+          squares += g * g;
+          product += g * v[j];
+          v[j] += factor * g;
+          if (scaleSum != 0) {
+            offset[j] -= scaleSum * factor * g;
+          }
         }
       }
     }

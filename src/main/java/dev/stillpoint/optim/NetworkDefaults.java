@@ -71,9 +71,13 @@ public final class NetworkDefaults {
   static double stepSize(Problem problem, Smoothness smoothness, Sampler sampler) {
     Architecture shape = problem.architecture();
     boolean importance = sampler.scheme() == Sampling.IMPORTANCE;
-    double ofRows =
-        sampler.varianceFactor() * smoothness.largestDrawnSquare(problem, importance)
-            + largestEigenvalue(problem);
+    double longRow = smoothness.largestDrawnSquare(problem, importance);
+    boolean bounded = Double.isFinite(shape.loss().slopeBound());
+    if (bounded) {
+      // Under a bounded slope a rare long row gives a jolt, not a runaway.
+      longRow = Math.sqrt(longRow * smoothness.norms().meanSquare());
+    }
+    double ofRows = sampler.varianceFactor() * longRow + largestEigenvalue(problem);
     double ofLayers = shape.hiddenUnits();
     double reach = Math.max(1, reach(problem));
     double scale = problem.data().outputScale();
@@ -94,7 +98,11 @@ public final class NetworkDefaults {
       // A bend that is narrow beside the labels holds only a share of the rows.
       return Math.min(1, 2 * loss.width() / labelSize);
     }
-    return loss.isSmooth() ? loss.curvatureBound() : 0.5;
+    // Few rows lie where a classifier's loss bends most. The hinge is as steep as the logistic
+    // loss, over half the distance.
+    return loss.isProbabilistic()
+        ? loss.curvatureBound() / 2
+        : loss.isSmooth() ? loss.curvatureBound() : 0.25;
   }
 
   /** Of the rows' second moments, from below: no guarantee rests on it. */

@@ -50,7 +50,9 @@ public final class NetworkScales {
     boolean someTiny =
         IntStream.range(0, sizes.length)
             .anyMatch(j -> isCommon(j) && sizes[j] > 0 && sizes[j] < SMALLEST_TOLERATED);
-    return someTiny || !isNearOne(largest) || !isNearOne(labelSize);
+    double entries = Arrays.stream(sums.present()).sum();
+    double typical = entries > 0 ? Math.sqrt(Arrays.stream(sums.meanSquares()).sum() / entries) : 1;
+    return someTiny || !isNearOne(largest) || !isNearOne(typical) || !isNearOne(labelSize);
   }
 
   /**

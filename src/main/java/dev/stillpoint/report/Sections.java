@@ -69,6 +69,7 @@ final class Sections {
             "project",
             "hidden",
             "activation",
+            "rescale",
             "method",
             "batch-size",
             "sampling",

@@ -9,6 +9,7 @@ import dev.stillpoint.model.Model;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The report of a training run. */
@@ -120,6 +121,12 @@ public final class TrainPage {
     page.chart(
         new Chart("Step size", "Of the step that follows each measurement.")
             .line("η", steps, trace.column(Measurements.STEP_SIZE)));
+    if (Stream.of("l2", "l1", "nonconvex")
+        .allMatch(name -> summary.path("options").path(name).asDouble() == 0)) {
+      page.chart(
+          new Chart("Weight norm", "No penalty holds the weights back.")
+              .line("‖x‖", steps, trace.column(Measurements.WEIGHT_NORM)));
+    }
     double[] validation = trace.column(Measurements.VALIDATION_LOSS);
     if (Arrays.stream(validation).anyMatch(Double::isFinite)) {
       page.chart(
@@ -131,10 +138,11 @@ public final class TrainPage {
 
   private void addCurvature() {
 
-    Chart chart =
-        new Chart("Sharpness", "The Hessian's largest eigenvalue, estimated from below.")
-            .linear()
-            .line("λ max", steps, trace.column(Landscape.LAMBDA_MAX));
+    Chart chart = new Chart("Sharpness", "The Hessian's largest eigenvalue, estimated from below.");
+    // Where the steps shrink, 2/eta grows too far for a linear axis.
+    boolean constant =
+        summary.path("options").path("schedule").asText("constant").equals("constant");
+    (constant ? chart.linear() : chart).line("λ max", steps, trace.column(Landscape.LAMBDA_MAX));
     // A step of svrg is taken in another metric, in which 2/eta says nothing of the Hessian.
     if (summary.path("method").asText().equals("sgd")) {
       chart
