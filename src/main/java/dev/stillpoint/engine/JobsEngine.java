@@ -68,7 +68,7 @@ final class JobsEngine {
             .distinct()
             .mapToLong(Packet::byteSize)
             .sum();
-    Map<Packet, Parcel> byRequest = new IdentityHashMap<>();
+    IdentityHashMap<Packet, Parcel> byRequest = new IdentityHashMap<>();
     Map<Integer, Parcel> byShard = new HashMap<>();
     for (int shard = 0; shard < requests.length; shard++) {
       Packet request = requests[shard];

@@ -123,10 +123,9 @@ final class ResidentEngine implements AutoCloseable {
       last.end();
     }
     overdue = null;
-    slowestRoundNanos = 0;
     Segment next = new Segment(data, workers, notes);
     segment = next;
-    next.gather();
+    slowestRoundNanos = next.gather();
     if (last != null) {
       last.job.checkFinalFailure();
     }

@@ -87,9 +87,10 @@ final class Segment {
     job.whenEnded(crew::close);
   }
 
-  /** Waits until enough tasks have joined to start with. */
-  void gather() {
+  /** Waits until enough tasks have joined, and returns the nanoseconds spent after the first. */
+  long gather() {
     await(() -> !crew.members().isEmpty());
+    long firstJoined = System.nanoTime();
     while (true) {
       List<Member> joined = crew.members();
       boolean fits = place(joined);
@@ -108,7 +109,7 @@ final class Segment {
           throw CannotStayException.tooLarge(data, greetings(joined));
         }
         workingSince = System.nanoTime();
-        return;
+        return workingSince - firstJoined;
       }
     }
   }

@@ -49,6 +49,7 @@ final class SparkJob {
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
   private final SlotWait slotWait;
   private volatile @Nullable Throwable failure;
+  private long othersDone;
 
   private SparkJob(SparkContext spark, SimpleFutureAction<BoxedUnit> action) {
     this.spark = spark;
@@ -168,17 +169,20 @@ final class SparkJob {
     }
   }
 
-  /** Call while waiting: gives a note, and at last throws, if no task of the job is running. */
+  /**
+   * Call while waiting: gives a note, and at last throws, if no task of the job is running. A queue
+   * of other jobs that moves is worth waiting in.
+   */
   void checkStarved(Consumer<String> notes) {
-    slotWait.observe(stages(id()).allMatch(stage -> stage.numActiveTasks() == 0), notes);
+    long before = othersDone;
+    othersDone = otherStages().mapToLong(SparkStageInfo::numCompletedTasks).sum();
+    boolean idle = stages(id()).allMatch(stage -> stage.numActiveTasks() == 0);
+    slotWait.observe(idle && othersDone == before, notes);
   }
 
   /** Whether another job of this application has tasks that wait for a slot. */
   boolean othersWait() {
-    return Arrays.stream(spark.statusTracker().getActiveJobIds())
-        .filter(job -> job != id())
-        .boxed()
-        .flatMap(this::stages)
+    return otherStages()
         .filter(stage -> stage.submissionTime() > 0)
         .anyMatch(stage -> stage.numActiveTasks() + stage.numCompletedTasks() < stage.numTasks());
   }
@@ -191,6 +195,13 @@ final class SparkJob {
 
   private int id() {
     return (Integer) action.jobIds().head();
+  }
+
+  private Stream<SparkStageInfo> otherStages() {
+    return Arrays.stream(spark.statusTracker().getActiveJobIds())
+        .filter(job -> job != id())
+        .boxed()
+        .flatMap(this::stages);
   }
 
   private Stream<SparkStageInfo> stages(int job) {

@@ -61,10 +61,14 @@ final class Probes {
     return request;
   }
 
+  static Reply read(Packet.Reader in) {
+    return new Reply(in.getLong(), in.getLong(), in.getLong(), in.getInt());
+  }
+
   /** Checks that a reply is that shard's answer to {@code request(length, start)}. */
   static Reply check(Packet packet, long shard, int length, double start) {
     Packet.Reader in = packet.reader();
-    Reply reply = new Reply(in.getLong(), in.getLong(), in.getLong(), in.getInt());
+    Reply reply = read(in);
     assertThat(reply.shard()).isEqualTo(shard);
     assertThat(packet.byteSize()).isEqualTo(8 + 28 + 8 * length);
     for (int j = 0; j < length; j++) {

@@ -8,16 +8,19 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.stillpoint.ClusterException;
 import dev.stillpoint.TestSpark;
 import dev.stillpoint.engine.Engine.Choice;
+import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.parallel.Packet;
 import dev.stillpoint.training.Fit;
 import dev.stillpoint.training.Options;
 import dev.stillpoint.training.Prepared;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerTaskStart;
@@ -95,6 +98,24 @@ class SchedulingIT {
       Probes.eventually(() -> Probes.tasks(Probes.round(engine, 4, 1)) == 2);
     }
     assertThat(Fits.fit(spark, path, OPTIONS).parameters()).isEqualTo(onOne.parameters());
+  }
+
+  @Test
+  void shardsAreServedWhereTheyAreCached() throws Exception {
+    JavaRDD<Long> cachedBy =
+        spark.parallelize(List.of(0, 1), 2).map(each -> ProcessHandle.current().pid()).cache();
+    assertThat(cachedBy.collect()).doesNotHaveDuplicates();
+    CachedShards view = Probes.claiming(cachedBy.map(pid -> new Shard(pid, 0, List.of())), 1);
+    for (int turn = 0; turn < 4; turn++) {
+      try (Engine engine = Engine.open(List.of(view), Probes::worker, Choice.AUTO, notes::add)) {
+        Packet request = Probes.request(0, 0);
+        Probes.eventually(
+            () ->
+                Arrays.stream(engine.round(new Packet[] {request, request}))
+                    .map(reply -> Probes.read(reply.reader()))
+                    .allMatch(reply -> reply.process() == reply.shard()));
+      }
+    }
   }
 
   @Test

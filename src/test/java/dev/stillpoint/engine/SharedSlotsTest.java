@@ -27,6 +27,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Timeout(120)
 class SharedSlotsTest {
   private static final Semaphore STARTED = new Semaphore(0);
+  private static final Semaphore WORKING = new Semaphore(0);
   private static final Semaphore MAY_END = new Semaphore(0);
 
   private final JavaSparkContext spark = TestSpark.context();
@@ -34,11 +35,12 @@ class SharedSlotsTest {
   private final List<String> notes = new ArrayList<>();
 
   @AfterEach
+  @Timeout(60)
   void everySlotIsFreeAgain() throws Exception {
-    STARTED.drainPermits();
     JavaFutureAction<Void> both = occupy(2);
     MAY_END.release(2);
     both.get();
+    WORKING.drainPermits();
   }
 
   @Test
@@ -63,6 +65,18 @@ class SharedSlotsTest {
     } finally {
       spark.sc().conf().remove(SparkJob.TIMEOUT);
       MAY_END.release(2);
+    }
+  }
+
+  @Test
+  void aQueueThatMovesIsWaitedOut() throws Exception {
+    spark.sc().conf().set(SparkJob.TIMEOUT, "2s");
+    var ahead = spark.parallelize(Collections.nCopies(32, 200), 32).foreachAsync(Thread::sleep);
+    try (Engine engine = open(Probes::worker, Choice.RESIDENT)) {
+      Probes.round(engine, 4, 2);
+      ahead.get();
+    } finally {
+      spark.sc().conf().remove(SparkJob.TIMEOUT);
     }
   }
 
@@ -97,7 +111,7 @@ class SharedSlotsTest {
 
   @Test
   void idleTasksSleep() throws Exception {
-    List<Thread> tasks = Collections.synchronizedList(new ArrayList<>());
+    List<Thread> tasks = new ArrayList<>();
     try (Engine engine = open(Probes::worker, Choice.RESIDENT)) {
       Probes.round(engine, 4, 2);
       Thread.getAllStackTraces()
@@ -108,8 +122,8 @@ class SharedSlotsTest {
                 }
               });
       assertThat(tasks).isNotEmpty();
-      Thread.sleep(100);
-      assertThat(tasks).allMatch(thread -> thread.getState() == Thread.State.TIMED_WAITING);
+      Probes.eventually(
+          () -> tasks.stream().allMatch(task -> task.getState() == Thread.State.TIMED_WAITING));
     }
   }
 
@@ -120,8 +134,9 @@ class SharedSlotsTest {
         shard -> {
           assertThat(TaskContext.get().getLocalProperty("owner")).isEqualTo("caller");
           return (request, reply) -> {
+            WORKING.release();
             try {
-              hold();
+              Thread.sleep(100_000);
             } catch (InterruptedException e) {
               Thread.currentThread().interrupt();
             }
@@ -129,7 +144,7 @@ class SharedSlotsTest {
         };
     CompletableFuture<Throwable> thrown = new CompletableFuture<>();
     Thread fit = fitInGroup(stuck, choice, thrown);
-    STARTED.acquire(2);
+    WORKING.acquire();
     if (byInterrupt) {
       fit.interrupt();
     } else {
@@ -142,12 +157,12 @@ class SharedSlotsTest {
   void cancellingTheGroupStopsAFitInFullFlow() throws Exception {
     WorkerFactory announcing =
         shard -> {
-          STARTED.release();
+          WORKING.release();
           return Probes.worker(shard);
         };
     CompletableFuture<Throwable> thrown = new CompletableFuture<>();
     fitInGroup(announcing, Choice.AUTO, thrown);
-    STARTED.acquire(4);
+    WORKING.acquire(4);
     spark.cancelJobGroup("fit");
     assertThat(thrown.get()).isInstanceOf(CancellationException.class);
   }
