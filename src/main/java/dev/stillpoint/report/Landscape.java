@@ -73,7 +73,7 @@ public final class Landscape {
               "The point is not stationary: the gradient is not small enough to call it a minimum or a saddle.";
         };
     boolean settled = summary.path("curvatureSettled").asBoolean();
-    return "%s The Hessian's eigenvalues reach at least %s%s."
+    return "%s The Hessian's eigenvalues span at least the range %s%s."
         .formatted(verdict, range(summary), settled ? "" : "; these estimates had not settled");
   }
 

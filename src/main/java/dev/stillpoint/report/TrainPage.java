@@ -158,7 +158,12 @@ public final class TrainPage {
             .linear()
             .line("λ min", steps, trace.column(Landscape.LAMBDA_MIN)));
     page.chart(
-        new Chart("Decrease of f", "In the step before each measurement. Rises are left out.")
+        new Chart(
+                "Decrease of f",
+                "In the step before each measurement. Rises are left out."
+                    + (summary.path("options").has("hidden")
+                        ? " A network has no β, so the lemma's figure is no bound."
+                        : ""))
             .line("found", steps, trace.column(Landscape.DECREASE))
             .nextColour()
             .guide("descent lemma", steps, trace.column(Landscape.PROMISED_DECREASE)));

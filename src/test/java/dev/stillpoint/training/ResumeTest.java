@@ -73,6 +73,9 @@ class ResumeTest {
     "--loss=hinge, 3",
     "--l1=0.01 --standardize=true, 2",
     "--method=sgd --steps=400, 333",
+    "--hidden=3 --rescale=true --l2=0.01 --steps=40 --measure-every=20 --curvature=true, 27",
+    "--hidden=3 --activation=relu --batch-size=all --steps=20, 9",
+    "--curvature=true, 2",
     "--sampling=importance --steps=200 --validation=0.2 --iterate=best-validation, 77",
     "--batch-size=all --schedule=backtracking --steps=20, 9"
   })
