@@ -47,14 +47,13 @@ final class SparkJob {
   private final SparkContext spark;
   private final SimpleFutureAction<BoxedUnit> action;
   private final CompletableFuture<Void> ended = new CompletableFuture<>();
-  private final SlotWait slotWait;
+  private final SlotWait slotWait = new SlotWait();
   private volatile @Nullable Throwable failure;
   private long othersDone;
 
   private SparkJob(SparkContext spark, SimpleFutureAction<BoxedUnit> action) {
     this.spark = spark;
     this.action = action;
-    slotWait = new SlotWait(spark);
     action.onComplete(
         result -> {
           failure = result.isFailure() ? result.failed().get() : null;
@@ -177,7 +176,16 @@ final class SparkJob {
     long before = othersDone;
     othersDone = otherStages().mapToLong(SparkStageInfo::numCompletedTasks).sum();
     boolean idle = stages(id()).allMatch(stage -> stage.numActiveTasks() == 0);
-    slotWait.observe(idle && othersDone == before, notes);
+    Duration waited = slotWait.observe(idle && othersDone == before, notes);
+    if (waited.compareTo(timeout(spark)) > 0) {
+      throw new ClusterException(
+          "No task could start for "
+              + waited.toSeconds()
+              + " s: Spark has no executor with a free core. Add executors, free their cores, or"
+              + " raise "
+              + TIMEOUT
+              + ".");
+    }
   }
 
   /** Whether another job of this application has tasks that wait for a slot. */

@@ -158,7 +158,7 @@ class LostExecutorsIT {
         Files.writeString(file, Files.readString(file).replace(":0.5", ":0.6"));
       }
       Sabotage sabotage = new Sabotage(Tripwire.IN_A_STEP, "KILL", false, marker());
-      assertThatThrownBy(() -> fit(data, sabotage, Choice.AUTO, notes))
+      assertThatThrownBy(() -> fit(data, sabotage, Choice.RESIDENT, notes))
           .isInstanceOf(InputException.class)
           .hasMessageContaining("changed");
     }

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.spark.api.java.JavaRDD;
@@ -75,13 +76,11 @@ class SchedulingIT {
   @Order(0)
   void loadingDoesNotWaitForEverForAnExecutor() throws Exception {
     spark.sc().conf().set(SparkJob.TIMEOUT, "1s");
-    SlotWatch watch = new SlotWatch(spark.sc(), notes::add);
     try {
       assertThatThrownBy(() -> Fits.fit(spark, path, OPTIONS))
           .isInstanceOf(ClusterException.class)
-          .hasMessageContaining("no executor with a free core");
+          .hasMessageContaining(SparkJob.TIMEOUT);
     } finally {
-      watch.close();
       spark.sc().conf().remove(SparkJob.TIMEOUT);
       cluster.addWorker();
     }
@@ -174,12 +173,11 @@ class SchedulingIT {
     try (Engine engine = open(2, Choice.AUTO)) {
       Probes.round(engine, 2, 1);
       spark.cancelJobGroup("fit");
-      Probes.eventually(
-          () ->
-              List.of(spark.sc().statusTracker().getExecutorInfos()).stream()
-                  .allMatch(executor -> executor.numRunningTasks() == 0));
-      assertThatThrownBy(() -> Probes.round(engine, 2, 1))
+      assertThatThrownBy(() -> Probes.eventually(() -> Probes.round(engine, 2, 1).isEmpty()))
           .isInstanceOf(CancellationException.class);
+      JavaRDD<Long> processes =
+          spark.parallelize(List.of(0, 1), 2).map(each -> ProcessHandle.current().pid());
+      Probes.eventually(() -> Set.copyOf(processes.collect()).size() == 2);
     } finally {
       spark.clearJobGroup();
     }
