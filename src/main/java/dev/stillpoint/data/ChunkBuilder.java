@@ -18,12 +18,10 @@ final class ChunkBuilder {
   private final LabelTally tally;
   private final Labels.@Nullable Kind labelKind;
   private final @Nullable FeatureMapping mapping;
-  
 
   private double label = Double.NaN;
   private double weight = 1;
   private long rowHash;
-  
 
   private List<List<String>> kept = new ArrayList<>();
   private long keptCharacters;
@@ -32,7 +30,7 @@ final class ChunkBuilder {
   private boolean hasIndexZero;
   private int largestIndex = -1;
   private long unknownValues;
-private long rowsBelowFirstIndex;
+  private long rowsBelowFirstIndex;
   private long unseenCategories;
   private long filledGaps;
 
@@ -110,7 +108,6 @@ private long rowsBelowFirstIndex;
     hash += power * Hashes.mix(rowHash + Hashes.entry(-2, weight));
     power *= Hashes.BASE;
     rowHash = 0;
-    
   }
 
   boolean isFull() {
@@ -122,7 +119,8 @@ private long rowsBelowFirstIndex;
     // Most files count from 1. If another chunk proves otherwise, this one is packed again.
     int firstIndex = mapping != null ? mapping.firstIndex() : hasIndexZero ? 0 : 1;
     Block block = buffer.pack(firstIndex);
-    var counts = new ChunkInfo.Counts(unknownValues, rowsBelowFirstIndex, unseenCategories, filledGaps);
+    var counts =
+        new ChunkInfo.Counts(unknownValues, rowsBelowFirstIndex, unseenCategories, filledGaps);
     var info =
         new ChunkInfo(
             start,
@@ -147,7 +145,7 @@ private long rowsBelowFirstIndex;
     hasIndexZero = false;
     largestIndex = -1;
     unknownValues = 0;
-rowsBelowFirstIndex = 0;
+    rowsBelowFirstIndex = 0;
     unseenCategories = 0;
     filledGaps = 0;
   }

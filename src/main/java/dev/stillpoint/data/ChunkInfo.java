@@ -33,13 +33,15 @@ record ChunkInfo(
   record Spelling(String text, Position first, long rows) implements Serializable {}
 
   /** Values that could not be taken as they stood. */
-  record Counts(long unknownValues, long rowsBelowFirstIndex, long unseenCategories, long filledGaps)
+  record Counts(
+      long unknownValues, long rowsBelowFirstIndex, long unseenCategories, long filledGaps)
       implements Serializable {
     static final Counts NONE = new Counts(0, 0, 0, 0);
 
     Counts plus(Counts other) {
       return new Counts(
-          unknownValues + other.unknownValues, rowsBelowFirstIndex + other.rowsBelowFirstIndex,
+          unknownValues + other.unknownValues,
+          rowsBelowFirstIndex + other.rowsBelowFirstIndex,
           unseenCategories + other.unseenCategories,
           filledGaps + other.filledGaps);
     }

@@ -15,7 +15,8 @@ final class ClassWeights {
   /** The sum of the weights of the selected rows, by class. */
   static double[] totals(JavaPairRDD<Long, Chunk> chunks, Labels labels, Selection selection) {
     ExactSum[] totals =
-        Jobs.run(chunks.context(), 
+        Jobs.run(
+            chunks.context(),
             () ->
                 chunks
                     .mapPartitions(

@@ -135,11 +135,11 @@ final class ColumnProfile implements Serializable {
   }
 
   /** Whether every row holds the same text. */
-boolean isOneWord() {
-return isText() && gaps == 0 && values.size() == 1;
-}
+  boolean isOneWord() {
+    return isText() && gaps == 0 && values.size() == 1;
+  }
 
-boolean isRepeated() {
+  boolean isRepeated() {
     return repeated;
   }
 

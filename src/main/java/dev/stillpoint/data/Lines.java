@@ -10,7 +10,8 @@ import java.util.List;
 
 /**
  * The lines of a list of pieces, in place in a buffer. A line ends with LF, CRLF or CR, and the
- * buffer always holds one of these at {@link #to}, and seven more bytes, so that a parser needs no other bound.
+ * buffer always holds one of these at {@link #to}, and seven more bytes, so that a parser needs no
+ * other bound.
  */
 final class Lines implements AutoCloseable {
   /** Opens a file, decompressed, at an offset. */

@@ -21,8 +21,8 @@ record Partitions(int slots, long largestBytes) {
   private static final long SMALLEST_BYTES = 1 << 20;
 
   private static final int FEW = 16;
-private static final long YOUNG_MILLIS = 60_000;
-private static final long ARRIVAL_MILLIS = 1000;
+  private static final long YOUNG_MILLIS = 60_000;
+  private static final long ARRIVAL_MILLIS = 1000;
 
   /** A shard may be in memory twice while it is packed, beside the cache and Spark itself. */
   private static final int MEMORY_PER_SHARD = 6;

@@ -26,7 +26,8 @@ final class RecordBoundaries {
     }
     Storage storage = files.storage();
     List<long[]> answers =
-        Jobs.run(files.spark().sc(), 
+        Jobs.run(
+            files.spark().sc(),
             () ->
                 files
                     .tasks(plan)

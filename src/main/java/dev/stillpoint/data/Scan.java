@@ -32,7 +32,7 @@ final class Scan implements AutoCloseable {
   }
 
   /** Reads the source on so many slots, and throws its first fault. */
-static Scan of(Source source, Target target, int slots) {
+  static Scan of(Source source, Target target, int slots) {
     Scan scan = new Scan(source, target);
     source.chunks().persist(StorageLevel.MEMORY_AND_DISK());
     try {
@@ -54,7 +54,8 @@ static Scan of(Source source, Target target, int slots) {
     while (byPartition.size() < count && infos().stream().allMatch(i -> i.fault() == null)) {
       int end = ordered ? Math.min(count, wave + 4 * byPartition.size()) : count;
       int[] partitions = IntStream.range(byPartition.size(), end).toArray();
-      byPartition.addAll(List.of(Jobs.run(infos.context(), () -> infos.collectPartitions(partitions))));
+      byPartition.addAll(
+          List.of(Jobs.run(infos.context(), () -> infos.collectPartitions(partitions))));
     }
   }
 

@@ -31,7 +31,8 @@ final class TableProfile implements Serializable {
       Table table, List<Integer> columns, List<ColumnProfile.Collect> collect, boolean hashing) {
     int[] places = columns.stream().mapToInt(Integer::intValue).toArray();
     JavaRDD<CellCursor> cursors = table.cursors(Set.copyOf(columns));
-return Jobs.run(cursors.context(), 
+    return Jobs.run(
+        cursors.context(),
         () ->
             cursors
                 .map(cursor -> new TableProfile(collect, hashing).read(cursor, places))

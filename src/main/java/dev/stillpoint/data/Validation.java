@@ -18,9 +18,9 @@ public sealed interface Validation extends Serializable {
   /** A share of the training rows, drawn by row number and so the same for any partitioning. */
   record Fraction(double share, long seed) implements Validation {
     /** Keeps these draws apart from the batches that the same seed gives. */
-private static final long STREAM = Long.MIN_VALUE;
+    private static final long STREAM = Long.MIN_VALUE;
 
-/** Refuses a share that leaves either part empty. */
+    /** Refuses a share that leaves either part empty. */
     public Fraction {
       if (!(share > 0 && share < 1)) {
         throw new InputException(

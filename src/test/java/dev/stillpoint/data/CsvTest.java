@@ -134,7 +134,8 @@ class CsvTest {
 
   @Test
   void optionsAssignTheColumns() throws IOException {
-    String path = write("id,zip,size,w,won\n1,7,big,2,n\n2,7.0,3,0.5,y\n3,007,NA,1,n\n4,7,big,1,n\n");
+    String path =
+        write("id,zip,size,w,won\n1,7,big,2,n\n2,7.0,3,0.5,y\n3,007,NA,1,n\n4,7,big,1,n\n");
     var options = ReadOptions.builder().label("WON").weight("w").categorical(List.of("zip"));
     try (Dataset data = load(path, options)) {
       assertThat(data.mapping().names())
@@ -166,7 +167,10 @@ class CsvTest {
 
   @Test
   void collidingHashesAddUp() throws IOException {
-    String path = write("a,b,c,label\n" + rows(20, i -> "x" + i % 2 + ",y" + i % 3 + ",z" + i % 5 + "," + i % 2));
+    String path =
+        write(
+            "a,b,c,label\n"
+                + rows(20, i -> "x" + i % 2 + ",y" + i % 3 + ",z" + i % 5 + "," + i % 2));
     try (Dataset data = load(path, ReadOptions.builder().hashBits(1))) {
       assertThat(data.mapping().names()).containsExactly("hash:0", "hash:1");
       assertThat(examples(data))

@@ -121,7 +121,9 @@ final class Loading {
   private static void unpack(Block block, int @Nullable [] features, List<Example> examples) {
     for (int row = 0; row < block.rows().count(); row++) {
       Map<Integer, Double> values = new TreeMap<>();
-      block.rows().forEach(row, (j, value) -> values.put(features == null ? j : features[j], value));
+      block
+          .rows()
+          .forEach(row, (j, value) -> values.put(features == null ? j : features[j], value));
       examples.add(new Example(block.labels()[row], block.weight(row), values));
     }
   }

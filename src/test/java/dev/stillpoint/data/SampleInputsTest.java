@@ -153,7 +153,8 @@ class SampleInputsTest {
 
   @Test
   void publicTablesNeedOnlyTheirLabel() {
-    try (Dataset data = load(SharedData.path("wdbc.csv"), ReadOptions.builder().label("diagnosis"))) {
+    try (Dataset data =
+        load(SharedData.path("wdbc.csv"), ReadOptions.builder().label("diagnosis"))) {
       assertThat(data.features()).isEqualTo(30);
       assertThat(data.notes()).anyMatch(note -> note.contains("'M' (212 of 569 rows)"));
     }

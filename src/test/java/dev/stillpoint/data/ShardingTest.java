@@ -94,8 +94,11 @@ class ShardingTest {
   void fingerprintSeesOrderValuesAndLabels() throws IOException {
     List<String> texts =
         List.of(
-            "1 1:1 2:2\n0 1:3\n", "0 1:3\n1 1:1 2:2\n", "1 1:2 2:1\n0 1:3\n",
-            "1 1:-1 2:-2\n0 1:3\n", "0 1:1 2:2\n1 1:3\n");
+            "1 1:1 2:2\n0 1:3\n",
+            "0 1:3\n1 1:1 2:2\n",
+            "1 1:2 2:1\n0 1:3\n",
+            "1 1:-1 2:-2\n0 1:3\n",
+            "0 1:1 2:2\n1 1:3\n");
     Set<String> fingerprints = new HashSet<>();
     for (String text : texts) {
       try (Dataset data = load(write(folder.resolve("rows"), text), in(1))) {
@@ -117,8 +120,10 @@ class ShardingTest {
 
   @Test
   void blocksAreSmallAndTakeTheTighterLayout() throws IOException {
-    String ones = IntStream.range(1, 101).mapToObj(j -> " " + j + ":1").collect(Collectors.joining());
-    String text = ("0" + ones + "\n").repeat(5100) + ("1" + ones.replace(":1", ":2") + "\n").repeat(99);
+    String ones =
+        IntStream.range(1, 101).mapToObj(j -> " " + j + ":1").collect(Collectors.joining());
+    String text =
+        ("0" + ones + "\n").repeat(5100) + ("1" + ones.replace(":1", ":2") + "\n").repeat(99);
     try (Dataset data = load(write(folder.resolve("rows"), text), in(1))) {
       List<Block> blocks = data.shards().first().blocks();
       assertThat(blocks).hasSize(2);

@@ -39,7 +39,9 @@ class TextParsingTest {
     String alphabet = "0123456789019..--+eEd,:/\u00e9";
     for (int i = 0; i < 100_000; i++) {
       StringBuilder letters = new StringBuilder();
-      random.ints(random.nextInt(11), 0, alphabet.length()).forEach(c -> letters.append(alphabet.charAt(c)));
+      random
+          .ints(random.nextInt(11), 0, alphabet.length())
+          .forEach(c -> letters.append(alphabet.charAt(c)));
       String text = letters.toString();
       boolean decimal = text.matches("[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?");
       double value = decimal ? Double.parseDouble(text) : Double.NaN;

@@ -15,7 +15,8 @@ import org.junit.jupiter.api.Test;
 class FeatureMappingTest {
   private static final FeatureMapping TABLE =
       FeatureMapping.table(
-          List.of(Column.categorical("plan", List.of("basic", "pro")), Column.number("age", 40)), 0);
+          List.of(Column.categorical("plan", List.of("basic", "pro")), Column.number("age", 40)),
+          0);
 
   private static Map<Integer, Double> entries(Rows row) {
     Map<Integer, Double> entries = new TreeMap<>();
