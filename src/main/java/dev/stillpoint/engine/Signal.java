@@ -20,6 +20,7 @@ final class Signal {
   }
 
   /** Polls the condition for half a millisecond at most, and tells whether it came true. */
+  @SuppressWarnings("ThreadPriorityCheck") // The yield is a courtesy; no result depends on it.
   static boolean spinUntil(BooleanSupplier condition) {
     long start = System.nanoTime();
     while (!condition.getAsBoolean()) {

@@ -8,8 +8,6 @@ import java.util.function.IntToDoubleFunction;
 
 /** A closed convex set for the weights, which are the first {@code size} entries of an array. */
 public sealed interface Constraint {
-  Constraint NONE = new Box(Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY);
-
   /** The metric of the plain Euclidean projection. */
   IntToDoubleFunction EUCLIDEAN = j -> 1;
 
@@ -22,8 +20,13 @@ public sealed interface Constraint {
   /** The largest Euclidean norm in the set; may be infinite. */
   double reach(int size);
 
+  /** The whole space. */
+  static Constraint none() {
+    return Box.EVERYTHING;
+  }
+
   default boolean isNone() {
-    return equals(NONE);
+    return equals(none());
   }
 
   /** Reads a set as its {@code toString} writes it. */
@@ -84,6 +87,8 @@ public sealed interface Constraint {
 
   /** Each weight between two limits, which may be infinite. */
   record Box(double low, double high) implements Constraint {
+    private static final Box EVERYTHING = new Box(Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY);
+
     @Override
     public void project(double[] v, int size, IntToDoubleFunction metric) {
       for (int j = isNone() ? size : 0; j < size; j++) {

@@ -118,7 +118,7 @@ public final class Prepared implements AutoCloseable {
           new Problem(
               architecture,
               network && !options.get(STANDARDIZE) ? scaling.carry(penalty) : penalty,
-              options.find(PROJECT).orElse(Constraint.NONE),
+              options.find(PROJECT).orElse(Constraint.none()),
               sharded(0, scaling),
               data.validation() == null ? null : sharded(1, scaling));
     } catch (RuntimeException e) {

@@ -192,7 +192,7 @@ class LostExecutorsIT {
       ShardedData rows = new ShardedData(engine, data.infos(), Scaling.none(shape));
       Svrg svrg =
           new Svrg(
-              new Problem(shape, new Penalty(1e-3, 0, 0), Constraint.NONE, rows, null),
+              new Problem(shape, new Penalty(1e-3, 0, 0), Constraint.none(), rows, null),
               new SvrgSettings(0, 0, 40, 0, Stopping.NEVER),
               Starts.constant(shape, 0),
               (replica, measurement, x) -> {});

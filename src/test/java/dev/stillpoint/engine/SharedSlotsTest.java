@@ -140,6 +140,7 @@ class SharedSlotsTest {
             } catch (InterruptedException e) {
               Thread.currentThread().interrupt();
             }
+            Probes.worker(shard).serve(request, reply);
           };
         };
     CompletableFuture<Throwable> thrown = new CompletableFuture<>();

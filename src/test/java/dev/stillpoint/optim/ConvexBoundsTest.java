@@ -65,7 +65,7 @@ class ConvexBoundsTest {
   void lipschitzWithAConstantStep() {
     StepSizes sizes = new StepSizes(Schedule.CONSTANT, 1 / (RHO * Math.sqrt(T)));
     assertGap(
-        meanObjective(svm(0, Constraint.NONE), sizes, T, Iterate.AVERAGE),
+        meanObjective(svm(0, Constraint.none()), sizes, T, Iterate.AVERAGE),
         0.5,
         1,
         RHO / Math.sqrt(T));
@@ -103,7 +103,7 @@ class ConvexBoundsTest {
 
   @Test
   void pegasosBoundsItsOwnIterates() {
-    Problem problem = svm(LAMBDA, Constraint.NONE);
+    Problem problem = svm(LAMBDA, Constraint.none());
     StepSizes sizes = new StepSizes(Schedule.INVERSE_TIME, 1 / LAMBDA);
     double bound = 2 * 4 * (1 + Math.log(T)) / (LAMBDA * T);
     assertGap(meanObjective(problem, sizes, T, Iterate.AVERAGE), SVM_OPTIMUM, 1, bound);

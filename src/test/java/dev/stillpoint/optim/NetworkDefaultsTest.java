@@ -32,7 +32,7 @@ class NetworkDefaultsTest {
       NetworkScales scales = new NetworkScales(shape, table.data(shape).statistics());
       assertThat(scales.areUneven()).isTrue();
       Data data = table.data(scales.scaling(Penalty.NONE), exchange -> exchange);
-      Problem problem = new Problem(shape, Penalty.NONE, Constraint.NONE, data, null);
+      Problem problem = new Problem(shape, Penalty.NONE, Constraint.none(), data, null);
       for (Sampler sampler :
           List.of(new Sampler(Sampling.WITH_REPLACEMENT, ROWS, 16, 0), Sampler.all(ROWS, 0))) {
         List<Double> objectives = run(problem, sampler, 0);
@@ -64,7 +64,7 @@ class NetworkDefaultsTest {
     Architecture shape =
         new Architecture(Loss.SQUARED, 1, 1, List.of(1), Activation.IDENTITY, false);
     for (int seed = 0; seed < 50; seed++) {
-      Problem problem = new Problem(shape, Penalty.NONE, Constraint.NONE, row.data(shape), null);
+      Problem problem = new Problem(shape, Penalty.NONE, Constraint.none(), row.data(shape), null);
       assertThat(run(problem, Sampler.all(1, 0), seed).get(1)).isCloseTo(0, within(1e-20));
     }
   }

@@ -108,7 +108,7 @@ class NetworkDerivativesTest {
     double[] original = scaling.toOriginal(x);
     Penalty penalty = new Penalty(0.1, 0, 0.2);
     Problem problem =
-        new Problem(scaling.shape(), scaling.carry(penalty), Constraint.NONE, scaled, null);
+        new Problem(scaling.shape(), scaling.carry(penalty), Constraint.none(), scaled, null);
     assertThat(value(problem, x))
         .isCloseTo(value(table.problem(scaling.shape(), penalty), original), within(1e-12));
     assertThat(scaling.fromOriginal(original)).containsExactly(x, within(1e-14));
@@ -131,7 +131,7 @@ class NetworkDerivativesTest {
             step -> false,
             1);
     List<double[]> ends =
-        Stream.of(Constraint.NONE, Constraint.parse("l2-ball:1e9"))
+        Stream.of(Constraint.none(), Constraint.parse("l2-ball:1e9"))
             .map(
                 constraint -> {
                   Data data = table.data(scaling, exchange -> exchange, 50);

@@ -101,7 +101,7 @@ class SgdTest {
                 new StepSizes(Schedule.CONSTANT, 0.03),
                 40,
                 Iterate.LAST);
-        assertMatchesPlainLoop(table.withRandomWeights(2), loss, L2, Constraint.NONE, settings);
+        assertMatchesPlainLoop(table.withRandomWeights(2), loss, L2, Constraint.none(), settings);
       }
     }
   }
@@ -116,7 +116,7 @@ class SgdTest {
       SgdSettings settings =
           settings(sampler, new StepSizes(Schedule.CONSTANT, size), 101, iterate);
       assertMatchesPlainLoop(
-          table, Loss.LOGISTIC, new Penalty(0.5, 0, 0), Constraint.NONE, settings);
+          table, Loss.LOGISTIC, new Penalty(0.5, 0, 0), Constraint.none(), settings);
     }
   }
 
@@ -210,7 +210,7 @@ class SgdTest {
     BiFunction<UnaryOperator<InProcess>, Integer, Sgd> run =
         (adjust, replicas) ->
             new Sgd(
-                new Problem(model, L2, Constraint.NONE, table.data(model, null, adjust, 200), null),
+                new Problem(model, L2, Constraint.none(), table.data(model, null, adjust, 200), null),
                 settings,
                 Collections.nCopies(replicas, new double[model.size()]),
                 Runs.UNOBSERVED);
@@ -248,7 +248,7 @@ class SgdTest {
     SgdSettings settings =
         settings(new Sampler(Sampling.WITH_REPLACEMENT, 2000, 4, 0), TENTH, 1000, Iterate.AVERAGE);
     Runs.sgd(
-        new Problem(model, L2, Constraint.NONE, data, null), settings, new double[model.size()]);
+        new Problem(model, L2, Constraint.none(), data, null), settings, new double[model.size()]);
     assertThat(exchanges.get(0).bytesSent() / 1000).isLessThan(8 * 2000 / 10);
   }
 
@@ -302,7 +302,7 @@ class SgdTest {
     Table few = new Table(Arrays.copyOf(all.rows(), 40), Arrays.copyOf(all.labels(), 40));
     Architecture model = all.linear(Loss.LOGISTIC, true);
     Problem problem =
-        new Problem(model, Penalty.NONE, Constraint.NONE, few.data(model), all.data(model));
+        new Problem(model, Penalty.NONE, Constraint.none(), few.data(model), all.data(model));
     List<Measurement> seen = new ArrayList<>();
     SgdSettings settings =
         new SgdSettings(

@@ -249,7 +249,7 @@ class SvrgTest {
                 new Problem(
                     model,
                     new Penalty(1e-3, l1, 0),
-                    Constraint.NONE,
+                    Constraint.none(),
                     table.data(model, null, adjust, 0, 700),
                     null),
                 Runs.UNOBSERVED);

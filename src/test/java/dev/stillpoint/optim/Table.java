@@ -77,7 +77,7 @@ public record Table(double[][] rows, double[] labels, double[] weights) {
 
   /** Without a constraint, on two shards. */
   public Problem problem(Architecture architecture, Penalty penalty) {
-    return problem(architecture, penalty, Constraint.NONE);
+    return problem(architecture, penalty, Constraint.none());
   }
 
   public Problem problem(Architecture architecture, Penalty penalty, Constraint constraint) {

@@ -41,7 +41,7 @@ class ConvexPlannerTest {
 
   @Test
   void hingePlansReachTheirGap() {
-    List<ConvexPlan> free = reach(hinge(Constraint.NONE, false), UNKNOWN, 0.875);
+    List<ConvexPlan> free = reach(hinge(Constraint.none(), false), UNKNOWN, 0.875);
     assertThat(free).extracting(ConvexPlan::rule).containsExactly(Rule.PEGASOS);
     // The least T with 2 (1 + ln T) / T at most 0.1.
     assertThat(free.get(0).steps()).isEqualTo(115);

@@ -97,7 +97,7 @@ class PlanTest {
   })
   void thePenaltyCountsAsSampledOnlyWhereTheWeightsSumToOne(Sampling scheme, boolean valid) {
     List<Triple> triples =
-        constants(logistic(new Penalty(1, 0, 0), Constraint.NONE), scheme, 4, 0).triples();
+        constants(logistic(new Penalty(1, 0, 0), Constraint.none()), scheme, 4, 0).triples();
     assertThat(triples.stream().anyMatch(triple -> triple.source() == Source.SMOOTH_EXAMPLES))
         .isEqualTo(valid);
     assertThat(triples)
@@ -107,7 +107,7 @@ class PlanTest {
 
   @Test
   void theBestBatchIsTheLargestThatCostsNoMorePasses() {
-    Constants constants = constants(logistic(Penalty.NONE, Constraint.NONE), IMPORTANCE, 1, 0);
+    Constants constants = constants(logistic(Penalty.NONE, Constraint.none()), IMPORTANCE, 1, 0);
     Plan plan = Plan.best(constants, 0.2);
     double meanLength = constants.smoothness().norms().mean();
     long best = plan.bestBatchSize();
@@ -138,7 +138,7 @@ class PlanTest {
     assertThat(atTheLimit.after(10, 0.4).toString()).contains("below --lower-bound");
     assertThat(Guarantee.of(exact, 0.41, 10).toString()).contains("above 1/(beta B) = 0.4000");
     assertThat(
-            Constants.failedHypothesis(logistic(new Penalty(0, 1, 0), Constraint.NONE))
+            Constants.failedHypothesis(logistic(new Penalty(0, 1, 0), Constraint.none()))
                 .orElseThrow())
         .contains("L1");
     assertThat(
