@@ -158,7 +158,11 @@ final class RowBuffer {
         values[at + column[e]] = value[e];
       }
     }
-    return new DenseRows(rows, columns, values);
+    DenseRows packed = new DenseRows(rows, columns, values);
+    if (isFull()) {
+      packed.warmUp();
+    }
+    return packed;
   }
 
   private Rows sparse(int firstIndex) {

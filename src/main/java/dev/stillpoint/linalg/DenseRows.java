@@ -1,4 +1,5 @@
 package dev.stillpoint.linalg;
+import java.util.stream.IntStream;
 
 import java.util.Arrays;
 
@@ -74,12 +75,9 @@ public final class DenseRows implements Rows {
   }
 
   @Override
-  public void countColumns(int[] rows, int listed, int[] counts) {
+  public void countColumns(int[] rows, int listed, double[] counts) {
     for (int i = 0; i < listed; i++) {
-      int from = rows[i] * width;
-      for (int j = 0; j < width; j++) {
-        counts[j] += values[from + j] == 0 ? 0 : 1;
-      }
+      Vectors.kernelsFor(width).countNonZeros(values, rows[i] * width, counts, width);
     }
   }
 
@@ -100,5 +98,22 @@ public final class DenseRows implements Rows {
   @Override
   public Rows absolute() {
     return new DenseRows(count, width, Vectors.absolute(values));
+  }
+
+  /**
+   * Runs the kernels over a few rows. Until the JVM has compiled them they are a hundred times
+   * slower, and that is better spent here, while large data loads, than on its first pass.
+   */
+  public void warmUp() {
+    int[] rows = IntStream.range(0, count / 8).toArray();
+    double[] byRow = new double[rows.length];
+    double[] byColumn = new double[width];
+    margins(rows, rows.length, byColumn, 1, byRow);
+    addRows(rows, rows.length, byRow, 1, byColumn);
+    addSquares(rows, rows.length / 2, byRow, 1, byColumn);
+    countColumns(rows, rows.length / 2, byColumn);
+    for (int row = 0; row < rows.length / 2; row++) {
+      Vectors.axpy(squaredNorm(row), values, row * width, byColumn, 0, width);
+    }
   }
 }

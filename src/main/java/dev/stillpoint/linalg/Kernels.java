@@ -18,6 +18,9 @@ public interface Kernels {
   void addSquares(
       double[] matrix, int width, int[] rows, int count, double[] factors, double[] sum);
 
+  /** Adds 1 to the first counts wherever a range of a, of that length, is not zero. */
+  void countNonZeros(double[] a, int from, double[] counts, int length);
+
   /** The product of two ranges of the given length. */
   double dot(double[] a, int aFrom, double[] b, int bFrom, int length);
 

@@ -31,7 +31,7 @@ public sealed interface Rows extends Serializable permits SparseRows, DenseRows 
   void addSquares(int[] rows, int count, double[] factors, int k, double[] sum);
 
   /** Adds one to the count of a column for each listed row that is non-zero there. */
-  void countColumns(int[] rows, int count, int[] counts);
+  void countColumns(int[] rows, int count, double[] counts);
 
   double squaredNorm(int row);
 

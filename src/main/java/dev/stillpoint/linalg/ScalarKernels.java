@@ -34,6 +34,13 @@ public final class ScalarKernels implements Kernels {
   }
 
   @Override
+  public void countNonZeros(double[] a, int from, double[] counts, int length) {
+    for (int j = 0; j < length; j++) {
+      counts[j] += a[from + j] == 0 ? 0 : 1;
+    }
+  }
+
+  @Override
   public double dot(double[] a, int aFrom, double[] b, int bFrom, int length) {
     double sum = 0;
     for (int j = 0; j < length; j++) {

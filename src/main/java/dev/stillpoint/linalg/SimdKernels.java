@@ -135,6 +135,21 @@ public final class SimdKernels implements Kernels {
   }
 
   @Override
+  public void countNonZeros(double[] a, int from, double[] counts, int length) {
+    int bound = SPECIES.loopBound(length);
+    for (int j = 0; j < bound; j += LANES) {
+      DoubleVector before = DoubleVector.fromArray(SPECIES, counts, j);
+      before
+          .add(1)
+          .blend(before, DoubleVector.fromArray(SPECIES, a, from + j).eq(0))
+          .intoArray(counts, j);
+    }
+    for (int j = bound; j < length; j++) {
+      counts[j] += a[from + j] == 0 ? 0 : 1;
+    }
+  }
+
+  @Override
   public double dot(double[] a, int aFrom, double[] b, int bFrom, int length) {
     DoubleVector sum = DoubleVector.zero(SPECIES);
     int bound = SPECIES.loopBound(length);

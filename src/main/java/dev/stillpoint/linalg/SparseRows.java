@@ -112,20 +112,31 @@ public final class SparseRows implements Rows {
   @Override
   public void addSquares(int[] rows, int count, double[] factors, int k, double[] sum) {
     double[] values = value;
+    if (values == null) {
+      addRows(rows, count, factors, k, sum);
+      return;
+    }
     for (int i = 0; i < count; i++) {
-      for (int e = start[rows[i]]; e < start[rows[i] + 1]; e++) {
-        double square = values == null ? 1 : values[e] * values[e];
-        if (k == 1) {
-          sum[column[e]] += square * factors[i];
-        } else {
-          Vectors.axpy(square, factors, i * k, sum, column[e] * k, k);
+      int from = start[rows[i]];
+      int to = start[rows[i] + 1];
+      if (k == 1) {
+        addSquaresAt(factors[i], values, from, to, sum);
+      } else {
+        for (int e = from; e < to; e++) {
+          Vectors.axpy(values[e] * values[e], factors, i * k, sum, column[e] * k, k);
         }
       }
     }
   }
 
+  private void addSquaresAt(double factor, double[] values, int from, int to, double[] sum) {
+    for (int e = from; e < to; e++) {
+      sum[column[e]] += factor * (values[e] * values[e]);
+    }
+  }
+
   @Override
-  public void countColumns(int[] rows, int count, int[] counts) {
+  public void countColumns(int[] rows, int count, double[] counts) {
     for (int i = 0; i < count; i++) {
       int to = start[rows[i] + 1];
       for (int e = start[rows[i]]; e < to; e++) {

@@ -22,8 +22,13 @@ public final class Vectors {
         : Kernels.BEST.dot(a, aFrom, b, bFrom, length);
   }
 
+  /** The product of the first size entries; of very many, on all cores. */
+  public static double dot(double[] a, double[] b, int size) {
+    return Pieces.sum(size, (from, length) -> dot(a, from, b, from, length));
+  }
+
   public static double norm(double[] a) {
-    return Math.sqrt(dot(a, a));
+    return Math.sqrt(dot(a, a, a.length));
   }
 
   /** Adds factor times a to sum. */
@@ -48,12 +53,15 @@ public final class Vectors {
     }
   }
 
-  /** Returns a - b. */
-  public static double[] difference(double[] a, double[] b) {
+  /** Returns a plus factor times b. */
+  public static double[] plus(double[] a, double factor, double[] b) {
     double[] result = new double[a.length];
-    for (int j = 0; j < a.length; j++) {
-      result[j] = a[j] - b[j];
-    }
+    Pieces.forEach(
+        a.length,
+        (from, length) -> {
+          System.arraycopy(a, from, result, from, length);
+          axpy(factor, b, from, result, from, length);
+        });
     return result;
   }
 

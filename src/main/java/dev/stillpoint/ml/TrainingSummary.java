@@ -22,6 +22,7 @@ public interface TrainingSummary {
     return trace().column(Measurements.OBJECTIVE);
   }
 
+  /** The measurements after the start. An epoch whose steps take all rows has several. */
   default int totalIterations() {
     return trace().size() - 1;
   }

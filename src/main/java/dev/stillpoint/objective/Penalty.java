@@ -27,7 +27,7 @@ public record Penalty(double l2, double l1, double nonconvex, double @Nullable [
   /** The whole penalty, L1 included. */
   public double value(double[] x, int weights) {
     double[] w = inUnits(x);
-    double sum = l2 == 0 ? 0 : 0.5 * l2 * Vectors.dot(w, 0, w, 0, weights);
+    double sum = l2 == 0 ? 0 : 0.5 * l2 * Vectors.dot(w, w, weights);
     for (int j = 0; (l1 > 0 || nonconvex > 0) && j < weights; j++) {
       sum += l1 * Math.abs(w[j]) + nonconvex * w[j] * w[j] / (1 + w[j] * w[j]);
     }

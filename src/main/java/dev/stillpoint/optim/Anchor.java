@@ -49,8 +49,16 @@ public interface Anchor {
    * @param stiffness h, by margin
    * @param first h a, laid out as the first layer
    * @param second h a^2, likewise
-   * @param counts by feature, the number of rows where it is not zero
+   * @param counts by feature, the number of rows where it is not zero; empty unless asked for
    */
   @SuppressWarnings("ArrayRecordComponent")
   record Moments(double[] stiffness, double[] first, double[] second, double[] counts) {}
+
+  /** What a pass finds besides its {@link Totals}. */
+  enum Detail {
+    NONE,
+    /** {@link Moments}, with no counts. */
+    MOMENTS,
+    MOMENTS_AND_COUNTS
+  }
 }

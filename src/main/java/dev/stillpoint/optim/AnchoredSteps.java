@@ -58,15 +58,16 @@ final class AnchoredSteps {
   /**
    * Takes the steps from a start, whose array it uses up.
    *
-   * @return the mean of the second half of the iterates; with no noise to remove, the last one
+   * @return the mean of the later iterates; with no noise to remove, the last one
    */
-  double[] run(Anchor anchor, Epoch epoch, double[] start, double stepSize, double momentum) {
+  double[] run(Anchor anchor, Epoch epoch, double[] start, double stepSize, Effort effort) {
+ double momentum = effort.momentum();
     Lane lane = new Lane(0, start);
     double[] x = lane.point;
     double[] gradient = lane.gradient;
     double[] previous = momentum > 0 ? start.clone() : new double[0];
     double[] mean = new double[x.length];
-    int averaged = epoch.batchSize() == problem.data().rows() ? 1 : (epoch.steps() + 1) / 2;
+    int averaged = effort.averaged(epoch.steps());
     for (int step = 0; step < epoch.steps(); step++) {
       System.arraycopy(anchor.totals().gradient(), 0, gradient, 0, x.length);
       anchor.correction(epoch, step, step + 1, lane);

@@ -20,7 +20,7 @@ final class Backtracking {
       double[] next = x.clone();
       Vectors.axpy(-trial, gradient, next);
       problem.prox().apply(next, trial);
-      double[] move = Vectors.difference(next, x);
+      double[] move = Vectors.plus(next, -1, x);
       Pass there = problem.data().pass(next);
       double change = smoothPart(problem, next, there) - value;
       if (Math.abs(change) <= ROUNDING * value) {

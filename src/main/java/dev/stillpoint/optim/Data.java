@@ -45,7 +45,7 @@ public interface Data {
    * @param loss the model's loss or, for the hinge, a smoothed one
    * @param withMoments whether to gather {@link Anchor#moments}
    */
-  Anchor anchor(double[] point, Loss loss, boolean withMoments);
+  Anchor anchor(double[] point, Loss loss, Anchor.Detail detail);
 
   /** The derivatives in a linear model's intercepts alone; one pass. */
   InterceptSlopes interceptSlopes(double[] point, Loss loss);

@@ -1,4 +1,6 @@
 package dev.stillpoint.optim;
+import dev.stillpoint.linalg.Pieces;
+import java.util.Arrays;
 
 import dev.stillpoint.linalg.Vectors;
 import dev.stillpoint.objective.Penalty;
@@ -52,6 +54,15 @@ public final class DualityGap {
   private static double stronglyConvex(Problem problem, double[] x, double[] slope) {
     double l2 = problem.penalty().l2();
     double l1 = problem.penalty().l1();
+    if (!problem.hasProx()) {
+      Pieces.Term squares =
+          (from, length) -> {
+            double[] gradient = Arrays.copyOfRange(slope, from, from + length);
+            Vectors.axpy(l2, x, from, gradient, 0, length);
+            return Vectors.dot(gradient, gradient);
+          };
+      return Pieces.sum(problem.architecture().weights(), squares) / (2 * l2);
+    }
     double[] best = new double[problem.architecture().weights()];
     Vectors.axpy(-1 / l2, slope, 0, best, 0, best.length);
     problem.prox().apply(best, 1 / l2);

@@ -15,10 +15,12 @@ record Effort(Problem problem, long givenBatchSize, int level) {
   private static final int HIGHEST_LEVEL = 8;
   private static final int FIRST_STEPS = 8;
   private static final int FEWEST_STEPS = 16;
+  private static final int SETTLING_STEPS = 6;
   private static final int MOST_STEPS = 64;
   private static final long SMALLEST_BATCH = 512;
   private static final long ROWS_A_FEATURE = 32;
   private static final int FEATURES_FOR_COVARIANCE = 512;
+  private static final double WIDE_RIDGE = 3;
 
   /** The entries of all margins' covariances together: 64 MB. */
   private static final long LARGEST_COVARIANCE = 1 << 23;
@@ -53,10 +55,26 @@ record Effort(Problem problem, long givenBatchSize, int level) {
     return takesEveryRow() && !problem.hasProx();
   }
 
-  /** The first epochs are short, since the curvature is still changing fast. */
+  /**
+   * The first epochs are short, since the curvature is still changing fast. But small batches are
+   * cheap beside the anchor's pass, so together they cover at least half the rows.
+   */
   int steps(int epoch) {
-    boolean brief = level == 0 && givenBatchSize == 0 && !takesEveryRow();
-    return Math.min(brief ? FEWEST_STEPS : MOST_STEPS, FIRST_STEPS << Math.min(epoch, 8));
+    int growing = FIRST_STEPS << Math.min(epoch, 8);
+    if (!isBrief()) {
+      return Math.min(MOST_STEPS, growing);
+    }
+    int covering = (int) (problem.data().rows() / (2 * batchSize()));
+    return Math.max(covering, Math.min(FEWEST_STEPS, growing));
+  }
+
+  /** How many of an epoch's last iterates make up the next anchor. */
+  int averaged(int steps) {
+    return takesEveryRow() ? 1 : steps - Math.min(steps / 2, isBrief() ? SETTLING_STEPS : steps);
+  }
+
+  private boolean isBrief() {
+    return level == 0 && givenBatchSize == 0 && !takesEveryRow();
   }
 
   double momentum() {
@@ -72,6 +90,14 @@ record Effort(Problem problem, long givenBatchSize, int level) {
       return 1.0 / at(0).batchSize();
     }
     return takesEveryRow() ? 0 : 1.0 / batchSize();
+  }
+
+  /**
+   * The penalty as the preconditioner counts it. Exact steps on wide data do better with more:
+   * scaling rare features apart leads off the rows' span, in which the optimum lies.
+   */
+  double ridge() {
+    return problem.penalty().l2() * (takesQuasiNewtonSteps() && !usesCovariance() ? WIDE_RIDGE : 1);
   }
 
   /** Factoring a larger matrix pays only once all else has proved slow. */

@@ -52,8 +52,9 @@ final class Pace {
     this.effort = effort;
   }
 
-  boolean rose(double next) {
-    return !(next <= objective * (1 + ROUNDING));
+  /** Whether one value of f is above another by more than rounding. */
+  static boolean exceeds(double one, double other) {
+    return !(one <= other * (1 + ROUNDING));
   }
 
   /** After an epoch that raised f. */

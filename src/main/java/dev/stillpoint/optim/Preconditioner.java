@@ -1,4 +1,5 @@
 package dev.stillpoint.optim;
+import dev.stillpoint.linalg.Pieces;
 
 import dev.stillpoint.linalg.Cholesky;
 import dev.stillpoint.linalg.Vectors;
@@ -86,10 +87,10 @@ final class Preconditioner {
             : new double[0][][];
     double n = (double) problem.data().rows();
     double perBatch = effort.damping();
-    for (int j = 0; j < moments.counts().length; j++) {
-      double damping = 1 + (n / Math.max(1, moments.counts()[j]) - 1) * perBatch;
+    for (int j = 0; j < problem.architecture().features(); j++) {
+      double damping = perBatch == 0 ? 1 : 1 + (n / Math.max(1, moments.counts()[j]) - 1) * perBatch;
       for (int c = 0; c < k; c++) {
-        double entry = variance[j * k + c] * damping + problem.penalty().l2();
+        double entry = variance[j * k + c] * damping + effort.ridge();
         variance[j * k + c] = entry > 1e-300 ? entry : 1;
         if (matrices.length > 0) {
           matrices[c][j][j] = variance[j * k + c];
@@ -147,7 +148,7 @@ final class Preconditioner {
   double squaredLength(double[] r) {
     double[] solved = r.clone();
     solve(solved);
-    return Vectors.dot(r, solved);
+    return Vectors.dot(r, solved, r.length);
   }
 
   private void solveByMargin(double[] r) {
@@ -165,9 +166,7 @@ final class Preconditioner {
 
   private void solveCovariance(double[] r) {
     if (factors.length == 0) {
-      for (int j = 0; j < diagonal.length; j++) {
-        r[j] /= diagonal[j];
-      }
+      Pieces.forEach(diagonal.length, (from, length) -> divide(r, from, from + length));
     }
     for (int c = 0; c < factors.length; c++) {
       double[] part = margin(r, c);
@@ -175,6 +174,12 @@ final class Preconditioner {
       for (int j = 0; j < features; j++) {
         r[j * k + c] = part[j];
       }
+    }
+  }
+
+  private void divide(double[] r, int from, int to) {
+    for (int j = from; j < to; j++) {
+      r[j] /= diagonal[j];
     }
   }
 
@@ -247,7 +252,7 @@ final class Preconditioner {
   /** For each margin, the product of its weights in a and in b. */
   private double[] products(double[] a, double[] b) {
     if (k == 1) {
-      return new double[] {Vectors.dot(a, 0, b, 0, features)};
+      return new double[] {Vectors.dot(a, b, features)};
     }
     double[] products = new double[k];
     for (int at = 0; at < mean.length; at += k) {
@@ -260,7 +265,7 @@ final class Preconditioner {
 
   private void subtractMean(double[] times, double[] from) {
     if (k == 1) {
-      Vectors.axpy(-times[0], mean, from);
+      Pieces.forEach(features, (at, length) -> Vectors.axpy(-times[0], mean, at, from, at, length));
       return;
     }
     for (int at = 0; at < mean.length; at += k) {

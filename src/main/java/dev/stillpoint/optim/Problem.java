@@ -60,7 +60,7 @@ public record Problem(
   }
 
   double weightNorm(double[] x) {
-    return Math.sqrt(Vectors.dot(x, 0, x, 0, architecture.weights()));
+    return Math.sqrt(Vectors.dot(x, x, architecture.weights()));
   }
 
   /** The mean validation loss at each point; NaN if there is no such data. */

@@ -1,11 +1,11 @@
 package dev.stillpoint.optim;
 
 import dev.stillpoint.linalg.Vectors;
-import dev.stillpoint.optim.Anchor.Epoch;
+import dev.stillpoint.objective.Loss;
 
 /**
  * The steps of an epoch whose batch is all the rows. Free of noise, each step can learn from those
- * before it: this is L-BFGS, on top of the preconditioner.
+ * before it: this is L-BFGS, on top of the preconditioner. Each is an exact pass, too.
  */
 final class QuasiNewtonSteps {
   /** The epoch ends once the squared gradient has fallen to this share. */
@@ -14,23 +14,27 @@ final class QuasiNewtonSteps {
   /** A step is long enough once f falls along it at less than this share of its first rate. */
   private static final double FLATTENED = 0.9;
 
+  /** Sees the points between an epoch's anchor and the next. */
+  @FunctionalInterface
+  interface Witness {
+    /** Returns whether the epoch should go on. */
+    boolean reached(Visit visit, int taken, double decrement);
+  }
+
   private final Problem problem;
+  private final Loss loss;
   private final Preconditioner preconditioner;
-  private final Anchor anchor;
-  private final Epoch epoch;
-  private final Lane lane;
-  private double[] point;
-  private double[] gradient;
+  private final int steps;
+  private Visit here;
   private int taken;
 
-  QuasiNewtonSteps(Problem problem, Preconditioner preconditioner, Visit visit, Epoch epoch) {
+  QuasiNewtonSteps(
+      Problem problem, Loss loss, Preconditioner preconditioner, Visit anchor, int steps) {
     this.problem = problem;
+    this.loss = loss;
     this.preconditioner = preconditioner;
-    this.epoch = epoch;
-    anchor = visit.anchor();
-    point = visit.point();
-    gradient = visit.gradient();
-    lane = new Lane(0, new double[point.length]);
+    this.steps = steps;
+    here = anchor;
   }
 
   /** The gradients that {@link #run} has asked for, the next anchor's included. */
@@ -43,51 +47,49 @@ final class QuasiNewtonSteps {
    *
    * @param secants with the anchor as their latest point
    * @param boldness at 1, a step may end where f rises half as fast as it first fell
-   * @param toGo the share of the squared gradient at which the run would have met its target
    */
-  double[] run(Secants secants, double boldness, double toGo) {
-    double first = preconditioner.squaredLength(gradient);
-    double enough = Math.max(ENOUGH, toGo) * first;
-    double before = first;
+  double[] run(Secants secants, double boldness, Witness witness) {
+    double before = preconditioner.squaredLength(here.gradient());
+    double enough = ENOUGH * before;
     double[] step = secants.newtonStep(preconditioner);
     while (true) {
       int takenBefore = taken;
-      if (!search(step, 0.5 * boldness) || taken == epoch.steps()) {
-        return point;
+      if (!search(step, 0.5 * boldness) || taken == steps) {
+        return here.point();
       }
-      double now = preconditioner.squaredLength(gradient);
-      if (now <= toGo * first) {
-        return point;
-      }
+      double now = preconditioner.squaredLength(here.gradient());
       boolean trusted = taken == takenBefore + 1 && boldness == 1 && now < before;
-      if (!trusted && now <= enough) {
-        return point;
+      if ((!trusted && now <= enough) || !witness.reached(here, taken, now / 2)) {
+        return here.point();
       }
-      secants.add(point, gradient);
+      secants.add(here.point(), here.gradient());
       step = secants.newtonStep(preconditioner);
-      if (trusted && (now * now / before <= enough || taken + 1 == epoch.steps())) {
+      if (trusted && (now * now / before <= enough || taken + 1 == steps)) {
         // The anchor pass will judge this step, so it needs no pass of its own.
         taken++;
-        return Vectors.difference(point, step);
+        return Vectors.plus(here.point(), -1, step);
       }
       before = now;
     }
   }
 
-  /** Moves against a step, judging by slopes alone, which convexity allows. False if it cannot. */
+  /** Moves against a step, judging mainly by slopes, which convexity allows. False if it cannot. */
   private boolean search(double[] step, double overshoot) {
-    double[] from = point;
-    double firstSlope = -Vectors.dot(step, gradient);
+    Visit from = here;
+    double firstSlope = -Vectors.dot(step, from.gradient(), step.length);
     double low = 0;
     double lowSlope = firstSlope;
     double high = Double.POSITIVE_INFINITY;
     double highSlope = Double.POSITIVE_INFINITY;
     double length = 1;
-    while (firstSlope < 0 && taken < epoch.steps()) {
-      double slope = slopeAt(from, step, length);
-      if (slope <= -overshoot * firstSlope) {
-        point = lane.point.clone();
-        gradient = lane.gradient.clone();
+    while (firstSlope < 0 && taken < steps) {
+      double[] point = Vectors.plus(from.point(), -length, step);
+      Visit trial = Visit.at(problem, point, loss, Anchor.Detail.NONE);
+      taken++;
+      double slope = -Vectors.dot(step, trial.gradient(), step.length);
+      boolean rose = slope > 0 && Pace.exceeds(trial.objective(), from.objective());
+      if (slope <= -overshoot * firstSlope && !rose) {
+        here = trial;
         if (slope >= FLATTENED * firstSlope) {
           return true;
         }
@@ -101,15 +103,5 @@ final class QuasiNewtonSteps {
       length = Double.isInfinite(high) ? 4 * length : low + share * (high - low);
     }
     return false;
-  }
-
-  private double slopeAt(double[] from, double[] step, double length) {
-    System.arraycopy(from, 0, lane.point, 0, from.length);
-    Vectors.axpy(-length, step, lane.point);
-    System.arraycopy(anchor.totals().gradient(), 0, lane.gradient, 0, from.length);
-    anchor.correction(epoch, 0, 0, lane);
-    problem.penalty().addGradient(lane.point, problem.architecture().weights(), lane.gradient);
-    taken++;
-    return -Vectors.dot(step, lane.gradient);
   }
 }

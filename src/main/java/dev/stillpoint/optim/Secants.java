@@ -1,4 +1,5 @@
 package dev.stillpoint.optim;
+import dev.stillpoint.linalg.Pieces;
 
 import dev.stillpoint.linalg.Vectors;
 import java.io.DataInput;
@@ -16,49 +17,76 @@ import java.util.function.Consumer;
 final class Secants {
   private static final long MOST_DOUBLES = 1 << 25;
   private static final int MOST_MOVES = 10;
+  private static final int FEWEST_MOVES = 5;
+  private static final int SWEEPS_A_MOVE = 4;
   private static final double LARGEST_ASYMMETRY = 0.1;
 
-  /** Each move is scaled to a curvature of 1. */
+  private final long capacity;
   private final List<double[]> moves = new ArrayList<>();
 
   private final List<double[]> changes = new ArrayList<>();
+
+  /** Each move's product with its change. */
+  private final List<Double> curvatures = new ArrayList<>();
+
   private double[] lastPoint = new double[0];
   private double[] lastGradient = new double[0];
+
+  /** Keeps fewer moves where going over them would cost more than a pass over the data. */
+  Secants(Problem problem) {
+    long entriesAFeature = problem.data().entries() / Math.max(1, problem.architecture().features());
+    long useful = Math.max(FEWEST_MOVES, Math.min(MOST_MOVES, entriesAFeature / SWEEPS_A_MOVE));
+    capacity = Math.max(1, Math.min(useful, MOST_DOUBLES / (2L * problem.architecture().size())));
+  }
 
   void clear() {
     moves.clear();
     changes.clear();
+    curvatures.clear();
     lastPoint = new double[0];
     lastGradient = new double[0];
   }
 
-  /** Adds a point with its gradient. Neither array may change afterwards. */
+  /** Moves to a point with this gradient. Neither array may change afterwards. */
   void add(double[] point, double[] gradient) {
     if (lastPoint.length > 0) {
-      boolean full =
-          moves.size() >= Math.min(MOST_MOVES, Math.max(1, MOST_DOUBLES / (2L * point.length)));
-      double[] move = full ? moves.remove(0) : new double[point.length];
-      double[] change = full ? changes.remove(0) : new double[point.length];
-      for (int j = 0; j < point.length; j++) {
-        move[j] = point[j] - lastPoint[j];
-        change[j] = gradient[j] - lastGradient[j];
-      }
-      double curvature = Vectors.dot(move, change);
-      if (curvature > 0) {
-        Vectors.scale(1 / Math.sqrt(curvature), move);
-        Vectors.scale(1 / Math.sqrt(curvature), change);
-        moves.add(move);
-        changes.add(change);
-      }
+      addMove(point, gradient);
     }
     lastPoint = point;
     lastGradient = gradient;
   }
 
+  private void addMove(double[] point, double[] gradient) {
+    boolean full = moves.size() >= capacity;
+    double[] move = full ? moves.remove(0) : new double[point.length];
+    double[] change = full ? changes.remove(0) : new double[point.length];
+    if (full) {
+      curvatures.remove(0);
+    }
+    Pieces.Term differences =
+        (from, length) -> {
+          subtract(point, lastPoint, move, from, length);
+          subtract(gradient, lastGradient, change, from, length);
+          return Vectors.dot(move, from, change, from, length);
+        };
+    double curvature = Pieces.sum(point.length, differences);
+    if (curvature > 0 && Double.isFinite(curvature)) {
+      moves.add(move);
+      changes.add(change);
+      curvatures.add(curvature);
+    }
+  }
+
+  private static void subtract(double[] a, double[] b, double[] out, int from, int length) {
+    System.arraycopy(a, from, out, from, length);
+    Vectors.axpy(-1, b, from, out, from, length);
+  }
+
   /** The inverse Hessian times the latest gradient; off the moves, the preconditioner stands in. */
   double[] newtonStep(Preconditioner preconditioner) {
+    int last = moves.size() - 1;
     double scale =
-        changes.isEmpty() ? 1 : 1 / preconditioner.squaredLength(changes.get(changes.size() - 1));
+        last < 0 ? 1 : curvatures.get(last) / preconditioner.squaredLength(changes.get(last));
     return twoLoops(
         rest -> {
           preconditioner.solve(rest);
@@ -72,7 +100,7 @@ final class Secants {
    */
   double[] minimum() {
     dropOutdated();
-    return Vectors.difference(lastPoint, twoLoops(rest -> Arrays.fill(rest, 0)));
+    return Vectors.plus(lastPoint, -1, twoLoops(rest -> Arrays.fill(rest, 0)));
   }
 
   /** On one quadratic, a move's product with another's change is the same both ways. */
@@ -80,7 +108,10 @@ final class Secants {
     int last = moves.size() - 1;
     for (int m = last - 1; m >= 0; m--) {
       double oneWay = Vectors.dot(moves.get(m), changes.get(last));
-      if (Math.abs(oneWay - Vectors.dot(changes.get(m), moves.get(last))) > LARGEST_ASYMMETRY) {
+      double otherWay = Vectors.dot(changes.get(m), moves.get(last));
+      double scale = Math.sqrt(curvatures.get(m)) * Math.sqrt(curvatures.get(last));
+      if (Math.abs(oneWay - otherWay) > LARGEST_ASYMMETRY * scale) {
+        curvatures.subList(0, m + 1).clear();
         moves.subList(0, m + 1).clear();
         changes.subList(0, m + 1).clear();
         return;
@@ -90,16 +121,31 @@ final class Secants {
 
   private double[] twoLoops(Consumer<double[]> elsewhere) {
     double[] step = lastGradient.clone();
-    double[] along = new double[moves.size()];
-    for (int m = moves.size() - 1; m >= 0; m--) {
-      along[m] = Vectors.dot(moves.get(m), step);
-      Vectors.axpy(-along[m], changes.get(m), step);
+    int count = moves.size();
+    double[] along = new double[count];
+    double product = count == 0 ? 0 : Vectors.dot(moves.get(count - 1), step, step.length);
+    for (int m = count - 1; m >= 0; m--) {
+      along[m] = product / curvatures.get(m);
+      product = addAndMultiply(-along[m], changes.get(m), step, m > 0 ? moves.get(m - 1) : step);
     }
     elsewhere.accept(step);
-    for (int m = 0; m < moves.size(); m++) {
-      Vectors.axpy(along[m] - Vectors.dot(changes.get(m), step), moves.get(m), step);
+    product = count == 0 ? 0 : Vectors.dot(changes.get(0), step, step.length);
+    for (int m = 0; m < count; m++) {
+      double factor = along[m] - product / curvatures.get(m);
+      product =
+          addAndMultiply(factor, moves.get(m), step, m + 1 < count ? changes.get(m + 1) : step);
     }
     return step;
+  }
+
+  /** Adds factor times a to sum, and returns the new sum's product with b, in one sweep. */
+  private static double addAndMultiply(double factor, double[] a, double[] sum, double[] b) {
+    return Pieces.sum(
+        sum.length,
+        (from, length) -> {
+          Vectors.axpy(factor, a, from, sum, from, length);
+          return Vectors.dot(sum, from, b, from, length);
+        });
   }
 
   void save(DataOutput out) throws IOException {
@@ -109,6 +155,7 @@ final class Secants {
     for (int m = 0; m < moves.size(); m++) {
       State.write(out, moves.get(m));
       State.write(out, changes.get(m));
+      out.writeDouble(curvatures.get(m));
     }
   }
 
@@ -118,6 +165,7 @@ final class Secants {
     for (int count = in.readInt(); count > 0; count--) {
       moves.add(State.read(in));
       changes.add(State.read(in));
+      curvatures.add(in.readDouble());
     }
   }
 }

@@ -33,12 +33,4 @@ public record Stopping(double tolerance, double gap, int patience) {
       throw new InputException("--patience needs --validation.");
     }
   }
-
-  /** The share of the squared gradient that would about meet the targets; 0 if that is unknown. */
-  double toGo(Measurement now) {
-    double byGap = gap == 0 ? 1 : now.gap() < 1 ? gap / now.gap() : 0;
-    double byTolerance = tolerance == 0 ? 1 : Math.pow(tolerance / now.gradientNorm(), 2);
-    double share = Math.min(byGap, byTolerance);
-    return share < 1 ? share / 2 : 0;
-  }
 }

@@ -1,4 +1,5 @@
 package dev.stillpoint.optim;
+import dev.stillpoint.optim.Anchor.Detail;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.linalg.Vectors;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Svrg implements Optimizer {
   /** About the most arrays of the model's size that a run holds at a time, where they are large. */
-  public static final int VECTORS = 18;
+  public static final int VECTORS = 20;
 
   private static final int MOST_EPOCHS = 2000;
   private static final double FIRST_SMOOTHING = 0.5;
@@ -34,7 +35,7 @@ public final class Svrg implements Optimizer {
   private final Observer observer;
   private final PassCounter counter;
   private final Pace pace;
-  private final Secants secants = new Secants();
+  private final Secants secants;
   private final BestPoint validated = new BestPoint(Measurement::validationLoss);
   private Loss loss;
   private double[] candidate;
@@ -60,6 +61,7 @@ public final class Svrg implements Optimizer {
     this.settings = settings;
     this.observer = observer;
     counter = new PassCounter(problem.data());
+    secants = new Secants(problem);
     pace = new Pace(new Effort(problem, settings.batchSize(), 0));
     loss = problem.architecture().loss();
     loss = loss.isSmooth() ? loss : new Loss(loss.kind(), FIRST_SMOOTHING);
@@ -77,16 +79,16 @@ public final class Svrg implements Optimizer {
     if (result != null) {
       return false;
     }
-    Visit visit = Visit.at(problem, candidate, loss, pace.needsPreconditioner());
+    Visit visit = visit(candidate, pace.needsPreconditioner());
     if (pace.epoch == 0 && !Double.isFinite(visit.objective() + Vectors.norm(visit.gradient()))) {
       throw new InputException(
           "The objective overflows at the start. Scale down the features, the labels or --init.");
     }
-    boolean undone = pace.rose(visit.objective());
+    boolean undone = Pace.exceeds(visit.objective(), pace.objective);
     if (undone) {
       pace.retreat();
       secants.clear();
-      visit = Visit.at(problem, kept, loss, true);
+      visit = visit(kept, true);
     }
     boolean fresh = stepper == null;
     AnchoredSteps current = stepper == null ? rebuild(visit) : stepper;
@@ -95,26 +97,40 @@ public final class Svrg implements Optimizer {
     if (!undone) {
       pace.proceed(visit.objective(), estimate);
     }
-    Appraisal appraisal = new Appraisal(problem, current.preconditioner, pace, estimate);
+    Visit measured = measure(visit, current.preconditioner, estimate);
+    if (result == null) {
+      boolean stale = measured.anchor().moments() != null && !(fresh && measured.equals(visit));
+      runEpoch(measured, stale ? rebuild(measured) : current);
+      sharpenHinge(measured, estimate);
+    }
+    return result == null;
+  }
+
+  private Visit visit(double[] point, boolean withMoments) {
+    Detail moments = pace.effort.damping() > 0 ? Detail.MOMENTS_AND_COUNTS : Detail.MOMENTS;
+    return Visit.at(problem, point, loss, withMoments ? moments : Detail.NONE);
+  }
+
+  /**
+   * Reports an exact pass, and sets the result if the run ends there.
+   *
+   * @return the same visit, unless a proof of its gap called for better intercepts
+   */
+  private Visit measure(Visit given, Preconditioner preconditioner, double decrement) {
+    Visit visit = given;
+    Appraisal appraisal = new Appraisal(problem, preconditioner, pace, decrement);
     Result here = appraisal.of(visit, false, steps, counter);
     if (appraisal.awaitsProof() && isMet(here)) {
       Optional<double[]> level =
           Intercepts.minimise(problem, loss, visit.point(), visit.objective());
       if (level.isPresent()) {
-        visit = Visit.at(problem, level.get(), loss, visit.anchor().moments() != null);
-        fresh = false;
+        visit = visit(level.get(), visit.anchor().moments() != null);
         here = appraisal.of(visit, true, steps, counter);
       }
     }
     observer.measured(0, here.measurement(), visit.point());
     result = verdict(visit, here, appraisal);
-    if (result == null) {
-      boolean stale = visit.anchor().moments() != null && !fresh;
-      runEpoch(
-          visit, stale ? rebuild(visit) : current, settings.stopping().toGo(here.measurement()));
-      sharpenHinge(visit, estimate);
-    }
-    return result == null;
+    return visit;
   }
 
   private boolean isMet(Result here) {
@@ -178,7 +194,7 @@ public final class Svrg implements Optimizer {
     return stepper;
   }
 
-  private void runEpoch(Visit visit, AnchoredSteps current, double toGo) {
+  private void runEpoch(Visit visit, AnchoredSteps current) {
     double[] residual = residual(visit, current.preconditioner);
     if (visit.anchor().moments() != null && !pace.effort.takesQuasiNewtonSteps()) {
       pace.noteSharpness(current.sharpness(visit, residual, epoch()));
@@ -186,19 +202,28 @@ public final class Svrg implements Optimizer {
     kept = visit.point();
     secants.add(kept, residual);
     Epoch epoch = epoch();
-    int taken = epoch.steps();
+    long first = steps;
     if (pace.effort.takesQuasiNewtonSteps()) {
-      QuasiNewtonSteps exact = new QuasiNewtonSteps(problem, current.preconditioner, visit, epoch);
-      candidate = tidy(exact.run(secants, pace.boldness, toGo));
-      taken = exact.taken();
+      Preconditioner preconditioner = current.preconditioner;
+      var exact = new QuasiNewtonSteps(problem, loss, preconditioner, visit, epoch.steps());
+      QuasiNewtonSteps.Witness witness =
+          (reached, taken, decrement) -> {
+            countUpTo(first + taken, epoch);
+            return measure(reached, preconditioner, decrement).equals(reached) && result == null;
+          };
+      candidate = tidy(exact.run(secants, pace.boldness, witness));
+      countUpTo(first + exact.taken(), epoch);
     } else {
-      double momentum = pace.effort.momentum();
       candidate =
-          tidy(current.run(visit.anchor(), epoch, secants.minimum(), pace.stepSize(), momentum));
+          tidy(current.run(visit.anchor(), epoch, secants.minimum(), pace.stepSize(), pace.effort));
+      countUpTo(first + epoch.steps(), epoch);
     }
-    steps += taken;
-    rowsDrawn += (double) taken * epoch.batchSize();
     pace.epoch++;
+  }
+
+  private void countUpTo(long step, Epoch epoch) {
+    rowsDrawn += (double) (step - steps) * epoch.batchSize();
+    steps = step;
   }
 
   private Epoch epoch() {

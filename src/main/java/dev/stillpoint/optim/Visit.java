@@ -12,8 +12,8 @@ import dev.stillpoint.objective.Loss;
 @SuppressWarnings("ArrayRecordComponent")
 record Visit(
     double[] point, Anchor anchor, double objective, double exactObjective, double[] gradient) {
-  static Visit at(Problem problem, double[] point, Loss loss, boolean withMoments) {
-    Anchor anchor = problem.data().anchor(point, loss, withMoments);
+  static Visit at(Problem problem, double[] point, Loss loss, Anchor.Detail detail) {
+    Anchor anchor = problem.data().anchor(point, loss, detail);
     Anchor.Totals totals = anchor.totals();
     double penalty = problem.objective(point, 0);
     return new Visit(

@@ -73,8 +73,13 @@ final class LocalAnchor {
     data.point.read(in, data.firstSize);
     data.gradient.zero(data.firstSize);
     Sums sums = new Sums();
-    for (data.cursor.rewind(); data.cursor.next(); ) {
-      data.computeMargins();
+    boolean atZero = Arrays.stream(data.point.first, 0, data.firstSize).allMatch(w -> w == 0);
+    for (Sweep sweep = data.sweep(data.k); sweep.next(); ) {
+      if (atZero) {
+        Arrays.fill(chunk.margins, 0);
+      } else {
+        sweep.margins(data.point.first, chunk.margins);
+      }
       sums.loss += head.backward(chunk, data.point.tail, data.gradient.tail);
       formulas.stiffness(chunk.count, chunk.margins, chunk.labels, chunk.slopes, chunkStiffness);
       keepChunk(sums);
@@ -82,10 +87,10 @@ final class LocalAnchor {
         addHinge(sums);
       }
       if (withGradient) {
-        data.addToGradient(chunk.slopes);
+        data.addToGradient(sweep, chunk.slopes);
       }
       if (moments != null) {
-        moments.add(chunkStiffness);
+        moments.add(sweep, chunkStiffness);
       }
     }
     return sums;

@@ -1,4 +1,5 @@
 package dev.stillpoint.parallel;
+import java.util.List;
 
 import dev.stillpoint.linalg.Rows;
 import dev.stillpoint.linalg.Shard;
@@ -29,10 +30,12 @@ final class LocalData {
   final Head head;
   final Parameters point;
   final Parameters gradient;
+  private final List<Panel> panels;
   private double @Nullable [] squaredNorms;
   private @Nullable BatchSource source;
 
-  LocalData(Shard shard, Context context) {
+  LocalData(Shard shard, List<Panel> panels, Context context) {
+ this.panels = panels;
     this.shard = shard;
     this.context = context;
     architecture = context.architecture();
@@ -49,9 +52,9 @@ final class LocalData {
     gradient = new Parameters(architecture.tailSize());
   }
 
-  /** Sets the current chunk's margins at {@link #point}. */
-  void computeMargins() {
-    cursor.rows().margins(chunk.rows, chunk.count, point.first, k, chunk.margins);
+  /** Begins a walk over all rows, with so many values to a row. */
+  Sweep sweep(int values) {
+    return new Sweep(cursor, panels, values);
   }
 
   /** Multiplies each row's k values by its factor, in place. */
@@ -64,9 +67,9 @@ final class LocalData {
   }
 
   /** Adds the current chunk's rows, times their factors and the given values, to the gradient. */
-  void addToGradient(double[] values) {
+  void addToGradient(Sweep sweep, double[] values) {
     applyFactors(values);
-    cursor.rows().addRows(chunk.rows, chunk.count, values, k, gradient.first);
+    sweep.addRows(values, gradient.first);
   }
 
   /** The squared norm of the gradient of a row of the current chunk, not weighted. */

@@ -11,7 +11,7 @@ final class LocalMoments {
   private final double[] stiffness;
   private final double[] first;
   private final double[] second;
-  private final int[] counts;
+  private final double[] counts;
 
   /** The sums over blocks of ones, which belong to both moments. */
   private double[] ofOnes = new double[0];
@@ -21,11 +21,11 @@ final class LocalMoments {
     stiffness = new double[data.k];
     first = new double[data.firstSize];
     second = new double[data.firstSize];
-    counts = new int[count ? data.shard.width() : 0];
+    counts = new double[count ? data.shard.width() : 0];
   }
 
   /** Adds the current chunk, given its margins' stiffness, which is overwritten. */
-  void add(double[] chunkStiffness) {
+  void add(Sweep sweep, double[] chunkStiffness) {
     Chunk chunk = data.chunk;
     Rows rows = data.cursor.rows();
     int k = data.k;
@@ -37,10 +37,10 @@ final class LocalMoments {
       if (ofOnes.length == 0) {
         ofOnes = new double[data.firstSize];
       }
-      rows.addRows(chunk.rows, chunk.count, chunkStiffness, k, ofOnes);
+      sweep.addRows(chunkStiffness, ofOnes);
     } else {
-      rows.addRows(chunk.rows, chunk.count, chunkStiffness, k, first);
-      rows.addSquares(chunk.rows, chunk.count, chunkStiffness, k, second);
+      sweep.addRows(chunkStiffness, first);
+      sweep.addSquares(chunkStiffness, second);
     }
     if (counts.length > 0) {
       rows.countColumns(chunk.rows, chunk.count, counts);
@@ -52,6 +52,6 @@ final class LocalMoments {
     Vectors.axpy(1, ofOnes, second);
     out.putDoubles(stiffness, 0, stiffness.length);
     out.putDoubles(first, 0, first.length).putDoubles(second, 0, second.length);
-    out.putInts(counts, 0, counts.length);
+    out.putDoubles(counts, 0, counts.length);
   }
 }

@@ -49,11 +49,6 @@ public final class Packet {
     return this;
   }
 
-  /** Appends the content of another packet. */
-  Packet put(Packet other) {
-    return putInts(other.ints, 0, other.intCount).putDoubles(other.doubles, 0, other.doubleCount);
-  }
-
   private int reserveInts(int count) {
     if (intCount + count > ints.length) {
       ints = Arrays.copyOf(ints, roomFor(intCount + count));
@@ -180,8 +175,7 @@ public final class Packet {
       return Arrays.copyOfRange(doubles, from, from + count);
     }
 
-    /** Passes over count ints, and returns their place in {@link #ints()}. */
-    int skipInts(int count) {
+    private int skipInts(int count) {
       intAt += count;
       return intAt - count;
     }
@@ -190,10 +184,6 @@ public final class Packet {
     int skipDoubles(int count) {
       doubleAt += count;
       return doubleAt - count;
-    }
-
-    int[] ints() {
-      return ints;
     }
 
     double[] doubles() {

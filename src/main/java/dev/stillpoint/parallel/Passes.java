@@ -48,11 +48,11 @@ final class Passes {
       data.gradient.zero(data.firstSize);
       double loss = 0;
       double squares = 0;
-      for (data.cursor.rewind(); data.cursor.next(); ) {
-        data.computeMargins();
+      for (Sweep sweep = data.sweep(data.k); sweep.next(); ) {
+ sweep.margins(data.point.first, data.chunk.margins);
         loss += data.head.backward(data.chunk, data.point.tail, data.gradient.tail);
         squares += drawSquares(data, source);
-        data.addToGradient(data.chunk.slopes);
+        data.addToGradient(sweep, data.chunk.slopes);
       }
       // A draw's weight is 1 / (n b q), so this turns it into 1 / q.
       out.putDouble(loss).putDouble(squares * sampler.rows() * sampler.batchSize());
@@ -89,11 +89,11 @@ final class Passes {
     Parameters direction = new Parameters(data.point.tail.length).read(in, data.firstSize);
     data.gradient.zero(data.firstSize);
     double[] moves = new double[chunk.margins.length];
-    for (data.cursor.rewind(); data.cursor.next(); ) {
-      data.computeMargins();
-      data.cursor.rows().margins(chunk.rows, chunk.count, direction.first, data.k, moves);
+    for (Sweep sweep = data.sweep(data.k); sweep.next(); ) {
+ sweep.margins(data.point.first, data.chunk.margins);
+      sweep.margins(direction.first, moves);
       data.head.curve(chunk, data.point.tail, moves, direction.tail, data.gradient.tail);
-      data.addToGradient(moves);
+      data.addToGradient(sweep, moves);
     }
     data.gradient.write(out);
   }
@@ -111,8 +111,8 @@ final class Passes {
   static void serveLargestSlopes(LocalData data, Packet.Reader in, Packet out) {
     double[] largest = new double[data.architecture.hiddenUnits()];
     data.point.read(in, data.firstSize);
-    for (data.cursor.rewind(); data.cursor.next(); ) {
-      data.computeMargins();
+    for (Sweep sweep = data.sweep(data.k); sweep.next(); ) {
+ sweep.margins(data.point.first, data.chunk.margins);
       ((NetworkHead) data.head).raiseToSlopes(data.chunk, data.point.tail, largest);
     }
     out.putDoubles(largest, 0, largest.length);
@@ -139,8 +139,8 @@ final class Passes {
     data.point.read(in, data.firstSize);
     double[] gradient = new double[data.k];
     double[] hessian = new double[data.k * data.k];
-    for (data.cursor.rewind(); data.cursor.next(); ) {
-      data.computeMargins();
+    for (Sweep sweep = data.sweep(data.k); sweep.next(); ) {
+ sweep.margins(data.point.first, data.chunk.margins);
       head.backward(chunk, data.point.tail, gradient);
       formulas.addHessians(chunk.count, chunk.margins, chunk.labels, chunk.factors, hessian);
     }

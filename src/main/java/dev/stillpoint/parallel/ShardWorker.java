@@ -1,4 +1,5 @@
 package dev.stillpoint.parallel;
+import java.util.List;
 
 import dev.stillpoint.linalg.Shard;
 import org.jspecify.annotations.Nullable;
@@ -6,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** Serves the requests of {@link ShardedData} over one shard. */
 public final class ShardWorker implements Worker {
   private final Shard shard;
+  private final List<Panel> panels;
   private @Nullable Parts parts;
   private int contextVersion;
   private int anchorVersion;
@@ -14,6 +16,7 @@ public final class ShardWorker implements Worker {
 
   public ShardWorker(Shard shard) {
     this.shard = shard;
+ panels = Panel.of(shard);
   }
 
   @Override
@@ -23,7 +26,7 @@ public final class ShardWorker implements Worker {
     int wantedContext = in.getInt();
     int wantedAnchor = in.getInt();
     if (in.getInt() == 1) {
-      LocalData data = new LocalData(shard, Context.read(in));
+      LocalData data = new LocalData(shard, panels, Context.read(in));
       parts = new Parts(data, new LocalSteps(data), new LocalAnchor(data));
       contextVersion = wantedContext;
       anchorVersion = 0;

@@ -39,13 +39,13 @@ final class ShardedAnchor implements Anchor {
         Operation.ANCHOR,
         (moments == null ? 1L : 4L) * link.k,
         (shard, out) -> content.write(shard, out.putInt(counts == null ? 0 : count ? 2 : 1)),
-        this::read);
+        (shard, in) -> read(shard, in, count));
     for (int j = 0; moments != null && link.columns.isScaled() && j < size; j++) {
       moments.second()[j] *= link.columns.scale(j / link.k);
     }
   }
 
-  private void read(int shard, Packet.Reader in) {
+  private void read(int shard, Packet.Reader in, boolean count) {
     loss += in.getDouble();
     exactLoss += in.getDouble();
     support += in.getDouble();
@@ -56,8 +56,8 @@ final class ShardedAnchor implements Anchor {
       Columns.addRange(in, link.k, moments.stiffness(), 0);
       link.columns.add(shard, in, link.k, moments.first());
       link.columns.add(shard, in, link.k, moments.second());
-      for (int column = 0; in.hasInts(); column++) {
-        moments.counts()[link.columns.feature(shard, column)] += in.getInt();
+      if (count) {
+        link.columns.unscaled().add(shard, in, 1, moments.counts());
       }
     }
   }

@@ -117,10 +117,14 @@ public final class ShardedData implements Data {
   }
 
   @Override
-  public Anchor anchor(double[] point, Loss loss, boolean withMoments) {
-    boolean count = withMoments && featureCounts == null;
-    double[] counts = count ? new double[link.architecture.features()] : featureCounts;
-    Anchor anchor = new ShardedAnchor(link, point, loss, withMoments ? counts : null, count);
+  public Anchor anchor(double[] point, Loss loss, Anchor.Detail detail) {
+    if (detail != Anchor.Detail.MOMENTS_AND_COUNTS) {
+      double[] counts = detail == Anchor.Detail.NONE ? null : new double[0];
+      return new ShardedAnchor(link, point, loss, counts, false);
+    }
+    double[] counts =
+        featureCounts == null ? new double[link.architecture.features()] : featureCounts;
+    Anchor anchor = new ShardedAnchor(link, point, loss, counts, featureCounts == null);
     featureCounts = counts;
     return anchor;
   }

@@ -1,4 +1,5 @@
 package dev.stillpoint.parallel;
+import dev.stillpoint.linalg.SparseRows;
 
 import dev.stillpoint.linalg.Gram;
 import dev.stillpoint.linalg.Rows;
@@ -108,12 +109,17 @@ final class ShardedStatistics implements DataStatistics {
     Parameters vector = new Parameters(in.getInt()).read(in, data.shard.width());
     Parameters product = new Parameters(vector.tail.length).zero(data.shard.width());
     double[] margins = new double[Chunk.CAPACITY];
-    Rows rows = null;
-    for (data.cursor.rewind(); data.cursor.next(); ) {
-      if (rows == null || chunk.rows[0] == 0) {
-        rows = absolute ? data.cursor.rows().absolute() : data.cursor.rows();
+    Rows unsigned = null;
+    for (Sweep sweep = data.sweep(1); sweep.next(); ) {
+      if (chunk.rows[0] == 0) {
+        boolean ones = data.cursor.rows() instanceof SparseRows sparse && sparse.allOnes();
+        unsigned = absolute && !ones ? data.cursor.rows().absolute() : null;
       }
-      rows.margins(chunk.rows, chunk.count, vector.first, 1, margins);
+      if (unsigned == null) {
+        sweep.margins(vector.first, margins);
+      } else {
+        unsigned.margins(chunk.rows, chunk.count, vector.first, 1, margins);
+      }
       for (int i = 0; i < chunk.count; i++) {
         if (vector.tail.length > 0) {
           margins[i] += vector.tail[0];
@@ -121,7 +127,11 @@ final class ShardedStatistics implements DataStatistics {
         }
         margins[i] *= chunk.factors[i];
       }
-      rows.addRows(chunk.rows, chunk.count, margins, 1, product.first);
+      if (unsigned == null) {
+        sweep.addRows(margins, product.first);
+      } else {
+        unsigned.addRows(chunk.rows, chunk.count, margins, 1, product.first);
+      }
     }
     product.write(out);
   }

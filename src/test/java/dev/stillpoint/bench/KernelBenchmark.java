@@ -1,4 +1,5 @@
 package dev.stillpoint.bench;
+import dev.stillpoint.optim.Anchor;
 
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.linalg.DenseRows;
@@ -101,7 +102,7 @@ public class KernelBenchmark {
 
   @Benchmark
   public double anchorPass() {
-    return data.anchor(x, Loss.LOGISTIC, false).totals().loss();
+    return data.anchor(x, Loss.LOGISTIC, Anchor.Detail.NONE).totals().loss();
   }
 
   @Benchmark

@@ -14,6 +14,7 @@ import org.apache.spark.storage.RDDInfo;
 /** The time from cached data to a relative gap: beside MLlib, on more cores, and on more rows. */
 final class OptimumBenchmark {
   private static final double[] GAPS = {1e-3, 1e-6};
+  private static final double WARM_UP_SECONDS = 12;
   private static final int MOST_ITERATIONS = 2000;
 
   private OptimumBenchmark() {}
@@ -21,7 +22,6 @@ final class OptimumBenchmark {
   /** Each of MLlib's solvers gets about the given time to a run. */
   static void besideMllib(Setting setting, double peerSeconds) throws IOException {
     try (SparkSession spark = setting.spark()) {
-      List<List<Curve>> solvers = new ArrayList<>();
       double optimum;
       int features;
       try (Ours ours = setting.ours(spark)) {
@@ -29,13 +29,17 @@ final class OptimumBenchmark {
         features = ours.data().features();
         print("%s, f* = %.14f", setting, optimum);
         printCacheSize(spark, ours);
-        Timing.warmUp(6, () -> ours.solve(1e-6));
-        solvers.add(Timing.repeat(() -> ours.solve(1e-6)));
       }
+      // The peers go first, since their many jobs warm up Spark's scheduler for all.
+      List<List<Curve>> solvers = new ArrayList<>();
       try (Mllib mllib = new Mllib(spark, setting.workload(), features, setting.l2())) {
         for (Mllib.Solver solver : List.of(Mllib.Solver.RDD, Mllib.Solver.ML)) {
           solvers.add(peerRuns(mllib, solver, optimum, peerSeconds));
         }
+      }
+      try (Ours ours = setting.ours(spark)) {
+        Timing.warmUp(WARM_UP_SECONDS, () -> ours.solve(1e-6));
+        solvers.add(0, Timing.repeat(() -> ours.solve(1e-6)));
       }
       report(solvers, optimum);
       String name = Workloads.label(setting.workload()) + (setting.isLocal() ? "" : "-cluster");
@@ -55,7 +59,7 @@ final class OptimumBenchmark {
   private static List<Curve> peerRuns(
       Mllib mllib, Mllib.Solver solver, double optimum, double seconds) {
     mllib.cache(solver);
-    Timing.warmUp(10, () -> mllib.solve(solver, 10));
+    Timing.warmUp(WARM_UP_SECONDS, () -> mllib.solve(solver, 10));
     double[] ends = mllib.solve(solver, 4).seconds();
     double iteration = (ends[ends.length - 1] - ends[0]) / (ends.length - 1);
     int[] iterations = {(int) Math.min(MOST_ITERATIONS, seconds / iteration)};

@@ -30,6 +30,8 @@ class KernelsTest {
       compare(x, tolerance, (k, sum) -> k.addRows(matrix, width, rows, listed, factors, sum));
       compare(x, tolerance, (k, sum) -> k.addSquares(matrix, width, rows, listed, factors, sum));
     }
+    double[] holed = random.ints(width + 3L, -1, 2).asDoubleStream().toArray();
+    compare(x, 0, (k, counts) -> k.countNonZeros(holed, 3, counts, width));
     compare(matrix, tolerance, (k, sum) -> k.axpy(0.3, x, 0, sum, 3, width));
     compare(new double[1], tolerance, (k, out) -> out[0] = k.dot(matrix, 3, x, 0, width));
   }

@@ -56,9 +56,9 @@ class ConstraintTest {
       double[] u = project(set, w);
       assertThat(contains(set, x) && contains(set, u)).isTrue();
       assertThat(project(set, x)).containsExactly(x, within(1e-14));
-      assertThat(Vectors.dot(Vectors.difference(v, x), Vectors.difference(u, x))).isLessThan(1e-12);
-      assertThat(Vectors.norm(Vectors.difference(x, u)))
-          .isLessThanOrEqualTo(Vectors.norm(Vectors.difference(v, w)) + 1e-12);
+      assertThat(Vectors.dot(Vectors.plus(v, -1, x), Vectors.plus(u, -1, x))).isLessThan(1e-12);
+      assertThat(Vectors.norm(Vectors.plus(x, -1, u)))
+          .isLessThanOrEqualTo(Vectors.norm(Vectors.plus(v, -1, w)) + 1e-12);
     }
   }
 

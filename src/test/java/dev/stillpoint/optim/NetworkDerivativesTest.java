@@ -58,7 +58,7 @@ class NetworkDerivativesTest {
     }
     double[] v = random(x.length, 4);
     double[] quotient =
-        Vectors.difference(gradient(problem, moved(x, H, v)), gradient(problem, moved(x, -H, v)));
+        Vectors.plus(gradient(problem, moved(x, H, v)), -1, gradient(problem, moved(x, -H, v)));
     Vectors.scale(1 / (2 * H), quotient);
     assertThat(problem.hessianProduct(x, v)).containsExactly(quotient, within(1e-6));
   }

@@ -1,4 +1,5 @@
 package dev.stillpoint.parallel;
+import dev.stillpoint.optim.Anchor.Detail;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
@@ -98,8 +99,8 @@ class ShardedDataTest {
         .containsExactly(direct.pass(x).gradient(), within(1e-12));
     assertThat(viaScale.pass(x).secondMoment())
         .isCloseTo(direct.pass(x).secondMoment(), within(1e-9));
-    assertThat(viaScale.anchor(x, Loss.SOFTMAX, true).moments().second())
-        .containsExactly(direct.anchor(x, Loss.SOFTMAX, true).moments().second(), within(1e-9));
+    assertThat(viaScale.anchor(x, Loss.SOFTMAX, Detail.MOMENTS).moments().second())
+        .containsExactly(direct.anchor(x, Loss.SOFTMAX, Detail.MOMENTS).moments().second(), within(1e-9));
     assertThat(viaScale.statistics().secondMoments()[3])
         .containsExactly(direct.statistics().secondMoments()[3], within(1e-9));
   }

@@ -1,4 +1,5 @@
 package dev.stillpoint.training;
+import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -19,6 +20,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Whole runs on public data, against optima that Newton's method found. */
 class ReferenceOptimaTest {
+  private static final String LARGEST = "news20.gz";
+
   @TempDir Path folder;
 
   private record Reference(
@@ -57,8 +60,18 @@ class ReferenceOptimaTest {
   }
 
   @TestFactory
-  Stream<DynamicTest> theDefaultMethodProvesEveryOptimum() throws IOException {
-    return Reference.all()
+  Stream<DynamicTest> theDefaultMethodProvesTheOptima() throws IOException {
+    return proofs(Reference.all().filter(row -> !row.file().equals(LARGEST)));
+  }
+
+  @TestFactory
+  @Tag("long")
+  Stream<DynamicTest> theDefaultMethodProvesTheOptimaOfAMillionWeights() throws IOException {
+    return proofs(Reference.all().filter(row -> row.file().equals(LARGEST)));
+  }
+
+  private Stream<DynamicTest> proofs(Stream<Reference> rows) {
+    return rows
         .map(
             row ->
                 DynamicTest.dynamicTest(
