@@ -1,7 +1,7 @@
 package dev.stillpoint.linalg;
-import java.util.stream.IntStream;
 
 import java.util.Arrays;
+import java.util.stream.IntStream;
 
 /** Rows of equal width, one after another, over the columns 0 to width - 1. */
 public final class DenseRows implements Rows {

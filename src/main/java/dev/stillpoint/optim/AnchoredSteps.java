@@ -61,7 +61,7 @@ final class AnchoredSteps {
    * @return the mean of the later iterates; with no noise to remove, the last one
    */
   double[] run(Anchor anchor, Epoch epoch, double[] start, double stepSize, Effort effort) {
- double momentum = effort.momentum();
+    double momentum = effort.momentum();
     Lane lane = new Lane(0, start);
     double[] x = lane.point;
     double[] gradient = lane.gradient;

@@ -87,7 +87,8 @@ public sealed interface Constraint {
 
   /** Each weight between two limits, which may be infinite. */
   record Box(double low, double high) implements Constraint {
-    private static final Box EVERYTHING = new Box(Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY);
+    private static final Box EVERYTHING =
+        new Box(Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY);
 
     @Override
     public void project(double[] v, int size, IntToDoubleFunction metric) {

@@ -1,9 +1,9 @@
 package dev.stillpoint.optim;
-import dev.stillpoint.linalg.Pieces;
-import java.util.Arrays;
 
+import dev.stillpoint.linalg.Pieces;
 import dev.stillpoint.linalg.Vectors;
 import dev.stillpoint.objective.Penalty;
+import java.util.Arrays;
 
 /**
  * Proven bounds on f(x) - f* for a convex problem. The mean loss lies above a plane through the

@@ -1,7 +1,7 @@
 package dev.stillpoint.optim;
-import dev.stillpoint.linalg.Pieces;
 
 import dev.stillpoint.linalg.Cholesky;
+import dev.stillpoint.linalg.Pieces;
 import dev.stillpoint.linalg.Vectors;
 import dev.stillpoint.optim.Anchor.Moments;
 import java.io.DataInput;
@@ -88,7 +88,8 @@ final class Preconditioner {
     double n = (double) problem.data().rows();
     double perBatch = effort.damping();
     for (int j = 0; j < problem.architecture().features(); j++) {
-      double damping = perBatch == 0 ? 1 : 1 + (n / Math.max(1, moments.counts()[j]) - 1) * perBatch;
+      double damping =
+          perBatch == 0 ? 1 : 1 + (n / Math.max(1, moments.counts()[j]) - 1) * perBatch;
       for (int c = 0; c < k; c++) {
         double entry = variance[j * k + c] * damping + effort.ridge();
         variance[j * k + c] = entry > 1e-300 ? entry : 1;

@@ -1,6 +1,6 @@
 package dev.stillpoint.optim;
-import dev.stillpoint.linalg.Pieces;
 
+import dev.stillpoint.linalg.Pieces;
 import dev.stillpoint.linalg.Vectors;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -34,7 +34,8 @@ final class Secants {
 
   /** Keeps fewer moves where going over them would cost more than a pass over the data. */
   Secants(Problem problem) {
-    long entriesAFeature = problem.data().entries() / Math.max(1, problem.architecture().features());
+    long entriesAFeature =
+        problem.data().entries() / Math.max(1, problem.architecture().features());
     long useful = Math.max(FEWEST_MOVES, Math.min(MOST_MOVES, entriesAFeature / SWEEPS_A_MOVE));
     capacity = Math.max(1, Math.min(useful, MOST_DOUBLES / (2L * problem.architecture().size())));
   }

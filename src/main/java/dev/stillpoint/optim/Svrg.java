@@ -1,10 +1,10 @@
 package dev.stillpoint.optim;
-import dev.stillpoint.optim.Anchor.Detail;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.linalg.Vectors;
 import dev.stillpoint.objective.Loss;
 import dev.stillpoint.objective.Penalty;
+import dev.stillpoint.optim.Anchor.Detail;
 import dev.stillpoint.optim.Anchor.Epoch;
 import dev.stillpoint.sampling.Hash;
 import java.io.DataInput;

@@ -1,5 +1,4 @@
 package dev.stillpoint.parallel;
-import java.util.List;
 
 import dev.stillpoint.linalg.Rows;
 import dev.stillpoint.linalg.Shard;
@@ -12,6 +11,7 @@ import dev.stillpoint.sampling.BatchSource;
 import dev.stillpoint.sampling.ImportanceDraws;
 import dev.stillpoint.sampling.Sampling;
 import dev.stillpoint.sampling.UniformDraws;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The worker's end of every operation: its shard under a context, and scratch space. */
@@ -35,7 +35,7 @@ final class LocalData {
   private @Nullable BatchSource source;
 
   LocalData(Shard shard, List<Panel> panels, Context context) {
- this.panels = panels;
+    this.panels = panels;
     this.shard = shard;
     this.context = context;
     architecture = context.architecture();

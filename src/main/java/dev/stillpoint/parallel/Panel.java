@@ -56,7 +56,7 @@ final class Panel {
 
   private boolean hasRoomFor(SparseRows block, int at) {
     return at == firstRow + rows
- && block.allOnes() == blocks.get(0).allOnes()
+        && block.allOnes() == blocks.get(0).allOnes()
         && rows + block.count() <= TiledRows.MOST_ROWS
         && entries + block.entries() <= MOST_ENTRIES;
   }

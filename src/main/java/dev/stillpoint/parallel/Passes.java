@@ -49,7 +49,7 @@ final class Passes {
       double loss = 0;
       double squares = 0;
       for (Sweep sweep = data.sweep(data.k); sweep.next(); ) {
- sweep.margins(data.point.first, data.chunk.margins);
+        sweep.margins(data.point.first, data.chunk.margins);
         loss += data.head.backward(data.chunk, data.point.tail, data.gradient.tail);
         squares += drawSquares(data, source);
         data.addToGradient(sweep, data.chunk.slopes);
@@ -90,7 +90,7 @@ final class Passes {
     data.gradient.zero(data.firstSize);
     double[] moves = new double[chunk.margins.length];
     for (Sweep sweep = data.sweep(data.k); sweep.next(); ) {
- sweep.margins(data.point.first, data.chunk.margins);
+      sweep.margins(data.point.first, data.chunk.margins);
       sweep.margins(direction.first, moves);
       data.head.curve(chunk, data.point.tail, moves, direction.tail, data.gradient.tail);
       data.addToGradient(sweep, moves);
@@ -112,7 +112,7 @@ final class Passes {
     double[] largest = new double[data.architecture.hiddenUnits()];
     data.point.read(in, data.firstSize);
     for (Sweep sweep = data.sweep(data.k); sweep.next(); ) {
- sweep.margins(data.point.first, data.chunk.margins);
+      sweep.margins(data.point.first, data.chunk.margins);
       ((NetworkHead) data.head).raiseToSlopes(data.chunk, data.point.tail, largest);
     }
     out.putDoubles(largest, 0, largest.length);
@@ -140,7 +140,7 @@ final class Passes {
     double[] gradient = new double[data.k];
     double[] hessian = new double[data.k * data.k];
     for (Sweep sweep = data.sweep(data.k); sweep.next(); ) {
- sweep.margins(data.point.first, data.chunk.margins);
+      sweep.margins(data.point.first, data.chunk.margins);
       head.backward(chunk, data.point.tail, gradient);
       formulas.addHessians(chunk.count, chunk.margins, chunk.labels, chunk.factors, hessian);
     }

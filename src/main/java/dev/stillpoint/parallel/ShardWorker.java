@@ -1,7 +1,7 @@
 package dev.stillpoint.parallel;
-import java.util.List;
 
 import dev.stillpoint.linalg.Shard;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Serves the requests of {@link ShardedData} over one shard. */
@@ -16,7 +16,7 @@ public final class ShardWorker implements Worker {
 
   public ShardWorker(Shard shard) {
     this.shard = shard;
- panels = Panel.of(shard);
+    panels = Panel.of(shard);
   }
 
   @Override

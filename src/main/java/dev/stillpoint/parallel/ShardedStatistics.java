@@ -1,8 +1,8 @@
 package dev.stillpoint.parallel;
-import dev.stillpoint.linalg.SparseRows;
 
 import dev.stillpoint.linalg.Gram;
 import dev.stillpoint.linalg.Rows;
+import dev.stillpoint.linalg.SparseRows;
 import dev.stillpoint.objective.Chunk;
 import dev.stillpoint.optim.DataStatistics;
 import java.util.Arrays;

@@ -1,5 +1,4 @@
 package dev.stillpoint.bench;
-import dev.stillpoint.optim.Anchor;
 
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.linalg.DenseRows;
@@ -9,6 +8,7 @@ import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.linalg.ShardInfo;
 import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.objective.Loss;
+import dev.stillpoint.optim.Anchor;
 import dev.stillpoint.optim.Data;
 import dev.stillpoint.optim.Scaling;
 import dev.stillpoint.parallel.InProcess;

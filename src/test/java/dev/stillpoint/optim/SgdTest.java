@@ -210,7 +210,8 @@ class SgdTest {
     BiFunction<UnaryOperator<InProcess>, Integer, Sgd> run =
         (adjust, replicas) ->
             new Sgd(
-                new Problem(model, L2, Constraint.none(), table.data(model, null, adjust, 200), null),
+                new Problem(
+                    model, L2, Constraint.none(), table.data(model, null, adjust, 200), null),
                 settings,
                 Collections.nCopies(replicas, new double[model.size()]),
                 Runs.UNOBSERVED);

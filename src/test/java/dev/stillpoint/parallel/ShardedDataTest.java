@@ -1,5 +1,4 @@
 package dev.stillpoint.parallel;
-import dev.stillpoint.optim.Anchor.Detail;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
@@ -7,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.objective.Loss;
 import dev.stillpoint.objective.Penalty;
+import dev.stillpoint.optim.Anchor.Detail;
 import dev.stillpoint.optim.Data;
 import dev.stillpoint.optim.Naive;
 import dev.stillpoint.optim.Pass;
@@ -100,7 +100,8 @@ class ShardedDataTest {
     assertThat(viaScale.pass(x).secondMoment())
         .isCloseTo(direct.pass(x).secondMoment(), within(1e-9));
     assertThat(viaScale.anchor(x, Loss.SOFTMAX, Detail.MOMENTS).moments().second())
-        .containsExactly(direct.anchor(x, Loss.SOFTMAX, Detail.MOMENTS).moments().second(), within(1e-9));
+        .containsExactly(
+            direct.anchor(x, Loss.SOFTMAX, Detail.MOMENTS).moments().second(), within(1e-9));
     assertThat(viaScale.statistics().secondMoments()[3])
         .containsExactly(direct.statistics().secondMoments()[3], within(1e-9));
   }

@@ -1,5 +1,4 @@
 package dev.stillpoint.training;
-import org.junit.jupiter.api.Tag;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -13,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -71,21 +71,20 @@ class ReferenceOptimaTest {
   }
 
   private Stream<DynamicTest> proofs(Stream<Reference> rows) {
-    return rows
-        .map(
-            row ->
-                DynamicTest.dynamicTest(
-                    row.toString(),
-                    () -> {
-                      JsonNode summary = train(row, List.of());
-                      double gap = 1 - row.optimum() / summary.get("objective").asDouble();
-                      assertThat(summary.get("outcome").asText()).isEqualTo("converged");
-                      assertThat(summary.get("gapProven").asBoolean()).isTrue();
-                      // The references have twelve digits.
-                      assertThat(gap).isBetween(-1e-10, summary.get("gap").asDouble() + 1e-10);
-                      assertThat(summary.get("gap").asDouble())
-                          .isLessThanOrEqualTo(row.loss().equals("hinge") ? 1e-3 : 1e-6);
-                    }));
+    return rows.map(
+        row ->
+            DynamicTest.dynamicTest(
+                row.toString(),
+                () -> {
+                  JsonNode summary = train(row, List.of());
+                  double gap = 1 - row.optimum() / summary.get("objective").asDouble();
+                  assertThat(summary.get("outcome").asText()).isEqualTo("converged");
+                  assertThat(summary.get("gapProven").asBoolean()).isTrue();
+                  // The references have twelve digits.
+                  assertThat(gap).isBetween(-1e-10, summary.get("gap").asDouble() + 1e-10);
+                  assertThat(summary.get("gap").asDouble())
+                      .isLessThanOrEqualTo(row.loss().equals("hinge") ? 1e-3 : 1e-6);
+                }));
   }
 
   @ParameterizedTest
