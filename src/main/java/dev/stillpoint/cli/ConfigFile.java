@@ -90,18 +90,26 @@ final class ConfigFile {
 
   private static String text(Option<?> option, ConfigValue value) {
     if (option.equals(CommonOptions.CONF) && value instanceof ConfigObject properties) {
+      if (properties.toConfig().entrySet().stream()
+          .map(ConfigFile::name)
+          .anyMatch("spark.driver.memory"::equals)) {
+        throw new InputException(
+            "spark.driver.memory comes too late here, once the driver runs. Set STILLPOINT_MEMORY,"
+                + " or give spark-submit --driver-memory.");
+      }
       return Values.text(
           properties.toConfig().entrySet().stream()
-              .map(
-                  e ->
-                      String.join(".", ConfigUtil.splitPath(e.getKey()))
-                          + "="
-                          + scalar(e.getValue()))
+              .map(e -> name(e) + "=" + scalar(e.getValue()))
               .toList());
     }
     return value instanceof ConfigList items
         ? Values.text(items.stream().map(ConfigFile::scalar).toList())
         : scalar(value);
+  }
+
+  /** The same, whether or not the file puts it in quotes. */
+  private static String name(Map.Entry<String, ConfigValue> property) {
+    return String.join(".", ConfigUtil.splitPath(property.getKey()));
   }
 
   /** A number keeps the spelling that it has in the file: it may be a label. */

@@ -27,10 +27,6 @@ final class Invocation implements AutoCloseable {
     this.console = console;
   }
 
-  String command() {
-    return command;
-  }
-
   String data() {
     return arguments.data();
   }

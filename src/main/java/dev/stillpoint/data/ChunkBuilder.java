@@ -32,6 +32,7 @@ final class ChunkBuilder {
   private long unknownValues;
   private long rowsBelowFirstIndex;
   private long unseenCategories;
+  private String firstUnseen = "";
   private long filledGaps;
 
   ChunkBuilder(Target target, Supplier<Position> position) {
@@ -87,8 +88,10 @@ final class ChunkBuilder {
     }
   }
 
-  void countUnseenCategory() {
-    unseenCategories++;
+  void countUnseenCategory(String column, @Nullable Object cell) {
+    if (unseenCategories++ == 0) {
+      firstUnseen = Cells.quote(Cells.category(cell)) + " in column " + Cells.quote(column);
+    }
   }
 
   void countFilledGap() {
@@ -120,7 +123,8 @@ final class ChunkBuilder {
     int firstIndex = mapping != null ? mapping.firstIndex() : hasIndexZero ? 0 : 1;
     Block block = buffer.pack(firstIndex);
     var counts =
-        new ChunkInfo.Counts(unknownValues, rowsBelowFirstIndex, unseenCategories, filledGaps);
+        new ChunkInfo.Counts(
+            unknownValues, rowsBelowFirstIndex, unseenCategories, firstUnseen, filledGaps);
     var info =
         new ChunkInfo(
             start,

@@ -32,17 +32,26 @@ record ChunkInfo(
   /** A label as it was written, where it first was, and in how many rows. */
   record Spelling(String text, Position first, long rows) implements Serializable {}
 
-  /** Values that could not be taken as they stood. */
+  /**
+   * Values that could not be taken as they stood.
+   *
+   * @param firstUnseen the first of the unseen categories, or empty
+   */
   record Counts(
-      long unknownValues, long rowsBelowFirstIndex, long unseenCategories, long filledGaps)
+      long unknownValues,
+      long rowsBelowFirstIndex,
+      long unseenCategories,
+      String firstUnseen,
+      long filledGaps)
       implements Serializable {
-    static final Counts NONE = new Counts(0, 0, 0, 0);
+    static final Counts NONE = new Counts(0, 0, 0, "", 0);
 
     Counts plus(Counts other) {
       return new Counts(
           unknownValues + other.unknownValues,
           rowsBelowFirstIndex + other.rowsBelowFirstIndex,
           unseenCategories + other.unseenCategories,
+          unseenCategories > 0 ? firstUnseen : other.firstUnseen,
           filledGaps + other.filledGaps);
     }
 
@@ -60,7 +69,8 @@ record ChunkInfo(
       }
       if (unseenCategories > 0) {
         warnings.add(
-            "scored " + Words.count(unseenCategories, "cell") + " of unseen categories as zero.");
+            "scored %s of unseen categories as zero, such as %s."
+                .formatted(Words.count(unseenCategories, "cell"), firstUnseen));
       }
       if (filledGaps > 0) {
         warnings.add("filled " + Words.count(filledGaps, "gap") + " with the training mean.");

@@ -19,6 +19,9 @@ final class ColumnProfile implements Serializable {
 
   private static final int LONGEST_LOOKALIKE = 30;
 
+  /** More different numbers than this are a measurement, and not grades or codes. */
+  private static final int MOST_CODES = 10;
+
   /** A value takes one unit of the limit on categories, and one more for so many characters. */
   private static final int CHARACTERS_PER_UNIT = 100;
 
@@ -122,6 +125,12 @@ final class ColumnProfile implements Serializable {
   /** Whether it is marked as categories, or has more words than numbers. */
   boolean isText() {
     return collect == Collect.ALL || words > numbers + lookalikes;
+  }
+
+  /** Whether its words are all one, such as "-" or "None", among many different numbers. */
+  boolean isNumbersWithPlaceholder() {
+    long others = values.stream().filter(value -> !looksLikeNumber(value)).count();
+    return others == 1 && values.size() - others > MOST_CODES;
   }
 
   /** Whether it turned out to be text after some of its values were passed over as numbers. */

@@ -112,8 +112,10 @@ final class CsvSample {
   /** The first record that is mostly filled, unless fuller names follow before any full row. */
   private int findHeader() {
     int width = width();
+    // A spreadsheet may pad every row with columns that are empty throughout.
+    long full = Math.min(width, entries.stream().mapToLong(Entry::filled).max().orElseThrow());
     int first = 0;
-    while (first < entries.size() && 2 * entries.get(first).filled() <= width) {
+    while (first < entries.size() && 2 * entries.get(first).filled() <= full) {
       first++;
     }
     if (first == entries.size()) {
@@ -126,7 +128,7 @@ final class CsvSample {
       if (entry.filled() > filled || (wider && entry.fields().size() == width)) {
         return entry.hasNumber() || entry.fields().size() != width ? first : i;
       }
-      if (entry.hasNumber() && entry.filled() == width) {
+      if (entry.hasNumber() && entry.filled() == full) {
         break;
       }
     }
@@ -139,7 +141,7 @@ final class CsvSample {
     List<String> telling =
         cells.stream().filter(MAYBE_THOUSANDS.asMatchPredicate().negate()).toList();
     return count(telling, WITH_COMMA) > count(telling, WITH_POINT)
-        || (separator == ';' && count(cells, WITH_POINT) == 0);
+        || (separator == ';' && count(telling, WITH_POINT) == 0);
   }
 
   private static long count(List<String> cells, Pattern pattern) {

@@ -40,6 +40,7 @@ final class CsvTable implements Table {
     for (int file = 0; file < layouts.length; file++) {
       boolean asBefore = file > 0 && hasHeader(files, file, layouts[file - 1]);
       layouts[file] = asBefore ? layouts[file - 1] : detect(files, file, separators);
+      TotalRows.refuse(files, file, layouts[file]);
     }
     return layouts;
   }
@@ -127,6 +128,19 @@ final class CsvTable implements Table {
               .formatted(
                   files.input().nameOf(firstFile),
                   skipped == 1 ? "line 1" : "lines 1 to " + skipped));
+    }
+    List<String> extra =
+        Arrays.stream(layouts.value())
+            .map(CsvLayout::columns)
+            .filter(own -> !own.equals(layout.columns()))
+            .flatMap(List::stream)
+            .distinct()
+            .filter(column -> Cells.find(layout.columns(), column) < 0)
+            .toList();
+    if (!extra.isEmpty()) {
+      notes.add(
+          "Left out as absent from the first file, %s: %s."
+              .formatted(files.input().nameOf(firstFile), Words.list(extra)));
     }
     return notes;
   }

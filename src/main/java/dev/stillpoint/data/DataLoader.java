@@ -6,7 +6,9 @@ import dev.stillpoint.model.Labels;
 import dev.stillpoint.objective.Loss;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
@@ -34,11 +36,11 @@ public final class DataLoader {
   public TrainingData load(String path, Loss loss, Validation validation) {
     Labels.Kind kind = Target.labelKindOf(loss);
     checkOptions(kind);
+    InputFiles input = list(path);
     if (validation instanceof Validation.Files files) {
-      // A mistyped path should not have to wait for the training data.
-      list(files.path());
+      refuseOverlap(input, list(files.path()));
     }
-    try (Scan scan = scan(list(path), Target.learning(kind))) {
+    try (Scan scan = scan(input, Target.learning(kind))) {
       List<String> notes = new ArrayList<>(scan.source().notes());
       FeatureMapping mapping = scan.mapping();
       if (mapping.kind() == FeatureMapping.Kind.INDICES && mapping.firstIndex() == 0) {
@@ -69,11 +71,6 @@ public final class DataLoader {
     }
   }
 
-  /** Loads labelled rows under the features and classes of a model. */
-  public Dataset loadUnder(String path, FeatureMapping mapping, Labels labels) {
-    return loadUnder(path, new Coding(mapping, labels, List.of()));
-  }
-
   private Dataset loadUnder(String path, Coding coding) {
     try (Scan scan = scan(list(path), Target.under(coding.mapping(), coding.labels(), List.of()))) {
       return sharding(scan).dataset(coding, Selection.ALL, scan.notesUnderMapping());
@@ -97,6 +94,16 @@ public final class DataLoader {
     }
     if (options.balanced() && kind == Labels.Kind.NUMERIC) {
       throw new InputException("--class-weight needs a loss for classes. Leave it out.");
+    }
+  }
+
+  /** Validating on all of the data is plainly meant; on a part of it, hardly. */
+  private static void refuseOverlap(InputFiles training, InputFiles validation) {
+    if (!training.paths().equals(validation.paths())
+        && !Collections.disjoint(Set.copyOf(training.paths()), validation.paths())) {
+      throw new InputException(
+          "--validation %s shares files with %s, so they would be trained on too. Move them apart."
+              .formatted(validation.name(), training.name()));
     }
   }
 

@@ -36,9 +36,10 @@ final class Formats {
             .filter(line -> !line.isEmpty() && !line.startsWith("#"))
             .toList();
     boolean tableName = TABLE_NAME.matcher(input.nameOf(0).toLowerCase(Locale.ROOT)).find();
-    // Under a table's name, only the first line can prove otherwise: a cell may hold "May 10:30".
+    // A cell may hold "10:30", so the second line counts only if the first could be a bare label.
+    boolean header = tableName || lines.stream().limit(1).anyMatch(SEPARATOR.asPredicate());
     if (lines.stream()
-        .limit(tableName ? 1 : 2)
+        .limit(header ? 1 : 2)
         .anyMatch(line -> LIBSVM_ROW.matcher(line).lookingAt())) {
       return Format.LIBSVM;
     }

@@ -36,7 +36,8 @@ final class FrameSource {
           "Column %s must hold MLlib vectors. Make them with VectorAssembler."
               .formatted(Cells.quote(columns.features())));
     }
-    JavaRDD<Row> rows = selected.javaRDD();
+    // Adaptive execution runs the frame's shuffles here.
+    JavaRDD<Row> rows = Jobs.run(frame.sparkSession().sparkContext(), selected::javaRDD);
     FeatureMapping mapping =
         VectorCells.mapping(NAME, rows.map(row -> VectorCells.sizeOf(row.get(0))));
     Target target = Target.learning(labelKind).withMapping(mapping);

@@ -4,12 +4,12 @@ import dev.stillpoint.ClusterException;
 import dev.stillpoint.InputException;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Timer;
 import java.util.TimerTask;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkStageInfo;
@@ -18,19 +18,23 @@ import org.apache.spark.SparkThrowable;
 import org.apache.spark.api.java.JavaRDD;
 import scala.jdk.javaapi.OptionConverters;
 
-/** Runs the Spark jobs that load data, so that none waits for ever or outlives its caller. */
-final class Jobs {
+/** Runs the Spark jobs that read data, so that none waits for ever or outlives its caller. */
+public final class Jobs {
   /** The Spark setting that bounds a wait in which nothing happens. */
-  private static final String TIMEOUT = "spark.stillpoint.timeout";
+  public static final String TIMEOUT = "spark.stillpoint.timeout";
 
   private static final long POLL_MILLIS = 500;
 
   private Jobs() {}
 
+  public static Duration timeout(SparkContext spark) {
+    return Duration.ofSeconds(spark.getConf().getTimeAsSeconds(TIMEOUT, "10min"));
+  }
+
   /** Runs an action, and turns Spark's failure into one that a user can read. */
-  static <T> T run(SparkContext spark, Callable<T> action) {
+  public static <T> T run(SparkContext spark, Callable<T> action) {
     Watch watch = new Watch(spark);
-    Timer timer = new Timer("stillpoint-loading", true);
+    Timer timer = new Timer("stillpoint-data", true);
     timer.schedule(watch, POLL_MILLIS, POLL_MILLIS);
     spark.addJobTag(watch.tag);
     try {
@@ -55,7 +59,7 @@ final class Jobs {
     InputException fault = ExceptionUtils.throwableOfType(failure, InputException.class);
     return fault != null
         ? fault
-        : new ClusterException("Loading the data failed: " + Words.rootCause(failure), failure);
+        : new ClusterException("A Spark job failed: " + Words.rootCause(failure), failure);
   }
 
   /** Drops a cache, unless Spark has stopped and taken it along. */
@@ -68,7 +72,7 @@ final class Jobs {
   /** Cancels the jobs with its tag when none of their tasks has been running for too long. */
   private static final class Watch extends TimerTask {
     private final SparkContext spark;
-    private final String tag = "stillpoint-loading-" + UUID.randomUUID();
+    private final String tag = "stillpoint-data-" + UUID.randomUUID();
     private final Duration limit;
     private long lastProgress = System.nanoTime();
     private long completed;
@@ -76,7 +80,7 @@ final class Jobs {
 
     Watch(SparkContext spark) {
       this.spark = spark;
-      limit = Duration.ofSeconds(spark.getConf().getTimeAsSeconds(TIMEOUT, "10min"));
+      limit = timeout(spark);
     }
 
     @Override
@@ -84,10 +88,13 @@ final class Jobs {
       if (spark.isStopped()) {
         return;
       }
-      List<SparkStageInfo> stages = stages();
+      SparkStatusTracker status = spark.statusTracker();
       long before = completed;
-      completed = stages.stream().mapToLong(SparkStageInfo::numCompletedTasks).sum();
-      if (completed != before || stages.stream().anyMatch(stage -> stage.numActiveTasks() > 0)) {
+      // A queue of other jobs that moves is worth waiting in.
+      completed =
+          stages(status.getActiveJobIds()).mapToLong(SparkStageInfo::numCompletedTasks).sum();
+      if (completed != before
+          || stages(status.getJobIdsForTag(tag)).anyMatch(stage -> stage.numActiveTasks() > 0)) {
         lastProgress = System.nanoTime();
       } else if (System.nanoTime() - lastProgress > limit.toNanos()) {
         starved = true;
@@ -95,19 +102,18 @@ final class Jobs {
       }
     }
 
-    private List<SparkStageInfo> stages() {
+    private Stream<SparkStageInfo> stages(int[] jobs) {
       SparkStatusTracker status = spark.statusTracker();
-      return Arrays.stream(status.getJobIdsForTag(tag))
+      return Arrays.stream(jobs)
           .boxed()
           .flatMap(job -> OptionConverters.toJava(status.getJobInfo(job)).stream())
           .flatMap(job -> Arrays.stream(job.stageIds()).boxed())
-          .flatMap(stage -> OptionConverters.toJava(status.getStageInfo(stage)).stream())
-          .toList();
+          .flatMap(stage -> OptionConverters.toJava(status.getStageInfo(stage)).stream());
     }
 
     ClusterException starvation() {
       return new ClusterException(
-          "No task could start loading the data for %s s: Spark has no executor with a free core."
+          "No task could start for %s s: Spark has no executor with a free core."
                   .formatted(limit.toSeconds())
               + " Add executors, free their cores, or raise "
               + TIMEOUT

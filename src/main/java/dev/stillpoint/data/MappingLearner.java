@@ -28,6 +28,8 @@ final class MappingLearner {
   private final List<String> constant = new ArrayList<>();
   private final List<String> ids = new ArrayList<>();
   private final List<String> filled = new ArrayList<>();
+  private final List<String> repeatedIds = new ArrayList<>();
+  private final List<String> mixedCase = new ArrayList<>();
   private final List<String> texts = new ArrayList<>();
 
   MappingLearner(Table table, ReadOptions options, Set<Integer> categorical) {
@@ -52,6 +54,12 @@ final class MappingLearner {
     note(notes, "Left out as empty: %s.", empty);
     note(notes, "Left out as the same text in every row: %s.", constant);
     note(notes, "Left out as a row id: %s. To use it, list it in --features.", ids);
+    note(
+        notes,
+        "Named like an id but with repeats, so taken as a number: %s. If that is wrong, use"
+            + " --categorical or --exclude.",
+        repeatedIds);
+    note(notes, "Values that differ only in letter case are kept apart in %s.", mixedCase);
     note(
         notes, "Gaps are filled with the column's mean: %s. --missing error refuses them.", filled);
     note(
@@ -90,16 +98,21 @@ final class MappingLearner {
   private void decide(int column, ColumnProfile profile) {
     String name = names.get(column);
     boolean askedFor = !options.features().isEmpty() || categorical.contains(column);
+    boolean text =
+        categorical.contains(column) || (profile.isText() && !profile.isNumbersWithPlaceholder());
     if (profile.isEmpty()) {
       empty.add(Cells.quote(name));
-    } else if (!askedFor && profile.isDistinct() && (profile.isText() || isNamedLikeId(column))) {
+    } else if (!askedFor && profile.isDistinct() && (text || isNamedLikeId(column))) {
       ids.add(Cells.quote(name));
     } else if (!askedFor && profile.isOneWord()) {
       constant.add(Cells.quote(name));
-    } else if (profile.isText()) {
+    } else if (text) {
       encoded.add(text(name, profile));
     } else {
       encoded.add(Column.number(name, profile.mean()));
+      if (!askedFor && isNamedLikeId(column)) {
+        repeatedIds.add(Cells.quote(name));
+      }
       if (profile.gaps() > 0) {
         filled.add(Cells.quote(name) + " (" + Words.count(profile.gaps(), "gap") + ")");
       }
@@ -119,6 +132,9 @@ final class MappingLearner {
     }
     List<String> categories = profile.categories();
     texts.add(Cells.quote(name) + " (" + categories.size() + ")");
+    if (categories.stream().map(Cells::caseless).distinct().count() < categories.size()) {
+      mixedCase.add(Cells.quote(name));
+    }
     return Column.categorical(name, categories);
   }
 

@@ -35,18 +35,24 @@ final class ParquetTable implements Table {
 
   ParquetTable(InputFiles input) {
     this.input = input;
+    SparkSession spark = SparkSession.builder().getOrCreate();
     // The paths are already expanded, and must not be taken for patterns again.
-    DataFrameReader reader =
-        SparkSession.builder().getOrCreate().read().option("__globPaths__", false);
+    DataFrameReader reader = spark.read().option("__globPaths__", false);
+    // Otherwise one file of Spark's choosing would name the columns for all.
+    reader.option("mergeSchema", true);
     if (input.folder() != null) {
       reader.option("basePath", input.folder());
     }
+    frame = Jobs.run(spark.sparkContext(), () -> open(reader, input));
+  }
+
+  private static Dataset<Row> open(DataFrameReader reader, InputFiles input) {
     try {
-      frame = reader.parquet(input.paths().toArray(String[]::new));
+      return reader.parquet(input.paths().toArray(String[]::new));
     } catch (Exception e) {
       throw new InputException(
           "%s cannot be read as Parquet: %s. Check --format, and that the files are complete."
-              .formatted(name(), Words.rootCause(e)),
+              .formatted(input.name(), Words.rootCause(e)),
           e);
     }
   }

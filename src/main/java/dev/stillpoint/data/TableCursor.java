@@ -105,7 +105,7 @@ final class TableCursor implements RowCursor {
     }
     int feature = encoder.feature(c, cell);
     if (feature < 0) {
-      builder.countUnseenCategory();
+      builder.countUnseenCategory(roles.names().get(column), cell);
     } else if (mapping.columns().get(c).encoding() != FeatureMapping.Encoding.NUMBER) {
       builder.add(feature, 1);
     } else if (gap) {

@@ -1,5 +1,6 @@
 package dev.stillpoint.engine;
 
+import dev.stillpoint.data.Jobs;
 import dev.stillpoint.linalg.Shard;
 import java.io.Serializable;
 import java.time.Duration;
@@ -48,7 +49,7 @@ final class ResidentRdd extends RDD<Object> {
     }
     sources = all.toArray(Source[]::new);
     // Longer than the driver's own limit, which gives the better message.
-    timeout = SparkJob.timeout(context()).multipliedBy(2).plusMinutes(1);
+    timeout = Jobs.timeout(context()).multipliedBy(2).plusMinutes(1);
     setName("Stillpoint resident tasks");
   }
 

@@ -1,5 +1,6 @@
 package dev.stillpoint.engine;
 
+import dev.stillpoint.data.Jobs;
 import dev.stillpoint.linalg.ShardInfo;
 import dev.stillpoint.parallel.Packet;
 import java.time.Duration;
@@ -70,7 +71,7 @@ final class Segment {
 
     SparkContext spark = data.get(0).rdd().context();
     SparkJob.checkRunning(spark);
-    timeout = SparkJob.timeout(spark);
+    timeout = Jobs.timeout(spark);
     int slots = spark.defaultParallelism();
     int widest = data.stream().mapToInt(set -> set.infos().size()).max().orElseThrow();
     int tasks = Math.min(widest, slots + SPARE_TASKS);
@@ -233,7 +234,11 @@ final class Segment {
         job.checkStarved(notes);
       } else if (waited.compareTo(timeout) > 0) {
         throw new LostException(
-            "touch with a task, which was silent for " + waited.toSeconds() + " s");
+            "touch with a task, which was silent for "
+                + waited.toSeconds()
+                + " s (see "
+                + Jobs.TIMEOUT
+                + ")");
       } else if (!noted && waited.compareTo(NOTE_AFTER) > 0) {
         noted = true;
         notes.accept(

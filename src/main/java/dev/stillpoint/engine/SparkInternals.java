@@ -1,5 +1,6 @@
 package dev.stillpoint.engine;
 
+import dev.stillpoint.data.Jobs;
 import java.time.Duration;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -62,7 +63,7 @@ final class SparkInternals {
     Line(String name, Duration limit) {
       NettyRpcEnv env = (NettyRpcEnv) SparkEnv.get().rpcEnv();
       driver = RpcUtils.makeDriverRef(name, SparkEnv.get().conf(), env);
-      timeout = new RpcTimeout(DurationConverters.toScala(limit), SparkJob.TIMEOUT);
+      timeout = new RpcTimeout(DurationConverters.toScala(limit), Jobs.TIMEOUT);
       // Each call sets a timer, which wakes the timer's thread unless an earlier one is pending.
       decoy = env.timeoutScheduler().scheduleAtFixedRate(() -> {}, 10, 10, TimeUnit.SECONDS);
     }

@@ -2,6 +2,7 @@ package dev.stillpoint.engine;
 
 import dev.stillpoint.ClusterException;
 import dev.stillpoint.InputException;
+import dev.stillpoint.data.Jobs;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Arrays;
@@ -30,9 +31,6 @@ import scala.runtime.BoxedUnit;
 
 /** A submitted job, whose waits end on an interrupt, on cancellation, or for want of a slot. */
 final class SparkJob {
-  /** The Spark setting that bounds a wait in which nothing happens. */
-  static final String TIMEOUT = "spark.stillpoint.timeout";
-
   /** How often a waiting thread looks at the job. */
   static final Duration POLL = Duration.ofMillis(200);
 
@@ -89,10 +87,6 @@ final class SparkJob {
       spark.removeJobTag(TAG);
       spark.setLocalProperty(INTERRUPT_ON_CANCEL, callersChoice);
     }
-  }
-
-  static Duration timeout(SparkContext spark) {
-    return Duration.ofSeconds(spark.getConf().getTimeAsSeconds(TIMEOUT, "10min"));
   }
 
   static void checkRunning(SparkContext spark) {
@@ -177,13 +171,13 @@ final class SparkJob {
     othersDone = otherStages().mapToLong(SparkStageInfo::numCompletedTasks).sum();
     boolean idle = stages(id()).allMatch(stage -> stage.numActiveTasks() == 0);
     Duration waited = slotWait.observe(idle && othersDone == before, notes);
-    if (waited.compareTo(timeout(spark)) > 0) {
+    if (waited.compareTo(Jobs.timeout(spark)) > 0) {
       throw new ClusterException(
           "No task could start for "
               + waited.toSeconds()
               + " s: Spark has no executor with a free core. Add executors, free their cores, or"
               + " raise "
-              + TIMEOUT
+              + Jobs.TIMEOUT
               + ".");
     }
   }

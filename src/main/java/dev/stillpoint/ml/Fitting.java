@@ -84,7 +84,10 @@ final class Fitting {
       options = value.equals(List.of()) ? options : options.with(pair.getValue(), value);
     }
     // MLlib gives a constant column no weight. An intercept and a penalty see to that anyway.
-    boolean constantsCount = !stage.getFitIntercept() || stage.getRegParam() == 0;
+    // Under a projection, taking its weight away could leave the set.
+    boolean constantsCount =
+        (!stage.getFitIntercept() || stage.getRegParam() == 0)
+            && !options.has(TrainOptions.PROJECT);
     return options
         .with(TrainOptions.NO_INTERCEPT, !stage.getFitIntercept())
         .with(TrainOptions.STANDARDIZE, stage.getStandardization())
@@ -145,6 +148,8 @@ final class Fitting {
         LOG.warn(
             "{} did not converge, and returns its last model. Raise maxIter, tol or regParam.",
             stage);
+      } else if (!fit.advice().isEmpty()) {
+        LOG.warn("{}: {}", stage, fit.advice());
       }
       return new Fitted(fit.model(), result, fit.trace());
     }

@@ -1,9 +1,11 @@
 package dev.stillpoint.ml;
 
 import dev.stillpoint.data.Dataset;
+import dev.stillpoint.data.Jobs;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.linalg.Shard;
 import java.util.Arrays;
+import org.apache.spark.api.java.JavaRDD;
 
 /**
  * The spread of a regression's labels.
@@ -24,7 +26,8 @@ record LabelMoments(double variance, double bias) {
   /** The sums of w (y - centre), of w (y - centre)^2 and of w^2, added in shard order. */
   private static double[] sums(Dataset data, double centre) {
     double[] total = new double[3];
-    for (double[] part : data.shards().map(shard -> sums(shard, centre)).collect()) {
+    JavaRDD<double[]> parts = data.shards().map(shard -> sums(shard, centre));
+    for (double[] part : Jobs.run(parts.context(), parts::collect)) {
       Arrays.setAll(total, i -> total[i] + part[i]);
     }
     return total;

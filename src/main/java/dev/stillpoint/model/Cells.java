@@ -28,7 +28,7 @@ public final class Cells {
       return Double.isNaN(number.doubleValue());
     }
     String text = text(cell);
-    return text.length() <= LONGEST_GAP && GAPS.contains(text.toLowerCase(Locale.ROOT));
+    return text.length() <= LONGEST_GAP && GAPS.contains(caseless(text));
   }
 
   /** The cell's value if it is a finite number, plain or with an exponent; otherwise NaN. */
@@ -75,6 +75,11 @@ public final class Cells {
     }
     String text = text(cell);
     return text.endsWith(".0") && isDecimal(text) ? text.substring(0, text.length() - 2) : text;
+  }
+
+  /** What spellings that differ only in letter case have in common. */
+  public static String caseless(String text) {
+    return text.toLowerCase(Locale.ROOT);
   }
 
   /** The place of a name among column names, in any letter case if none is exact; or -1. */

@@ -44,14 +44,6 @@ public record Labels(Kind kind, @Nullable String column, List<String> classes)
     classes = List.copyOf(classes);
   }
 
-  public static Labels binary(String negative, String positive) {
-    return new Labels(Kind.BINARY, null, List.of(negative, positive));
-  }
-
-  public static Labels multiclass(List<String> classes) {
-    return new Labels(Kind.MULTICLASS, null, classes);
-  }
-
   public static Labels numeric() {
     return new Labels(Kind.NUMERIC, null, List.of());
   }

@@ -19,6 +19,7 @@ public final class RowEncoder {
   private final FeatureMapping mapping;
   private final int[] firstFeature;
   private final List<Map<String, Integer>> categories = new ArrayList<>();
+  private final List<Map<String, Integer>> caselessCategories = new ArrayList<>();
 
   RowEncoder(FeatureMapping mapping) {
     this.mapping = mapping;
@@ -27,9 +28,12 @@ public final class RowEncoder {
     for (int c = 0; c < firstFeature.length; c++) {
       Column column = mapping.columns().get(c);
       Map<String, Integer> features = new HashMap<>();
+      Map<String, Integer> caseless = new HashMap<>();
       for (int i = 0; i < column.categories().size(); i++) {
         features.put(column.categories().get(i), next + i);
+        caseless.merge(Cells.caseless(column.categories().get(i)), next + i, (one, other) -> -1);
       }
+      caselessCategories.add(caseless);
       categories.add(features);
       firstFeature[c] = next;
       next += column.width();
@@ -41,9 +45,17 @@ public final class RowEncoder {
     Column column = mapping.columns().get(c);
     return switch (column.encoding()) {
       case NUMBER -> firstFeature[c];
-      case CATEGORIES -> categories.get(c).getOrDefault(Cells.category(cell), -1);
+      case CATEGORIES -> category(c, Cells.category(cell));
       case HASHED -> mapping.firstBucket() + bucket(column.name() + "=" + Cells.category(cell));
     };
+  }
+
+  /** Another letter case will do, unless it could stand for two categories. */
+  private int category(int c, String value) {
+    Integer exact = categories.get(c).get(value);
+    return exact != null
+        ? exact
+        : caselessCategories.get(c).getOrDefault(Cells.caseless(value), -1);
   }
 
   /** The value that a cell gives its feature; NaN if it should be a number and is not. */

@@ -1,6 +1,7 @@
 package dev.stillpoint.scoring;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.data.Jobs;
 import dev.stillpoint.data.ScoringBlock;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.model.Metrics;
@@ -38,18 +39,16 @@ public final class Evaluation {
             .persist(StorageLevel.MEMORY_AND_DISK());
     try {
       Tally tally = new Tally(model);
-      scored
-          .map(part -> new Parcel<>(part.value().tally()))
-          .collect()
-          .forEach(part -> tally.merge(part.value()));
+      JavaRDD<Parcel<Tally>> tallies = scored.map(part -> new Parcel<>(part.value().tally()));
+      Jobs.run(blocks.context(), tallies::collect).forEach(part -> tally.merge(part.value()));
       if (tally.weight() == 0) {
         throw new InputException("There is nothing to measure: no row has a weight above 0.");
       }
       if (!ranks(model)) {
         return tally.metrics();
       }
-      Ranking ranking =
-          Ranking.of(scored.flatMap(part -> part.value().scores().iterator()), Ranking.RANGE_SIZE);
+      JavaRDD<ScoreCounts> scores = scored.flatMap(part -> part.value().scores().iterator());
+      Ranking ranking = Jobs.run(blocks.context(), () -> Ranking.of(scores, Ranking.RANGE_SIZE));
       return tally.metrics().withRanking(ranking.areas(), ranking.totals());
     } finally {
       scored.unpersist(false);

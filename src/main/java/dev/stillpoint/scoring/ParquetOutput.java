@@ -1,11 +1,13 @@
 package dev.stillpoint.scoring;
 
+import dev.stillpoint.data.Jobs;
 import dev.stillpoint.data.ScoringData;
 import dev.stillpoint.model.Storage;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.Executors;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -15,6 +17,7 @@ import org.apache.spark.rdd.PartitionCoalescer;
 import org.apache.spark.rdd.PartitionGroup;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Column;
+import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
@@ -51,7 +54,8 @@ final class ParquetOutput {
     SparkSession session = SparkSession.builder().getOrCreate().newSession();
     // Classes may differ only in letter case, and so may their columns.
     session.conf().set("spark.sql.caseSensitive", true);
-    session.createDataFrame(grouped, schema).select(columns).write().parquet(folder.toString());
+    DataFrameWriter<Row> writer = session.createDataFrame(grouped, schema).select(columns).write();
+    Jobs.run(rows.context(), Executors.callable(() -> writer.parquet(folder.toString())));
 
     FileSystem files = Storage.fileSystem(folder, rows.context().hadoopConfiguration());
     for (FileStatus checksum : files.listStatus(folder, file -> file.getName().endsWith(".crc"))) {

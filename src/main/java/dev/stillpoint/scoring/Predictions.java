@@ -2,6 +2,7 @@ package dev.stillpoint.scoring;
 
 import dev.stillpoint.CsvOutput;
 import dev.stillpoint.InputException;
+import dev.stillpoint.data.Jobs;
 import dev.stillpoint.data.ScoringBlock;
 import dev.stillpoint.data.ScoringData;
 import dev.stillpoint.model.Model;
@@ -122,9 +123,9 @@ public final class Predictions {
   private static void writeCsv(
       List<String> header, JavaRDD<Object[]> rows, Path file, SerializableConfiguration conf)
       throws IOException {
-    List<String> parts =
-        rows.mapPartitions(part -> List.of(writePart(part, file, conf.value())).iterator())
-            .collect();
+    JavaRDD<String> written =
+        rows.mapPartitions(part -> List.of(writePart(part, file, conf.value())).iterator());
+    List<String> parts = Jobs.run(rows.context(), written::collect);
     FileSystem files = Storage.fileSystem(file, conf.value());
     try (OutputStream out = files.create(file);
         CsvOutput csv = new CsvOutput(out)) {

@@ -54,6 +54,7 @@ class CsvTest {
         "Inputs,Inputs,\na,b,label\n1.5,2,1\n-3,0,0\n0.25,4,1\n",
         "a,b,label\n1.5,2,1,\n-3,0,0,\n0.25,4,1,\n",
         ",a,name,b,note,label,\n0,1.5,ann,2,x,1,\n1,-3,bo,0,x,0,\n2,0.25,cy,4,x,1,\n",
+        "Report,,,,,,,\na,b,label,,,,,\n1.5,2,1,,,,,\n-3,0,0,,,,,\n0.25,4,1,,,,,\n",
         "userId,a,b,label\n7,\"1,5\",2,1\n9,-3,0,0\n8,\"0,25\",4,1\n"
       })
   void layoutDoesNotChangeTheRows(String text) throws IOException {
@@ -68,8 +69,9 @@ class CsvTest {
     Loading.write(folder.resolve("1.csv"), "a,b,label\n");
     Loading.write(folder.resolve("2.csv.gz"), "a,b,label\n1.5,2,1\n");
     Loading.write(folder.resolve("3.csv"), "\n");
-    Loading.write(folder.resolve("4.csv"), "LABEL;B;A\n0;0;-3\n1;4;0,25\n");
+    Loading.write(folder.resolve("4.csv"), "LABEL;B;A;new\n0;0;-3;8\n1;4;0,25;9\n");
     try (Dataset data = load(folder.toString())) {
+      assertThat(data.notes()).anyMatch(note -> note.matches("Left out as absent.*: 'new'."));
       assertThat(examples(data)).isEqualTo(ROWS);
     }
     Loading.write(folder.resolve("5.csv"), "a,label\n1,1\n");
@@ -89,6 +91,8 @@ class CsvTest {
         "a,b,label/1,x,1/2,\"x\"y\",0 | line 3: a quoted field has a stray quote",
         "a,b,label/1,2,1/1,2,0/1,2 | line 4: the row has 2 fields, the header has 3",
         "a,label/1,2,1/1,2,0/1,2,0 | line 2: the row has 3 fields, the header has 2",
+        "a;label/1.200;1/7;0 | line 2: column 'a' takes numbers, but holds '1.200'",
+        "name,a,label/x,1,1/y,2,0/Total,3,1/,, | line 4: the last row starts with 'Total'",
         "a,a,label/1,2,1 | line 1: the header has 'a' twice",
         "a,churn/1,1/2,0 | with --label. The columns are 'a', 'churn'.",
         "class,target/1,1/2,0 | with --label",
@@ -196,11 +200,46 @@ class CsvTest {
             List.of(Column.number("a", 9), Column.categorical("plan", List.of("pro"))), 0);
     try (ScoringData data =
         loader(ReadOptions.builder())
-            .loadForScoring(write("PLAN,a\nnew,1\npro,?\n"), mapping, null, List.of())) {
+            .loadForScoring(write("PLAN,a\nnew,1\nPRO,?\n"), mapping, null, List.of())) {
       assertThat(Loading.values(examples(data)))
           .isEqualTo(Loading.values(List.of(Example.of(0, 1), Example.of(0, 9, 1))));
       assertThat(data.unseenCategories()).isEqualTo(1);
-      assertThat(data.notes()).hasSize(2);
+      assertThat(data.notes()).hasSize(2).anyMatch(note -> note.contains("'new' in column 'PLAN'"));
+    }
+  }
+
+  @Test
+  void aWordThatStartsSeveralRowsIsNoTotal() throws IOException {
+    try (Dataset data = load(write("grade,label\nAverage,1\nGood,0\nAverage,0\n"))) {
+      assertThat(data.mapping().names()).containsExactly("grade=Average", "grade=Good");
+    }
+  }
+
+  @Test
+  void aTimeOfDayDoesNotMakeATableLibsvm() throws IOException {
+    String text = "label\tat\n1\t10:30\n0\t11:00\n0\t10:30\n";
+    try (Dataset data = load(Loading.write(folder.resolve("export.txt"), text))) {
+      assertThat(data.mapping().names()).containsExactly("at=10:30", "at=11:00");
+    }
+  }
+
+  @Test
+  void aCommonPlaceholderDoesNotTurnNumbersIntoCategories() throws IOException {
+    String path = write("a,label\n" + rows(60, i -> (i % 3 == 0 ? i + ".5" : "-") + "," + i % 2));
+    assertThat(refusal(path)).contains("line 3: column 'a' takes numbers, but holds '-'");
+    try (Dataset data = load(path, ReadOptions.builder().categorical(List.of("a")))) {
+      assertThat(data.features()).isEqualTo(21);
+    }
+  }
+
+  @Test
+  void doubtfulColumnsAreNoted() throws IOException {
+    try (Dataset data = load(write("shop_id,plan,label\n7,Pro,1\n7,pro,0\n8,pro,0\n"))) {
+      assertThat(data.mapping().names()).containsExactly("shop_id", "plan=Pro", "plan=pro");
+      assertThat(data.mapping().encoder().feature(1, "PRO")).isEqualTo(-1);
+      assertThat(data.notes())
+          .anyMatch(note -> note.contains("taken as a number: 'shop_id'"))
+          .anyMatch(note -> note.contains("letter case are kept apart in 'plan'"));
     }
   }
 }

@@ -104,4 +104,15 @@ class FramesTest {
       assertThat(examples(scoring)).isEqualTo(expected);
     }
   }
+
+  @Test
+  void aColumnOfOnlySomeParquetFilesIsKept(@TempDir Path folder) {
+    var rows = TestSpark.session().range(0, 4, 1, 1).selectExpr("id * 2 as a", "id % 2 as label");
+    rows.write().parquet(folder.resolve("day=1").toString());
+    rows.selectExpr("*", "a + 1 as b").write().parquet(folder.resolve("day=2").toString());
+    try (Dataset data = load(folder.toString())) {
+      assertThat(data.mapping().names()).contains("a", "b");
+      assertThat(data.notes()).anyMatch(note -> note.contains("'b' (4 gaps)"));
+    }
+  }
 }

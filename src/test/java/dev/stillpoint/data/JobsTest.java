@@ -13,7 +13,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 class JobsTest {
-  private static final String TIMEOUT = "spark.stillpoint.timeout";
   private static final CountDownLatch TAKEN = new CountDownLatch(2);
   private static final CountDownLatch RELEASE = new CountDownLatch(1);
 
@@ -31,12 +30,12 @@ class JobsTest {
                 });
     try {
       TAKEN.await();
-      spark.sc().conf().set(TIMEOUT, "1s");
+      spark.sc().conf().set(Jobs.TIMEOUT, "1s");
       assertThatThrownBy(() -> Loading.load("src/test/resources/inputs/clean.libsvm"))
           .isInstanceOf(ClusterException.class)
           .hasMessageContaining("no executor with a free core");
     } finally {
-      spark.sc().conf().remove(TIMEOUT);
+      spark.sc().conf().remove(Jobs.TIMEOUT);
       RELEASE.countDown();
       other.get();
     }

@@ -246,4 +246,12 @@ class StagesTest {
     assertThatThrownBy(() -> new StillpointRegressor().setLoss("huber").fit(binary))
         .hasMessageContaining("huber:WIDTH");
   }
+
+  @Test
+  void constantColumnsStayWithinAProjection() {
+    StillpointClassifier boxed =
+        new StillpointClassifier().setStandardization(false).setProject("box:1:2");
+    assertThat(Arrays.stream(boxed.setMaxIter(3).fit(binary).coefficients().toArray()))
+        .allMatch(weight -> weight >= 1 && weight <= 2);
+  }
 }

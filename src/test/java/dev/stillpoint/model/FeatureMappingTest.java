@@ -63,7 +63,8 @@ class FeatureMappingTest {
   @Test
   void mappingAndLabelsSurviveJson() throws IOException {
     ObjectMapper json = new ObjectMapper();
-    for (Object value : List.of(TABLE, Labels.binary("no", "yes"))) {
+    for (Object value :
+        List.of(TABLE, new Labels(Labels.Kind.BINARY, null, List.of("no", "yes")))) {
       assertThat(json.readValue(json.writeValueAsString(value), value.getClass())).isEqualTo(value);
     }
   }

@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class EvaluationTest {
-  private static final Labels TWO = Labels.binary("no", "yes");
+  private static final Labels TWO = new Labels(Labels.Kind.BINARY, null, List.of("no", "yes"));
 
   private static Model model(Loss loss, Labels labels, double... weights) {
     Architecture shape = Architecture.linear(loss, 1, weights.length, false);
@@ -120,7 +120,13 @@ class EvaluationTest {
 
   @Test
   void softmaxWorkedByHand() {
-    Model model = model(Loss.SOFTMAX, Labels.multiclass(List.of("a", "b", "c")), -1, 0, 1);
+    Model model =
+        model(
+            Loss.SOFTMAX,
+            new Labels(Labels.Kind.MULTICLASS, null, List.of("a", "b", "c")),
+            -1,
+            0,
+            1);
     double[] x = {Math.log(2), -Math.log(2)};
     Metrics metrics = evaluate(model, Threshold.EVEN, x, new double[] {2, 1}, new double[] {3, 1});
     assertThat(metrics.logLoss())
