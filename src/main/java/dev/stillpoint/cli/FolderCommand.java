@@ -116,8 +116,9 @@ abstract class FolderCommand<J extends Job> implements Command {
           .put("version", Main.VERSION)
           .set("seconds", seconds.put("train", prepared.clock().seconds()));
       identity.addTo(summary).set("given", Json.tree(givenOnly(call.options())));
-      if (status == ExitStatus.DIVERGED && driver.yieldToEarlierModel()) {
-        call.console().note("The earlier run and its model are kept as they were.");
+      if (status == ExitStatus.DIVERGED
+          && driver.yieldTo(other -> other.path(STATUS).asInt() != ExitStatus.DIVERGED)) {
+        call.console().note("The earlier run and its results are kept as they were.");
       } else {
         driver.publish(job, summary, (files, folder) -> write(job, summary, files, folder));
       }

@@ -36,6 +36,9 @@ final class ModelFormat {
 
   static final Pattern PARAMETER_FILE = Pattern.compile("parameters(-\\d+)?\\.bin");
 
+  /** Where a run's results wait, once they are whole, until they have replaced earlier ones. */
+  private static final String STAGED = "_stillpoint/results";
+
   private static final String FORMAT = "stillpoint-model";
   private static final int VERSION = 1;
   private static final String ENCODING = "float64, little-endian";
@@ -109,22 +112,32 @@ final class ModelFormat {
 
   /** Reads the model in a folder, or in its {@code model/}. */
   static Model read(Source source) throws IOException {
+    String staged = STAGED + "/model/";
+    if (source.has(STAGED + ".done") && source.has(staged + DESCRIPTION)) {
+      // The move was cut short. The parameters go first, so they may be in either place.
+      Description stored = readDescription(source, staged + DESCRIPTION);
+      return read(
+          source, source.has(staged + stored.parameters().file()) ? staged : "model/", stored);
+    }
     for (String folder : List.of("", "model/")) {
       for (String name : List.of(DESCRIPTION, NEXT_DESCRIPTION)) {
         if (source.has(folder + name)) {
-          Description stored = readDescription(source, folder + name);
-          return new Model(
-              stored.architecture(),
-              readParameters(source, folder + stored.parameters().file(), stored.parameters()),
-              stored.mapping(),
-              stored.labels(),
-              stored.provenance());
+          return read(source, folder, readDescription(source, folder + name));
         }
       }
     }
     throw new InputException(
         "%s holds no model. Give the folder of a finished run, or its model/."
             .formatted(source.locate("")));
+  }
+
+  private static Model read(Source source, String folder, Description stored) throws IOException {
+    return new Model(
+        stored.architecture(),
+        readParameters(source, folder + stored.parameters().file(), stored.parameters()),
+        stored.mapping(),
+        stored.labels(),
+        stored.provenance());
   }
 
   private static Description readDescription(Source source, String name) throws IOException {

@@ -14,6 +14,9 @@ record Appraisal(Problem problem, Preconditioner preconditioner, Pace pace, doub
   /** Where the data can be fitted exactly, a gap is taken relative to this share of the first f. */
   private static final double EXACT_FIT = 1e-14;
 
+  /** A fit counts as exact from this share of the first f, or else once rounding stalls the run. */
+  private static final double SURELY_EXACT = 1e-20;
+
   /** The decrement can fall short; all later epochs are taken to gain this many times the last. */
   private static final double FALLS_TO_COME = 10;
 
@@ -31,13 +34,14 @@ record Appraisal(Problem problem, Preconditioner preconditioner, Pace pace, doub
     double[] x = visit.point();
     Anchor.Totals totals = visit.anchor().totals();
     boolean bounded = DualityGap.exists(problem);
+    boolean exact = visit.exactObjective() <= SURELY_EXACT * pace.firstObjective;
     Measurement measurement =
         new Measurement(
             steps,
             counter.passes(),
             visit.exactObjective(),
             problem.stationarity(x, visit.gradient(), problem.hasProx() ? mappingStep() : 0),
-            relative(visit, bounded ? bound(visit) : estimate(visit)),
+            relative(visit, bounded ? bound(visit) : estimate(visit), exact),
             totals.exactLoss(),
             problem.validationLosses(x)[0],
             pace.stepSize(),
@@ -49,7 +53,7 @@ record Appraisal(Problem problem, Preconditioner preconditioner, Pace pace, doub
 
   /** The same result with the estimate for its gap. */
   Result unproven(Visit visit, Result here) {
-    Measurement m = here.measurement().withGap(relative(visit, estimate(visit)));
+    Measurement m = here.measurement().withGap(relative(visit, estimate(visit), true));
     return new Result(here.outcome(), here.parameters(), m, false);
   }
 
@@ -69,9 +73,9 @@ record Appraisal(Problem problem, Preconditioner preconditioner, Pace pace, doub
     return Math.min(visit.exactObjective(), ofSteps + visit.smoothingGap());
   }
 
-  private double relative(Visit visit, double gap) {
+  private double relative(Visit visit, double gap, boolean exact) {
     Loss loss = problem.architecture().loss();
-    double floor = loss.isProbabilistic() ? 0 : EXACT_FIT * pace.firstObjective;
+    double floor = loss.isProbabilistic() || !exact ? 0 : EXACT_FIT * pace.firstObjective;
     return gap == 0 ? 0 : Math.min(1, gap / Math.max(floor, visit.exactObjective()));
   }
 

@@ -107,33 +107,22 @@ final class Replica {
     double[] gradient = problem.gradient(x, pass.gradient());
     double lossSquared = Vectors.dot(pass.gradient(), pass.gradient());
     double variance = settings.sampler().variance(pass.secondMoment(), lossSquared);
-    boolean bounded = DualityGap.exists(problem);
+    SgdGap gap = SgdGap.at(problem, x, pass, settings.stopping().gap());
     Measurement measurement =
         new Measurement(
             t,
             passes,
             objective,
-            problem.stationarity(x, gradient, stepSize),
-            bounded ? gap(x, pass, objective) : Double.NaN,
+            problem.stationarity(
+                x, gradient, Math.min(stepSize, settings.stepSizes().mappingCeiling())),
+            gap.relative(),
             pass.loss(),
             validationLoss,
             stepSize,
             recent,
             Vectors.dot(gradient, gradient) + variance,
             problem.weightNorm(x));
-    return new Result(
-        Outcome.BUDGET_SPENT, x, measurement, bounded && !problem.architecture().intercept());
-  }
-
-  /** With an intercept this is an estimate, which treats it as one more penalised weight. */
-  private double gap(double[] x, Pass pass, double objective) {
-    double gap = DualityGap.bound(problem, x, pass.loss(), pass.loss(), pass.gradient());
-    double l2 = problem.penalty().l2();
-    for (int j = problem.architecture().weights(); j < x.length; j++) {
-      double slope = Math.abs(pass.gradient()[j]);
-      gap += l2 > 0 ? slope * slope / (2 * l2) : slope * Math.max(1, Math.abs(x[j]));
-    }
-    return gap == 0 ? 0 : Math.min(1, gap / objective);
+    return new Result(Outcome.BUDGET_SPENT, x, measurement, gap.proven());
   }
 
   /** Ends the run if the measured iterate, or the measured average if there is one, says so. */

@@ -71,7 +71,8 @@ public final class SgdDefaults {
     }
     // Bounded slopes survive the first, huge steps of 1 / l2; unbounded ones would overflow.
     boolean bounded = Double.isFinite(problem.architecture().loss().slopeBound());
-    return new StepSizes(schedule, 1 / l2, bounded ? Double.POSITIVE_INFINITY : safe);
+    double none = Double.POSITIVE_INFINITY;
+    return new StepSizes(schedule, 1 / l2, bounded ? none : safe, none);
   }
 
   /** Averaging removes the batches' noise, but is sound only for a convex objective. */

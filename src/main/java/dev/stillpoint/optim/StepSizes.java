@@ -4,10 +4,16 @@ package dev.stillpoint.optim;
  * The step size of every step.
  *
  * @param ceiling no step is larger than this
+ * @param mappingCeiling the gradient mapping is measured at no larger a step, since on a bounded
+ *     set a huge one makes it small everywhere
  */
-public record StepSizes(Schedule schedule, double size, double ceiling) {
+public record StepSizes(Schedule schedule, double size, double ceiling, double mappingCeiling) {
   public StepSizes(Schedule schedule, double size) {
-    this(schedule, size, Double.POSITIVE_INFINITY);
+    this(schedule, size, Double.POSITIVE_INFINITY, Double.POSITIVE_INFINITY);
+  }
+
+  public StepSizes withMappingCeiling(double most) {
+    return new StepSizes(schedule, size, ceiling, most);
   }
 
   /** For backtracking, the size that the first step tries. */

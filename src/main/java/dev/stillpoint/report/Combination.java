@@ -1,6 +1,7 @@
 package dev.stillpoint.report;
 
 import dev.stillpoint.optim.SgdSettings;
+import dev.stillpoint.stationarity.Constants;
 import dev.stillpoint.stationarity.Guarantee;
 import dev.stillpoint.stationarity.Observations;
 import dev.stillpoint.stationarity.Plan;
@@ -12,11 +13,15 @@ import org.jspecify.annotations.Nullable;
  *
  * @param varied the values, by option name, that tell it from the study's other settings
  * @param epsilon the target for the gradient norm; NaN if there is none
+ * @param mapped whether the norm that is measured is that of the gradient mapping
+ * @param constants null if the problem has none; the step size has no say in that
  */
 public record Combination(
     Map<String, Object> varied,
     SgdSettings settings,
     double epsilon,
+    boolean mapped,
+    @Nullable Constants constants,
     @Nullable Plan plan,
     Guarantee guarantee,
     Observations observations) {}

@@ -64,10 +64,12 @@ public final class PlanSummary {
   }
 
   /** The plans for a target gap, the shortest first. */
-  public static ObjectNode convex(ConvexPlanner planner, double gap) {
+  public static ObjectNode convex(ConvexPlanner planner, double gap, double lowerBound) {
     List<ConvexPlan> plans = planner.plans(gap);
     ObjectNode json =
-        noConvex(plans.isEmpty() ? planner.obstacle() : null, gap).put("radius", planner.radius());
+        noConvex(plans.isEmpty() ? planner.obstacle() : null, gap)
+            .put("radius", planner.radius())
+            .put("lowerBound", lowerBound);
     for (ConvexPlan plan : plans) {
       json.withArray(CANDIDATES)
           .add(
@@ -121,7 +123,7 @@ public final class PlanSummary {
             .formatted(
                 figure(plan, "epsilon"),
                 count(plan, "steps"),
-                figure(plan, "stepSize"),
+                Words.stepSize(plan),
                 figure(plan, "passes")));
     lines.add(
         line(
@@ -163,7 +165,7 @@ public final class PlanSummary {
                   .formatted(
                       Words.triple(candidate),
                       count(candidate, "steps"),
-                      figure(candidate, "stepSize"))));
+                      Words.stepSize(candidate))));
     }
   }
 
@@ -175,6 +177,7 @@ public final class PlanSummary {
     lines.add(
         "For E f - f* <= %s, with the optimum within %s of the start:"
             .formatted(figure(convex, "gap"), figure(convex, "radius")));
+    GuaranteeSummary.caveats(convex).forEach(caveat -> lines.add(line("", caveat)));
     for (JsonNode plan : convex.path(CANDIDATES)) {
       lines.add(
           line(

@@ -27,9 +27,11 @@ public final class StudyPage {
   private final JsonNode summary;
   private final List<JsonNode> all;
   private final Page page;
+  private final String norm;
 
   private StudyPage(JsonNode summary) {
     this.summary = summary;
+    norm = Summary.hasMapping(summary) ? "E‖mapping‖" : "E‖∇f‖";
     all = items(summary, StudySummary.COMBINATIONS);
     page = new Page(summary, StudyWords.headline(summary).replace("|grad f|", "‖∇f‖"));
   }
@@ -57,7 +59,7 @@ public final class StudyPage {
   }
 
   private void addTiles() {
-    tile("Weighted mean of E‖∇f‖", summary.path("weighted"));
+    tile("Weighted mean of " + norm, summary.path("weighted"));
     page.tile(
         "KR23 bound",
         Json.number(summary, "bound"),
@@ -100,7 +102,7 @@ public final class StudyPage {
       JsonNode one = all.get(index);
       double[] steps = column.apply(Trace.STEP);
       norms.band(
-          label(one, "E‖∇f‖"),
+          label(one, norm),
           steps,
           column.apply(StudyTables.MEAN),
           column.apply(LOW),
@@ -161,7 +163,7 @@ public final class StudyPage {
                 "Combination",
                 "Steps",
                 "Epochs",
-                "Weighted E‖∇f‖",
+                "Weighted " + norm,
                 "At the best step",
                 "At the last",
                 "Bound",
@@ -189,7 +191,9 @@ public final class StudyPage {
     page.section(
         "Comparison",
         List.of(
-            "Estimates of E‖∇f‖ with 95% limits. The best step is chosen on half the replicas and measured on the others."),
+            "Estimates of "
+                + norm
+                + " with 95% limits. The best step is chosen on half the replicas and measured on the others."),
         header,
         rows);
   }

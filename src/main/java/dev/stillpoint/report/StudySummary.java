@@ -6,12 +6,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stillpoint.optim.Outcome;
 import dev.stillpoint.optim.SgdSettings;
 import dev.stillpoint.sampling.Sampler;
+import dev.stillpoint.stationarity.Constants;
 import dev.stillpoint.stationarity.Estimates;
 import dev.stillpoint.stationarity.Guarantee;
 import dev.stillpoint.stationarity.Interval;
 import dev.stillpoint.stationarity.Observations;
 import dev.stillpoint.stationarity.Plan;
 import dev.stillpoint.stationarity.SecondMoments;
+import dev.stillpoint.stationarity.Triple;
 import dev.stillpoint.stationarity.Verdict;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -54,7 +56,7 @@ public final class StudySummary {
     Guarantee guarantee =
         combination.guarantee().after(settings.steps(), observations.lowestObjective());
     Estimates estimates = new Estimates(observations);
-    Interval weighted = estimates.weighted();
+    Interval weighted = diverged ? Interval.NONE : estimates.weighted();
     Interval best = estimates.best();
     double bound = guarantee instanceof Guarantee.Bound holds ? holds.value() : Double.NaN;
     ObjectNode json =
@@ -87,7 +89,7 @@ public final class StudySummary {
     json.set(
         "plan",
         guarantee instanceof Guarantee.Bound holds ? plan(combination.plan(), holds) : null);
-    return json.set("secondMoment", secondMoment(new SecondMoments(observations), guarantee));
+    return json.set("secondMoment", secondMoment(combination));
   }
 
   private static ObjectNode plan(@Nullable Plan plan, Guarantee.Bound bound) {
@@ -125,24 +127,22 @@ public final class StudySummary {
     return step.isPresent() ? step.getAsLong() : null;
   }
 
-  private static @Nullable ObjectNode secondMoment(SecondMoments moments, Guarantee guarantee) {
-    if (moments.points() == 0) {
+  private static @Nullable ObjectNode secondMoment(Combination combination) {
+    SecondMoments moments = new SecondMoments(combination.observations());
+    if (moments.points() == 0 || combination.mapped()) {
       return null;
     }
     ObjectNode json = Json.object().put("points", moments.points());
     ArrayNode checks = json.putArray("checks");
-    if (guarantee instanceof Guarantee.Bound bound) {
-      bound
-          .constants()
-          .triples()
-          .forEach(
-              triple -> {
-                SecondMoments.Check check = moments.check(triple, bound.constants().lowerBound());
-                checks.add(
-                    GuaranteeSummary.triple(triple)
-                        .put("violations", check.violations())
-                        .put("largestRatio", check.largestRatio()));
-              });
+    Constants constants = combination.constants();
+    if (constants != null) {
+      for (Triple triple : constants.triples()) {
+        SecondMoments.Check check = moments.check(triple, constants.lowerBound());
+        checks.add(
+            GuaranteeSummary.triple(triple)
+                .put("violations", check.violations())
+                .put("largestRatio", check.largestRatio()));
+      }
     }
     json.set("fit", fit(moments.fit()));
     return json.set("relaxedGrowthFit", fit(moments.relaxedGrowthFit()));

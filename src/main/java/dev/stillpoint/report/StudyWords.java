@@ -25,7 +25,7 @@ public final class StudyWords {
     List<JsonNode> combinations = items(summary, StudySummary.COMBINATIONS);
     for (JsonNode one : combinations) {
       if (combinations.size() > 1) {
-        lines.add(one.path("name").asText() + ": " + verdict(one));
+        lines.add(one.path("name").asText() + ": " + verdict(one, summary));
       }
       addFindings(lines, one, summary);
     }
@@ -89,7 +89,7 @@ public final class StudyWords {
   static String headline(JsonNode summary) {
     List<JsonNode> all = items(summary, StudySummary.COMBINATIONS);
     if (all.size() == 1) {
-      return verdict(summary);
+      return verdict(summary, summary);
     }
     Map<String, Long> tally =
         all.stream()
@@ -114,7 +114,7 @@ public final class StudyWords {
     };
   }
 
-  private static String verdict(JsonNode one) {
+  private static String verdict(JsonNode one, JsonNode summary) {
     JsonNode weighted = one.path("weighted");
     String failed = one.path(GuaranteeSummary.FIELD).path(GuaranteeSummary.FAILED).asText("");
     if (Summary.outcome(one) == Outcome.DIVERGED) {
@@ -123,7 +123,10 @@ public final class StudyWords {
     } else if (!failed.isEmpty()) {
       String found =
           has(weighted, "mean")
-              ? "the mean of E|grad f| over the run is " + interval(weighted)
+              ? "the mean of %s over the run is %s"
+                  .formatted(
+                      Summary.hasMapping(summary) ? "the gradient mapping" : "E|grad f|",
+                      interval(weighted))
               : "E f ends at " + interval(one.path("lastObjective"));
       return "No guarantee applies, since %s; %s.".formatted(failed, found);
     }
@@ -165,7 +168,13 @@ public final class StudyWords {
         has(family, "measuredExponent")
             ? "the measured steps grow as 1/epsilon^" + Words.rough(family, "measuredExponent")
             : "too few targets were reached after the start to tell how the steps grow";
-    return "%s, %s; the theory's rate is 1/epsilon^4."
-        .formatted(name.isEmpty() ? "As epsilon falls" : "With " + name, measured);
+    String planned =
+        has(family, "plannedExponent")
+            ? "the planned ones grow as 1/epsilon^"
+                + Words.rough(family, "plannedExponent")
+                + ", and "
+            : "";
+    return "%s, %s; %sthe theory's worst rate is 1/epsilon^4."
+        .formatted(name.isEmpty() ? "As epsilon falls" : "With " + name, measured, planned);
   }
 }

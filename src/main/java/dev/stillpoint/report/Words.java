@@ -3,6 +3,7 @@ package dev.stillpoint.report;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.math.RoundingMode;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.StreamSupport;
@@ -27,6 +28,14 @@ final class Words {
 
   static String figure(JsonNode parent, String field) {
     return figure(Json.number(parent, field));
+  }
+
+  /** A planned step size, rounded down so that it keeps its guarantee when it is typed in. */
+  static String stepSize(JsonNode plan) {
+    // Beta has been rounded up by 1e-9, which a guarantee allows for.
+    double most = Json.number(plan, "stepSize") * (1 + 1.5e-9);
+    MathContext down = new MathContext(DIGITS.getPrecision(), RoundingMode.DOWN);
+    return figure(Double.isFinite(most) ? new BigDecimal(most).round(down).doubleValue() : most);
   }
 
   /** Two significant digits, for a ratio or an exponent. */

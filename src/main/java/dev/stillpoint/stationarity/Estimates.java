@@ -21,6 +21,9 @@ public record Estimates(Observations observations) {
    * far the curve moves within each stratum.
    */
   public Interval weighted() {
+    if (timetable().strata().isEmpty()) {
+      return Interval.NONE;
+    }
     double[] means = new double[observations.replicas()];
     double ofDraws = 0;
     for (Stratum stratum : timetable().strata()) {

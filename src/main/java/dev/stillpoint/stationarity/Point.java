@@ -31,7 +31,7 @@ public enum Point {
    * Judges the end of a run that did not diverge.
    *
    * @param hasTarget whether a tolerance or gap was in force, which then says what is stationary
-   * @param firstObjective f at the start, which gives f a scale even where it falls to 0
+   * @param firstObjective f before any fitting, which gives f a scale even where it falls to 0
    */
   public static Point of(
       Problem problem,
@@ -46,7 +46,8 @@ public enum Point {
     if (!stationary || result.outcome() == Outcome.NO_OPTIMUM) {
       return NOT_STATIONARY;
     }
-    if (DualityGap.exists(problem)) {
+    // On badly scaled data, a gradient can look small far from the optimum.
+    if (DualityGap.exists(problem) && (hasTarget || result.measurement().gap() <= NEAR * NEAR)) {
       return MINIMUM;
     }
     double offValley =

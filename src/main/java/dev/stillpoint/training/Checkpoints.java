@@ -85,7 +85,7 @@ final class Checkpoints {
     try {
       try (FSDataOutputStream file = files.create(path(number, "bin"), true)) {
         encode(identity, state, file);
-        if (state != null && file.hasCapability(StreamCapabilities.HSYNC)) {
+        if (file.hasCapability(StreamCapabilities.HSYNC)) {
           file.hsync();
         }
       }

@@ -20,7 +20,11 @@ public final class DataOptions {
           Values.choice(Format.class),
           "libsvm, csv, tsv or parquet. Default: taken from the file.");
   public static final Option<String> LABEL =
-      Option.of("label", "COLUMN", Values::nonEmpty, "A table's label column. Default: label.");
+      Option.of(
+          "label",
+          "COLUMN",
+          Values::nonEmpty,
+          "A table's label column. Default: the one named label, target, class or y.");
   public static final Option<String> POSITIVE =
       Option.of(
           "positive",

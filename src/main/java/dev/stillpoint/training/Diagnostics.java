@@ -102,7 +102,11 @@ public final class Diagnostics {
     Point point = null;
     if (withCurvature) {
       curvature = Curvature.at(problem, result.parameters(), Curvature.PASSES_AT_THE_END);
-      point = Point.of(problem, result, curvature, hasTarget, firstObjective);
+      // A warm start says nothing of the size of f.
+      double atZero = problem.data().pass(new double[result.parameters().length]).loss();
+      point = Point.of(problem, result, curvature, hasTarget, Math.max(firstObjective, atZero));
+      // The estimates cannot see past the corner at which a dead layer may sit.
+      point = point == Point.MINIMUM && dead.wholeLayer() ? Point.DEGENERATE : point;
     }
     double passes = (double) (problem.data().rowsRead() - before) / problem.data().rows();
     return new Findings(dead, curvature, point, passes);

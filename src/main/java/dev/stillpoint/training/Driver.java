@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.hadoop.fs.Path;
 
 /**
@@ -108,9 +109,9 @@ public final class Driver implements Closeable {
         });
   }
 
-  /** Gives up a run that failed, if the folder holds a model that it would replace. */
-  public boolean yieldToEarlierModel() throws IOException {
-    if (!folder.holdsModel()) {
+  /** Gives up a run that failed, if it would replace one whose summary is worth keeping. */
+  public boolean yieldTo(Predicate<JsonNode> worthKeeping) throws IOException {
+    if (folder.summary().filter(worthKeeping).isEmpty()) {
       return false;
     }
     folder.abandon();

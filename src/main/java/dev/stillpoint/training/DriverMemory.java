@@ -44,7 +44,8 @@ public final class DriverMemory {
     String fewer =
         replicas > 1
             ? "lower --replicas."
-            : "use fewer features (--exclude or --hash-bits for a table, dense indices for LIBSVM).";
+            : (exchanged > vectors * parameters / 4 ? "lower --partitions, or " : "")
+                + "use fewer features (--exclude or --hash-bits for a table, dense indices for LIBSVM).";
     if (parameters * replicas > MOST_PARAMETERS) {
       throw new InputException(
           String.format(

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
@@ -123,7 +124,13 @@ public final class Fit implements Job {
     if (sgd == null) {
       return null;
     }
-    double lowest = Arrays.stream(trace.column(Measurements.OBJECTIVE)).min().orElse(Double.NaN);
+    double returned = result().measurement().objective();
+    double lowest =
+        DoubleStream.concat(
+                Arrays.stream(trace.column(Measurements.OBJECTIVE)), DoubleStream.of(returned))
+            .filter(Double::isFinite)
+            .min()
+            .orElse(Double.NaN);
     return GuaranteeSummary.of(
         sgd.guarantee().after(optimizer.steps(), lowest),
         ((Sgd) optimizer).weightedBatchEstimate());

@@ -9,10 +9,12 @@ import dev.stillpoint.ClusterException;
 import dev.stillpoint.InputException;
 import dev.stillpoint.model.Storage;
 import dev.stillpoint.report.Json;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -20,6 +22,7 @@ import org.apache.hadoop.fs.FSError;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.RawLocalFileSystem;
 
 /**
  * The files of a run's DIR. A run is finished once its summary is there, which lists the files that
@@ -83,11 +86,6 @@ public final class RunFolder {
   @Override
   public String toString() {
     return name;
-  }
-
-  /** Whether the finished run wrote a model. */
-  boolean holdsModel() throws IOException {
-    return !modelFiles().isEmpty();
   }
 
   /** Whether the model that the finished run wrote has since been deleted. */
@@ -175,6 +173,7 @@ public final class RunFolder {
       try (OutputStream out = files.create(new Path(staged, SUMMARY), true)) {
         out.write((Json.text(summary) + "\n").getBytes(UTF_8));
       }
+      syncStaged();
       files.create(stagedMarker, true).close();
       complete = true;
     } finally {
@@ -184,6 +183,18 @@ public final class RunFolder {
       }
     }
     install();
+  }
+
+  /** Other file systems store a file when it is closed; a local disk may lose it with the power. */
+  private void syncStaged() throws IOException {
+    if (files instanceof RawLocalFileSystem local) {
+      for (String file : filesUnder(staged, "")) {
+        try (FileOutputStream out =
+            new FileOutputStream(local.pathToFile(new Path(staged, file)), true)) {
+          out.getFD().sync();
+        }
+      }
+    }
   }
 
   /** Moves the staged results into place, the summary last. Any prefix of this can be repeated. */
@@ -200,6 +211,8 @@ public final class RunFolder {
         files.delete(new Path(root, MODEL), false);
       }
       files.delete(new Path(root, SUMMARY), false);
+      // A model's reader relies on its parameters being moved before their description.
+      incoming.sort(Comparator.comparing(file -> file.endsWith(".json")));
       for (String file : incoming) {
         move(new Path(staged, file), new Path(root, file));
       }

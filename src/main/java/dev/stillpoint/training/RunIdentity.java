@@ -70,6 +70,10 @@ public record RunIdentity(String command, JsonNode options, JsonNode fingerprint
   List<String> conflicts(RunIdentity given) {
     Set<String> names = names(given.options);
     names.removeAll(READING);
+    if (names.contains(TrainOptions.EPOCHS.name())) {
+      // The steps as resolved are the smaller of two budgets, so they can only be compared later.
+      names.remove(TrainOptions.STEPS.name());
+    }
     return differences(given, names);
   }
 

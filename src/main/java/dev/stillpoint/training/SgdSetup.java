@@ -59,6 +59,11 @@ public record SgdSetup(
             .map(size -> new StepSizes(schedule, size))
             .orElseGet(
                 () -> SgdDefaults.stepSizes(problem, prepared.smoothness(), sampler, schedule));
+    if (problem.hasProx()) {
+      Sampler all = Sampler.all(sampler.rows(), sampler.seed());
+      sizes =
+          sizes.withMappingCeiling(SgdDefaults.safeStepSize(problem, prepared.smoothness(), all));
+    }
     long steps = budget(problem, sampler, options);
     Stopping stopping = TrainOptions.stopping(options);
     Iterate iterate = options.find(ITERATE).orElse(SgdDefaults.iterate(problem, sampler, stopping));

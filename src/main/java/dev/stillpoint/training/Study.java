@@ -13,6 +13,7 @@ import dev.stillpoint.optim.SgdSettings;
 import dev.stillpoint.report.Combination;
 import dev.stillpoint.report.StudyTables;
 import dev.stillpoint.report.Trace;
+import dev.stillpoint.stationarity.Constants;
 import dev.stillpoint.stationarity.Ensemble;
 import dev.stillpoint.stationarity.Observations;
 import dev.stillpoint.stationarity.Timetable;
@@ -91,10 +92,15 @@ public final class Study implements Job {
   }
 
   private Combination combination(SgdSetup setup, Options one, Map<String, Object> varied) {
+    boolean smooth =
+        Constants.failedHypothesis(prepared.problem()).isEmpty()
+            && Double.isFinite(prepared.startObjective());
     return new Combination(
         varied,
         setup.settings(),
         one.find(EPSILON).orElse(Double.NaN),
+        prepared.problem().hasProx(),
+        smooth ? Planning.constants(prepared, setup.options()) : null,
         setup.plan(),
         setup.guarantee(),
         new Observations(timetable(setup.settings(), one), replicas));

@@ -23,7 +23,7 @@ record SvrgSetup(SvrgSettings settings, Options options) {
       options = options.with(GAP, SvrgSettings.defaultGap(options.get(LOSS)));
     }
     if (options.has(MEASURE_EVERY)) {
-      prepared.note("svrg measures once in each epoch, so --measure-every has no effect.");
+      prepared.note("svrg measures at each of its exact passes, so --measure-every has no effect.");
     }
     long batchSize =
         options

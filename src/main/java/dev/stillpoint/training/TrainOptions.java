@@ -166,7 +166,9 @@ public final class TrainOptions {
   public static final Option<String> OUT =
       Option.of("out", "DIR", Values::nonEmpty, "The folder for the results. Required.");
   public static final Option<Boolean> OVERWRITE =
-      Option.flag("overwrite", "Replace the run in DIR, once this one has succeeded.");
+      Option.flag(
+          "overwrite",
+          "Replace a finished run in DIR once this one has succeeded, an unfinished one at once.");
   public static final Option<Duration> CHECKPOINT_EVERY =
       Option.of(
               "checkpoint-every",

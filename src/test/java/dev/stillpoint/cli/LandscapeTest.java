@@ -195,4 +195,17 @@ class LandscapeTest {
     assertThat(column("decrease")[1]).isCloseTo(0.8, within(1e-12));
     assertThat(column("promised_decrease")[1]).isCloseTo(0.8, within(1e-8));
   }
+
+  @Test
+  void neitherBadScalingNorADeadLayerPassesForAMinimum() throws IOException {
+    Path uneven = Files.writeString(dir.resolve("uneven.libsvm"), "0 1:1000000\n1 2:1\n");
+    for (String options :
+        List.of(
+            uneven + " --method sgd --batch-size all --steps 9",
+            ONE_ROW + " --hidden 1 --activation relu --l2 0.01 --init zero --steps 9")) {
+      String all = options + " --loss squared --no-intercept --curvature";
+      assertThat(train((Object[]) all.split(" ")).json().path("point").asText())
+          .isEqualTo("degenerate");
+    }
+  }
 }

@@ -162,4 +162,12 @@ class PlanCommandTest {
                 .err())
         .contains("too long");
   }
+
+  /** Here beta is 1.4, and 0.7143 would be above its inverse. */
+  @Test
+  void thePrintedStepSizeIsRoundedDown() {
+    String options = "--loss squared --nonconvex 0.2 --no-intercept --batch-size all --epsilon 0.1";
+    assertThat(CliRun.of("plan", "examples/two-points.libsvm", words(options)).endsWith(0).out())
+        .contains("steps of size 0.7142 ");
+  }
 }

@@ -160,4 +160,25 @@ class StudyCommandTest {
     assertThat(study(wide, "--replicas 100000").endsWith(2).err())
         .contains("100000 replicas", "GiB", "lower --replicas");
   }
+
+  @Test
+  void stepsThatNoGuaranteeCoversStillHaveTheirInequalityChecked() {
+    JsonNode summary =
+        study(DATA, "--schedule inverse-sqrt --steps 20 --replicas 2 --json").endsWith(0).json();
+    assertThat(summary.get("bound").isNull()).isTrue();
+    assertThat(summary.at("/secondMoment/checks"))
+        .isNotEmpty()
+        .allMatch(check -> check.get("violations").asLong() == 0);
+  }
+
+  @Test
+  void noVerdictComesOfNoStepsOrOfADivergedReplica() {
+    String two = "examples/two-points.libsvm";
+    String common = "--loss squared --l2 0 --no-intercept --init constant:1 --batch-size 1 --json";
+    JsonNode idle = study(two, common + " --steps 0 --epsilon 0.001").json();
+    assertThat(idle.at("/target/verdict").asText()).isEqualTo("inconclusive");
+    JsonNode wild = study(two, common + " --steps 1000 --step-size 0.025,3 --overwrite").json();
+    assertThat(wild.at("/combinations/1/outcome").asText()).isEqualTo("diverged");
+    assertThat(wild.at("/combinations/1/verdict").isNull()).isTrue();
+  }
 }

@@ -236,4 +236,72 @@ class TrainCommandTest {
     CliRun run = train(file("wide.libsvm", "1 80000000:1\n0 1:1\n")).endsWith(2);
     assertThat(run.err()).containsPattern("needs about [\\d.]+ GiB").contains("--driver-memory");
   }
+
+  @Test
+  void aRunWithTwoBudgetsIsRecognisedAgain() {
+    List<String> both = List.of("--method", "sgd", "--steps", "900", "--epochs", "2");
+    JsonNode first = train(QUICKSTART, both).endsWith(0).json();
+    assertThat(first.path("steps").asLong()).isLessThan(900);
+    assertThat(train(QUICKSTART, both).endsWith(0).json()).isEqualTo(first);
+    train(QUICKSTART, "--method", "sgd", "--steps", "9", "--epochs", "2").endsWith(2);
+  }
+
+  @Test
+  void validationRowsInsideTheDataAreRefused() throws IOException {
+    file("rows/train.libsvm", "1 1:1\n0 1:2\n");
+    Path held = file("rows/held.libsvm", "1 1:3\n0 1:1\n");
+    assertThat(train(held.getParent(), "--validation", held).endsWith(2).err())
+        .contains("would be trained on too");
+  }
+
+  @Test
+  void driverMemoryInAConfigurationFileIsRefused() throws IOException {
+    Path config = file("job.conf", "l2 = 1\nconf { spark.driver.memory = 8g }\n");
+    assertThat(train(CLEAN, "--config", config).endsWith(2).err())
+        .contains("line 2", "STILLPOINT_MEMORY");
+  }
+
+  @Test
+  void aHugeStepDoesNotMakeTheGradientMappingSmall() {
+    String options = "--no-intercept --project l2-ball:1 --schedule inverse-time --tolerance 0.002";
+    JsonNode start =
+        train(QUICKSTART, List.of(options.split(" ")), "--steps", 0).endsWith(4).json();
+    assertThat(start.path("gradientNorm").asDouble()).isGreaterThan(0.02);
+  }
+
+  /** The intercept does nearly all the work here, and the penalty says nothing of it. */
+  @Test
+  void sgdProvesItsGapBeforeItStops() throws IOException {
+    Path data = file("offset.libsvm", "100 1:1\n102 1:-1\n");
+    String options = "--loss squared --l2 1e9 --method sgd --batch-size all --gap 1e-3 --steps 50";
+    JsonNode stuck = train(data, List.of(options.split(" "))).endsWith(4).json();
+    assertThat(stuck.path("gap").asDouble()).isGreaterThan(0.99);
+    JsonNode done =
+        train(CLEAN, "--l2", 0.1, "--method", "sgd", "--gap", 1e-3, "--overwrite")
+            .endsWith(0)
+            .json();
+    assertThat(done.path("gapProven").asBoolean()).isTrue();
+    assertThat(1 - 0.540329 / done.path("objective").asDouble())
+        .isLessThanOrEqualTo(done.path("gap").asDouble());
+  }
+
+  /** Residuals of 1 and -1 are left at the optimum, beside labels the size of a timestamp. */
+  @Test
+  void aLargeOffsetInTheLabelsDoesNotLoosenTheGap() throws IOException {
+    Path data =
+        file("time.libsvm", "1700000001 1:1\n1700000003 1:1\n1699999999 1:-1\n1699999997 1:-1\n");
+    JsonNode summary = train(data, "--loss", "squared", "--l2", 1).endsWith(0).json();
+    assertThat(summary.path("objective").asDouble()).isCloseTo(1.5, within(2e-6));
+  }
+
+  @Test
+  void theReturnedModelCanRefuteALowerBound() {
+    String options =
+        "--loss squared --l2 0 --no-intercept --init constant:1 --batch-size 1 --step-size 1";
+    JsonNode summary =
+        train("examples/two-points.libsvm", List.of(options.split(" ")), "--lower-bound", 0.9)
+            .endsWith(0)
+            .json();
+    assertThat(summary.at("/guarantee/failedHypothesis").asText()).contains("below --lower-bound");
+  }
 }

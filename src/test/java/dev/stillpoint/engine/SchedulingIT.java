@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stillpoint.ClusterException;
 import dev.stillpoint.TestSpark;
+import dev.stillpoint.data.Jobs;
 import dev.stillpoint.engine.Engine.Choice;
 import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.parallel.Packet;
@@ -75,13 +76,13 @@ class SchedulingIT {
   @Test
   @Order(0)
   void loadingDoesNotWaitForEverForAnExecutor() throws Exception {
-    spark.sc().conf().set(SparkJob.TIMEOUT, "1s");
+    spark.sc().conf().set(Jobs.TIMEOUT, "1s");
     try {
       assertThatThrownBy(() -> Fits.fit(spark, path, OPTIONS))
           .isInstanceOf(ClusterException.class)
-          .hasMessageContaining(SparkJob.TIMEOUT);
+          .hasMessageContaining(Jobs.TIMEOUT);
     } finally {
-      spark.sc().conf().remove(SparkJob.TIMEOUT);
+      spark.sc().conf().remove(Jobs.TIMEOUT);
       cluster.addWorker();
     }
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stillpoint.ClusterException;
 import dev.stillpoint.TestSpark;
+import dev.stillpoint.data.Jobs;
 import dev.stillpoint.engine.Engine.Choice;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -57,26 +58,26 @@ class SharedSlotsTest {
   @EnumSource(names = {"AUTO", "JOBS"})
   void theWaitForASlotIsBounded(Choice choice) throws Exception {
     occupy(2);
-    spark.sc().conf().set(SparkJob.TIMEOUT, "1s");
+    spark.sc().conf().set(Jobs.TIMEOUT, "1s");
     try (Engine engine = open(Probes::worker, choice)) {
       assertThatThrownBy(() -> Probes.round(engine, 4, 2))
           .isInstanceOf(ClusterException.class)
           .hasMessageContaining("no executor with a free core");
     } finally {
-      spark.sc().conf().remove(SparkJob.TIMEOUT);
+      spark.sc().conf().remove(Jobs.TIMEOUT);
       MAY_END.release(2);
     }
   }
 
   @Test
   void aQueueThatMovesIsWaitedOut() throws Exception {
-    spark.sc().conf().set(SparkJob.TIMEOUT, "2s");
+    spark.sc().conf().set(Jobs.TIMEOUT, "2s");
     var ahead = spark.parallelize(Collections.nCopies(32, 200), 32).foreachAsync(Thread::sleep);
     try (Engine engine = open(Probes::worker, Choice.RESIDENT)) {
       Probes.round(engine, 4, 2);
       ahead.get();
     } finally {
-      spark.sc().conf().remove(SparkJob.TIMEOUT);
+      spark.sc().conf().remove(Jobs.TIMEOUT);
     }
   }
 

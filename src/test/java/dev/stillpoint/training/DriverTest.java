@@ -1,9 +1,14 @@
 package dev.stillpoint.training;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stillpoint.ClusterException;
+import dev.stillpoint.model.FeatureMapping;
+import dev.stillpoint.model.Labels;
+import dev.stillpoint.model.Model;
+import dev.stillpoint.model.Storage;
+import dev.stillpoint.objective.Architecture;
+import dev.stillpoint.objective.Loss;
 import dev.stillpoint.optim.Optimizer;
 import dev.stillpoint.optim.Result;
 import dev.stillpoint.report.Json;
@@ -12,12 +17,12 @@ import dev.stillpoint.training.FailingStore.Failure;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,8 +30,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Cuts a run short at every single change that it makes to its folder. */
 class DriverTest {
-  private static final String MODEL = "model/value";
-
   @TempDir Path temp;
 
   /** Multiplies by its factor three times. */
@@ -102,11 +105,9 @@ class DriverTest {
         driver.publish(
             job,
             identity.addTo(Json.object()),
-            (store, folder) -> {
-              try (OutputStream out = store.create(new org.apache.hadoop.fs.Path(folder, MODEL))) {
-                out.write(("is " + job.value).getBytes(UTF_8));
-              }
-            });
+            (store, folder) ->
+                Storage.write(
+                    model(job.value), folder.suffix("/" + RunFolder.MODEL), new Configuration()));
       }
       return true;
     } catch (IOException | ClusterException e) {
@@ -127,10 +128,10 @@ class DriverTest {
       }
       finished = run(new FailingStore(failure, changes), dir, 10, overwrite);
       if (overwrite) {
-        assertOneWholeModel(dir);
+        assertThat(Model.load(dir).parameters()[0]).isIn(8.0, 1000.0);
       }
       assertThat(run(FailingStore.healthy(), dir, 10, overwrite)).isTrue();
-      assertThat(dir.resolve(MODEL)).hasContent("is 1000");
+      assertThat(Model.load(dir.resolve(RunFolder.MODEL)).parameters()).containsExactly(1000);
       assertThat(dir.resolve("trace.csv")).hasContent("step,value\n0,10.0\n1,100.0\n2,1000.0\n");
       try (Stream<Path> entries = Files.list(dir)) {
         assertThat(entries.map(entry -> entry.getFileName().toString()))
@@ -140,13 +141,9 @@ class DriverTest {
     assertThat(changes).isGreaterThan(10);
   }
 
-  /** The earlier model is given up only once the new one is stored in full. */
-  private static void assertOneWholeModel(Path dir) throws IOException {
-    Path staged = dir.resolve("_stillpoint/results/" + MODEL);
-    if (Files.exists(dir.resolve("_stillpoint/results.done")) && Files.exists(staged)) {
-      assertThat(staged).hasContent("is 1000");
-    } else {
-      assertThat(Files.readString(dir.resolve(MODEL))).isIn("is 8", "is 1000");
-    }
+  private static Model model(double weight) {
+    Architecture shape = Architecture.linear(Loss.SQUARED, 1, 1, false);
+    return new Model(
+        shape, new double[] {weight}, FeatureMapping.vector(1), Labels.numeric(), Map.of());
   }
 }
