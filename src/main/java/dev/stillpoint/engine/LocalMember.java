@@ -55,6 +55,8 @@ final class LocalMember extends Member {
       }
       shards.serve(order.message());
     }
+    // After a cancelled task's answer, the driver's thread would start on one more round alone.
+    SparkJob.checkInterrupt();
     answered.run();
   }
 
