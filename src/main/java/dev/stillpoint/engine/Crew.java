@@ -92,9 +92,11 @@ final class Crew extends SparkListener {
     dismiss();
     IN_THIS_JVM.remove(name);
     closeEndpoint.run();
-    if (!spark.isStopped()) {
-      spark.removeSparkListener(this);
-    }
+    // Not on the scheduler's thread, which a stopping Spark interrupts: an interrupt at this point
+    // leaves a listener queue half stopped, and Spark then waits for it for ever.
+    Thread remover = new Thread(() -> spark.removeSparkListener(this), "stillpoint-leaving");
+    remover.setDaemon(true);
+    remover.start();
   }
 
   /** Spark reports here a task that failed or was killed, or whose executor died or fell silent. */

@@ -150,4 +150,14 @@ class EngineTest {
   private Engine open(CachedShards data, WorkerFactory workers, Choice choice) {
     return Engine.open(List.of(data), workers, choice, notes::add);
   }
+
+  /** Spark cannot stop once an interrupt has cut short the removal of a listener. */
+  @Test
+  void anInterruptDoesNotReachTheRemovalOfTheListener() throws InterruptedException {
+    Crew crew = Crew.open(spark.sc());
+    Thread.currentThread().interrupt();
+    crew.close();
+    assertThat(Thread.interrupted()).isTrue();
+    Probes.eventually(() -> !spark.sc().listenerBus().listeners().contains(crew));
+  }
 }
