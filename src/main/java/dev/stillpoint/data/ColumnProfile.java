@@ -2,9 +2,12 @@ package dev.stillpoint.data;
 
 import dev.stillpoint.model.Cells;
 import java.io.Serializable;
-import java.util.HashSet;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.function.BinaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What one column holds: enough to choose its encoding. Profiles of any ranges can be merged. */
@@ -35,7 +38,7 @@ final class ColumnProfile implements Serializable {
 
   private final Collect collect;
   private final ExactSum sum = new ExactSum();
-  private HashSet<String> values = new HashSet<>();
+  private HashMap<String, Long> counts = new HashMap<>();
   private long gaps;
   private long numbers;
   private long lookalikes;
@@ -54,7 +57,7 @@ final class ColumnProfile implements Serializable {
       numbers++;
       sum.add(number);
       if (collect == Collect.ALL || (collect == Collect.UNTIL_REPEATED && !repeated)) {
-        remember(Cells.category(row.cell(column)));
+        remember(Cells.category(row.cell(column)), 1);
       }
     } else if (Cells.isGap(row.cell(column))) {
       gaps++;
@@ -63,7 +66,7 @@ final class ColumnProfile implements Serializable {
       boolean lookalike = looksLikeNumber(text);
       lookalikes += lookalike ? 1 : 0;
       words += lookalike ? 0 : 1;
-      remember(text);
+      remember(text, 1);
     }
   }
 
@@ -74,11 +77,11 @@ final class ColumnProfile implements Serializable {
         && LOOKALIKE.matcher(text).matches();
   }
 
-  private void remember(String value) {
+  private void remember(String value, long times) {
     if (forgotten) {
       return;
     }
-    if (values.add(value)) {
+    if (counts.merge(value, times, Long::sum) == times) {
       size += 1 + value.length() / CHARACTERS_PER_UNIT;
     } else {
       repeated = true;
@@ -92,7 +95,7 @@ final class ColumnProfile implements Serializable {
     lookalikes += other.lookalikes;
     words += other.words;
     repeated |= other.repeated;
-    other.values.forEach(this::remember);
+    other.counts.forEach(this::remember);
     if (other.forgotten) {
       forget();
     }
@@ -101,7 +104,7 @@ final class ColumnProfile implements Serializable {
   /** Stops collecting values, to free their memory. */
   void forget() {
     forgotten = true;
-    values = new HashSet<>();
+    counts = new HashMap<>();
     size = 0;
   }
 
@@ -129,8 +132,8 @@ final class ColumnProfile implements Serializable {
 
   /** Whether its words are all one, such as "-" or "None", among many different numbers. */
   boolean isNumbersWithPlaceholder() {
-    long others = values.stream().filter(value -> !looksLikeNumber(value)).count();
-    return others == 1 && values.size() - others > MOST_CODES;
+    long others = counts.keySet().stream().filter(value -> !looksLikeNumber(value)).count();
+    return others == 1 && counts.size() - others > MOST_CODES;
   }
 
   /** Whether it turned out to be text after some of its values were passed over as numbers. */
@@ -145,7 +148,7 @@ final class ColumnProfile implements Serializable {
 
   /** Whether every row holds the same text. */
   boolean isOneWord() {
-    return isText() && gaps == 0 && values.size() == 1;
+    return isText() && gaps == 0 && counts.size() == 1;
   }
 
   boolean isRepeated() {
@@ -156,8 +159,25 @@ final class ColumnProfile implements Serializable {
     return numbers == 0 ? 0 : sum.dividedBy(numbers);
   }
 
-  List<String> categories() {
+  /** The number of different spellings, a gap's included. */
+  int spellings() {
+    return counts.size() + (gaps > 0 && !counts.containsKey(Cells.GAP) ? 1 : 0);
+  }
+
+  /** Unless exact, the commonest spelling stands for all that differ only in letter case. */
+  List<String> categories(boolean exact) {
+    Comparator<String> byCount =
+        Comparator.comparingLong(value -> counts.getOrDefault(value, gaps));
     Stream<String> gap = gaps > 0 ? Stream.of(Cells.GAP) : Stream.empty();
-    return Stream.concat(values.stream(), gap).distinct().sorted().toList();
+    return Stream.concat(counts.keySet().stream(), gap)
+        .collect(
+            Collectors.toMap(
+                value -> exact ? value : Cells.caseless(value),
+                value -> value,
+                BinaryOperator.maxBy(byCount.thenComparing(Comparator.naturalOrder()))))
+        .values()
+        .stream()
+        .sorted()
+        .toList();
   }
 }

@@ -59,7 +59,10 @@ final class MappingLearner {
         "Named like an id but with repeats, so taken as a number: %s. If that is wrong, use"
             + " --categorical or --exclude.",
         repeatedIds);
-    note(notes, "Values that differ only in letter case are kept apart in %s.", mixedCase);
+    note(
+        notes,
+        "Values that differ only in letter case count as one in %s. --categorical keeps them apart.",
+        mixedCase);
     note(
         notes, "Gaps are filled with the column's mean: %s. --missing error refuses them.", filled);
     note(
@@ -107,7 +110,7 @@ final class MappingLearner {
     } else if (!askedFor && profile.isOneWord()) {
       constant.add(Cells.quote(name));
     } else if (text) {
-      encoded.add(text(name, profile));
+      encoded.add(text(name, profile, categorical.contains(column)));
     } else {
       encoded.add(Column.number(name, profile.mean()));
       if (!askedFor && isNamedLikeId(column)) {
@@ -119,7 +122,7 @@ final class MappingLearner {
     }
   }
 
-  private Column text(String name, ColumnProfile profile) {
+  private Column text(String name, ColumnProfile profile, boolean exact) {
     if (options.hashBits() > 0) {
       texts.add(Cells.quote(name));
       return Column.hashed(name);
@@ -130,9 +133,9 @@ final class MappingLearner {
                   .formatted(table.name(), Limits.CATEGORIES, Cells.quote(name))
               + " Hash them with --hash-bits 22, or --exclude the column.");
     }
-    List<String> categories = profile.categories();
+    List<String> categories = profile.categories(exact);
     texts.add(Cells.quote(name) + " (" + categories.size() + ")");
-    if (categories.stream().map(Cells::caseless).distinct().count() < categories.size()) {
+    if (categories.size() < profile.spellings()) {
       mixedCase.add(Cells.quote(name));
     }
     return Column.categorical(name, categories);

@@ -1,6 +1,7 @@
 package dev.stillpoint.model;
 
 import com.fasterxml.jackson.core.io.NumberInput;
+import java.text.Normalizer;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -28,7 +29,7 @@ public final class Cells {
       return Double.isNaN(number.doubleValue());
     }
     String text = text(cell);
-    return text.length() <= LONGEST_GAP && GAPS.contains(caseless(text));
+    return text.length() <= LONGEST_GAP && GAPS.contains(text.toLowerCase(Locale.ROOT));
   }
 
   /** The cell's value if it is a finite number, plain or with an exponent; otherwise NaN. */
@@ -77,9 +78,9 @@ public final class Cells {
     return text.endsWith(".0") && isDecimal(text) ? text.substring(0, text.length() - 2) : text;
   }
 
-  /** What spellings that differ only in letter case have in common. */
+  /** What spellings that differ only in letter case or Unicode form have in common. */
   public static String caseless(String text) {
-    return text.toLowerCase(Locale.ROOT);
+    return Normalizer.normalize(text, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT);
   }
 
   /** The place of a name among column names, in any letter case if none is exact; or -1. */

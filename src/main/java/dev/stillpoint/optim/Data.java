@@ -43,7 +43,6 @@ public interface Data {
    * It replaces the anchor before.
    *
    * @param loss the model's loss or, for the hinge, a smoothed one
-   * @param withMoments whether to gather {@link Anchor#moments}
    */
   Anchor anchor(double[] point, Loss loss, Anchor.Detail detail);
 

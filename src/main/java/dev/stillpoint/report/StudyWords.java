@@ -95,7 +95,8 @@ public final class StudyWords {
         all.stream()
             .collect(Collectors.groupingBy(StudyWords::state, TreeMap::new, Collectors.counting()));
     if (tally.size() == 1) {
-      return "In all %d combinations, %s.".formatted(all.size(), state(summary));
+      return "In %s combinations, %s."
+          .formatted(all.size() == 2 ? "both" : "all " + all.size(), state(summary));
     }
     return tally.entrySet().stream()
         .map(kind -> kind.getKey() + " in " + kind.getValue())

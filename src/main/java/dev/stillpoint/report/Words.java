@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.text.DecimalFormat;
+import java.text.DecimalFormatSymbols;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.StreamSupport;
@@ -21,9 +23,11 @@ final class Words {
     }
     BigDecimal rounded = new BigDecimal(value).round(DIGITS).stripTrailingZeros();
     double size = Math.abs(value);
-    return size >= 1e-4 && size < 1e6
+    return size == 0 || (size >= 1e-4 && size < 1e6)
         ? rounded.toPlainString()
-        : rounded.toString().replace("E+", "e").replace('E', 'e');
+        : new DecimalFormat("0.###E0", DecimalFormatSymbols.getInstance(Locale.ROOT))
+            .format(rounded)
+            .replace('E', 'e');
   }
 
   static String figure(JsonNode parent, String field) {

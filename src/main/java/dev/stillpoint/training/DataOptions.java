@@ -45,7 +45,8 @@ public final class DataOptions {
           "features", "The only columns to use. Default: all but the label, weight and row ids.");
   public static final Option<List<String>> EXCLUDE = columns("exclude", "Columns to leave out.");
   public static final Option<List<String>> CATEGORICAL =
-      columns("categorical", "Columns whose numbers are codes: each value gets a feature.");
+      columns(
+          "categorical", "Columns of codes: each number, or each exact spelling, gets a feature.");
   public static final Option<Integer> HASH_BITS =
       Option.of(
           "hash-bits",

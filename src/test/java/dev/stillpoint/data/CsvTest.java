@@ -234,12 +234,17 @@ class CsvTest {
 
   @Test
   void doubtfulColumnsAreNoted() throws IOException {
-    try (Dataset data = load(write("shop_id,plan,label\n7,Pro,1\n7,pro,0\n8,pro,0\n"))) {
-      assertThat(data.mapping().names()).containsExactly("shop_id", "plan=Pro", "plan=pro");
-      assertThat(data.mapping().encoder().feature(1, "PRO")).isEqualTo(-1);
+    String path = write("shop_id,plan,label\n7,Pro,1\n7,pro,0\n8,Pro,0\n");
+    try (Dataset data = load(path)) {
+      assertThat(data.mapping().names()).containsExactly("shop_id", "plan=Pro");
+      assertThat(examples(data)).allMatch(row -> row.values().containsKey(1));
       assertThat(data.notes())
           .anyMatch(note -> note.contains("taken as a number: 'shop_id'"))
-          .anyMatch(note -> note.contains("letter case are kept apart in 'plan'"));
+          .anyMatch(note -> note.contains("letter case count as one in 'plan'"));
+    }
+    try (Dataset data = load(path, ReadOptions.builder().categorical(List.of("plan")))) {
+      assertThat(data.mapping().names()).containsExactly("shop_id", "plan=Pro", "plan=pro");
+      assertThat(data.mapping().encoder().feature(1, "PRO")).isEqualTo(-1);
     }
   }
 }

@@ -113,7 +113,7 @@ class PageTest {
   @Test
   void aStudyShowsBandsAndComparisons() {
     open(0, "study", DATA, "--nonconvex 0.1 --batch-size 64 --epsilon 0.2,0.15 --replicas 4");
-    assertThat(texts("h1")).containsExactly("In all 2 combinations, KR23's bound holds.");
+    assertThat(texts("h1")).containsExactly("In both combinations, KR23's bound holds.");
     assertThat(texts("h2"))
         .contains(
             "Expected gradient norm", "Steps to reach ε", "Comparison", "Expected smoothness");
