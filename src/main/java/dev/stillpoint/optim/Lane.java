@@ -20,6 +20,8 @@ public final class Lane {
 
   private int[] touched = new int[0];
   private int touchedCount;
+  private int[] runEnds = new int[0];
+  private int runs;
   private boolean dense;
 
   Lane(int stream, double[] point) {
@@ -32,16 +34,30 @@ public final class Lane {
   public void begin(boolean isDense) {
     dense = isDense;
     touchedCount = 0;
+    runs = 0;
     drawSquares = 0;
   }
 
-  /** Lists features where the gradient may not be zero. A feature may be listed twice. */
+  /** Lists features where the gradient may not be zero. Another call may list one again. */
   public void touch(int[] features, int count) {
     if (touchedCount + count > touched.length) {
       touched = Arrays.copyOf(touched, 2 * (touchedCount + count));
     }
     System.arraycopy(features, 0, touched, touchedCount, count);
     touchedCount += count;
+    if (runs == runEnds.length) {
+      runEnds = Arrays.copyOf(runEnds, 2 * runs + 2);
+    }
+    runEnds[runs++] = touchedCount;
+  }
+
+  /** The number of runs in the list. No run has a feature twice. */
+  int runs() {
+    return dense ? 1 : runs;
+  }
+
+  int runEnd(int run, int features) {
+    return dense ? features : runEnds[run];
   }
 
   int touchedCount(int features) {

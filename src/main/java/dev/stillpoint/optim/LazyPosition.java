@@ -1,5 +1,6 @@
 package dev.stillpoint.optim;
 
+import dev.stillpoint.linalg.Pieces;
 import dev.stillpoint.linalg.Vectors;
 import java.io.DataInput;
 import java.io.DataOutput;
@@ -26,6 +27,9 @@ final class LazyPosition extends Position {
   private double[] offset = new double[0];
   private double scaleSum;
   private double vSquared;
+
+  /** Of a gradient: its squares, and its product with v. */
+  private record Sums(double squares, double product) {}
 
   LazyPosition(Problem problem, int stream, double[] start) {
     super(stream, start);
@@ -110,15 +114,36 @@ final class LazyPosition extends Position {
 
   /** Adds factor times the gradient to v, and returns the gradient's product with the old v. */
   private double moveWeights(double factor) {
+    int count = lane.touchedCount(features);
+    Sums sums = count < Pieces.MANY_SCATTERED ? move(factor, 0, count) : moveInPieces(factor);
+    lossSquared = sums.squares();
+    vSquared += factor * (2 * sums.product() + factor * sums.squares());
+    return sums.product();
+  }
+
+  /** Run by run, so that no two threads meet at a feature. */
+  private Sums moveInPieces(double factor) {
+    Sums sums = new Sums(0, 0);
+    for (int run = 0; run < lane.runs(); run++) {
+      int first = run == 0 ? 0 : lane.runEnd(run - 1, features);
+      Pieces.Part<Sums> piece = (from, length) -> move(factor, first + from, first + from + length);
+      for (Sums part : Pieces.mapScattered(lane.runEnd(run, features) - first, piece)) {
+        sums = new Sums(sums.squares() + part.squares(), sums.product() + part.product());
+      }
+    }
+    return sums;
+  }
+
+  /** Moves the weights of a range of the lane's list of features. */
+  private Sums move(double factor, int start, int end) {
     double[] v = lane.point;
     double[] gradient = lane.gradient;
     double squares = 0;
     double product = 0;
-    int count = lane.touchedCount(features);
     // A few features at a time, so that their k weights stay cached from one margin to the next.
-    int block = k == 1 ? count : FEATURES_AT_ONCE;
-    for (int from = 0; from < count; from += block) {
-      int to = Math.min(count, from + block);
+    int block = k == 1 ? end - start : FEATURES_AT_ONCE;
+    for (int from = start; from < end; from += block) {
+      int to = Math.min(end, from + block);
       for (int c = 0; c < k; c++) {
         for (int t = from; t < to; t++) {
           // A feature listed twice finds a zero the second time.
@@ -134,9 +159,7 @@ final class LazyPosition extends Position {
         }
       }
     }
-    lossSquared = squares;
-    vSquared += factor * (2 * product + factor * squares);
-    return product;
+    return new Sums(squares, product);
   }
 
   /** Multiplies a scale into v, at the cost of all the weights. */

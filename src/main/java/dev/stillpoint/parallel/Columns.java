@@ -1,5 +1,6 @@
 package dev.stillpoint.parallel;
 
+import dev.stillpoint.linalg.Pieces;
 import dev.stillpoint.linalg.ShardInfo;
 import dev.stillpoint.linalg.Vectors;
 import java.util.List;
@@ -56,9 +57,14 @@ final class Columns {
     int at = out.reserveDoubles(count * k);
     double[] target = out.doubles();
     if (features != null && scale == null && k == 1) {
-      for (int i = 0; i < count; i++) {
-        target[at + i] = factor * values[features[i]];
-      }
+      int first = at;
+      Pieces.forEachScattered(
+          count,
+          (from, length) -> {
+            for (int i = from; i < from + length; i++) {
+              target[first + i] = factor * values[features[i]];
+            }
+          });
       return;
     }
     for (int i = 0; i < count; i++) {
@@ -82,9 +88,13 @@ final class Columns {
     if (features == null && scale == null) {
       Vectors.axpy(1, source, at, sum, 0, count * k);
     } else if (features != null && scale == null && k == 1) {
-      for (int i = 0; i < count; i++) {
-        sum[features[i]] += source[at + i];
-      }
+      Pieces.forEachScattered(
+          count,
+          (from, length) -> {
+            for (int i = from; i < from + length; i++) {
+              sum[features[i]] += source[at + i];
+            }
+          });
     } else {
       for (int i = 0; i < count; i++) {
         int feature = features == null ? i : features[i];

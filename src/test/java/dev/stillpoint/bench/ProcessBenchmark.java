@@ -126,8 +126,8 @@ final class ProcessBenchmark {
     for (int solver : new int[] {0, 7}) {
       for (double tolerance :
           solver == 0
-              ? new double[] {0.1, 0.03, 0.01, 0.003, 0.001}
-              : new double[] {10, 3, 1, 0.3}) {
+              ? new double[] {1, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001}
+              : new double[] {10, 5, 3, 1, 0.3}) {
         double cost = 1 / (setting.l2() * judge.data().rows());
         List<Object> command =
             List.of(
@@ -169,6 +169,7 @@ final class ProcessBenchmark {
             "--loss_function",
             "logistic",
             "--noconstant",
+            "--predict_only_model",
             "-b",
             32 - Integer.numberOfLeadingZeros(features),
             "--readable_model",

@@ -334,4 +334,25 @@ class SgdTest {
                 .objective(result.parameters()))
         .isCloseTo(lowest, within(1e-12));
   }
+
+  /** A batch here holds enough features for the driver to share them out among threads. */
+  @Test
+  void wideStepsMatchAPlainLoop() {
+    Table table = Table.random(Loss.LOGISTIC, 24, 50_000, 0.25, 1);
+    Architecture model = table.linear(Loss.LOGISTIC, true);
+    Naive naive = new Naive(table, model, L2);
+    Problem problem = table.problem(model, L2);
+    StepSizes sizes = new StepSizes(Schedule.CONSTANT, 1e-4);
+    SgdSettings sampled =
+        settings(new Sampler(Sampling.WITH_REPLACEMENT, 24, 4, 5), sizes, 6, Iterate.AVERAGE);
+    double[] x = Runs.sgd(problem, sampled, new double[model.size()]).parameters();
+    double[] expected = returned(plainLoop(naive, Constraint.none(), sampled), Iterate.AVERAGE);
+    assertThat(x).containsExactly(expected, within(1e-14));
+
+    SgdSettings whole = settings(Sampler.all(24, 0), sizes, 1, Iterate.LAST);
+    Sgd descent = new Sgd(problem, whole, List.of(x), Runs.UNOBSERVED);
+    Runs.finish(descent);
+    assertThat(descent.weightedBatchEstimate())
+        .isCloseTo(Naive.squaredNorm(naive.gradient(x)), within(1e-9));
+  }
 }
