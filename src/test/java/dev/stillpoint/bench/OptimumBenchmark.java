@@ -41,7 +41,7 @@ final class OptimumBenchmark {
         Timing.warmUp(WARM_UP_SECONDS, () -> ours.solve(1e-6));
         solvers.add(0, Timing.repeat(() -> ours.solve(1e-6)));
       }
-      report(solvers, optimum);
+      report(solvers, optimum, setting.target(5));
       String name = Workloads.label(setting.workload()) + (setting.isLocal() ? "" : "-cluster");
       Path picture = Files.createDirectories(Workloads.FOLDER).resolve("gap-" + name + ".svg");
       List<Curve> lastRuns = solvers.stream().map(runs -> runs.get(runs.size() - 1)).toList();
@@ -75,7 +75,7 @@ final class OptimumBenchmark {
         });
   }
 
-  private static void report(List<List<Curve>> solvers, double optimum) {
+  private static void report(List<List<Curve>> solvers, double optimum, double target) {
     for (double gap : GAPS) {
       print("  to a gap of %.0e", gap);
       double bestPeer = Double.POSITIVE_INFINITY;
@@ -100,7 +100,7 @@ final class OptimumBenchmark {
         }
       }
       double ratio = bestPeer / medianSeconds(solvers.get(0), gap, optimum);
-      print("    faster by %s%s", bestFinished ? "" : "more than ", Timing.atLeast(ratio, 5));
+      print("    faster by %s%s", bestFinished ? "" : "more than ", Timing.atLeast(ratio, target));
     }
   }
 

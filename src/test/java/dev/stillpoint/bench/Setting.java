@@ -37,6 +37,11 @@ record Setting(String master, String workload, double l2) {
     return master.matches("local(\\[.*)?");
   }
 
+  /** The targets are for one machine. Over a network, the target is to lead. */
+  double target(double onOneMachine) {
+    return master.startsWith("local") ? onOneMachine : 1;
+  }
+
   Ours ours(SparkSession spark) {
     return new Ours(JavaSparkContext.fromSparkContext(spark.sparkContext()), workload, l2);
   }

@@ -27,7 +27,7 @@ final class StepBenchmark {
           (long) Math.max(5000, SECONDS_A_RUN / ours.secondsPerStepOfARun(batchSize, 3000));
       double own = Timing.median(() -> ours.secondsPerStepOfARun(batchSize, steps));
 
-      double target = batchSize > 256 ? 30 : setting.isLocal() ? 150 : 60;
+      double target = setting.target(batchSize > 256 ? 30 : setting.isLocal() ? 150 : 60);
       print("%s, batch %d", setting, batchSize);
       print("  MLlib GradientDescent %9.4f ms a step, in runs of %d", 1e3 * peer, peerSteps);
       print("  Stillpoint sgd        %9.4f ms a step, in runs of %d", 1e3 * own, steps);
