@@ -72,10 +72,7 @@ final class ResidentRdd extends RDD<Object> {
             SparkInternals.storageBytes(),
             cached);
     HeldShards shards =
-        new HeldShards(
-            sources.length,
-            shard -> sources[shard].rdd().iterator(sources[shard].partition(), context),
-            workers);
+        new HeldShards(sources.length, shard -> fetch(sources[shard], context), workers);
     Crew crew = Crew.find(crewName);
     if (crew != null) {
       crew.joinLocally(greeting, shards).run(context);
@@ -86,6 +83,13 @@ final class ResidentRdd extends RDD<Object> {
     }
     shards.dropAll();
     return CollectionConverters.asScala(List.of().iterator());
+  }
+
+  private static Iterator<Shard> fetch(Source source, TaskContext context) {
+    Iterator<Shard> rows = source.rdd().iterator(source.partition(), context);
+    // Fetching can swallow the interrupt that kills a task.
+    context.killTaskIfInterrupted();
+    return rows;
   }
 
   /** The shards may be a mapped view of what is cached. */
