@@ -81,8 +81,6 @@ final class PlanCommand implements Command {
         .orElseGet(
             () ->
                 PlanSummary.convex(
-                    new ConvexPlanner(Planning.constants(prepared, options), start, radius),
-                    gap,
-                    options.find(TrainOptions.LOWER_BOUND).orElse(0.0)));
+                    new ConvexPlanner(Planning.constants(prepared, options), start, radius), gap));
   }
 }

@@ -44,7 +44,7 @@ public final class Jobs {
       Thread.currentThread().interrupt();
       throw new CancellationException("The run was interrupted.");
     } catch (Exception e) {
-      throw watch.starved ? watch.starvation() : readable(e);
+      throw watch.starved ? starvation(watch.limit) : readable(e);
     } finally {
       timer.cancel();
       spark.removeJobTag(watch.tag);
@@ -60,6 +60,23 @@ public final class Jobs {
     return fault != null
         ? fault
         : new ClusterException("A Spark job failed: " + Words.rootCause(failure), failure);
+  }
+
+  /** The stages of these jobs, as far as Spark still knows them. */
+  public static Stream<SparkStageInfo> stages(SparkContext spark, int... jobs) {
+    SparkStatusTracker status = spark.statusTracker();
+    return Arrays.stream(jobs)
+        .boxed()
+        .flatMap(job -> OptionConverters.toJava(status.getJobInfo(job)).stream())
+        .flatMap(job -> Arrays.stream(job.stageIds()).boxed())
+        .flatMap(stage -> OptionConverters.toJava(status.getStageInfo(stage)).stream());
+  }
+
+  /** The failure of a job that has waited this long for a slot. */
+  public static ClusterException starvation(Duration waited) {
+    return new ClusterException(
+        "No task could start for %s s: Spark has no executor with a free core. Add executors, free their cores, or raise %s."
+            .formatted(waited.toSeconds(), TIMEOUT));
   }
 
   /** Drops a cache, unless Spark has stopped and taken it along. */
@@ -92,32 +109,17 @@ public final class Jobs {
       long before = completed;
       // A queue of other jobs that moves is worth waiting in.
       completed =
-          stages(status.getActiveJobIds()).mapToLong(SparkStageInfo::numCompletedTasks).sum();
+          stages(spark, status.getActiveJobIds())
+              .mapToLong(SparkStageInfo::numCompletedTasks)
+              .sum();
       if (completed != before
-          || stages(status.getJobIdsForTag(tag)).anyMatch(stage -> stage.numActiveTasks() > 0)) {
+          || stages(spark, status.getJobIdsForTag(tag))
+              .anyMatch(stage -> stage.numActiveTasks() > 0)) {
         lastProgress = System.nanoTime();
       } else if (System.nanoTime() - lastProgress > limit.toNanos()) {
         starved = true;
         spark.cancelJobsWithTag(tag);
       }
-    }
-
-    private Stream<SparkStageInfo> stages(int[] jobs) {
-      SparkStatusTracker status = spark.statusTracker();
-      return Arrays.stream(jobs)
-          .boxed()
-          .flatMap(job -> OptionConverters.toJava(status.getJobInfo(job)).stream())
-          .flatMap(job -> Arrays.stream(job.stageIds()).boxed())
-          .flatMap(stage -> OptionConverters.toJava(status.getStageInfo(stage)).stream());
-    }
-
-    ClusterException starvation() {
-      return new ClusterException(
-          "No task could start for %s s: Spark has no executor with a free core."
-                  .formatted(limit.toSeconds())
-              + " Add executors, free their cores, or raise "
-              + TIMEOUT
-              + ".");
     }
   }
 }

@@ -26,7 +26,6 @@ import scala.Function1;
 import scala.collection.Iterator;
 import scala.concurrent.ExecutionContext;
 import scala.jdk.javaapi.CollectionConverters;
-import scala.jdk.javaapi.OptionConverters;
 import scala.runtime.BoxedUnit;
 
 /** A submitted job, whose waits end on an interrupt, on cancellation, or for want of a slot. */
@@ -169,16 +168,10 @@ final class SparkJob {
   void checkStarved(Consumer<String> notes) {
     long before = othersDone;
     othersDone = otherStages().mapToLong(SparkStageInfo::numCompletedTasks).sum();
-    boolean idle = stages(id()).allMatch(stage -> stage.numActiveTasks() == 0);
+    boolean idle = Jobs.stages(spark, id()).allMatch(stage -> stage.numActiveTasks() == 0);
     Duration waited = slotWait.observe(idle && othersDone == before, notes);
     if (waited.compareTo(Jobs.timeout(spark)) > 0) {
-      throw new ClusterException(
-          "No task could start for "
-              + waited.toSeconds()
-              + " s: Spark has no executor with a free core. Add executors, free their cores, or"
-              + " raise "
-              + Jobs.TIMEOUT
-              + ".");
+      throw Jobs.starvation(waited);
     }
   }
 
@@ -200,15 +193,7 @@ final class SparkJob {
   }
 
   private Stream<SparkStageInfo> otherStages() {
-    return Arrays.stream(spark.statusTracker().getActiveJobIds())
-        .filter(job -> job != id())
-        .boxed()
-        .flatMap(this::stages);
-  }
-
-  private Stream<SparkStageInfo> stages(int job) {
-    return OptionConverters.toJava(spark.statusTracker().getJobInfo(job)).stream()
-        .flatMap(info -> Arrays.stream(info.stageIds()).boxed())
-        .flatMap(id -> OptionConverters.toJava(spark.statusTracker().getStageInfo(id)).stream());
+    int[] active = spark.statusTracker().getActiveJobIds();
+    return Jobs.stages(spark, Arrays.stream(active).filter(job -> job != id()).toArray());
   }
 }

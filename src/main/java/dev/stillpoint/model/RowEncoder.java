@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,9 @@ public final class RowEncoder {
   private final FeatureMapping mapping;
   private final int[] firstFeature;
   private final List<Map<String, Integer>> categories = new ArrayList<>();
-  private final List<Map<String, Integer>> caselessCategories = new ArrayList<>();
+
+  /** By column, and made only for one in which a value has no exact match. */
+  private final Map<Integer, Map<String, Integer>> caselessCategories = new ConcurrentHashMap<>();
 
   RowEncoder(FeatureMapping mapping) {
     this.mapping = mapping;
@@ -28,12 +31,9 @@ public final class RowEncoder {
     for (int c = 0; c < firstFeature.length; c++) {
       Column column = mapping.columns().get(c);
       Map<String, Integer> features = new HashMap<>();
-      Map<String, Integer> caseless = new HashMap<>();
       for (int i = 0; i < column.categories().size(); i++) {
         features.put(column.categories().get(i), next + i);
-        caseless.merge(Cells.caseless(column.categories().get(i)), next + i, (one, other) -> -1);
       }
-      caselessCategories.add(caseless);
       categories.add(features);
       firstFeature[c] = next;
       next += column.width();
@@ -55,7 +55,18 @@ public final class RowEncoder {
     Integer exact = categories.get(c).get(value);
     return exact != null
         ? exact
-        : caselessCategories.get(c).getOrDefault(Cells.caseless(value), -1);
+        : caselessCategories
+            .computeIfAbsent(c, this::caseless)
+            .getOrDefault(Cells.caseless(value), -1);
+  }
+
+  private Map<String, Integer> caseless(int c) {
+    Map<String, Integer> features = new HashMap<>();
+    categories
+        .get(c)
+        .forEach(
+            (value, feature) -> features.merge(Cells.caseless(value), feature, (one, other) -> -1));
+    return features;
   }
 
   /** The value that a cell gives its feature; NaN if it should be a number and is not. */

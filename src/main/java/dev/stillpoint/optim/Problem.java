@@ -27,6 +27,11 @@ public record Problem(
     return loss + penalty.value(x, architecture.weights());
   }
 
+  /** f with every parameter at zero, where no penalty applies; one pass. */
+  public double objectiveAtZero() {
+    return data.pass(new double[architecture.size()]).loss();
+  }
+
   /** The gradient of f's smooth part at x, given that of the mean loss. */
   public double[] gradient(double[] x, double[] lossGradient) {
     double[] gradient = lossGradient.clone();

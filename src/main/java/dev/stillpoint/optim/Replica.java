@@ -107,7 +107,7 @@ final class Replica {
     double[] gradient = problem.gradient(x, pass.gradient());
     double lossSquared = Vectors.dot(pass.gradient(), pass.gradient());
     double variance = settings.sampler().variance(pass.secondMoment(), lossSquared);
-    SgdGap gap = SgdGap.at(problem, x, pass, settings.stopping().gap());
+    SgdGap gap = SgdGap.at(problem, x, pass, objective, settings.stopping().gap());
     Measurement measurement =
         new Measurement(
             t,
@@ -167,8 +167,7 @@ final class Replica {
   /** A start near the optimum is no fair yardstick, so zero is measured too before giving up. */
   private boolean exceeds(Measurement measurement, double factor) {
     return !(measurement.objective() <= factor * startObjective)
-        && !(measurement.objective()
-            <= factor * problem.data().pass(new double[position.lane.point.length]).loss());
+        && !(measurement.objective() <= factor * problem.objectiveAtZero());
   }
 
   void save(DataOutput out) throws IOException {

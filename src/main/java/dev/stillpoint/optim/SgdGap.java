@@ -11,11 +11,10 @@ record SgdGap(double relative, boolean proven) {
   /**
    * With an intercept a proof takes more passes, which are spent only if it may meet the target.
    */
-  static SgdGap at(Problem problem, double[] x, Pass pass, double target) {
+  static SgdGap at(Problem problem, double[] x, Pass pass, double objective, double target) {
     if (!DualityGap.exists(problem)) {
       return new SgdGap(Double.NaN, false);
     }
-    double objective = problem.objective(x, pass.loss());
     double estimate = share(bound(problem, x, pass) + ofIntercepts(problem, x, pass), objective);
     boolean intercept = problem.architecture().intercept();
     Loss loss = problem.architecture().loss();

@@ -64,12 +64,12 @@ public final class PlanSummary {
   }
 
   /** The plans for a target gap, the shortest first. */
-  public static ObjectNode convex(ConvexPlanner planner, double gap, double lowerBound) {
+  public static ObjectNode convex(ConvexPlanner planner, double gap) {
     List<ConvexPlan> plans = planner.plans(gap);
     ObjectNode json =
         noConvex(plans.isEmpty() ? planner.obstacle() : null, gap)
             .put("radius", planner.radius())
-            .put("lowerBound", lowerBound);
+            .put("lowerBound", planner.lowerBound());
     for (ConvexPlan plan : plans) {
       json.withArray(CANDIDATES)
           .add(

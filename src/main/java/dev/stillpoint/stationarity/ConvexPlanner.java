@@ -55,6 +55,11 @@ public final class ConvexPlanner {
     return radius;
   }
 
+  /** The bound on f that the plans take on trust. */
+  public double lowerBound() {
+    return constants.lowerBound();
+  }
+
   /** The plans for this absolute gap, the shortest first. */
   public List<ConvexPlan> plans(double gap) {
     List<ConvexPlan> plans = new ArrayList<>();

@@ -103,8 +103,8 @@ public final class Diagnostics {
     if (withCurvature) {
       curvature = Curvature.at(problem, result.parameters(), Curvature.PASSES_AT_THE_END);
       // A warm start says nothing of the size of f.
-      double atZero = problem.data().pass(new double[result.parameters().length]).loss();
-      point = Point.of(problem, result, curvature, hasTarget, Math.max(firstObjective, atZero));
+      double scale = Math.max(firstObjective, problem.objectiveAtZero());
+      point = Point.of(problem, result, curvature, hasTarget, scale);
       // The estimates cannot see past the corner at which a dead layer may sit.
       point = point == Point.MINIMUM && dead.wholeLayer() ? Point.DEGENERATE : point;
     }
