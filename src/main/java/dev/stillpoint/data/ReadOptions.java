@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * @param hashBits text columns are hashed into 2 to this power of features
  * @param positive the label of the positive class
  * @param balanced whether rows are weighted so that every class weighs the same in total
+ * @param formatOne whether to learn as a run with a checkpoint of format 1 did, so that it resumes
+ *     on the data it began with: rows of weight 0 are kept, rows are counted and not weighed, and
+ *     spellings of a value stay apart
  */
 public record ReadOptions(
     @Nullable Format format,
@@ -25,7 +28,8 @@ public record ReadOptions(
     Missing missing,
     @Nullable String positive,
     boolean balanced,
-    int partitions)
+    int partitions,
+    boolean formatOne)
     implements Serializable {
   public static final ReadOptions DEFAULTS = builder().build();
 
@@ -66,6 +70,7 @@ public record ReadOptions(
     private @Nullable String positive;
     private boolean balanced;
     private int partitions;
+    private boolean formatOne;
 
     private Builder() {}
 
@@ -124,6 +129,11 @@ public record ReadOptions(
       return this;
     }
 
+    public Builder formatOne(boolean formatOne) {
+      this.formatOne = formatOne;
+      return this;
+    }
+
     public ReadOptions build() {
       return new ReadOptions(
           format,
@@ -136,7 +146,8 @@ public record ReadOptions(
           missing,
           positive,
           balanced,
-          partitions);
+          partitions,
+          formatOne);
     }
   }
 }
