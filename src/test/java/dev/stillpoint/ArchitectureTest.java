@@ -25,6 +25,7 @@ class ArchitectureTest {
           ".parallel",
           ".stationarity",
           ".model",
+          ".spark",
           ".data",
           ".engine",
           ".scoring",
@@ -60,7 +61,7 @@ class ArchitectureTest {
   void theMathematicsAndTheModelDoNotKnowSpark() {
     noClasses()
         .that()
-        .resideInAnyPackage(packages(0, ORDER.indexOf(".data")))
+        .resideInAnyPackage(packages(0, ORDER.indexOf(".spark")))
         .or()
         .resideInAPackage(ROOT + ".report")
         .should()

@@ -1,6 +1,7 @@
 package dev.stillpoint.data;
 
 import dev.stillpoint.model.Labels;
+import dev.stillpoint.spark.Jobs;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;

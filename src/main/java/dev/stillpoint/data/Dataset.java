@@ -4,6 +4,7 @@ import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.linalg.ShardInfo;
 import dev.stillpoint.model.FeatureMapping;
 import dev.stillpoint.model.Labels;
+import dev.stillpoint.spark.Jobs;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 

@@ -4,6 +4,7 @@ import dev.stillpoint.InputException;
 import dev.stillpoint.model.Cells;
 import dev.stillpoint.model.FeatureMapping;
 import dev.stillpoint.model.Labels;
+import dev.stillpoint.spark.Jobs;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,5 +1,6 @@
 package dev.stillpoint.data;
 
+import dev.stillpoint.spark.Jobs;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,6 +1,7 @@
 package dev.stillpoint.data;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.spark.Jobs;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.broadcast.Broadcast;

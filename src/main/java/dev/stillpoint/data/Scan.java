@@ -2,6 +2,7 @@ package dev.stillpoint.data;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.model.FeatureMapping;
+import dev.stillpoint.spark.Jobs;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -2,6 +2,7 @@ package dev.stillpoint.data;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.linalg.ShardInfo;
+import dev.stillpoint.spark.Jobs;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

@@ -1,7 +1,7 @@
 package dev.stillpoint.engine;
 
-import dev.stillpoint.data.Jobs;
 import dev.stillpoint.linalg.Shard;
+import dev.stillpoint.spark.Jobs;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;

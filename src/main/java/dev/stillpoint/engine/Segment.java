@@ -1,8 +1,8 @@
 package dev.stillpoint.engine;
 
-import dev.stillpoint.data.Jobs;
 import dev.stillpoint.linalg.ShardInfo;
 import dev.stillpoint.parallel.Packet;
+import dev.stillpoint.spark.Jobs;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.BitSet;

@@ -1,6 +1,6 @@
 package dev.stillpoint.engine;
 
-import dev.stillpoint.data.Jobs;
+import dev.stillpoint.spark.Jobs;
 import java.time.Duration;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;

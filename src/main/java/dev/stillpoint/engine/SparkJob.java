@@ -2,7 +2,7 @@ package dev.stillpoint.engine;
 
 import dev.stillpoint.ClusterException;
 import dev.stillpoint.InputException;
-import dev.stillpoint.data.Jobs;
+import dev.stillpoint.spark.Jobs;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Arrays;

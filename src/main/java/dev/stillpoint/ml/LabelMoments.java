@@ -1,9 +1,9 @@
 package dev.stillpoint.ml;
 
 import dev.stillpoint.data.Dataset;
-import dev.stillpoint.data.Jobs;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.linalg.Shard;
+import dev.stillpoint.spark.Jobs;
 import java.util.Arrays;
 import org.apache.spark.api.java.JavaRDD;
 

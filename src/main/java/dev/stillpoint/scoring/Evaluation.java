@@ -1,7 +1,6 @@
 package dev.stillpoint.scoring;
 
 import dev.stillpoint.InputException;
-import dev.stillpoint.data.Jobs;
 import dev.stillpoint.data.ScoringBlock;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.model.Metrics;
@@ -11,6 +10,7 @@ import dev.stillpoint.model.ScoreCounts;
 import dev.stillpoint.model.Scorer;
 import dev.stillpoint.model.Tally;
 import dev.stillpoint.model.Threshold;
+import dev.stillpoint.spark.Jobs;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;

@@ -1,8 +1,8 @@
 package dev.stillpoint.scoring;
 
-import dev.stillpoint.data.Jobs;
 import dev.stillpoint.data.ScoringData;
 import dev.stillpoint.model.Storage;
+import dev.stillpoint.spark.Jobs;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.Arrays;

@@ -2,7 +2,6 @@ package dev.stillpoint.scoring;
 
 import dev.stillpoint.CsvOutput;
 import dev.stillpoint.InputException;
-import dev.stillpoint.data.Jobs;
 import dev.stillpoint.data.ScoringBlock;
 import dev.stillpoint.data.ScoringData;
 import dev.stillpoint.model.Model;
@@ -10,6 +9,7 @@ import dev.stillpoint.model.Prediction;
 import dev.stillpoint.model.Scorer;
 import dev.stillpoint.model.Storage;
 import dev.stillpoint.model.Threshold;
+import dev.stillpoint.spark.Jobs;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

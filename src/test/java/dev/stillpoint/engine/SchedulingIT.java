@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stillpoint.ClusterException;
 import dev.stillpoint.TestSpark;
-import dev.stillpoint.data.Jobs;
 import dev.stillpoint.engine.Engine.Choice;
 import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.parallel.Packet;
+import dev.stillpoint.spark.Jobs;
 import dev.stillpoint.training.Fit;
 import dev.stillpoint.training.Options;
 import dev.stillpoint.training.Prepared;

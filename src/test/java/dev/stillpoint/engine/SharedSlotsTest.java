@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stillpoint.ClusterException;
 import dev.stillpoint.TestSpark;
-import dev.stillpoint.data.Jobs;
 import dev.stillpoint.engine.Engine.Choice;
+import dev.stillpoint.spark.Jobs;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
