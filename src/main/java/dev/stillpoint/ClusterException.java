@@ -11,4 +11,12 @@ public final class ClusterException extends RuntimeException {
   public ClusterException(String message, Throwable cause) {
     super(message, cause);
   }
+
+  /**
+   * What a stack trace shows. {@link #getMessage} keeps its {@link Setting}s for a front to spell.
+   */
+  @Override
+  public String getLocalizedMessage() {
+    return Setting.plain(String.valueOf(getMessage()));
+  }
 }

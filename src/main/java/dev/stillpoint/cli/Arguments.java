@@ -34,10 +34,10 @@ final class Arguments {
   Parsed parse(List<String> words) {
     ParseResult result = split(words);
     String data = dataPath(result.unmatched());
-    String file = result.matchedOptionValue(CommonOptions.CONFIG.toString(), "");
+    String file = result.matchedOptionValue(Flags.of(CommonOptions.CONFIG.name()), "");
     Options options = file.isEmpty() ? Options.NONE : ConfigFile.read(file, known);
     for (Option<?> option : known) {
-      OptionSpec matched = result.matchedOption(option.toString());
+      OptionSpec matched = result.matchedOption(Flags.of(option.name()));
       if (matched != null) {
         options = options.with(option, text(option, matched, options));
       }
@@ -82,8 +82,9 @@ final class Arguments {
   }
 
   private OptionSpec describe(Option<?> option) {
-    OptionSpec.Builder builder = OptionSpec.builder(option.toString()).order(known.indexOf(option));
-    String help = option.help();
+    OptionSpec.Builder builder =
+        OptionSpec.builder(Flags.of(option.name())).order(known.indexOf(option));
+    String help = Flags.spell(option.help());
     if (option.isFlag()) {
       builder.type(boolean.class);
     } else {

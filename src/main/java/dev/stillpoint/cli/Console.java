@@ -53,6 +53,6 @@ final class Console {
   }
 
   private static String printable(String text) {
-    return CONTROL.matcher(text).replaceAll("?");
+    return CONTROL.matcher(Flags.spell(text)).replaceAll("?");
   }
 }

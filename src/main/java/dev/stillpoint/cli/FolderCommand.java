@@ -116,6 +116,7 @@ abstract class FolderCommand<J extends Job> implements Command {
           .put("version", Main.VERSION)
           .set("seconds", seconds.put("train", prepared.clock().seconds()));
       identity.addTo(summary).set("given", Json.tree(givenOnly(call.options())));
+      Json.editText(summary, Flags::spell);
       if (status == ExitStatus.DIVERGED
           && driver.yieldTo(other -> other.path(STATUS).asInt() != ExitStatus.DIVERGED)) {
         call.console().note("The earlier run and its results are kept as they were.");

@@ -132,7 +132,8 @@ final class Fitting {
             .with(TrainOptions.LOSS, loss)
             .with(TrainOptions.L2, l2Factor * l2)
             .with(TrainOptions.L1, l1Factor * l1);
-    try (Prepared prepared = Prepared.of(data, whole, note -> LOG.info("{}: {}", stage, note))) {
+    try (Prepared prepared =
+        Prepared.of(data, whole, note -> LOG.info("{}: {}", stage, ParamNames.spell(note)))) {
       Fit fit = new Fit(prepared);
       if (fit.optimizer() instanceof Svrg svrg) {
         svrg.limitEpochs(stage.getMaxIter());
@@ -149,7 +150,7 @@ final class Fitting {
             "{} did not converge, and returns its last model. Raise maxIter, tol or regParam.",
             stage);
       } else if (!fit.advice().isEmpty()) {
-        LOG.warn("{}: {}", stage, fit.advice());
+        LOG.warn("{}: {}", stage, ParamNames.spell(fit.advice()));
       }
       return new Fitted(fit.model(), result, fit.trace());
     }

@@ -85,6 +85,10 @@ public final class StillpointClassifier
 
   @Override
   public StillpointClassificationModel train(Dataset<?> rows) {
+    return ParamNames.inRefusals(() -> fitted(rows));
+  }
+
+  private StillpointClassificationModel fitted(Dataset<?> rows) {
     Fitting fitting = new Fitting(this);
     FrameColumns columns =
         new FrameColumns(

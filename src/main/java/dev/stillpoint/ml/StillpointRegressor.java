@@ -63,6 +63,10 @@ public final class StillpointRegressor
 
   @Override
   public StillpointRegressionModel train(Dataset<?> rows) {
+    return ParamNames.inRefusals(() -> fitted(rows));
+  }
+
+  private StillpointRegressionModel fitted(Dataset<?> rows) {
     Fitting fitting = new Fitting(this);
     Loss loss = chosenLoss();
     FrameColumns columns =

@@ -4,10 +4,13 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.util.JsonGeneratorDelegate;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
+import java.util.function.UnaryOperator;
 
 /** JSON as summaries use it: indented, and with null for a number that is not finite. */
 public final class Json {
@@ -31,6 +34,20 @@ public final class Json {
   /** A number of a tree; NaN where it is null or absent. */
   public static double number(JsonNode parent, String field) {
     return parent.path(field).isNumber() ? parent.path(field).doubleValue() : Double.NaN;
+  }
+
+  /** Replaces each text value of a tree, in place. */
+  public static JsonNode editText(JsonNode tree, UnaryOperator<String> edit) {
+    if (tree instanceof ObjectNode object) {
+      object
+          .fieldNames()
+          .forEachRemaining(name -> object.set(name, editText(object.get(name), edit)));
+    } else if (tree instanceof ArrayNode array) {
+      for (int i = 0; i < array.size(); i++) {
+        array.set(i, editText(array.get(i), edit));
+      }
+    }
+    return tree.isTextual() ? TextNode.valueOf(edit.apply(tree.textValue())) : tree;
   }
 
   public static String text(Object value) {

@@ -1,0 +1,111 @@
+package dev.stillpoint;
+
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/**
+ * What a user can set. A message, a note or advice mentions one like any other value, as in {@code
+ * "Lower " + Setting.STEP_SIZE + "."}, and each front then {@link #spell}s it in its own way. Text
+ * that passes no front reads "Lower `step-size`."
+ */
+public enum Setting {
+  OUT,
+  OVERWRITE,
+  CHECKPOINT_EVERY,
+  FORMAT,
+  LABEL,
+  POSITIVE,
+  WEIGHT,
+  CLASS_WEIGHT,
+  FEATURES,
+  EXCLUDE,
+  CATEGORICAL,
+  HASH_BITS,
+  MISSING,
+  VALIDATION,
+  LOSS,
+  L2,
+  L1,
+  NONCONVEX,
+  NO_INTERCEPT,
+  STANDARDIZE,
+  PROJECT,
+  HIDDEN,
+  ACTIVATION,
+  RESCALE,
+  METHOD,
+  BATCH_SIZE,
+  INIT,
+  SEED,
+  STEP_SIZE,
+  SCHEDULE,
+  SAMPLING,
+  ITERATE,
+  EPSILON,
+  LOWER_BOUND,
+  STEPS,
+  EPOCHS,
+  TOLERANCE,
+  GAP,
+  PATIENCE,
+  MEASURE_EVERY,
+  CURVATURE,
+  PARTITIONS,
+  ENGINE,
+  REPLICAS,
+  TARGET_GAP,
+  RADIUS,
+  MODEL,
+  THRESHOLD,
+  KEEP,
+  CONFIG,
+  JSON,
+  MASTER,
+  CONF,
+  VERBOSE;
+
+  /** Unicode's invisible separator, which tells a mention from a column or file of that name. */
+  private static final String MARK = "\u2063";
+
+  private static final Pattern MENTION = Pattern.compile(MARK + "`([a-z0-9-]+)`");
+  private static final Map<String, Setting> BY_KEY =
+      Arrays.stream(values()).collect(Collectors.toMap(Setting::key, setting -> setting));
+
+  /** Its name in configuration files and summaries, such as {@code step-size}. */
+  public String key() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  /** The mention of the setting with this {@link #key}, which another release may have stored. */
+  public static String mention(String key) {
+    return MARK + "`" + key + "`";
+  }
+
+  /** Puts a front's own word in place of each mention, and leaves all other text as it is. */
+  public static String spell(String text, Function<Setting, String> word) {
+    return MENTION
+        .matcher(text)
+        .replaceAll(
+            found -> {
+              Setting setting = BY_KEY.get(found.group(1));
+              return Matcher.quoteReplacement(
+                  setting == null ? plain(found.group()) : word.apply(setting));
+            });
+  }
+
+  /** The text for a reader who came through no front. */
+  public static String plain(String text) {
+    return MENTION.matcher(text).replaceAll("`$1`");
+  }
+
+  /** A mention, for use in a sentence. */
+  @Override
+  public String toString() {
+    return mention(key());
+  }
+}

@@ -1,0 +1,50 @@
+package dev.stillpoint.ml;
+
+import dev.stillpoint.ClusterException;
+import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
+import java.util.function.Supplier;
+import org.apache.commons.text.CaseUtils;
+
+/** How the stages spell a {@link Setting}. */
+final class ParamNames {
+  private ParamNames() {}
+
+  /** The text with a parameter's name for each setting that it mentions. */
+  static String spell(String text) {
+    return Setting.spell(text, ParamNames::of);
+  }
+
+  /** Does a stage's work, so that a refusal names parameters. */
+  static <T> T inRefusals(Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (InputException e) {
+      throw inPlaceOf(e, new InputException(spell(String.valueOf(e.getMessage()))));
+    } catch (ClusterException e) {
+      throw inPlaceOf(e, new ClusterException(spell(String.valueOf(e.getMessage()))));
+    }
+  }
+
+  private static RuntimeException inPlaceOf(RuntimeException original, RuntimeException spelled) {
+    spelled.initCause(original.getCause()).setStackTrace(original.getStackTrace());
+    return spelled;
+  }
+
+  private static String of(Setting setting) {
+    return switch (setting) {
+      case L2 -> "regParam";
+      case L1 -> "elasticNetParam";
+      case NO_INTERCEPT -> "fitIntercept=false";
+      case STANDARDIZE -> "standardization";
+      case LABEL -> "labelCol";
+      case FEATURES -> "featuresCol";
+      case WEIGHT -> "weightCol";
+      case VALIDATION -> "validationFraction";
+      case EPOCHS -> "maxIter";
+      case TOLERANCE, GAP -> "tol";
+      case PARTITIONS -> "numPartitions";
+      default -> CaseUtils.toCamelCase(setting.key(), false, '-');
+    };
+  }
+}
