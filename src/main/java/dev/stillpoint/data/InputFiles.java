@@ -2,7 +2,7 @@ package dev.stillpoint.data;
 
 import dev.stillpoint.ClusterException;
 import dev.stillpoint.InputException;
-import java.io.FileNotFoundException;
+import dev.stillpoint.model.Locations;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -24,15 +24,21 @@ import org.jspecify.annotations.Nullable;
 record InputFiles(String name, List<FileStatus> files, @Nullable String folder) {
   static InputFiles list(String name, Configuration hadoop) {
     try {
-      Path path = new Path(name);
+      Path path = Locations.path(name);
       FileSystem system = path.getFileSystem(hadoop);
-      List<FileStatus> matches = matches(system, path);
+      List<FileStatus> matches = Glob.matches(system, path);
       if (matches.isEmpty()) {
         throw new InputException(name + ": there is no such file or folder. Check the path.");
       }
       List<FileStatus> files = new ArrayList<>();
+      TableLogs logs = new TableLogs(system, name);
+      // One file that is named in full is plainly meant, wherever it lies.
+      boolean named = matches.get(0).isFile() && isAt(matches.get(0), system.makeQualified(path));
       for (FileStatus match : matches) {
-        collect(system, match, files);
+        if (!named) {
+          logs.refuseAbove(match.getPath());
+        }
+        collect(system, match, logs, files);
       }
       if (files.isEmpty()) {
         throw noRows(name);
@@ -51,29 +57,23 @@ record InputFiles(String name, List<FileStatus> files, @Nullable String folder) 
     return new InputException(name + " has no rows. Check the path, and the export that wrote it.");
   }
 
-  /** A name such as {@code data[1].csv} is a pattern only if no file has it. */
-  private static List<FileStatus> matches(FileSystem system, Path path) throws IOException {
-    try {
-      return List.of(system.getFileStatus(path));
-    } catch (FileNotFoundException e) {
-      FileStatus[] matches = system.globStatus(path, InputFiles::isVisible);
-      return matches == null ? List.of() : List.of(matches);
-    }
+  private static boolean isAt(FileStatus file, Path path) {
+    return file.getPath().toUri().getPath().equals(path.toUri().getPath());
   }
 
-  private static void collect(FileSystem system, FileStatus status, List<FileStatus> files)
+  private static void collect(
+      FileSystem system, FileStatus status, TableLogs logs, List<FileStatus> files)
       throws IOException {
     if (status.isDirectory()) {
-      for (FileStatus child : system.listStatus(status.getPath(), InputFiles::isVisible)) {
-        collect(system, child, files);
+      for (FileStatus child : system.listStatus(status.getPath())) {
+        logs.refuseIfLog(child);
+        if (Glob.isData(child.getPath())) {
+          collect(system, child, logs, files);
+        }
       }
     } else if (status.getLen() > 0) {
       files.add(status);
     }
-  }
-
-  private static boolean isVisible(Path path) {
-    return !path.getName().startsWith("_") && !path.getName().startsWith(".");
   }
 
   long bytes() {
@@ -92,6 +92,10 @@ record InputFiles(String name, List<FileStatus> files, @Nullable String folder) 
   String nameOf(int file) {
     Path path = files.get(file).getPath();
     boolean given = folder == null && files.size() == 1 && name.endsWith(path.getName());
-    return given ? name : path.toString().replaceFirst("^file:", "");
+    return given ? name : shown(path);
+  }
+
+  static String shown(Path path) {
+    return path.toString().replaceFirst("^file:", "");
   }
 }

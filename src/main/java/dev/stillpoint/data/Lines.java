@@ -30,6 +30,7 @@ final class Lines implements AutoCloseable {
   private byte[] buffer = new byte[2 * READ_BYTES];
   private long bufferOffset;
   private long lineOffset;
+  private long count;
   private boolean exhausted;
   private int filled;
   private int from;
@@ -66,6 +67,11 @@ final class Lines implements AutoCloseable {
     return bufferOffset + next;
   }
 
+  /** How many lines of this piece it has moved to; from a file's start, the line's number. */
+  long count() {
+    return count;
+  }
+
   /** Whether the file stops in this line, with no line end. */
   boolean isCutOff() {
     return to == filled;
@@ -84,14 +90,23 @@ final class Lines implements AutoCloseable {
       if (lineOffset == 0) {
         skipByteOrderMark();
       }
+      count++;
       return true;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
+  void skipAll() {
+    boolean more = true;
+    while (more) {
+      more = advance();
+    }
+  }
+
   private void open(Piece opened) throws IOException {
     piece = opened;
+    count = 0;
     bufferOffset = Math.max(0, piece.start() - 1);
     lineOffset = bufferOffset;
     filled = 0;
@@ -161,9 +176,9 @@ final class Lines implements AutoCloseable {
     if (filled + READ_BYTES + Long.BYTES > buffer.length) {
       buffer = Arrays.copyOf(buffer, 2 * filled + 2 * READ_BYTES);
     }
-    int count = in.read(buffer, filled, READ_BYTES);
-    exhausted = count < 0;
-    filled += Math.max(0, count);
+    int read = in.read(buffer, filled, READ_BYTES);
+    exhausted = read < 0;
+    filled += Math.max(0, read);
     buffer[filled] = '\n';
     return scanned - shift;
   }

@@ -2,6 +2,7 @@ package dev.stillpoint.data;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.model.Cells;
+import dev.stillpoint.spark.Jobs;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -40,6 +41,7 @@ final class ParquetTable implements Table {
     DataFrameReader reader = spark.read().option("__globPaths__", false);
     // Otherwise one file of Spark's choosing would name the columns for all.
     reader.option("mergeSchema", true);
+    reader.options(LocalFiles.settings(spark.sparkContext().hadoopConfiguration()));
     if (input.folder() != null) {
       reader.option("basePath", input.folder());
     }

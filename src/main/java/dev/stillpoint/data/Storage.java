@@ -1,14 +1,10 @@
 package dev.stillpoint.data;
 
-import dev.stillpoint.InputException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Locale;
-import org.apache.commons.io.TaggedIOException;
-import org.apache.commons.io.input.ProxyInputStream;
-import org.apache.commons.io.input.TaggedInputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
@@ -29,7 +25,9 @@ final class Storage implements Serializable {
   private transient @Nullable CompressionCodecFactory codecs;
 
   Storage(JavaSparkContext spark) {
-    configuration = spark.broadcast(new SerializableConfiguration(spark.hadoopConfiguration()));
+    Configuration hadoop = new Configuration(spark.hadoopConfiguration());
+    LocalFiles.settings(hadoop).forEach(hadoop::set);
+    configuration = spark.broadcast(new SerializableConfiguration(hadoop));
   }
 
   /** The lines of the pieces. In a task, they are closed when it ends. */
@@ -55,7 +53,7 @@ final class Storage implements Serializable {
     FSDataInputStream in = file.getFileSystem(hadoop()).open(file);
     CompressionCodec codec = codec(path);
     if (codec != null) {
-      return decompressed(in, codec);
+      return new Decompressed(in, codec);
     }
     in.seek(offset);
     return in;
@@ -63,32 +61,5 @@ final class Storage implements Serializable {
 
   private Configuration hadoop() {
     return configuration.value().value();
-  }
-
-  /** Tells damaged content, which is the input's fault, from a failing file system. */
-  private static InputStream decompressed(InputStream in, CompressionCodec codec)
-      throws IOException {
-    try {
-      return new ProxyInputStream(codec.createInputStream(new TaggedInputStream(in))) {
-        @Override
-        protected void handleIOException(IOException e) throws IOException {
-          if (e instanceof TaggedIOException) {
-            throw e;
-          }
-          throw unreadable(e);
-        }
-      };
-    } catch (RuntimeException e) {
-      // Hadoop throws this for a codec whose native library is absent.
-      in.close();
-      throw unreadable(e);
-    }
-  }
-
-  private static InputException unreadable(Exception cause) {
-    return new InputException(
-        "the file cannot be decompressed (%s). It may be truncated: copy it again, or unpack it."
-            .formatted(cause.getMessage()),
-        cause);
   }
 }

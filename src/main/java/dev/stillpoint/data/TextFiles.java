@@ -1,6 +1,7 @@
 package dev.stillpoint.data;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.spark.Jobs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -10,6 +11,9 @@ import org.apache.spark.api.java.JavaSparkContext;
 /** Shares out text files among tasks, and finds the line that a position is on. */
 record TextFiles(JavaSparkContext spark, InputFiles input, Storage storage) {
   private static final long PIECE_BYTES = 128 << 20;
+
+  /** Several blocks of bzip2. */
+  private static final long DAMAGE_BYTES = 4 << 20;
 
   /** Whether any range of bytes can be read by itself. */
   private boolean isSplittable() {
@@ -73,7 +77,28 @@ record TextFiles(JavaSparkContext spark, InputFiles input, Storage storage) {
 
   /** The file and physical line. */
   String locate(Position position) {
+    refuseDamage(position);
     return input.nameOf(position.file()) + ", line " + (linesBefore(position) + 1);
+  }
+
+  /**
+   * A codec's checksum comes after the text that it covers, so a fault in a compressed file may be
+   * the work of damage. This reads on a little, and reports that instead.
+   */
+  void refuseDamage(Position fault) {
+    Piece piece = input.whole(fault.file()).between(0, fault.offset() + DAMAGE_BYTES);
+    if (storage.codec(piece.path()) == null) {
+      return;
+    }
+    Lines lines = storage.lines(List.of(piece));
+    try (lines) {
+      lines.skipAll();
+    } catch (InputException e) {
+      throw new InputException(
+          "%s, line %s: %s"
+              .formatted(input.nameOf(fault.file()), lines.count() + 1, e.getMessage()),
+          e);
+    }
   }
 
   /** Lines are counted only for a message, so that reading need not. */
@@ -93,12 +118,9 @@ record TextFiles(JavaSparkContext spark, InputFiles input, Storage storage) {
   }
 
   private static long countLines(Storage storage, List<Piece> pieces) {
-    long count = 0;
     try (Lines lines = storage.lines(pieces.stream().filter(p -> p.end() > 0).toList())) {
-      while (lines.advance()) {
-        count++;
-      }
+      lines.skipAll();
+      return lines.count();
     }
-    return count;
   }
 }

@@ -1,6 +1,7 @@
 package dev.stillpoint.scoring;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Storage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -52,14 +53,14 @@ public final class Destination implements AutoCloseable {
   public static Destination open(
       String out, boolean overwrite, String data, String model, Configuration conf)
       throws IOException {
-    Overlap overlap = new Overlap(new Path(out), conf);
+    Overlap overlap = new Overlap(Locations.path(out), conf);
     if (overlap.withGlob(data)) {
       throw overlapping(out, "the data, " + data);
     }
-    if (overlap.withPath(new Path(model))) {
+    if (overlap.withPath(Locations.path(model))) {
       throw overlapping(out, "the model, " + model);
     }
-    Destination destination = new Destination(new Path(out), overwrite, conf);
+    Destination destination = new Destination(Locations.path(out), overwrite, conf);
     destination.requireReplaceable();
     destination.makeWorkshop();
     return destination;
@@ -119,7 +120,8 @@ public final class Destination implements AutoCloseable {
       copyPermissions(draft);
     }
     // Outside the workshop, so that no clean-up can take the only copy.
-    Path earlier = path.suffix(".earlier-" + UUID.randomUUID());
+    Path earlier =
+        Locations.child(path.getParent(), path.getName() + ".earlier-" + UUID.randomUUID());
     Storage.rename(files, path, earlier);
     try {
       Storage.rename(files, draft, path);

@@ -1,5 +1,7 @@
 package dev.stillpoint.scoring;
 
+import dev.stillpoint.data.Glob;
+import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Storage;
 import java.io.IOException;
 import java.nio.file.FileVisitResult;
@@ -7,7 +9,6 @@ import java.nio.file.Files;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -16,8 +17,8 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.GlobExpander;
-import org.apache.hadoop.fs.GlobFilter;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.PathFilter;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 
 /** Finds whether an output is an input, is inside one or holds one, however either is spelled. */
@@ -39,7 +40,7 @@ public final class Overlap {
       return full;
     }
     if (!files.exists(full)) {
-      return new Path(resolve(full.getParent(), conf), new Path(null, null, "./" + full.getName()));
+      return Locations.child(resolve(full.getParent(), conf), full.getName());
     }
     if (files instanceof RawLocalFileSystem local) {
       return new Path("file", null, local.pathToFile(full).toPath().toRealPath().toString());
@@ -88,7 +89,7 @@ public final class Overlap {
 
   /** As {@link #withPath} for each match of a glob, the output included once it is written. */
   public boolean withGlob(String glob) throws IOException {
-    Path literal = new Path(glob);
+    Path literal = Locations.path(glob);
     if (Storage.fileSystem(literal, conf).exists(literal)) {
       return withPath(literal);
     }
@@ -98,7 +99,7 @@ public final class Overlap {
       }
     }
     for (String pattern : GlobExpander.expand(glob)) {
-      if (wouldMatch(new Path(pattern))) {
+      if (wouldMatch(Locations.path(pattern))) {
         return true;
       }
     }
@@ -106,7 +107,7 @@ public final class Overlap {
   }
 
   private boolean wouldMatch(Path pattern) throws IOException {
-    GlobFilter name = new GlobFilter(pattern.getName());
+    PathFilter name = Glob.filter(pattern.getName());
     for (Path match :
         matches(Storage.fileSystem(pattern, conf).makeQualified(pattern).getParent())) {
       Path folder = resolve(match, conf);
@@ -120,8 +121,9 @@ public final class Overlap {
   }
 
   private List<Path> matches(Path glob) throws IOException {
-    FileStatus[] found = Storage.fileSystem(glob, conf).globStatus(glob);
-    return found == null ? List.of() : Arrays.stream(found).map(FileStatus::getPath).toList();
+    return Glob.matches(Storage.fileSystem(glob, conf), glob).stream()
+        .map(FileStatus::getPath)
+        .toList();
   }
 
   private static boolean contains(Path outer, Path inner) {

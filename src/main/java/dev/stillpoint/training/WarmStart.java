@@ -3,6 +3,7 @@ package dev.stillpoint.training;
 import dev.stillpoint.InputException;
 import dev.stillpoint.data.Dataset;
 import dev.stillpoint.model.Labels;
+import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Storage;
 import dev.stillpoint.objective.Architecture;
@@ -11,7 +12,6 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
 /** Starts a run from an earlier run's model, whose features are matched by name. */
@@ -24,7 +24,7 @@ final class WarmStart {
       return null;
     }
     try {
-      return Storage.read(new Path(earlier.path()), conf);
+      return Storage.read(Locations.path(earlier.path()), conf);
     } catch (InputException e) {
       throw new InputException(
           "--init takes zero, normal:SIGMA, constant:V or an earlier run's DIR. " + e.getMessage(),
