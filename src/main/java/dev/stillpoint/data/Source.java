@@ -3,6 +3,8 @@ package dev.stillpoint.data;
 import dev.stillpoint.model.FeatureMapping;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param mapping null if it follows from the indices that the chunks hold
  * @param keptTypes the SQL type of each column that is carried along
  * @param locator names a position for a message: the file and the line or row
+ * @param findings notes that are known only once the chunks have been computed
  */
 record Source(
     String name,
@@ -23,7 +26,30 @@ record Source(
     @Nullable String labelColumn,
     List<String> keptTypes,
     List<String> notes,
-    Function<Position, String> locator) {
+    Function<Position, String> locator,
+    Supplier<List<String>> findings) {
+
+  Source(
+      String name,
+      JavaRDD<Chunk> chunks,
+      Layout layout,
+      @Nullable FeatureMapping mapping,
+      @Nullable String labelColumn,
+      List<String> keptTypes,
+      List<String> notes,
+      Function<Position, String> locator) {
+    this(name, chunks, layout, mapping, labelColumn, keptTypes, notes, locator, List::of);
+  }
+
+  Source withFindings(Supplier<List<String>> found) {
+    return new Source(name, chunks, layout, mapping, labelColumn, keptTypes, notes, locator, found);
+  }
+
+  /** The notes, and the findings so far. */
+  @Override
+  public List<String> notes() {
+    return Stream.concat(notes.stream(), findings.get().stream()).toList();
+  }
 
   /** How the chunks' partitions relate to the order of the rows. */
   enum Layout {
