@@ -1,7 +1,7 @@
 package dev.stillpoint.cli;
 
 import dev.stillpoint.InputException;
-import dev.stillpoint.engine.SlotWatch;
+import dev.stillpoint.spark.Jobs;
 import dev.stillpoint.training.Options;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
@@ -19,7 +19,6 @@ final class Invocation implements AutoCloseable {
   private final Console console;
   private @Nullable JavaSparkContext spark;
   private boolean ownsSpark;
-  private @Nullable SlotWatch slotWatch;
 
   Invocation(String command, Arguments.Parsed arguments, Console console) {
     this.command = command;
@@ -47,8 +46,8 @@ final class Invocation implements AutoCloseable {
     if (spark == null) {
       ownsSpark = SparkEnv.get() == null;
       spark = JavaSparkContext.fromSparkContext(SparkContext.getOrCreate(configuration()));
-      if (ownsSpark && !spark.isLocal()) {
-        slotWatch = new SlotWatch(spark.sc(), console::note);
+      if (ownsSpark) {
+        Jobs.sendNotesTo(spark.sc(), console::note);
       }
     }
     return spark;
@@ -56,9 +55,6 @@ final class Invocation implements AutoCloseable {
 
   @Override
   public void close() {
-    if (slotWatch != null) {
-      slotWatch.close();
-    }
     if (spark != null && ownsSpark) {
       spark.stop();
     }

@@ -7,6 +7,7 @@ import dev.stillpoint.model.Labels;
 import dev.stillpoint.spark.Jobs;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
+import org.jspecify.annotations.Nullable;
 
 /** Rows, numbered by file name and position, packed and cached. */
 public final class Dataset implements AutoCloseable {
@@ -16,6 +17,7 @@ public final class Dataset implements AutoCloseable {
   private final Coding coding;
   private final List<String> notes;
   private final String fingerprint;
+  private @Nullable JavaRDD<?> storedCopy;
 
   Dataset(
       JavaRDD<PackedShard> cache,
@@ -89,9 +91,17 @@ public final class Dataset implements AutoCloseable {
     return infos.stream().mapToLong(ShardInfo::bytes).sum();
   }
 
+  /** Keeps what lost shards are made from, until this is closed. */
+  void keep(JavaRDD<?> copy) {
+    storedCopy = copy;
+  }
+
   /** Drops the cache. */
   @Override
   public void close() {
     Jobs.release(cache);
+    if (storedCopy != null) {
+      Jobs.release(storedCopy);
+    }
   }
 }

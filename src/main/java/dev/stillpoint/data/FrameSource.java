@@ -4,7 +4,7 @@ import dev.stillpoint.InputException;
 import dev.stillpoint.model.Cells;
 import dev.stillpoint.model.FeatureMapping;
 import dev.stillpoint.model.Labels;
-import dev.stillpoint.spark.Jobs;
+import dev.stillpoint.spark.FrameRows;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -18,7 +18,7 @@ import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
 
-/** A DataFrame with a vector column as a source. Its partitions give the order of the rows. */
+/** A DataFrame with a vector column as a source. Rows are numbered by partition. */
 final class FrameSource {
   private static final String NAME = "The DataFrame";
 
@@ -29,28 +29,32 @@ final class FrameSource {
     Column weight = columns.weight() == null ? functions.lit(1) : frame.col(columns.weight());
     var selected =
         frame.select(
-            frame.col(columns.features()),
-            frame.col(columns.label()).cast(DataTypes.DoubleType),
-            weight.cast(DataTypes.DoubleType));
+            frame.col(columns.features()).as("features"),
+            frame.col(columns.label()).cast(DataTypes.DoubleType).as("label"),
+            weight.cast(DataTypes.DoubleType).as("weight"));
     if (!selected.schema().fields()[0].dataType().equals(SQLDataTypes.VectorType())) {
       throw new InputException(
           "Column %s must hold MLlib vectors. Make them with VectorAssembler."
               .formatted(Cells.quote(columns.features())));
     }
-    // Adaptive execution runs the frame's shuffles here.
-    JavaRDD<Row> rows = Jobs.run(frame.sparkSession().sparkContext(), selected::javaRDD);
+    FrameRows rows = FrameRows.of(selected);
     FeatureMapping mapping =
-        VectorCells.mapping(NAME, rows.map(row -> VectorCells.sizeOf(row.get(0))));
+        VectorCells.mapping(
+            NAME,
+            rows.asComputed()
+                .filter(row -> !isWeightless(row))
+                .map(row -> VectorCells.sizeOf(row.get(0))));
     Target target = Target.learning(labelKind).withMapping(mapping);
     JavaRDD<Chunk> chunks =
-        rows.mapPartitionsWithIndex(
-            (p, part) ->
-                new ChunkIterator(new FrameRows(p, part, labelKind, mapping.size()), target),
-            false);
+        rows.ordered()
+            .mapPartitionsWithIndex(
+                (p, part) ->
+                    new ChunkIterator(new FrameCursor(p, part, labelKind, mapping.size()), target),
+                false);
     return new Source(
         NAME,
         chunks,
-        Source.Layout.ORDERED,
+        rows.shuffled() ? Source.Layout.SHUFFLED : Source.Layout.ORDERED,
         mapping,
         columns.label(),
         List.of(),
@@ -77,7 +81,12 @@ final class FrameSource {
         IntStream.range(0, count).mapToObj(Integer::toString).toList());
   }
 
-  private static final class FrameRows implements RowCursor {
+  /** A row of weight 0 is not there, whatever else it holds. */
+  private static boolean isWeightless(Row row) {
+    return !row.isNullAt(2) && row.getDouble(2) == 0;
+  }
+
+  private static final class FrameCursor implements RowCursor {
     private final int partition;
     private final Iterator<Row> rows;
     private final Labels.Kind labelKind;
@@ -85,7 +94,7 @@ final class FrameSource {
     private Row row = RowFactory.create();
     private long number = -1;
 
-    FrameRows(int partition, Iterator<Row> rows, Labels.Kind labelKind, int size) {
+    FrameCursor(int partition, Iterator<Row> rows, Labels.Kind labelKind, int size) {
       this.partition = partition;
       this.rows = rows;
       this.labelKind = labelKind;
@@ -94,12 +103,14 @@ final class FrameSource {
 
     @Override
     public boolean advance() {
-      if (!rows.hasNext()) {
-        return false;
+      while (rows.hasNext()) {
+        row = rows.next();
+        number++;
+        if (!isWeightless(row)) {
+          return true;
+        }
       }
-      row = rows.next();
-      number++;
-      return true;
+      return false;
     }
 
     @Override

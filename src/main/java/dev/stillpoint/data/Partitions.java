@@ -1,6 +1,7 @@
 package dev.stillpoint.data;
 
 import dev.stillpoint.spark.Jobs;
+import dev.stillpoint.spark.SparkInternals;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -41,7 +42,7 @@ record Partitions(int slots, long largestBytes) {
       int executorCores =
           conf.getInt("spark.executor.cores", registered > 0 ? Math.max(1, cores / registered) : 1);
       cores = Math.max(cores, requestedCores(conf, executorCores));
-      memoryPerCore = ((long) spark.sc().executorMemory() << 20) / executorCores;
+      memoryPerCore = SparkInternals.executorMemory(spark.sc()) / executorCores;
     }
     return new Partitions(
         Math.max(1, cores / taskCores),

@@ -2,6 +2,7 @@ package dev.stillpoint.data;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.model.FeatureMapping;
+import dev.stillpoint.spark.DeterminateRdd;
 import dev.stillpoint.spark.Jobs;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -26,6 +27,7 @@ final class Scan implements AutoCloseable {
   private final Map<Position, Long> firstRows = new HashMap<>();
   private long rows;
   private long hash;
+  private boolean handedOver;
 
   private Scan(Source source, Target target) {
     this.source = source;
@@ -35,7 +37,9 @@ final class Scan implements AutoCloseable {
   /** Reads the source on so many slots, and throws its first fault. */
   static Scan of(Source source, Target target, int slots) {
     Scan scan = new Scan(source, target);
-    source.chunks().persist(StorageLevel.MEMORY_AND_DISK());
+    source
+        .chunks()
+        .persist(scan.keepsCopy() ? StorageLevel.DISK_ONLY_2() : StorageLevel.MEMORY_AND_DISK());
     try {
       scan.read(slots);
       scan.number();
@@ -46,12 +50,27 @@ final class Scan implements AutoCloseable {
     }
   }
 
+  /** Only stored bytes are sure to give the rows of a shuffle again, so two executors keep them. */
+  private boolean keepsCopy() {
+    return source.layout() == Source.Layout.SHUFFLED && !source.chunks().context().isLocal();
+  }
+
+  /** Makes the first data set of this scan the owner of the stored copy, if there is one. */
+  void handCopyTo(Dataset dataset) {
+    if (keepsCopy() && !handedOver) {
+      handedOver = true;
+      dataset.keep(source.chunks());
+    }
+  }
+
   /** Works in growing waves, so that an early fault in a huge input is reported early. */
   private void read(int slots) {
     JavaRDD<ChunkInfo> infos = source.chunks().map(Chunk::info);
     int count = infos.getNumPartitions();
     int wave = Math.max(SMALLEST_WAVE, 4 * slots);
-    boolean ordered = source.layout() != Source.Layout.SCATTERED;
+    // A shuffle is read in one job, since Spark keeps its partitions consistent only within one.
+    boolean ordered =
+        source.layout() == Source.Layout.FINAL || source.layout() == Source.Layout.ORDERED;
     while (byPartition.size() < count && infos().stream().allMatch(i -> i.fault() == null)) {
       int end = ordered ? Math.min(count, wave + 4 * byPartition.size()) : count;
       int[] partitions = IntStream.range(byPartition.size(), end).toArray();
@@ -150,17 +169,20 @@ final class Scan implements AutoCloseable {
     Broadcast<long[][][]> expected = spark.broadcast(new long[][][] {starts, hashes});
     String name = source.name();
     return JavaPairRDD.fromJavaRDD(
-        source
-            .chunks()
-            .mapPartitionsWithIndex(
-                (p, chunks) ->
-                    new UnchangedChunks(
-                        name, chunks, expected.value()[0][p], expected.value()[1][p]),
-                false));
+        DeterminateRdd.of(
+            source
+                .chunks()
+                .mapPartitionsWithIndex(
+                    (p, chunks) ->
+                        new UnchangedChunks(
+                            name, chunks, expected.value()[0][p], expected.value()[1][p]),
+                    false)));
   }
 
   @Override
   public void close() {
-    Jobs.release(source.chunks());
+    if (!handedOver) {
+      Jobs.release(source.chunks());
+    }
   }
 }

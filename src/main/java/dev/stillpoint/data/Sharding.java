@@ -1,6 +1,7 @@
 package dev.stillpoint.data;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
 import dev.stillpoint.linalg.ShardInfo;
 import dev.stillpoint.spark.Jobs;
 import java.util.ArrayList;
@@ -71,6 +72,7 @@ final class Sharding {
             "%s: the weights add up to %s. Their sum must be finite and above 0."
                 .formatted(scan.source().name(), dataset.weight()));
       }
+      scan.handCopyTo(dataset);
       return dataset;
     } catch (RuntimeException e) {
       Jobs.release(packed);
@@ -111,8 +113,11 @@ final class Sharding {
     Arrays.parallelPrefix(firstRows, Long::sum);
     if (firstRows[bounds.length - 1] == 0) {
       throw new InputException(
-          "The --validation fraction leaves none of the %s rows for %s. Change it, or leave it out."
-              .formatted(scan.rows(), selection.heldOut() ? "validation" : "training"));
+          "The %s fraction leaves none of the %s rows for %s. Change it, or leave it out."
+              .formatted(
+                  Setting.VALIDATION,
+                  scan.rows(),
+                  selection.heldOut() ? "validation" : "training"));
     }
     return firstRows;
   }

@@ -57,6 +57,9 @@ record Source(
     FINAL,
     /** In order. */
     ORDERED,
-    SCATTERED
+    /** In no order, but each chunk knows its place. */
+    SCATTERED,
+    /** Out of a shuffle. If one is computed again, rows may move or differ in their last bits. */
+    SHUFFLED
   }
 }

@@ -1,5 +1,6 @@
 package dev.stillpoint.data;
 
+import dev.stillpoint.spark.Progress;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
@@ -53,10 +54,10 @@ final class Storage implements Serializable {
     FSDataInputStream in = file.getFileSystem(hadoop()).open(file);
     CompressionCodec codec = codec(path);
     if (codec != null) {
-      return new Decompressed(in, codec);
+      return Progress.counting(new Decompressed(in, codec));
     }
     in.seek(offset);
-    return in;
+    return Progress.counting(in);
   }
 
   private Configuration hadoop() {

@@ -11,13 +11,13 @@ import org.apache.spark.SparkContext;
 final class CannotStayException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  /** The part of each heap that Spark keeps out of its sums. */
+  /** The part of each heap that Spark reserves for itself. */
   private static final long RESERVED_BYTES = 300L << 20;
 
   /** For the objects around the arrays, and for heap that the collector keeps to itself. */
   private static final double MARGIN = 1.2;
 
-  /** Whether executors that come later could mend it. */
+  /** Whether executors that come later could remove the cause. */
   final boolean mayPass;
 
   CannotStayException(String message, boolean mayPass) {
@@ -25,10 +25,11 @@ final class CannotStayException extends RuntimeException {
     this.mayPass = mayPass;
   }
 
-  static CannotStayException tooLarge(List<CachedShards> data, List<Greeting> tasks) {
+  static CannotStayException tooLarge(List<CachedShards> data, List<Registration> tasks) {
     Map<String, Long> storage =
         tasks.stream()
-            .collect(Collectors.toMap(Greeting::executor, Greeting::storageBytes, Math::max));
+            .collect(
+                Collectors.toMap(Registration::executor, Registration::storageBytes, Math::max));
     long total = 0;
     long perExecutor = 0;
     for (CachedShards set : data) {

@@ -27,7 +27,7 @@ final class HeldShards {
     held = new Held[shards];
   }
 
-  /** Carries out an {@link Order}. It throws only what Spark may mend by running tasks again. */
+  /** Carries out a {@link WorkOrder}. It throws only if running the task again may help. */
   void serve(List<Packet> order) {
     int count = 0;
     Packet status = answerAt(count++).clear();
@@ -36,7 +36,7 @@ final class HeldShards {
       for (Packet.Reader in = order.get(0).reader(); in.hasInts(); ) {
         int shard = in.getInt();
         int request = in.getInt();
-        if (request == Order.DROP) {
+        if (request == WorkOrder.DROP) {
           drop(shard);
           continue;
         }
@@ -56,9 +56,9 @@ final class HeldShards {
         throw e;
       }
       count = 1;
-      Status.writeFailure(status, e);
+      WorkerStatus.writeFailure(status, e);
     }
-    ChunkReader.resize(answer, count);
+    MessageReader.resize(answer, count);
   }
 
   /** The answer to the last order. */

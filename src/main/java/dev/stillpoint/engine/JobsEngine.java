@@ -2,6 +2,9 @@ package dev.stillpoint.engine;
 
 import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.parallel.Packet;
+import dev.stillpoint.spark.Jobs;
+import dev.stillpoint.spark.Progress;
+import dev.stillpoint.spark.RunningJob;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -36,19 +39,19 @@ final class JobsEngine {
   }
 
   Packet[] round(int dataSet, @Nullable Packet[] requests) {
-    SparkJob.checkInterrupt();
+    Jobs.checkInterrupt();
     JavaRDD<Shard> rdd = data.get(dataSet).rdd();
-    SparkJob.checkRunning(rdd.context());
+    Jobs.checkRunning(rdd.context());
     List<Broadcast<byte[][]>> broadcasts = new ArrayList<>();
     try {
-      Map<Integer, Parcel> parcels = pack(requests, rdd, broadcasts);
-      List<Integer> asked = parcels.keySet().stream().sorted().toList();
+      Map<Integer, Request> packed = pack(requests, rdd, broadcasts);
+      List<Integer> asked = packed.keySet().stream().sorted().toList();
       AtomicReferenceArray<byte[][]> answers = new AtomicReferenceArray<>(asked.size());
-      SparkJob.submit(rdd.rdd(), asked, new Serve(workers, parcels), answers::set).await(notes);
+      RunningJob.submit(rdd.rdd(), asked, new Serve(workers, packed), answers::set).await(notes);
       Packet[] replies = new Packet[requests.length];
       for (int place = 0; place < asked.size(); place++) {
-        List<Packet> answer = ChunkReader.all(answers.getAndSet(place, new byte[0][]));
-        Status.check(answer.get(0));
+        List<Packet> answer = MessageReader.all(answers.getAndSet(place, new byte[0][]));
+        WorkerStatus.check(answer.get(0));
         replies[asked.get(place)] = answer.get(1);
       }
       return replies;
@@ -60,7 +63,7 @@ final class JobsEngine {
   }
 
   /** Wraps each distinct request once, so that an executor fetches only those that it serves. */
-  private static Map<Integer, Parcel> pack(
+  private static Map<Integer, Request> pack(
       @Nullable Packet[] requests, JavaRDD<Shard> rdd, List<Broadcast<byte[][]>> broadcasts) {
     long bytes =
         Arrays.stream(requests)
@@ -68,19 +71,19 @@ final class JobsEngine {
             .distinct()
             .mapToLong(Packet::byteSize)
             .sum();
-    IdentityHashMap<Packet, Parcel> byRequest = new IdentityHashMap<>();
-    Map<Integer, Parcel> byShard = new HashMap<>();
+    IdentityHashMap<Packet, Request> byRequest = new IdentityHashMap<>();
+    Map<Integer, Request> byShard = new HashMap<>();
     for (int shard = 0; shard < requests.length; shard++) {
       Packet request = requests[shard];
       if (request == null) {
         continue;
       }
       if (!byRequest.containsKey(request)) {
-        byte[][] chunks = ChunkWriter.all(List.of(request));
+        byte[][] fragments = MessageWriter.all(List.of(request));
         if (bytes <= INLINE_BYTES) {
-          byRequest.put(request, () -> chunks);
+          byRequest.put(request, () -> fragments);
         } else {
-          Broadcast<byte[][]> broadcast = new JavaSparkContext(rdd.context()).broadcast(chunks);
+          Broadcast<byte[][]> broadcast = new JavaSparkContext(rdd.context()).broadcast(fragments);
           broadcasts.add(broadcast);
           byRequest.put(request, broadcast::value);
         }
@@ -90,25 +93,25 @@ final class JobsEngine {
     return byShard;
   }
 
-  /** The chunks of one request. */
-  private interface Parcel extends Supplier<byte[][]>, Serializable {}
+  /** The fragments of one request. */
+  private interface Request extends Supplier<byte[][]>, Serializable {}
 
-  private record Serve(WorkerFactory workers, Map<Integer, Parcel> parcels)
-      implements SparkJob.Task<Shard, byte[][]> {
+  private record Serve(WorkerFactory workers, Map<Integer, Request> packed)
+      implements RunningJob.Task<Shard, byte[][]> {
     @Override
     public byte[][] apply(Iterator<Shard> partition) {
       Shard shard = partition.next();
-      Parcel parcel = Objects.requireNonNull(parcels.get(TaskContext.getPartitionId()));
-      Packet request = ChunkReader.all(parcel.get()).get(0);
+      Request own = Objects.requireNonNull(packed.get(TaskContext.getPartitionId()));
+      Packet request = MessageReader.all(own.get()).get(0);
       Packet status = new Packet();
       Packet reply = new Packet();
       try {
-        workers.create(shard).serve(request, reply);
+        Progress.computing(() -> workers.create(shard).serve(request, reply));
       } catch (RuntimeException | Error e) {
         reply.clear();
-        Status.writeFailure(status, e);
+        WorkerStatus.writeFailure(status, e);
       }
-      return ChunkWriter.all(List.of(status, reply));
+      return MessageWriter.all(List.of(status, reply));
     }
   }
 }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Shares the shards out among the tasks that have joined: each data set evenly, as far as the
- * executors' memory allows, and with as few shards moved as may be.
+ * executors' memory allows, and moving as few shards as possible.
  */
 final class Placement {
   /** The owner of a shard that has none. */
@@ -19,11 +19,11 @@ final class Placement {
   }
 
   private final long[] bytes;
-  private final List<Greeting> tasks;
+  private final List<Registration> tasks;
   private final Map<String, Long> freeBytes = new HashMap<>();
   private final int[] owners;
 
-  private Placement(long[] bytes, List<Greeting> tasks) {
+  private Placement(long[] bytes, List<Registration> tasks) {
     this.bytes = bytes;
     this.tasks = tasks;
     tasks.forEach(task -> freeBytes.merge(task.executor(), task.storageBytes(), Math::max));
@@ -37,7 +37,8 @@ final class Placement {
    * @param starts the first shard of each data set, and then the number of all
    * @param before the owners so far
    */
-  static int @Nullable [] owners(long[] bytes, int[] starts, List<Greeting> tasks, int[] before) {
+  static int @Nullable [] owners(
+      long[] bytes, int[] starts, List<Registration> tasks, int[] before) {
     Placement placement = new Placement(bytes, tasks);
     Rule holds = (shard, task) -> before[shard] == task;
     Rule caches = (shard, task) -> tasks.get(task).cached().get(shard);

@@ -1,25 +1,28 @@
 package dev.stillpoint.engine;
 
 import dev.stillpoint.parallel.Packet;
+import dev.stillpoint.spark.Jobs;
+import dev.stillpoint.spark.Ticks;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Future;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serves rounds from one {@link Segment} after another. A segment ends when it loses a task, when
- * it has had its turn, or when no rounds come; the last two sooner if another job wants the slots.
+ * Serves rounds from one {@link ResidentJob} after another. A job ends when it loses a task, when
+ * it has held its slots long enough, or when no rounds come; the last two sooner if another job
+ * waits.
  */
 final class ResidentEngine implements AutoCloseable {
   private static final int ATTEMPTS = 4;
   private static final Duration TICK = Duration.ofMillis(250);
 
   /**
-   * How long a segment may last. A new one costs about a slow round, in which workers refill their
-   * caches, so a turn lasts many times that.
+   * How long a job may hold its slots. A new one costs about a slow round, in which workers refill
+   * their caches, so a turn lasts many times that.
    */
   private record Turn(Duration idle, Duration shortest, int slowRounds, Duration longest) {
     static final Turn ALONE =
@@ -37,9 +40,9 @@ final class ResidentEngine implements AutoCloseable {
   private final WorkerFactory workers;
   private final Consumer<String> notes;
   private final ReentrantLock inRound = new ReentrantLock();
-  private final ScheduledExecutorService clock;
-  private volatile @Nullable Segment segment;
-  private volatile @Nullable Segment overdue;
+  private final Future<?> clock;
+  private volatile @Nullable ResidentJob running;
+  private volatile @Nullable ResidentJob overdue;
   private volatile long lastRoundEnd;
   private volatile long slowestRoundNanos;
 
@@ -47,7 +50,7 @@ final class ResidentEngine implements AutoCloseable {
     this.data = data;
     this.workers = workers;
     this.notes = notes;
-    clock = Ticks.every(TICK, "stillpoint-segments", this::tick);
+    clock = Ticks.every(TICK, this::tick);
   }
 
   /**
@@ -61,9 +64,9 @@ final class ResidentEngine implements AutoCloseable {
       for (int attempt = 1; ; attempt++) {
         try {
           return attempt(dataSet, requests);
-        } catch (Segment.LostException lost) {
+        } catch (ResidentJob.LostException lost) {
           checkOpen();
-          SparkJob.checkRunning(data.get(0).rdd().context());
+          Jobs.checkRunning(data.get(0).rdd().context());
           if (attempt == ATTEMPTS) {
             throw new CannotStayException(
                 "A round failed " + ATTEMPTS + " times; last it lost " + lost.getMessage() + ".",
@@ -79,11 +82,11 @@ final class ResidentEngine implements AutoCloseable {
 
   @Override
   public void close() {
-    clock.shutdown();
-    Segment last = segment;
+    clock.cancel(false);
+    ResidentJob last = running;
     if (last != null) {
       last.end();
-      if (!last.job.endsWithin(Segment.LEAVING)) {
+      if (!last.job.endsWithin(ResidentJob.LEAVING)) {
         last.abort();
       }
     }
@@ -91,7 +94,7 @@ final class ResidentEngine implements AutoCloseable {
 
   private Packet[] attempt(int dataSet, @Nullable Packet[] requests) {
     try {
-      Segment current = workingSegment();
+      ResidentJob current = workingJob();
       long start = System.nanoTime();
       Packet[] replies = current.round(dataSet, requests);
       long end = System.nanoTime();
@@ -101,8 +104,8 @@ final class ResidentEngine implements AutoCloseable {
       }
       return replies;
     } catch (RuntimeException | Error e) {
-      Segment failed = segment;
-      segment = null;
+      ResidentJob failed = running;
+      running = null;
       if (failed != null) {
         failed.abort();
       }
@@ -111,20 +114,20 @@ final class ResidentEngine implements AutoCloseable {
   }
 
   @SuppressWarnings("ReferenceEquality")
-  private Segment workingSegment() {
-    Segment last = segment;
+  private ResidentJob workingJob() {
+    ResidentJob last = running;
     if (last != null && last != overdue && !last.hasEnded()) {
       return last;
     }
-    SparkJob.checkInterrupt();
+    Jobs.checkInterrupt();
     checkOpen();
     if (last != null) {
       last.job.checkFinalFailure();
       last.end();
     }
     overdue = null;
-    Segment next = new Segment(data, workers, notes);
-    segment = next;
+    ResidentJob next = new ResidentJob(data, workers, notes);
+    running = next;
     slowestRoundNanos = next.gather();
     if (last != null) {
       last.job.checkFinalFailure();
@@ -133,13 +136,13 @@ final class ResidentEngine implements AutoCloseable {
   }
 
   private void checkOpen() {
-    if (clock.isShutdown()) {
+    if (clock.isCancelled()) {
       throw new CancellationException("The engine was closed.");
     }
   }
 
   private void tick() {
-    Segment current = segment;
+    ResidentJob current = running;
     if (current == null || current.hasEnded()) {
       return;
     }

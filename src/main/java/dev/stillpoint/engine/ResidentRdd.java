@@ -1,7 +1,8 @@
 package dev.stillpoint.engine;
 
 import dev.stillpoint.linalg.Shard;
-import dev.stillpoint.spark.Jobs;
+import dev.stillpoint.spark.SparkInternals;
+import dev.stillpoint.spark.TimeLimit;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,19 +28,19 @@ import scala.reflect.ClassTag;
 final class ResidentRdd extends RDD<Object> {
   private static final long serialVersionUID = 1L;
 
-  private record Seat(int index) implements Partition {}
+  private record Slot(int index) implements Partition {}
 
   private record Source(RDD<Shard> rdd, Partition partition, int cacheId) implements Serializable {}
 
-  private final String crewName;
+  private final String registryName;
   private final int tasks;
   private final WorkerFactory workers;
   private final Source[] sources;
   private final Duration timeout;
 
-  ResidentRdd(List<CachedShards> data, WorkerFactory workers, String crewName, int tasks) {
+  ResidentRdd(List<CachedShards> data, WorkerFactory workers, String registryName, int tasks) {
     super(data.get(0).rdd().context(), dependenciesOn(data, tasks), ClassTag.Any());
-    this.crewName = crewName;
+    this.registryName = registryName;
     this.tasks = tasks;
     this.workers = workers;
     List<Source> all = new ArrayList<>();
@@ -49,36 +50,37 @@ final class ResidentRdd extends RDD<Object> {
     }
     sources = all.toArray(Source[]::new);
     // Longer than the driver's own limit, which gives the better message.
-    timeout = Jobs.timeout(context()).multipliedBy(2).plusMinutes(1);
+    timeout = TimeLimit.of(context()).multipliedBy(2).plusMinutes(1);
     setName("Stillpoint resident tasks");
   }
 
   @Override
   public Partition[] getPartitions() {
-    return IntStream.range(0, tasks).mapToObj(Seat::new).toArray(Partition[]::new);
+    return IntStream.range(0, tasks).mapToObj(Slot::new).toArray(Partition[]::new);
   }
 
   @Override
-  public Iterator<Object> compute(Partition seat, TaskContext context) {
+  public Iterator<Object> compute(Partition slot, TaskContext context) {
     BitSet cached = new BitSet();
     for (int shard = 0; shard < sources.length; shard++) {
       Source source = sources[shard];
       cached.set(shard, SparkInternals.isCachedHere(source.cacheId(), source.partition().index()));
     }
-    Greeting greeting =
-        new Greeting(
+    Registration registration =
+        new Registration(
             context.taskAttemptId(),
             SparkEnv.get().executorId(),
             SparkInternals.storageBytes(),
             cached);
     HeldShards shards =
         new HeldShards(sources.length, shard -> fetch(sources[shard], context), workers);
-    Crew crew = Crew.find(crewName);
-    if (crew != null) {
-      crew.joinLocally(greeting, shards).run(context);
+    TaskRegistry registry = TaskRegistry.find(registryName);
+    if (registry != null) {
+      registry.joinLocally(registration, shards).run(context);
     } else {
-      try (SparkInternals.Line driver = new SparkInternals.Line(crewName, timeout)) {
-        RemoteMember.run(driver, greeting, shards, context);
+      try (SparkInternals.Connection driver =
+          new SparkInternals.Connection(registryName, timeout)) {
+        RemoteTask.run(driver, registration, shards, context);
       }
     }
     shards.dropAll();
@@ -103,24 +105,24 @@ final class ResidentRdd extends RDD<Object> {
 
   private static Seq<Dependency<?>> dependenciesOn(List<CachedShards> data, int tasks) {
     // Tasks that will fill every slot anyway should not wait for a particular one.
-    boolean choosy = tasks < data.get(0).rdd().context().defaultParallelism();
+    boolean preferCached = tasks < data.get(0).rdd().context().defaultParallelism();
     List<Dependency<?>> dependencies = new ArrayList<>();
     for (CachedShards set : data) {
-      dependencies.add(new Near(set.rdd().rdd(), choosy ? set.infos().size() : 0));
+      dependencies.add(new Locality(set.rdd().rdd(), preferCached ? set.infos().size() : 0));
     }
     return CollectionConverters.asScala(dependencies).toSeq();
   }
 
   /**
-   * Has Spark first restore whatever the parent's lost partitions need. The parents that it names
-   * decide only where a task prefers to run.
+   * Makes Spark run the shuffles that lost shards need before it starts the tasks. The parent
+   * partitions that it names only set where a task prefers to run.
    */
-  private static final class Near extends NarrowDependency<Shard> {
+  private static final class Locality extends NarrowDependency<Shard> {
     private static final long serialVersionUID = 1L;
 
     private final int placedTasks;
 
-    Near(RDD<Shard> parent, int placedTasks) {
+    Locality(RDD<Shard> parent, int placedTasks) {
       super(parent);
       this.placedTasks = placedTasks;
     }

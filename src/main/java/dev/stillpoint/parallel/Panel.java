@@ -69,8 +69,13 @@ final class Panel {
   @Nullable TiledRows tiled() {
     Runtime heap = Runtime.getRuntime();
     if (copy == null && heap.totalMemory() - heap.freeMemory() < heap.maxMemory() / 2) {
-      copy = new SoftReference<>(new TiledRows(blocks, width));
+      tile();
     }
     return copy == null ? null : copy.get();
+  }
+
+  /** Makes the copy, however full the heap is. */
+  void tile() {
+    copy = new SoftReference<>(new TiledRows(blocks, width));
   }
 }

@@ -3,55 +3,88 @@ package dev.stillpoint.spark;
 import dev.stillpoint.ClusterException;
 import dev.stillpoint.InputException;
 import java.time.Duration;
-import java.util.Arrays;
-import java.util.Timer;
-import java.util.TimerTask;
-import java.util.UUID;
+import java.util.Collections;
+import java.util.Map;
+import java.util.WeakHashMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
-import java.util.stream.Stream;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkContext;
-import org.apache.spark.SparkStageInfo;
-import org.apache.spark.SparkStatusTracker;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.api.java.JavaRDD;
-import scala.jdk.javaapi.OptionConverters;
+import org.slf4j.LoggerFactory;
 
-/** Runs the Spark jobs that read data, so that none waits for ever or outlives its caller. */
+/** Runs Spark's actions so that none waits for ever or outlives its caller. */
 public final class Jobs {
-  /** The Spark setting that bounds a wait in which nothing happens. */
-  public static final String TIMEOUT = "spark.stillpoint.timeout";
+  /** How often a job that is waited for is looked at. */
+  public static final Duration POLL = Duration.ofMillis(200);
 
-  private static final long POLL_MILLIS = 500;
+  private static final Map<SparkContext, Consumer<String>> NOTES =
+      Collections.synchronizedMap(new WeakHashMap<>());
 
   private Jobs() {}
 
-  public static Duration timeout(SparkContext spark) {
-    return Duration.ofSeconds(spark.getConf().getTimeAsSeconds(TIMEOUT, "10min"));
+  /** Takes the notes of {@link #run} in place of the log. They come from another thread. */
+  public static void sendNotesTo(SparkContext spark, Consumer<String> notes) {
+    NOTES.put(spark, notes);
   }
 
-  /** Runs an action, and turns Spark's failure into one that a user can read. */
+  /** Runs an action under the {@link TimeLimit}, and words its failure for a user. */
   public static <T> T run(SparkContext spark, Callable<T> action) {
-    Watch watch = new Watch(spark);
-    Timer timer = new Timer("stillpoint-data", true);
-    timer.schedule(watch, POLL_MILLIS, POLL_MILLIS);
+    Consumer<String> notes = NOTES.getOrDefault(spark, LoggerFactory.getLogger(Jobs.class)::warn);
+    AtomicReference<ClusterException> timedOut = new AtomicReference<>();
+    JobWatch watch = new JobWatch(spark, false);
+    Future<?> checks =
+        Ticks.every(
+            POLL,
+            () -> {
+              try {
+                watch.check(notes);
+              } catch (ClusterException e) {
+                timedOut.compareAndSet(null, e);
+                spark.cancelJobsWithTag(watch.tag);
+              }
+            });
     spark.addJobTag(watch.tag);
-    try {
+    try (watch) {
       return action.call();
     } catch (InterruptedException e) {
       spark.cancelJobsWithTag(watch.tag);
       Thread.currentThread().interrupt();
-      throw new CancellationException("The run was interrupted.");
+      throw interrupted();
     } catch (Exception e) {
-      throw watch.starved ? starvation(watch.limit) : readable(e);
+      ClusterException reason = timedOut.get();
+      throw reason != null ? reason : readable(e);
     } finally {
-      timer.cancel();
+      checks.cancel(false);
       spark.removeJobTag(watch.tag);
     }
   }
 
-  private static RuntimeException readable(Exception failure) {
+  /** Drops a cache, unless Spark has stopped and taken it along. */
+  public static void release(JavaRDD<?> rdd) {
+    if (!rdd.context().isStopped()) {
+      rdd.unpersist(false);
+    }
+  }
+
+  public static void checkRunning(SparkContext spark) {
+    if (spark.isStopped()) {
+      throw new ClusterException("Spark has stopped.");
+    }
+  }
+
+  public static void checkInterrupt() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw interrupted();
+    }
+  }
+
+  /** A cancellation, the fault that a task found in the input, or else the cluster's failure. */
+  static RuntimeException readable(Throwable failure) {
     if (failure instanceof SparkThrowable error
         && "SPARK_JOB_CANCELLED".equals(error.getCondition())) {
       return new CancellationException(rootCause(failure));
@@ -62,68 +95,11 @@ public final class Jobs {
         : new ClusterException("A Spark job failed: " + rootCause(failure), failure);
   }
 
-  private static String rootCause(Throwable failure) {
+  static String rootCause(Throwable failure) {
     return ExceptionUtils.getRootCauseMessage(failure).lines().findFirst().orElse("");
   }
 
-  /** The stages of these jobs, as far as Spark still knows them. */
-  public static Stream<SparkStageInfo> stages(SparkContext spark, int... jobs) {
-    SparkStatusTracker status = spark.statusTracker();
-    return Arrays.stream(jobs)
-        .boxed()
-        .flatMap(job -> OptionConverters.toJava(status.getJobInfo(job)).stream())
-        .flatMap(job -> Arrays.stream(job.stageIds()).boxed())
-        .flatMap(stage -> OptionConverters.toJava(status.getStageInfo(stage)).stream());
-  }
-
-  /** The failure of a job that has waited this long for a slot. */
-  public static ClusterException starvation(Duration waited) {
-    return new ClusterException(
-        "No task could start for %s s: Spark has no executor with a free core. Add executors, free their cores, or raise %s."
-            .formatted(waited.toSeconds(), TIMEOUT));
-  }
-
-  /** Drops a cache, unless Spark has stopped and taken it along. */
-  public static void release(JavaRDD<?> rdd) {
-    if (!rdd.context().isStopped()) {
-      rdd.unpersist(false);
-    }
-  }
-
-  /** Cancels the jobs with its tag when none of their tasks has been running for too long. */
-  private static final class Watch extends TimerTask {
-    private final SparkContext spark;
-    private final String tag = "stillpoint-data-" + UUID.randomUUID();
-    private final Duration limit;
-    private long lastProgress = System.nanoTime();
-    private long completed;
-    private volatile boolean starved;
-
-    Watch(SparkContext spark) {
-      this.spark = spark;
-      limit = timeout(spark);
-    }
-
-    @Override
-    public void run() {
-      if (spark.isStopped()) {
-        return;
-      }
-      SparkStatusTracker status = spark.statusTracker();
-      long before = completed;
-      // A queue of other jobs that moves is worth waiting in.
-      completed =
-          stages(spark, status.getActiveJobIds())
-              .mapToLong(SparkStageInfo::numCompletedTasks)
-              .sum();
-      if (completed != before
-          || stages(spark, status.getJobIdsForTag(tag))
-              .anyMatch(stage -> stage.numActiveTasks() > 0)) {
-        lastProgress = System.nanoTime();
-      } else if (System.nanoTime() - lastProgress > limit.toNanos()) {
-        starved = true;
-        spark.cancelJobsWithTag(tag);
-      }
-    }
+  private static CancellationException interrupted() {
+    return new CancellationException("The run was interrupted.");
   }
 }

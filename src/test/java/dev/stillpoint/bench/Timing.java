@@ -36,7 +36,6 @@ final class Timing {
     List<T> results = new ArrayList<>();
     double spent = 0;
     while (results.size() < RUNS && spent < PATIENCE_SECONDS) {
-      System.gc();
       spent += seconds(() -> results.add(run.get()));
     }
     return results;

@@ -11,13 +11,25 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The main job, outside the checkout. */
-@Tag("long")
 class DistributionIT {
   private static final Path CHECKOUT = Path.of("").toAbsolutePath();
 
   @TempDir Path temp;
 
   @Test
+  void theArchiveHoldsWhatTheMainJobNeeds() throws Exception {
+    String archive = "target/stillpoint-" + Main.VERSION + ".tar.gz";
+    assertThat(Child.run(temp, Map.of(), "tar", "tzf", CHECKOUT.resolve(archive)).endsWith(0).out())
+        .contains(
+            "submit-scripts/stillpoint",
+            "lib/stillpoint.jar",
+            "conf/jvm.options",
+            "lib/pom.xml",
+            "examples/quickstart.libsvm");
+  }
+
+  @Test
+  @Tag("long")
   void runsFromTheArchive() throws Exception {
     String name = "stillpoint-" + Main.VERSION;
     Path home = Files.createDirectory(temp.resolve("my tools"));
@@ -27,6 +39,7 @@ class DistributionIT {
   }
 
   @Test
+  @Tag("long")
   void runsFromAClone() throws Exception {
     Child.run(temp, Map.of(), "git", "clone", CHECKOUT.toUri(), "my clone").endsWith(0);
     train(temp.resolve("my clone"));

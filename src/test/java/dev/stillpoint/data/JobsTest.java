@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stillpoint.ClusterException;
 import dev.stillpoint.TestSpark;
-import dev.stillpoint.spark.Jobs;
+import dev.stillpoint.spark.TimeLimit;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
@@ -31,12 +31,12 @@ class JobsTest {
                 });
     try {
       TAKEN.await();
-      spark.sc().conf().set(Jobs.TIMEOUT, "1s");
+      spark.sc().conf().set(TimeLimit.PROPERTY, "1s");
       assertThatThrownBy(() -> Loading.load("src/test/resources/inputs/clean.libsvm"))
           .isInstanceOf(ClusterException.class)
           .hasMessageContaining("no executor with a free core");
     } finally {
-      spark.sc().conf().remove(Jobs.TIMEOUT);
+      spark.sc().conf().remove(TimeLimit.PROPERTY);
       RELEASE.countDown();
       other.get();
     }

@@ -7,10 +7,13 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.stillpoint.SharedData;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -45,6 +48,39 @@ class DeploymentIT {
   @Test
   void runsInClusterModeWithItsConfigurationShipped() throws Exception {
     trainOnStandalone("cluster");
+  }
+
+  /** In client mode. The right scores are the means of the rows where x is 1. */
+  @Test
+  void theStagesFitSaveAndScoreInAUsersProgram() throws Exception {
+    Path program = scratch.resolve("program.jar");
+    String entry = StagesApplication.class.getName().replace('.', '/') + ".class";
+    try (JarOutputStream jar = new JarOutputStream(Files.newOutputStream(program));
+        InputStream code = StagesApplication.class.getResourceAsStream("/" + entry)) {
+      jar.putNextEntry(new JarEntry(entry));
+      code.transferTo(jar);
+    }
+    SparkHome.chosen(scratch)
+        .submit(
+            scratch,
+            List.of(
+                "--master",
+                "local-cluster[1,2,1024]",
+                "--conf",
+                "spark.ui.enabled=false",
+                "--conf",
+                "spark.executor.extraJavaOptions=" + SparkHome.QUICK_JVM,
+                "--jars",
+                JAR,
+                "--class",
+                StagesApplication.class.getName(),
+                program.toString(),
+                scratch.toString()));
+    assertThat(
+            Files.readAllLines(scratch.resolve("scores")).stream()
+                .mapToDouble(Double::parseDouble)
+                .toArray())
+        .containsExactly(new double[] {0.75, 9.5}, within(1e-5));
   }
 
   @Test

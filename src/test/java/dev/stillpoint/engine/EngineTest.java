@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stillpoint.ClusterException;
+import dev.stillpoint.Heap;
 import dev.stillpoint.InputException;
 import dev.stillpoint.TestSpark;
 import dev.stillpoint.engine.Engine.Choice;
 import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.parallel.Packet;
+import dev.stillpoint.spark.Jobs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -136,13 +138,13 @@ class EngineTest {
       Packet request = Probes.request(1, 0);
       Packet[] requests = {request, request};
       engine.round(requests);
-      long heap = Probes.liveHeap();
+      long heap = Heap.liveBytes();
       int threads = Thread.activeCount();
       for (int round = 0; round < 1_000_000; round++) {
         engine.round(requests);
       }
       Probes.round(engine, 2, 1);
-      assertThat(Probes.liveHeap() - heap).isLessThan(8_000_000);
+      assertThat(Heap.liveBytes() - heap).isLessThan(8_000_000);
       assertThat(Thread.activeCount()).isLessThanOrEqualTo(threads + 5);
     }
   }
@@ -153,11 +155,13 @@ class EngineTest {
 
   /** Spark cannot stop once an interrupt has cut short the removal of a listener. */
   @Test
-  void anInterruptDoesNotReachTheRemovalOfTheListener() throws InterruptedException {
-    Crew crew = Crew.open(spark.sc());
-    Thread.currentThread().interrupt();
-    crew.close();
-    assertThat(Thread.interrupted()).isTrue();
-    Probes.eventually(() -> !spark.sc().listenerBus().listeners().contains(crew));
+  void jobsNeitherAddNorRemoveListeners() {
+    Jobs.run(spark.sc(), () -> 0);
+    var listeners = List.copyOf(spark.sc().listenerBus().listeners());
+    try (Engine engine = open(Probes.shards(spark, 0, 2), Probes::worker, Choice.RESIDENT)) {
+      Probes.round(engine, 2, 1);
+      assertThat(List.copyOf(spark.sc().listenerBus().listeners())).isEqualTo(listeners);
+    }
+    assertThat(List.copyOf(spark.sc().listenerBus().listeners())).isEqualTo(listeners);
   }
 }

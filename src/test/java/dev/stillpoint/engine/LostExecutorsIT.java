@@ -4,10 +4,14 @@ import static dev.stillpoint.training.TrainOptions.LOSS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.stillpoint.ClusterException;
 import dev.stillpoint.InputException;
 import dev.stillpoint.data.DataLoader;
 import dev.stillpoint.data.Dataset;
+import dev.stillpoint.data.FrameColumns;
 import dev.stillpoint.data.ReadOptions;
+import dev.stillpoint.data.TrainingData;
+import dev.stillpoint.data.Validation;
 import dev.stillpoint.engine.Engine.Choice;
 import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.objective.Architecture;
@@ -24,18 +28,32 @@ import dev.stillpoint.parallel.ShardWorker;
 import dev.stillpoint.parallel.ShardedData;
 import dev.stillpoint.parallel.Tripwire;
 import dev.stillpoint.parallel.Worker;
+import dev.stillpoint.spark.Jobs;
+import dev.stillpoint.spark.Progress;
+import dev.stillpoint.spark.Subscribers;
+import dev.stillpoint.spark.TimeLimit;
+import dev.stillpoint.training.Fit;
 import dev.stillpoint.training.Options;
+import dev.stillpoint.training.Prepared;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.scheduler.SparkListener;
+import org.apache.spark.scheduler.SparkListenerBlockManagerAdded;
 import org.apache.spark.scheduler.SparkListenerTaskStart;
+import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -136,7 +154,6 @@ class LostExecutorsIT {
   }
 
   @Test
-  @Tag("long")
   void killedUnderTheJobsEngine() {
     File marker = marker();
     WorkerFactory workers =
@@ -144,7 +161,10 @@ class LostExecutorsIT {
           new Sabotage(Tripwire.IN_A_STEP, "KILL", false, marker).strike();
           return new ShardWorker(shard);
         };
-    assertThat(fit(path, workers, Choice.JOBS, notes)).isEqualTo(undisturbed);
+    try (Dataset data = load(path)) {
+      double[] before = fit(data, ShardWorker::new, Choice.RESIDENT, notes, 4);
+      assertThat(fit(data, workers, Choice.JOBS, notes, 4)).isEqualTo(before);
+    }
     assertThat(marker).exists();
   }
 
@@ -158,9 +178,134 @@ class LostExecutorsIT {
         Files.writeString(file, Files.readString(file).replace(":0.5", ":0.6"));
       }
       Sabotage sabotage = new Sabotage(Tripwire.IN_A_STEP, "KILL", false, marker());
-      assertThatThrownBy(() -> fit(data, sabotage, Choice.RESIDENT, notes))
+      assertThatThrownBy(() -> fit(data, sabotage, Choice.RESIDENT, notes, 40))
           .isInstanceOf(InputException.class)
           .hasMessageContaining("changed");
+    }
+  }
+
+  @Test
+  void wideModelsAgreeOnBothEngines() throws IOException {
+    try (Dataset wide = load(Fits.write(folder, 4, 1000, 64, 1 << 18))) {
+      assertThat(fit(wide, ShardWorker::new, Choice.JOBS, notes, 1))
+          .hasSize((1 << 18) + 1)
+          .isEqualTo(fit(wide, ShardWorker::new, Choice.RESIDENT, notes, 1));
+    }
+  }
+
+  /** Batches and the validation rows go by row number, so equal bits show the same numbering. */
+  @Test
+  void shuffledFramesOutliveTheirExecutors() throws InterruptedException {
+    Shuffles frames = new Shuffles(spark);
+    Set<Integer> cachedBefore = Set.copyOf(spark.getPersistentRDDs().keySet());
+    try (TrainingData reordered = load(frames.reordered());
+        TrainingData moved = load(frames.moved());
+        TrainingData changed = load(frames.changed())) {
+      List<TrainingData> all = List.of(reordered, moved, changed);
+      List<List<Double>> before = all.stream().map(this::sampledFit).toList();
+
+      // The other executor has the stored copy.
+      kill(1);
+      assertThat(all.stream().map(this::sampledFit).toList()).isEqualTo(before);
+
+      // Nothing is left but the lineage.
+      kill(2);
+      assertThat(sampledFit(reordered)).isEqualTo(before.get(0));
+      assertThatThrownBy(() -> sampledFit(changed))
+          .isInstanceOf(InputException.class)
+          .hasMessageContaining("changed during the run");
+    }
+    assertThat(cachedBefore).containsAll(spark.getPersistentRDDs().keySet());
+  }
+
+  @Test
+  void aHungTaskIsRunAgainAndASlowOneIsLeftAlone() {
+    File marker = marker();
+    WorkerFactory workers =
+        shard -> {
+          if (shard.firstRow() == 0 && marker.mkdir()) {
+            hang();
+          }
+          for (long end = System.nanoTime() + 5_000_000_000L;
+              shard.firstRow() == 1 && System.nanoTime() < end; ) {
+            Thread.onSpinWait();
+          }
+          return Probes.worker(shard);
+        };
+    try (Engine engine =
+        Engine.open(List.of(Probes.shards(spark, 0, 2)), workers, Choice.JOBS, notes::add)) {
+      withShortLimit(() -> Probes.round(engine, 2, 1));
+    }
+    assertThat(notes).singleElement().asString().contains("no progress", "partition 0", "again");
+  }
+
+  /** Loading and scoring wait in this way. Only the task that hangs may be killed. */
+  @Test
+  void aTaskThatAlwaysHangsEndsItsJob() {
+    JavaRDD<Integer> slow =
+        Progress.counting(spark.parallelize(Collections.nCopies(200, 100), 2))
+            .map(
+                millis -> {
+                  if (TaskContext.getPartitionId() == 1) {
+                    hang();
+                  }
+                  Thread.sleep(millis);
+                  return millis;
+                });
+    Jobs.sendNotesTo(spark.sc(), notes::add);
+    assertThatThrownBy(() -> withShortLimit(() -> Jobs.run(spark.sc(), slow::count)))
+        .isInstanceOf(ClusterException.class)
+        .hasMessageContainingAll("no progress", "partition 1", TimeLimit.PROPERTY);
+    assertThat(notes).singleElement().asString().contains("partition 1");
+  }
+
+  private static void withShortLimit(Runnable work) {
+    // A new executor takes a while to load its classes, which counts as no progress.
+    Probes.shards(spark, 0, 2);
+    spark.sc().conf().set(TimeLimit.PROPERTY, "2s");
+    try {
+      work.run();
+    } finally {
+      spark.sc().conf().remove(TimeLimit.PROPERTY);
+    }
+  }
+
+  private static void hang() {
+    try {
+      new CountDownLatch(1).await();
+    } catch (InterruptedException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  /** Kills so many executors, and waits for those that replace them. */
+  private static void kill(int count) throws InterruptedException {
+    CountDownLatch replaced = new CountDownLatch(count);
+    Runnable unsubscribe =
+        Subscribers.add(
+            spark.sc(),
+            event -> {
+              if (event instanceof SparkListenerBlockManagerAdded) {
+                replaced.countDown();
+              }
+            });
+    cluster.children().subList(0, count).forEach(ProcessHandle::destroyForcibly);
+    replaced.await();
+    unsubscribe.run();
+  }
+
+  private static TrainingData load(org.apache.spark.sql.Dataset<Row> frame) {
+    return new DataLoader(spark, ReadOptions.builder().partitions(2).build())
+        .load(
+            frame,
+            new FrameColumns("features", "label", null),
+            LOGISTIC,
+            new Validation.Fraction(0.2, 1));
+  }
+
+  private List<Double> sampledFit(TrainingData data) {
+    try (Prepared prepared = Prepared.of(data, Fits.SGD, notes::add)) {
+      return Arrays.stream(new Fit(prepared).run().parameters()).boxed().toList();
     }
   }
 
@@ -180,12 +325,12 @@ class LostExecutorsIT {
   private static double[] fit(
       String path, WorkerFactory workers, Choice choice, List<String> notes) {
     try (Dataset data = load(path)) {
-      return fit(data, workers, choice, notes);
+      return fit(data, workers, choice, notes, 40);
     }
   }
 
   private static double[] fit(
-      Dataset data, WorkerFactory workers, Choice choice, List<String> notes) {
+      Dataset data, WorkerFactory workers, Choice choice, List<String> notes, int steps) {
     List<CachedShards> cached = List.of(new CachedShards(data.shards(), data.infos()));
     try (Engine engine = Engine.open(cached, workers, choice, notes::add)) {
       Architecture shape = Architecture.linear(LOGISTIC, data.features(), 1, true);
@@ -193,7 +338,7 @@ class LostExecutorsIT {
       Svrg svrg =
           new Svrg(
               new Problem(shape, new Penalty(1e-3, 0, 0), Constraint.none(), rows, null),
-              new SvrgSettings(0, 0, 40, 0, Stopping.NEVER),
+              new SvrgSettings(0, 0, steps, 0, Stopping.NEVER),
               Starts.constant(shape, 0),
               (replica, measurement, x) -> {});
       while (svrg.advance()) {

@@ -14,25 +14,25 @@ class PlacementTest {
 
   @Test
   void shardsGoWhereTheyAreCached() {
-    List<Greeting> tasks = List.of(task("a", 100, 1, 2), task("b", 100, 0, 3));
+    List<Registration> tasks = List.of(task("a", 100, 1, 2), task("b", 100, 0, 3));
     assertThat(Placement.owners(FOUR, ONE_SET, tasks, NEW)).containsExactly(1, 0, 0, 1);
   }
 
   @Test
   void aLateTaskTakesItsShareAndTheRestStay() {
-    List<Greeting> tasks = List.of(task("a", 100, 2, 3), task("b", 100));
+    List<Registration> tasks = List.of(task("a", 100, 2, 3), task("b", 100));
     assertThat(Placement.owners(FOUR, ONE_SET, tasks, new int[4])).containsExactly(1, 1, 0, 0);
   }
 
   @Test
   void eachDataSetIsSharedOutByItself() {
-    List<Greeting> tasks = List.of(task("a", 100, 0, 1), task("b", 100, 2, 3));
+    List<Registration> tasks = List.of(task("a", 100, 0, 1), task("b", 100, 2, 3));
     assertThat(Placement.owners(FOUR, new int[] {0, 2, 4}, tasks, NEW)).containsExactly(0, 1, 1, 0);
   }
 
   @Test
   void memoryOutranksBalance() {
-    List<Greeting> tasks = List.of(task("a", 15), task("b", 30));
+    List<Registration> tasks = List.of(task("a", 15), task("b", 30));
     assertThat(Placement.owners(FOUR, ONE_SET, tasks, NEW)).containsExactlyInAnyOrder(0, 1, 1, 1);
   }
 
@@ -42,9 +42,9 @@ class PlacementTest {
         .isNull();
   }
 
-  private static Greeting task(String executor, long storageBytes, int... cached) {
+  private static Registration task(String executor, long storageBytes, int... cached) {
     BitSet shards = new BitSet();
     Arrays.stream(cached).forEach(shards::set);
-    return new Greeting(0, executor, storageBytes, shards);
+    return new Registration(0, executor, storageBytes, shards);
   }
 }

@@ -7,7 +7,6 @@ import dev.stillpoint.linalg.ShardInfo;
 import dev.stillpoint.parallel.Exchange;
 import dev.stillpoint.parallel.Packet;
 import dev.stillpoint.parallel.Worker;
-import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
@@ -91,11 +90,6 @@ final class Probes {
 
   static long tasks(List<Reply> replies) {
     return replies.stream().map(Reply::task).distinct().count();
-  }
-
-  static long liveHeap() {
-    ManagementFactory.getMemoryMXBean().gc();
-    return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
   }
 
   /** Polls until the condition holds, and fails after a minute. */

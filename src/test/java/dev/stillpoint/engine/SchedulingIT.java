@@ -6,11 +6,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stillpoint.ClusterException;
+import dev.stillpoint.Heap;
 import dev.stillpoint.TestSpark;
 import dev.stillpoint.engine.Engine.Choice;
 import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.parallel.Packet;
-import dev.stillpoint.spark.Jobs;
+import dev.stillpoint.spark.TimeLimit;
 import dev.stillpoint.training.Fit;
 import dev.stillpoint.training.Options;
 import dev.stillpoint.training.Prepared;
@@ -76,13 +77,13 @@ class SchedulingIT {
   @Test
   @Order(0)
   void loadingDoesNotWaitForEverForAnExecutor() throws Exception {
-    spark.sc().conf().set(Jobs.TIMEOUT, "1s");
+    spark.sc().conf().set(TimeLimit.PROPERTY, "1s");
     try {
       assertThatThrownBy(() -> Fits.fit(spark, path, OPTIONS))
           .isInstanceOf(ClusterException.class)
-          .hasMessageContaining(Jobs.TIMEOUT);
+          .hasMessageContaining(TimeLimit.PROPERTY);
     } finally {
-      spark.sc().conf().remove(Jobs.TIMEOUT);
+      spark.sc().conf().remove(TimeLimit.PROPERTY);
       cluster.addWorker();
     }
   }
@@ -202,18 +203,28 @@ class SchedulingIT {
   @Tag("long")
   @Timeout(3600)
   void aMillionStepsLeaveHeapAndThreadsFlat() {
+    checkFlat(50_000, 999_000, 20_000_000);
+  }
+
+  @Test
+  void thousandsOfStepsLeaveHeapAndThreadsFlat() {
+    checkFlat(500, 4500, 4_000_000);
+  }
+
+  /** Compares the footprints after two numbers of steps. */
+  private void checkFlat(long early, long late, long mostBytes) {
     Options options = Fits.SGD.with(PARTITIONS, 2).with(STEPS, 1_000_000);
     List<long[]> samples = new ArrayList<>();
     try (Prepared prepared = Prepared.load(spark, path, options, notes::add)) {
       var optimizer = new Fit(prepared).optimizer();
-      for (long mark : new long[] {50_000, 999_000}) {
+      for (long mark : new long[] {early, late}) {
         while (optimizer.steps() < mark) {
           assertThat(optimizer.advance()).isTrue();
         }
         samples.add(footprints());
       }
     }
-    assertThat(samples.get(1)[0] - samples.get(0)[0]).as("heap").isLessThan(20_000_000);
+    assertThat(samples.get(1)[0] - samples.get(0)[0]).as("heap").isLessThan(mostBytes);
     assertThat(samples.get(1)[1] - samples.get(0)[1]).as("threads").isLessThan(10);
   }
 
@@ -228,7 +239,7 @@ class SchedulingIT {
   }
 
   private static long[] footprint() {
-    return new long[] {Probes.liveHeap(), Thread.getAllStackTraces().size()};
+    return new long[] {Heap.liveBytes(), Thread.getAllStackTraces().size()};
   }
 
   private Engine open(int shards, Choice choice) {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.stillpoint.ClusterException;
 import dev.stillpoint.TestSpark;
 import dev.stillpoint.engine.Engine.Choice;
-import dev.stillpoint.spark.Jobs;
+import dev.stillpoint.spark.TimeLimit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -58,26 +58,26 @@ class SharedSlotsTest {
   @EnumSource(names = {"AUTO", "JOBS"})
   void theWaitForASlotIsBounded(Choice choice) throws Exception {
     occupy(2);
-    spark.sc().conf().set(Jobs.TIMEOUT, "1s");
+    spark.sc().conf().set(TimeLimit.PROPERTY, "1s");
     try (Engine engine = open(Probes::worker, choice)) {
       assertThatThrownBy(() -> Probes.round(engine, 4, 2))
           .isInstanceOf(ClusterException.class)
           .hasMessageContaining("no executor with a free core");
     } finally {
-      spark.sc().conf().remove(Jobs.TIMEOUT);
+      spark.sc().conf().remove(TimeLimit.PROPERTY);
       MAY_END.release(2);
     }
   }
 
   @Test
   void aQueueThatMovesIsWaitedOut() throws Exception {
-    spark.sc().conf().set(Jobs.TIMEOUT, "2s");
+    spark.sc().conf().set(TimeLimit.PROPERTY, "2s");
     var ahead = spark.parallelize(Collections.nCopies(32, 200), 32).foreachAsync(Thread::sleep);
     try (Engine engine = open(Probes::worker, Choice.RESIDENT)) {
       Probes.round(engine, 4, 2);
       ahead.get();
     } finally {
-      spark.sc().conf().remove(Jobs.TIMEOUT);
+      spark.sc().conf().remove(TimeLimit.PROPERTY);
     }
   }
 
@@ -118,7 +118,7 @@ class SharedSlotsTest {
       Thread.getAllStackTraces()
           .forEach(
               (thread, stack) -> {
-                if (List.of(stack).toString().contains("LocalMember.run")) {
+                if (List.of(stack).toString().contains("LocalTask.run")) {
                   tasks.add(thread);
                 }
               });

@@ -9,12 +9,12 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
  * The packet that opens a task's answer. It is empty if all went well. Otherwise it carries what a
  * worker threw, which as a failed task would be retried in vain.
  */
-final class Status {
+final class WorkerStatus {
   private static final int BAD_INPUT = 0;
   private static final int OUT_OF_MEMORY = 1;
   private static final int OTHER = 2;
 
-  private Status() {}
+  private WorkerStatus() {}
 
   static void writeFailure(Packet status, Throwable thrown) {
     InputException input = ExceptionUtils.throwableOfType(thrown, InputException.class);

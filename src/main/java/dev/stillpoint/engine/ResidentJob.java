@@ -3,6 +3,8 @@ package dev.stillpoint.engine;
 import dev.stillpoint.linalg.ShardInfo;
 import dev.stillpoint.parallel.Packet;
 import dev.stillpoint.spark.Jobs;
+import dev.stillpoint.spark.RunningJob;
+import dev.stillpoint.spark.TimeLimit;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -11,13 +13,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.apache.spark.SparkContext;
 import org.jspecify.annotations.Nullable;
 
-/** A stretch of rounds served by the resident tasks of one job. */
-final class Segment {
-  /** The segment cannot go on; another may. The message names what was lost. */
+/** One Spark job of resident tasks, which serves rounds until it is ended or loses a task. */
+final class ResidentJob {
+  /** This job cannot go on; a new one may. The message names what was lost. */
   static final class LostException extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
@@ -31,7 +32,7 @@ final class Segment {
 
   private static final Duration NOTE_AFTER = Duration.ofSeconds(30);
 
-  // How long to wait for one more task, when those that have joined
+  // How long to wait for one more task, by what those that have joined can do without it.
   private static final Duration IF_THEY_HAVE_ALL = Duration.ofMillis(50);
   private static final Duration IF_THEY_MUST_FETCH = Duration.ofSeconds(1);
   private static final Duration IF_THEY_LACK_MEMORY = Duration.ofSeconds(5);
@@ -39,22 +40,22 @@ final class Segment {
   /** Tasks beyond the slots wait for late executors, but each costs a moment at the end. */
   private static final int SPARE_TASKS = 64;
 
-  final SparkJob job;
+  final RunningJob job;
 
   private final List<CachedShards> data;
   private final Consumer<String> notes;
-  private final Crew crew;
+  private final TaskRegistry registry;
   private final Duration timeout;
   private final int expectedTasks;
   private final long[] bytes;
   private final int[] starts;
   private final int[] places;
   private final Packet[][] replies;
-  private List<Member> members = List.of();
+  private List<ResidentTask> tasks = List.of();
   private int[] owners;
   private volatile long workingSince;
 
-  Segment(List<CachedShards> data, WorkerFactory workers, Consumer<String> notes) {
+  ResidentJob(List<CachedShards> data, WorkerFactory workers, Consumer<String> notes) {
     this.data = data;
     this.notes = notes;
     bytes =
@@ -70,44 +71,42 @@ final class Segment {
     Arrays.fill(owners, Placement.NOBODY);
 
     SparkContext spark = data.get(0).rdd().context();
-    SparkJob.checkRunning(spark);
-    timeout = Jobs.timeout(spark);
+    Jobs.checkRunning(spark);
+    timeout = TimeLimit.of(spark);
     int slots = spark.defaultParallelism();
     int widest = data.stream().mapToInt(set -> set.infos().size()).max().orElseThrow();
-    int tasks = Math.min(widest, slots + SPARE_TASKS);
-    expectedTasks = Math.min(tasks, slots);
-    crew = Crew.open(spark);
+    int count = Math.min(widest, slots + SPARE_TASKS);
+    expectedTasks = Math.min(count, slots);
+    registry = TaskRegistry.open(spark);
     try {
-      ResidentRdd rdd = new ResidentRdd(data, workers, crew.name, tasks);
-      List<Integer> all = IntStream.range(0, tasks).boxed().toList();
-      job = SparkJob.submit(rdd, all, none -> 0, (task, none) -> {});
+      job = RunningJob.submitResident(new ResidentRdd(data, workers, registry.name, count));
     } catch (RuntimeException e) {
-      crew.close();
+      registry.close();
       throw e;
     }
-    job.whenEnded(crew::close);
+    job.whenEnded(registry::close);
   }
 
   /** Waits until enough tasks have joined, and returns the nanoseconds spent after the first. */
   long gather() {
-    await(() -> !crew.members().isEmpty());
+    await(() -> !registry.tasks().isEmpty());
     long firstJoined = System.nanoTime();
     while (true) {
-      List<Member> joined = crew.members();
+      List<ResidentTask> joined = registry.tasks();
       boolean fits = place(joined);
       Duration patience =
           !fits ? IF_THEY_LACK_MEMORY : cacheAll(joined) ? IF_THEY_HAVE_ALL : IF_THEY_MUST_FETCH;
       long deadline = System.nanoTime() + patience.toNanos();
-      BooleanSupplier more = () -> crew.members().size() > joined.size();
+      BooleanSupplier more = () -> registry.tasks().size() > joined.size();
       while (joined.size() < expectedTasks
           && !more.getAsBoolean()
           && System.nanoTime() < deadline) {
-        crew.news.sleepUnless(more, deadline - System.nanoTime());
+        registry.news.sleepUnless(more, deadline - System.nanoTime());
         check();
       }
       if (!more.getAsBoolean()) {
         if (!fits) {
-          throw CannotStayException.tooLarge(data, greetings(joined));
+          throw CannotStayException.tooLarge(data, registrations(joined));
         }
         workingSince = System.nanoTime();
         return workingSince - firstJoined;
@@ -117,17 +116,17 @@ final class Segment {
 
   Packet[] round(int dataSet, @Nullable Packet[] requests) {
     check();
-    if (crew.members().size() > members.size()) {
-      place(crew.members());
+    if (registry.tasks().size() > tasks.size()) {
+      place(registry.tasks());
     }
     int first = starts[dataSet];
-    for (Member member : members) {
-      member.order.clear();
+    for (ResidentTask task : tasks) {
+      task.order.clear();
     }
     for (int i = 0; i < requests.length; i++) {
       Packet request = requests[i];
       if (request != null) {
-        places[first + i] = members.get(owners[first + i]).order.ask(first + i, request);
+        places[first + i] = tasks.get(owners[first + i]).order.ask(first + i, request);
       }
     }
     for (Packet[] old : replies) {
@@ -136,7 +135,7 @@ final class Segment {
     serveOrders();
     for (int i = 0; i < requests.length; i++) {
       if (requests[i] != null) {
-        List<Packet> answer = members.get(owners[first + i]).answer();
+        List<Packet> answer = tasks.get(owners[first + i]).answer();
         checkStatus(answer.get(0));
         replies[dataSet][i] = answer.get(places[first + i]);
       }
@@ -151,13 +150,13 @@ final class Segment {
   }
 
   boolean hasEnded() {
-    return crew.isDismissed();
+    return registry.isDismissed();
   }
 
   /** Lets the tasks end, so that the job counts as a success. Does not wait. */
   void end() {
     if (!hasEnded()) {
-      crew.dismiss();
+      registry.dismiss();
       CompletableFuture.delayedExecutor(LEAVING.toMillis(), TimeUnit.MILLISECONDS, Runnable::run)
           .execute(job::cancel);
     }
@@ -166,62 +165,62 @@ final class Segment {
   /** Kills the tasks. */
   void abort() {
     job.cancel();
-    crew.dismiss();
+    registry.dismiss();
   }
 
-  private boolean place(List<Member> joined) {
-    int[] placed = Placement.owners(bytes, starts, greetings(joined), owners);
-    members = joined;
+  private boolean place(List<ResidentTask> joined) {
+    int[] placed = Placement.owners(bytes, starts, registrations(joined), owners);
+    tasks = joined;
     if (placed == null) {
       return false;
     }
     for (int shard = 0; shard < placed.length; shard++) {
       if (owners[shard] != Placement.NOBODY) {
-        members.get(owners[shard]).order.keep(shard, false);
+        tasks.get(owners[shard]).order.keep(shard, false);
       }
-      members.get(placed[shard]).order.keep(shard, true);
+      tasks.get(placed[shard]).order.keep(shard, true);
     }
     owners = placed;
     return true;
   }
 
-  private boolean cacheAll(List<Member> joined) {
+  private boolean cacheAll(List<ResidentTask> joined) {
     BitSet cached = new BitSet();
-    joined.forEach(member -> cached.or(member.greeting.cached()));
+    joined.forEach(task -> cached.or(task.registration.cached()));
     return cached.cardinality() == bytes.length;
   }
 
-  private static List<Greeting> greetings(List<Member> joined) {
-    return joined.stream().map(member -> member.greeting).toList();
+  private static List<Registration> registrations(List<ResidentTask> joined) {
+    return joined.stream().map(task -> task.registration).toList();
   }
 
-  /** In one JVM this thread works in place of one task, so no more cores are busy than slots. */
+  /** In local mode this thread serves one task's order, which saves waking that task. */
   private void serveOrders() {
     int busy = 0;
-    for (Member member : members) {
-      busy += member.order.isEmpty() ? 0 : 1;
+    for (ResidentTask task : tasks) {
+      busy += task.order.isEmpty() ? 0 : 1;
     }
-    crew.expectAnswers(busy);
-    LocalMember own = null;
-    for (Member member : members) {
-      if (member.order.isEmpty()) {
-        member.rest();
-      } else if (own == null && member instanceof LocalMember local && !local.order.movesShards()) {
+    registry.expectAnswers(busy);
+    LocalTask own = null;
+    for (ResidentTask task : tasks) {
+      if (task.order.isEmpty()) {
+        task.releaseAnswer();
+      } else if (own == null && task instanceof LocalTask local && !local.order.movesShards()) {
         own = local;
       } else {
-        member.post();
+        task.post();
       }
     }
     if (own != null) {
       own.serve();
-      for (Member member : members) {
-        if (member instanceof LocalMember local && !local.order.movesShards()) {
+      for (ResidentTask task : tasks) {
+        if (task instanceof LocalTask local && !local.order.movesShards()) {
           local.serveIfPosted();
         }
       }
-      Signal.spinUntil(crew::allAnswered);
+      Signal.spinUntil(registry::allAnswered);
     }
-    await(crew::allAnswered);
+    await(registry::allAnswered);
   }
 
   private void await(BooleanSupplier condition) {
@@ -230,14 +229,14 @@ final class Segment {
     while (!condition.getAsBoolean()) {
       check();
       Duration waited = Duration.ofNanos(System.nanoTime() - start);
-      if (members.isEmpty()) {
-        job.checkStarved(notes);
+      if (tasks.isEmpty()) {
+        job.checkProgress(notes);
       } else if (waited.compareTo(timeout) > 0) {
         throw new LostException(
             "touch with a task, which was silent for "
                 + waited.toSeconds()
                 + " s (see "
-                + Jobs.TIMEOUT
+                + TimeLimit.PROPERTY
                 + ")");
       } else if (!noted && waited.compareTo(NOTE_AFTER) > 0) {
         noted = true;
@@ -245,14 +244,14 @@ final class Segment {
             "Still waiting for a task. If its executor has hung, Spark gives it up after"
                 + " spark.network.timeout.");
       }
-      crew.news.sleepUnless(condition, SparkJob.POLL.toNanos());
+      registry.news.sleepUnless(condition, Jobs.POLL.toNanos());
     }
   }
 
   private void check() {
-    SparkJob.checkInterrupt();
+    Jobs.checkInterrupt();
     // Spark ends a cancelled job before it reports the tasks, so look at them in the other order.
-    String loss = crew.loss();
+    String loss = registry.loss();
     boolean ended = hasEnded();
     job.checkFinalFailure();
     if (loss != null || ended) {
@@ -261,10 +260,10 @@ final class Segment {
   }
 
   private static void checkStatus(Packet status) {
-    if (Status.isOutOfMemory(status)) {
+    if (WorkerStatus.isOutOfMemory(status)) {
       throw new CannotStayException(
           "An executor ran out of memory with all its partitions at work; give it more.", false);
     }
-    Status.check(status);
+    WorkerStatus.check(status);
   }
 }

@@ -5,22 +5,22 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Puts the messages of {@link ChunkWriter}s together again, in packets that it reuses. */
-final class ChunkReader {
+/** Puts the messages of {@link MessageWriter}s together again, in packets that it reuses. */
+final class MessageReader {
   private final List<Packet> packets = new ArrayList<>();
   private int packet;
   private int done;
 
-  static List<Packet> all(byte[][] chunks) {
-    ChunkReader reader = new ChunkReader();
-    for (byte[] chunk : chunks) {
-      reader.accept(chunk);
+  static List<Packet> all(byte[][] fragments) {
+    MessageReader reader = new MessageReader();
+    for (byte[] fragment : fragments) {
+      reader.accept(fragment);
     }
     return reader.packets();
   }
 
-  static long sender(byte[] chunk) {
-    return ByteBuffer.wrap(chunk).getLong();
+  static long sender(byte[] fragment) {
+    return ByteBuffer.wrap(fragment).getLong();
   }
 
   /** Gives a list of reusable packets a new length. */
@@ -33,9 +33,9 @@ final class ChunkReader {
     }
   }
 
-  /** Takes the next chunk, and tells whether it completes a message. */
-  boolean accept(byte[] chunk) {
-    ByteBuffer in = ByteBuffer.wrap(chunk).position(Long.BYTES);
+  /** Takes the next fragment, and tells whether it completes a message. */
+  boolean accept(byte[] fragment) {
+    ByteBuffer in = ByteBuffer.wrap(fragment).position(Long.BYTES);
     resize(packets, in.getInt());
     for (; packet < packets.size(); packet++, done = 0) {
       done = packets.get(packet).readPart(in, done);
@@ -47,7 +47,7 @@ final class ChunkReader {
     return true;
   }
 
-  /** The last complete message, valid until the next chunk. */
+  /** The last complete message, valid until the next fragment. */
   List<Packet> packets() {
     return packets;
   }

@@ -1,6 +1,5 @@
-package dev.stillpoint.engine;
+package dev.stillpoint.spark;
 
-import dev.stillpoint.spark.Jobs;
 import java.time.Duration;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -8,6 +7,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
 import org.apache.spark.rpc.IsolatedThreadSafeRpcEndpoint;
 import org.apache.spark.rpc.RpcCallContext;
 import org.apache.spark.rpc.RpcEndpointRef;
@@ -22,10 +22,10 @@ import scala.reflect.ClassTag;
 import scala.runtime.BoxedUnit;
 
 /**
- * Every use of Spark's private API. Its RPC runs over the connection that each executor already has
- * to the driver, and so inherits authentication and encryption.
+ * Every use of Spark core's private API. Its RPC runs over the connection that each executor
+ * already has to the driver, and so inherits authentication and encryption.
  */
-final class SparkInternals {
+public final class SparkInternals {
   private SparkInternals() {}
 
   /**
@@ -35,50 +35,64 @@ final class SparkInternals {
    *     any thread
    * @return what closes the endpoint
    */
-  static Runnable listen(
+  public static Runnable listen(
       SparkContext spark, String name, BiConsumer<byte[], Consumer<byte[]>> receiver) {
     RpcEnv env = spark.env().rpcEnv();
     RpcEndpointRef endpoint = env.setupEndpoint(name, new Endpoint(env, receiver));
     return () -> env.stop(endpoint);
   }
 
+  /** The heap of each executor, in bytes. */
+  public static long executorMemory(SparkContext spark) {
+    return (long) spark.executorMemory() << 20;
+  }
+
+  static void addBytesRead(TaskContext task, long bytes) {
+    task.taskMetrics().inputMetrics().incBytesRead(bytes);
+  }
+
+  /** Spark puts the exact figure in its place when the task ends. */
+  static void addCpuTime(TaskContext task, long nanos) {
+    task.taskMetrics().setExecutorCpuTime(task.taskMetrics().executorCpuTime() + nanos);
+  }
+
   /** The bytes that this executor may spend on cached data. */
-  static long storageBytes() {
+  public static long storageBytes() {
     return SparkEnv.get().memoryManager().maxOnHeapStorageMemory();
   }
 
   /** Whether this executor has the partition, in memory or on disk. */
-  static boolean isCachedHere(int rddId, int partition) {
+  public static boolean isCachedHere(int rddId, int partition) {
     return SparkEnv.get().blockManager().getStatus(new RDDBlockId(rddId, partition)).isDefined();
   }
 
-  /** A task's line to an endpoint on the driver. */
-  static final class Line implements AutoCloseable {
+  /** A task's connection to an endpoint on the driver. */
+  public static final class Connection implements AutoCloseable {
     private static final ClassTag<byte[]> BYTES = ClassTag.apply(byte[].class);
 
     private final RpcEndpointRef driver;
     private final RpcTimeout timeout;
-    private final Future<?> decoy;
+    private final Future<?> earlierTimer;
 
-    Line(String name, Duration limit) {
+    public Connection(String name, Duration limit) {
       NettyRpcEnv env = (NettyRpcEnv) SparkEnv.get().rpcEnv();
       driver = RpcUtils.makeDriverRef(name, SparkEnv.get().conf(), env);
-      timeout = new RpcTimeout(DurationConverters.toScala(limit), Jobs.TIMEOUT);
+      timeout = new RpcTimeout(DurationConverters.toScala(limit), TimeLimit.PROPERTY);
       // Each call sets a timer, which wakes the timer's thread unless an earlier one is pending.
-      decoy = env.timeoutScheduler().scheduleAtFixedRate(() -> {}, 10, 10, TimeUnit.SECONDS);
+      earlierTimer = env.timeoutScheduler().scheduleAtFixedRate(() -> {}, 10, 10, TimeUnit.SECONDS);
     }
 
-    void send(byte[] message) {
+    public void send(byte[] message) {
       driver.send(message);
     }
 
-    byte[] ask(byte[] message) {
+    public byte[] ask(byte[] message) {
       return driver.askSync(message, timeout, BYTES);
     }
 
     @Override
     public void close() {
-      decoy.cancel(false);
+      earlierTimer.cancel(false);
     }
   }
 

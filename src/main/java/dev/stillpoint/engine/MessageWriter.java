@@ -7,11 +7,11 @@ import java.util.List;
 
 /**
  * Cuts a message, which is a list of packets, into byte arrays of bounded size as they are asked
- * for, so that it is copied only once. Each chunk starts with the sender and the packet count.
+ * for, so that it is copied only once. Each fragment starts with the sender and the packet count.
  */
-final class ChunkWriter {
+final class MessageWriter {
   /** Small enough for the CPU's cache, and for G1 to treat as an ordinary object. */
-  static final int CHUNK_BYTES = 480 << 10;
+  static final int FRAGMENT_BYTES = 480 << 10;
 
   private static final int PREFIX_BYTES = Long.BYTES + Integer.BYTES;
 
@@ -21,7 +21,7 @@ final class ChunkWriter {
   private int packet;
   private int done;
 
-  ChunkWriter(long sender, List<Packet> packets) {
+  MessageWriter(long sender, List<Packet> packets) {
     this.sender = sender;
     this.packets = packets;
     for (Packet each : packets) {
@@ -29,19 +29,19 @@ final class ChunkWriter {
     }
   }
 
-  /** All the chunks of a message that needs no sender. */
+  /** All the fragments of a message that needs no sender. */
   static byte[][] all(List<Packet> packets) {
-    ChunkWriter writer = new ChunkWriter(0, packets);
-    List<byte[]> chunks = new ArrayList<>();
+    MessageWriter writer = new MessageWriter(0, packets);
+    List<byte[]> fragments = new ArrayList<>();
     do {
-      chunks.add(writer.next());
+      fragments.add(writer.next());
     } while (writer.hasNext());
-    return chunks.toArray(byte[][]::new);
+    return fragments.toArray(byte[][]::new);
   }
 
-  /** The single chunk of a message with no packets. */
+  /** The single fragment of a message with no packets. */
   static byte[] empty(long sender) {
-    return new ChunkWriter(sender, List.of()).next();
+    return new MessageWriter(sender, List.of()).next();
   }
 
   boolean hasNext() {
@@ -49,8 +49,8 @@ final class ChunkWriter {
   }
 
   byte[] next() {
-    byte[] chunk = new byte[PREFIX_BYTES + (int) Math.min(bytesLeft, CHUNK_BYTES)];
-    ByteBuffer out = ByteBuffer.wrap(chunk).putLong(sender).putInt(packets.size());
+    byte[] fragment = new byte[PREFIX_BYTES + (int) Math.min(bytesLeft, FRAGMENT_BYTES)];
+    ByteBuffer out = ByteBuffer.wrap(fragment).putLong(sender).putInt(packets.size());
     for (; packet < packets.size(); packet++, done = 0) {
       done = packets.get(packet).writePart(out, done);
       if (done < packets.get(packet).byteSize()) {
@@ -58,6 +58,6 @@ final class ChunkWriter {
       }
     }
     bytesLeft -= out.position() - PREFIX_BYTES;
-    return chunk;
+    return fragment;
   }
 }

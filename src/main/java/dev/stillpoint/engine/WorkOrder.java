@@ -8,9 +8,9 @@ import java.util.List;
 /**
  * One task's part of a round, as the driver writes it. The message is a header, then each distinct
  * request once. The header is a list of pairs: a shard, and the place of its request in the message
- * or {@link #DROP}. The answer is a {@link Status}, then a reply for each request asked.
+ * or {@link #DROP}. The answer is a {@link WorkerStatus}, then a reply for each request asked.
  */
-final class Order {
+final class WorkOrder {
   /** Tells the task to let go of a shard. */
   static final int DROP = -1;
 

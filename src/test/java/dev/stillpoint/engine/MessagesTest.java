@@ -8,13 +8,13 @@ import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 
-class ChunksTest {
+class MessagesTest {
   private final Random random = new Random(1);
-  private final ChunkReader reader = new ChunkReader();
+  private final MessageReader reader = new MessageReader();
 
   @Test
-  void packetsSurviveEveryCutNearTheEndOfAChunk() {
-    int full = ChunkWriter.CHUNK_BYTES / 8;
+  void packetsSurviveEveryCutNearTheEndOfAFragment() {
+    int full = MessageWriter.FRAGMENT_BYTES / 8;
     for (int doubles = full - 5; doubles <= full + 1; doubles++) {
       for (int ints = 0; ints < 4; ints++) {
         sendAndCompare(new int[][] {{ints, doubles}, {0, 0}, {3, 2}});
@@ -40,12 +40,12 @@ class ChunksTest {
       doubles.add(someDoubles);
       message.add(new Packet().putInts(someInts, 0, shape[0]).putDoubles(someDoubles, 0, shape[1]));
     }
-    ChunkWriter writer = new ChunkWriter(77, message);
+    MessageWriter writer = new MessageWriter(77, message);
     do {
-      byte[] chunk = writer.next();
-      assertThat(chunk.length).isLessThan(512 << 10);
-      assertThat(ChunkReader.sender(chunk)).isEqualTo(77);
-      assertThat(reader.accept(chunk)).isEqualTo(!writer.hasNext());
+      byte[] fragment = writer.next();
+      assertThat(fragment.length).isLessThan(512 << 10);
+      assertThat(MessageReader.sender(fragment)).isEqualTo(77);
+      assertThat(reader.accept(fragment)).isEqualTo(!writer.hasNext());
     } while (writer.hasNext());
 
     assertThat(reader.packets()).hasSize(shapes.length);

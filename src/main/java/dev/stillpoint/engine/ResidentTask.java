@@ -4,15 +4,15 @@ import dev.stillpoint.parallel.Packet;
 import java.util.List;
 
 /** A resident task, as the driver sees it. */
-abstract sealed class Member permits LocalMember, RemoteMember {
-  final Greeting greeting;
-  final Order order = new Order();
+abstract class ResidentTask {
+  final Registration registration;
+  final WorkOrder order = new WorkOrder();
 
   /** To be run once for each order, when its answer is ready. */
   final Runnable answered;
 
-  Member(Greeting greeting, Runnable answered) {
-    this.greeting = greeting;
+  ResidentTask(Registration registration, Runnable answered) {
+    this.registration = registration;
     this.answered = answered;
   }
 
@@ -22,7 +22,7 @@ abstract sealed class Member permits LocalMember, RemoteMember {
   abstract List<Packet> answer();
 
   /** Frees what a large answer took, in a round that the task sits out. */
-  abstract void rest();
+  abstract void releaseAnswer();
 
   /** Tells the task to end. Any thread may call this, at any time. */
   abstract void dismiss();

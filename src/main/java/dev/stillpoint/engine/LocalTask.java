@@ -1,6 +1,7 @@
 package dev.stillpoint.engine;
 
 import dev.stillpoint.parallel.Packet;
+import dev.stillpoint.spark.Jobs;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
@@ -10,14 +11,14 @@ import org.apache.spark.TaskContext;
  * A resident task in the driver's JVM. Packets are handed over as they are, and the driver's thread
  * may carry out an order in the task's stead, so that a round never waits for a thread to wake.
  */
-final class LocalMember extends Member {
+final class LocalTask extends ResidentTask {
   private final HeldShards shards;
   private final Signal signal = new Signal();
   private final AtomicBoolean posted = new AtomicBoolean();
   private volatile boolean dismissed;
 
-  LocalMember(Greeting greeting, Runnable answered, HeldShards shards) {
-    super(greeting, answered);
+  LocalTask(Registration registration, Runnable answered, HeldShards shards) {
+    super(registration, answered);
     this.shards = shards;
   }
 
@@ -25,7 +26,7 @@ final class LocalMember extends Member {
   void run(TaskContext context) {
     BooleanSupplier called = () -> posted.get() || dismissed;
     while (!dismissed) {
-      SparkJob.checkInterrupt();
+      Jobs.checkInterrupt();
       if (!Signal.spinUntil(called)) {
         signal.sleepUnless(called, Long.MAX_VALUE);
       }
@@ -56,7 +57,7 @@ final class LocalMember extends Member {
       shards.serve(order.message());
     }
     // After a cancelled task's answer, the driver's thread would start on one more round alone.
-    SparkJob.checkInterrupt();
+    Jobs.checkInterrupt();
     answered.run();
   }
 
@@ -66,7 +67,7 @@ final class LocalMember extends Member {
   }
 
   @Override
-  void rest() {
+  void releaseAnswer() {
     shards.answer().clear();
   }
 
