@@ -35,7 +35,7 @@ record Partitions(int slots, long largestBytes) {
       awaitExecutors(spark);
     }
     int taskCores = conf.getInt("spark.task.cpus", 1);
-    int cores = spark.defaultParallelism();
+    int cores = Math.max(1, SparkInternals.slots(spark.sc())) * taskCores;
     long memoryPerCore = Runtime.getRuntime().maxMemory() / cores;
     if (!spark.isLocal()) {
       int registered = executors(spark);

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Serves rounds from one {@link ResidentJob} after another. A job ends when it loses a task, when
- * it has held its slots long enough, or when no rounds come; the last two sooner if another job
- * waits.
+ * one of its executors is decommissioned, when it has held its slots long enough, or when no rounds
+ * come; the last two sooner if another job waits.
  */
 final class ResidentEngine implements AutoCloseable {
   private static final int ATTEMPTS = 4;
@@ -28,6 +28,7 @@ final class ResidentEngine implements AutoCloseable {
     static final Turn ALONE =
         new Turn(Duration.ofSeconds(10), Duration.ofMinutes(1), 100, Duration.ofMinutes(30));
     static final Turn SHARED = new Turn(TICK, Duration.ofSeconds(1), 10, Duration.ofMinutes(2));
+    static final Turn OVER = new Turn(Duration.ZERO, Duration.ZERO, 0, Duration.ZERO);
 
     boolean isOver(Duration age, Duration slowestRound) {
       return age.compareTo(longest) > 0
@@ -146,7 +147,10 @@ final class ResidentEngine implements AutoCloseable {
     if (current == null || current.hasEnded()) {
       return;
     }
-    Turn turn = current.job.othersWait() ? Turn.SHARED : Turn.ALONE;
+    Turn turn =
+        current.holdsUpAnExecutor()
+            ? Turn.OVER
+            : current.job.othersWait() ? Turn.SHARED : Turn.ALONE;
     if (turn.isOver(current.age(), Duration.ofNanos(slowestRoundNanos))) {
       overdue = current;
     }

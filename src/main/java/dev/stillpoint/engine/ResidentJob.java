@@ -4,6 +4,7 @@ import dev.stillpoint.linalg.ShardInfo;
 import dev.stillpoint.parallel.Packet;
 import dev.stillpoint.spark.Jobs;
 import dev.stillpoint.spark.RunningJob;
+import dev.stillpoint.spark.SparkInternals;
 import dev.stillpoint.spark.TimeLimit;
 import java.time.Duration;
 import java.util.Arrays;
@@ -73,7 +74,7 @@ final class ResidentJob {
     SparkContext spark = data.get(0).rdd().context();
     Jobs.checkRunning(spark);
     timeout = TimeLimit.of(spark);
-    int slots = spark.defaultParallelism();
+    int slots = Math.max(1, SparkInternals.slots(spark));
     int widest = data.stream().mapToInt(set -> set.infos().size()).max().orElseThrow();
     int count = Math.min(widest, slots + SPARE_TASKS);
     expectedTasks = Math.min(count, slots);
@@ -147,6 +148,13 @@ final class ResidentJob {
   Duration age() {
     long since = workingSince;
     return since == 0 ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - since);
+  }
+
+  /** Whether a task keeps an executor from being decommissioned. */
+  boolean holdsUpAnExecutor() {
+    SparkContext spark = data.get(0).rdd().context();
+    return registry.tasks().stream()
+        .anyMatch(task -> SparkInternals.isLeaving(spark, task.registration.executor()));
   }
 
   boolean hasEnded() {

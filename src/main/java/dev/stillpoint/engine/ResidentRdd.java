@@ -105,7 +105,7 @@ final class ResidentRdd extends RDD<Object> {
 
   private static Seq<Dependency<?>> dependenciesOn(List<CachedShards> data, int tasks) {
     // Tasks that will fill every slot anyway should not wait for a particular one.
-    boolean preferCached = tasks < data.get(0).rdd().context().defaultParallelism();
+    boolean preferCached = tasks < SparkInternals.slots(data.get(0).rdd().context());
     List<Dependency<?>> dependencies = new ArrayList<>();
     for (CachedShards set : data) {
       dependencies.add(new Locality(set.rdd().rdd(), preferCached ? set.infos().size() : 0));

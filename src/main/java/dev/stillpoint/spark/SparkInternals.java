@@ -47,6 +47,16 @@ public final class SparkInternals {
     return (long) spark.executorMemory() << 20;
   }
 
+  /** How many tasks the present executors can run at once; 0 before the first has come. */
+  public static int slots(SparkContext spark) {
+    return spark.maxNumConcurrentTasks(spark.resourceProfileManager().defaultResourceProfile());
+  }
+
+  /** Whether the executor is being decommissioned, and only waits for its tasks to end. */
+  public static boolean isLeaving(SparkContext spark, String executor) {
+    return spark.taskScheduler().getExecutorDecommissionState(executor).isDefined();
+  }
+
   static void addBytesRead(TaskContext task, long bytes) {
     task.taskMetrics().inputMetrics().incBytesRead(bytes);
   }

@@ -3,6 +3,7 @@ package dev.stillpoint.engine;
 import static dev.stillpoint.training.TrainOptions.LOSS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertTimeout;
 
 import dev.stillpoint.ClusterException;
 import dev.stillpoint.InputException;
@@ -39,6 +40,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -82,9 +84,14 @@ class LostExecutorsIT {
     spark =
         cluster.connect(
             Map.of(
-                "spark.executor.heartbeatInterval", "1s",
-                "spark.storage.blockManagerHeartbeatTimeoutMs", "8s",
-                "spark.network.timeoutInterval", "1s"));
+                "spark.decommission.enabled",
+                "true",
+                "spark.executor.heartbeatInterval",
+                "1s",
+                "spark.storage.blockManagerHeartbeatTimeoutMs",
+                "8s",
+                "spark.network.timeoutInterval",
+                "1s"));
     path = Fits.write(scratch.resolve("data"), 3, 1000, 5, 20);
     StandaloneCluster.awaitExecutors(spark, 2);
     undisturbed = fit(path, ShardWorker::new, Choice.RESIDENT, new ArrayList<>());
@@ -131,6 +138,23 @@ class LostExecutorsIT {
           .filter(executor -> new File(marker(), "" + executor.pid()).exists())
           .forEach(ProcessHandle::destroyForcibly);
     }
+  }
+
+  /** The executor ends once it has no task, which resident ones would put off for minutes. */
+  @Test
+  void tasksLeaveAnExecutorThatIsDecommissioned() throws InterruptedException {
+    try (Engine engine =
+        Engine.open(
+            List.of(Probes.shards(spark, 0, 2)), Probes::worker, Choice.RESIDENT, notes::add)) {
+      Probes.eventually(() -> Probes.tasks(Probes.round(engine, 2, 1)) == 2);
+      ProcessHandle leaving = cluster.children().get(0);
+      StandaloneCluster.signal("PWR", leaving.pid());
+      assertTimeout(
+          Duration.ofSeconds(30),
+          () ->
+              Probes.eventually(() -> !Probes.round(engine, 2, 1).isEmpty() && !leaving.isAlive()));
+    }
+    assertThat(notes).isEmpty();
   }
 
   @Test

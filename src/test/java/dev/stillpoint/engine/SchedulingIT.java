@@ -55,17 +55,18 @@ class SchedulingIT {
     cluster = new StandaloneCluster(SparkHome.fromClassPath(scratch), scratch, 0);
     spark =
         cluster.connect(
-            Map.of(
-                "spark.dynamicAllocation.enabled", "true",
-                "spark.dynamicAllocation.shuffleTracking.enabled", "true",
-                "spark.dynamicAllocation.executorIdleTimeout", "1h",
-                "spark.executor.cores", "1",
-                "spark.speculation", "true",
-                "spark.speculation.task.duration.threshold", "500ms",
-                "spark.speculation.efficiency.enabled", "false",
-                "spark.memory.fraction", "0.005",
-                "spark.storage.unrollMemoryThreshold", "10000",
-                "spark.locality.wait", "0"));
+            Map.ofEntries(
+                Map.entry("spark.dynamicAllocation.enabled", "true"),
+                Map.entry("spark.dynamicAllocation.shuffleTracking.enabled", "true"),
+                Map.entry("spark.dynamicAllocation.executorIdleTimeout", "1h"),
+                Map.entry("spark.executor.cores", "1"),
+                Map.entry("spark.default.parallelism", "200"),
+                Map.entry("spark.speculation", "true"),
+                Map.entry("spark.speculation.task.duration.threshold", "500ms"),
+                Map.entry("spark.speculation.efficiency.enabled", "false"),
+                Map.entry("spark.memory.fraction", "0.005"),
+                Map.entry("spark.storage.unrollMemoryThreshold", "10000"),
+                Map.entry("spark.locality.wait", "0")));
     path = Fits.write(scratch.resolve("data"), 3, 1000, 5, 20);
   }
 
@@ -99,6 +100,13 @@ class SchedulingIT {
       Probes.eventually(() -> Probes.tasks(Probes.round(engine, 4, 1)) == 2);
     }
     assertThat(Fits.fit(spark, path, OPTIONS).parameters()).isEqualTo(onOne.parameters());
+  }
+
+  @Test
+  void partitionsFollowTheCoresAndNotTheDefaultParallelism() {
+    try (Prepared prepared = Prepared.load(spark, path, Fits.SVRG, notes::add)) {
+      assertThat(prepared.data().infos()).hasSize(2);
+    }
   }
 
   @Test
