@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stillpoint.InputException;
 import dev.stillpoint.linalg.Kernels;
+import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Storage;
 import dev.stillpoint.report.Json;
 import dev.stillpoint.scoring.Overlap;
@@ -63,7 +64,7 @@ abstract class FolderCommand<J extends Job> implements Command {
     Options given = call.options();
     String dir = given.get(TrainOptions.OUT);
     check(given);
-    FileSystem files = Storage.fileSystem(new Path(dir), call.spark().hadoopConfiguration());
+    FileSystem files = Storage.fileSystem(Locations.path(dir), call.spark().hadoopConfiguration());
     double startSeconds = ManagementFactory.getRuntimeMXBean().getUptime() / 1e3;
     refuseOverlap(files, dir, call.data());
     try (Driver driver = new Driver(RunFolder.open(files, dir), given, call.console()::note)) {
@@ -166,7 +167,7 @@ abstract class FolderCommand<J extends Job> implements Command {
   /** Results among the data would be read as data the next time. */
   private static void refuseOverlap(FileSystem files, String dir, String data) throws IOException {
     for (String result : List.of(RunFolder.SUMMARY, RunFolder.TRACE)) {
-      if (new Overlap(new Path(dir, result), files.getConf()).withGlob(data)) {
+      if (new Overlap(new Path(Locations.path(dir), result), files.getConf()).withGlob(data)) {
         throw new InputException(
             "The results in %s would become part of the data, %s. Choose an --out outside it."
                 .formatted(dir, data));

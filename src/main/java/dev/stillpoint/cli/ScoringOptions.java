@@ -4,6 +4,7 @@ import dev.stillpoint.data.DataLoader;
 import dev.stillpoint.data.ReadOptions;
 import dev.stillpoint.data.ScoringData;
 import dev.stillpoint.model.Labels;
+import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Storage;
 import dev.stillpoint.model.Threshold;
@@ -39,7 +40,7 @@ final class ScoringOptions {
   private ScoringOptions() {}
 
   static Model model(Invocation call) throws IOException {
-    Path folder = new Path(call.options().get(MODEL));
+    Path folder = Locations.path(call.options().get(MODEL));
     return Storage.read(folder, call.spark().hadoopConfiguration());
   }
 

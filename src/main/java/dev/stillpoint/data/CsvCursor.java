@@ -3,25 +3,21 @@ package dev.stillpoint.data;
 import dev.stillpoint.InputException;
 import dev.stillpoint.model.Cells;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /** The rows of delimited files, whose columns are matched by name to the table's. */
 final class CsvCursor implements CellCursor {
-  private final Lines lines;
+  private final CsvRows rows;
   private final List<String> columns;
   private final CsvLayout[] layouts;
-  private final Map<Character, CsvRecords> records = new HashMap<>();
   private final int[] fieldOf;
   private String[] fields = {};
+  private double[] numbers = {};
   private int file = -1;
-  private long offset;
-  private boolean inRecord;
+  private Position position = new Position(0, 0);
 
-  /** Takes each file's layout, and pieces that start and end between records. */
-  CsvCursor(Lines lines, List<String> columns, CsvLayout[] layouts) {
-    this.lines = lines;
+  CsvCursor(CsvRows rows, List<String> columns, CsvLayout[] layouts) {
+    this.rows = rows;
     this.columns = columns;
     this.layouts = layouts;
     fieldOf = new int[columns.size()];
@@ -29,29 +25,29 @@ final class CsvCursor implements CellCursor {
 
   @Override
   public Position position() {
-    return inRecord ? new Position(file, offset) : new Position(lines.file(), lines.offset());
+    return position;
   }
 
   @Override
   public boolean advance() {
-    inRecord = false;
-    while (lines.advance()) {
-      if (lines.file() != file) {
-        file = lines.file();
-        matchColumns(layouts[file].columns());
+    CsvRow row = rows.next();
+    if (row == null) {
+      Fault fault = rows.fault();
+      if (fault != null) {
+        position = fault.position();
+        throw new InputException(fault.cause());
       }
-      offset = lines.offset();
-      if (offset >= layouts[file].dataStart()) {
-        inRecord = true;
-        fields = records.computeIfAbsent(layouts[file].separator(), CsvRecords::new).read(lines);
-        if (!CsvRecords.isEmpty(fields)) {
-          checkWidth(layouts[file]);
-          return true;
-        }
-        inRecord = false;
-      }
+      return false;
     }
-    return false;
+    position = row.position();
+    fields = row.fields();
+    numbers = row.numbers();
+    if (position.file() != file) {
+      file = position.file();
+      matchColumns(layouts[file].columns());
+    }
+    checkWidth(layouts[file]);
+    return true;
   }
 
   private void matchColumns(List<String> own) {
@@ -88,6 +84,7 @@ final class CsvCursor implements CellCursor {
 
   @Override
   public double number(int column) {
-    return layouts[file].number(cell(column));
+    String cell = cell(column);
+    return numbers.length > 0 ? numbers[fieldOf[column]] : layouts[file].number(cell);
   }
 }

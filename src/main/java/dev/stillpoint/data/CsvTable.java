@@ -4,12 +4,14 @@ import dev.stillpoint.InputException;
 import dev.stillpoint.model.Cells;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.util.CollectionAccumulator;
 
 /** Delimited files as a table. Each has its own header, and the first names the columns. */
 final class CsvTable implements Table {
@@ -20,11 +22,15 @@ final class CsvTable implements Table {
 
   private final TextFiles files;
   private final Broadcast<CsvLayout[]> layouts;
+  private final boolean skipsTotals;
   private final int firstFile;
   private final List<List<Piece>> plan;
+  private final Source.Layout order;
+  private final CollectionAccumulator<CsvRows.Remark> remarks;
 
-  CsvTable(TextFiles files, Format format, int partitions) {
+  CsvTable(TextFiles files, Format format, int partitions, boolean skipsTotals) {
     this.files = files;
+    this.skipsTotals = skipsTotals;
     CsvLayout[] found = layouts(files, format == Format.TSV ? "\t" : SEPARATORS);
     firstFile =
         IntStream.range(0, found.length)
@@ -32,7 +38,11 @@ final class CsvTable implements Table {
             .findFirst()
             .orElseThrow(() -> InputFiles.noRows(files.input().name()));
     layouts = files.spark().broadcast(found);
-    plan = RecordBoundaries.align(files, files.plan(partitions), layouts);
+    List<List<Piece>> even = files.plan(partitions);
+    List<List<Piece>> joined = skipsTotals ? FileEnds.keepTotalsWhole(files, even, layouts) : even;
+    order = joined.equals(even) ? files.layout() : Source.Layout.ORDERED;
+    plan = RecordBoundaries.align(files, joined, layouts);
+    remarks = files.spark().sc().collectionAccumulator();
   }
 
   private static CsvLayout[] layouts(TextFiles files, String separators) {
@@ -40,7 +50,6 @@ final class CsvTable implements Table {
     for (int file = 0; file < layouts.length; file++) {
       boolean asBefore = file > 0 && hasHeader(files, file, layouts[file - 1]);
       layouts[file] = asBefore ? layouts[file - 1] : detect(files, file, separators);
-      TotalRows.refuse(files, file, layouts[file]);
     }
     return layouts;
   }
@@ -99,14 +108,26 @@ final class CsvTable implements Table {
     Storage storage = files.storage();
     Broadcast<CsvLayout[]> all = layouts;
     int first = firstFile;
+    Broadcast<Set<Integer>> cut = files.spark().broadcast(FileEnds.cutFiles(plan));
+    boolean totals = skipsTotals;
+    CollectionAccumulator<CsvRows.Remark> found = remarks;
     return files
         .tasks(plan)
-        .map(part -> new CsvCursor(storage.lines(part), all.value()[first].columns(), all.value()));
+        .map(
+            part ->
+                new CsvCursor(
+                    new CsvRows(
+                        storage.lines(part),
+                        all.value(),
+                        file -> totals && !cut.value().contains(file),
+                        found::add),
+                    all.value()[first].columns(),
+                    all.value()));
   }
 
   @Override
   public Source.Layout layout() {
-    return files.layout();
+    return order;
   }
 
   @Override
@@ -143,6 +164,39 @@ final class CsvTable implements Table {
               .formatted(files.input().nameOf(firstFile), Words.list(extra)));
     }
     return notes;
+  }
+
+  @Override
+  public List<String> findings() {
+    List<String> notes = new ArrayList<>();
+    List<String> skipped = remarked(true);
+    if (!skipped.isEmpty()) {
+      notes.add(
+          "Totals of the rows above are skipped in the last line or lines: %s."
+              .formatted(Words.join(skipped)));
+    }
+    List<String> kept = remarked(false);
+    if (!kept.isEmpty()) {
+      notes.add(
+          "Named like totals, but not the sums of the rows above, so read as data: %s. If that is"
+                  .formatted(Words.join(kept))
+              + " wrong, delete the row.");
+    }
+    return notes;
+  }
+
+  private List<String> remarked(boolean skipped) {
+    return remarks.value().stream()
+        .filter(remark -> remark.skipped() == skipped)
+        .distinct() // Each read of the rows reports them.
+        .sorted(Comparator.comparingInt(CsvRows.Remark::file))
+        .map(
+            remark ->
+                files.input().nameOf(remark.file())
+                    + (remark.firstLine() == remark.lastLine()
+                        ? ", line " + remark.firstLine()
+                        : ", lines " + remark.firstLine() + " to " + remark.lastLine()))
+        .toList();
   }
 
   @Override

@@ -140,7 +140,11 @@ public final class DataLoader {
     return switch (format) {
       case LIBSVM -> LibsvmSource.open(files, partitions, options, target);
       case CSV, TSV ->
-          TableSource.open(spark, new CsvTable(files, format, partitions), options, target);
+          TableSource.open(
+              spark,
+              new CsvTable(files, format, partitions, !options.formatOne()),
+              options,
+              target);
       case PARQUET -> TableSource.open(spark, new ParquetTable(files.input()), options, target);
     };
   }

@@ -26,6 +26,11 @@ interface Table {
 
   List<String> notes();
 
+  /** The notes that only a read of all the rows can show. */
+  default List<String> findings() {
+    return List.of();
+  }
+
   /** The file and the line or row. */
   String locate(Position position);
 }

@@ -35,7 +35,8 @@ final class TableSource {
     String label = roles.label() == ColumnRoles.NONE ? null : names.get(roles.label());
     List<String> types = roles.keep().stream().map(table::typeOf).toList();
     return new Source(
-        table.name(), chunks, table.layout(), mapping, label, types, notes, table::locate);
+            table.name(), chunks, table.layout(), mapping, label, types, notes, table::locate)
+        .withFindings(table::findings);
   }
 
   private static FeatureMapping vectorMapping(Table table, int column) {

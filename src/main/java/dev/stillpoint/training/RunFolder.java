@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stillpoint.ClusterException;
 import dev.stillpoint.InputException;
+import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Storage;
 import dev.stillpoint.report.Json;
 import java.io.FileOutputStream;
@@ -58,7 +59,7 @@ public final class RunFolder {
   private RunFolder(FileSystem files, String name) {
     this.files = files;
     this.name = name;
-    root = files.makeQualified(new Path(name));
+    root = files.makeQualified(Locations.path(name));
     work = new Path(root, "_stillpoint");
     staged = new Path(work, "results");
     stagedMarker = new Path(work, "results.done");

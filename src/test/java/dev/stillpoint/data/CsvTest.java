@@ -92,7 +92,7 @@ class CsvTest {
         "a,b,label/1,2,1/1,2,0/1,2 | line 4: the row has 2 fields, the header has 3",
         "a,label/1,2,1/1,2,0/1,2,0 | line 2: the row has 3 fields, the header has 2",
         "a;label/1.200;1/7;0 | line 2: column 'a' takes numbers, but holds '1.200'",
-        "name,a,label/x,1,1/y,2,0/Total,3,1/,, | line 4: the last row starts with 'Total'",
+        "name,a,label/x,1,1/y,2,0/Total,3,1/z,7,0 | line 5: the row is below the totals in line 4",
         "a,a,label/1,2,1 | line 1: the header has 'a' twice",
         "a,churn/1,1/2,0 | with --label. The columns are 'a', 'churn'.",
         "class,target/1,1/2,0 | with --label",

@@ -1,0 +1,10 @@
+package dev.stillpoint.data;
+
+/**
+ * A record below the header that is not empty.
+ *
+ * @param line where it starts, if its file is read from the top
+ * @param numbers the value of each field, or NaN; none unless totals are looked for
+ */
+@SuppressWarnings("ArrayRecordComponent")
+record CsvRow(Position position, long line, String[] fields, double[] numbers) {}
