@@ -21,6 +21,7 @@ public enum Setting {
   LABEL,
   POSITIVE,
   WEIGHT,
+  NO_WEIGHT,
   CLASS_WEIGHT,
   FEATURES,
   EXCLUDE,

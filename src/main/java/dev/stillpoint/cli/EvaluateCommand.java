@@ -41,6 +41,7 @@ final class EvaluateCommand implements Command {
             "Data",
             ScoringOptions.LABEL,
             ScoringOptions.WEIGHT,
+            ScoringOptions.NO_WEIGHT,
             DataOptions.FORMAT,
             DataOptions.MISSING));
   }

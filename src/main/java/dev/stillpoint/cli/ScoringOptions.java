@@ -1,5 +1,6 @@
 package dev.stillpoint.cli;
 
+import dev.stillpoint.InputException;
 import dev.stillpoint.data.DataLoader;
 import dev.stillpoint.data.ReadOptions;
 import dev.stillpoint.data.ScoringData;
@@ -35,7 +36,9 @@ final class ScoringOptions {
           "weight",
           "COLUMN",
           Values::nonEmpty,
-          "A column of row weights for every metric. Default: all rows count the same.");
+          "A column of row weights for every metric. Default: as in training, if DATA has it.");
+  static final Option<Boolean> NO_WEIGHT =
+      Option.flag("no-weight", "Count every row once, even if the training rows had weights.");
 
   private ScoringOptions() {}
 
@@ -52,12 +55,18 @@ final class ScoringOptions {
   static ScoringData load(
       Invocation call, Model model, @Nullable Labels labels, List<String> keep) {
     Options options = call.options();
+    boolean unweighted = labels == null || options.get(NO_WEIGHT);
+    if (unweighted && options.has(WEIGHT)) {
+      throw new InputException("--weight and --no-weight contradict each other. Give one.");
+    }
+    String inherited = unweighted ? null : model.provenance().get("--" + WEIGHT.name());
     ReadOptions reading =
         ReadOptions.builder()
             .format(options.find(DataOptions.FORMAT).orElse(null))
             .missing(options.get(DataOptions.MISSING))
             .label(options.find(LABEL).orElse(null))
-            .weight(options.find(WEIGHT).orElse(null))
+            .weight(options.find(WEIGHT).orElse(inherited))
+            .weightInherited(!options.has(WEIGHT))
             .build();
     ScoringData data =
         new DataLoader(call.spark(), reading)

@@ -11,4 +11,9 @@ interface CellCursor extends Cursor {
   default double number(int column) {
     return Cells.number(cell(column));
   }
+
+  /** How many times the row counts; above 0. */
+  default double weight() {
+    return 1;
+  }
 }

@@ -6,6 +6,7 @@ import dev.stillpoint.linalg.Block;
 import java.io.Serializable;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Consecutive rows as one task read them, before the whole input's classes and indices are known.
@@ -14,7 +15,8 @@ import java.util.function.ToDoubleFunction;
  * @param kept for each row, the text of the columns to keep; empty if there are none
  */
 @DefaultSerializer(JavaSerializer.class)
-record Chunk(Block block, List<List<String>> kept, ChunkInfo info) implements Serializable {
+record Chunk(Block block, List<List<@Nullable String>> kept, ChunkInfo info)
+    implements Serializable {
   /** The rows' labels as a loss takes them. */
   double[] codedLabels(ToDoubleFunction<String> coder) {
     if (info.spellings().isEmpty()) {

@@ -20,10 +20,11 @@ final class ChunkBuilder {
   private final @Nullable FeatureMapping mapping;
 
   private double label = Double.NaN;
+  private LabelTally.@Nullable Entry spelling;
   private double weight = 1;
   private long rowHash;
 
-  private List<List<String>> kept = new ArrayList<>();
+  private List<List<@Nullable String>> kept = new ArrayList<>();
   private long keptCharacters;
   private long hash;
   private long power = 1;
@@ -34,6 +35,7 @@ final class ChunkBuilder {
   private long unseenCategories;
   private String firstUnseen = "";
   private long filledGaps;
+  private Mismatches mismatches = new Mismatches();
 
   ChunkBuilder(Target target, Supplier<Position> position) {
     tally = new LabelTally(position);
@@ -54,9 +56,9 @@ final class ChunkBuilder {
       }
       label(Cells.number(text));
     } else if (labelKind != null) {
-      LabelTally.Entry entry = tally.count(text, labelKind);
-      label = entry.number;
-      rowHash += entry.hash;
+      spelling = tally.count(text, labelKind);
+      label = spelling.number;
+      rowHash += spelling.hash;
     }
   }
 
@@ -80,11 +82,11 @@ final class ChunkBuilder {
     buffer.add(index, value);
   }
 
-  void keep(List<String> cells) {
+  void keep(List<@Nullable String> cells) {
     kept.add(cells);
     for (String cell : cells) {
-      keptCharacters += cell.length() + 32;
-      rowHash = Hashes.mix(rowHash) + Hashes.text(cell);
+      keptCharacters += (cell == null ? 0 : cell.length()) + 32;
+      rowHash = Hashes.mix(rowHash) + (cell == null ? 1 : Hashes.text(cell));
     }
   }
 
@@ -98,7 +100,14 @@ final class ChunkBuilder {
     filledGaps++;
   }
 
+  Mismatches mismatches() {
+    return mismatches;
+  }
+
   void endRow() {
+    if (spelling != null) {
+      spelling.weight.add(weight);
+    }
     buffer.sortRow(mapping != null && mapping.hashBits() > 0);
     if (mapping != null) {
       int first = mapping.firstIndex();
@@ -135,6 +144,7 @@ final class ChunkBuilder {
             largestIndex,
             tally.drain(),
             counts,
+            mismatches,
             fault);
     Chunk chunk = new Chunk(block, kept, info);
     clear();
@@ -152,5 +162,6 @@ final class ChunkBuilder {
     rowsBelowFirstIndex = 0;
     unseenCategories = 0;
     filledGaps = 0;
+    mismatches = new Mismatches();
   }
 }

@@ -26,11 +26,20 @@ record ChunkInfo(
     int largestIndex,
     List<Spelling> spellings,
     Counts counts,
+    Mismatches mismatches,
     @Nullable Fault fault)
     implements Serializable {
 
-  /** A label as it was written, where it first was, and in how many rows. */
-  record Spelling(String text, Position first, long rows) implements Serializable {}
+  /** A label as it was written, where it first was, in how many rows, and of what weight. */
+  record Spelling(String text, Position first, long rows, ExactSum weight) implements Serializable {
+    /** With the rows of a later spelling of the same class. */
+    Spelling plus(Spelling later) {
+      ExactSum both = new ExactSum();
+      both.add(weight);
+      both.add(later.weight);
+      return new Spelling(text, first, rows + later.rows, both);
+    }
+  }
 
   /**
    * Values that could not be taken as they stood.

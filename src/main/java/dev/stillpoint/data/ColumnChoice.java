@@ -1,6 +1,7 @@
 package dev.stillpoint.data;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
 import dev.stillpoint.model.Cells;
 import dev.stillpoint.model.FeatureMapping;
 import java.util.HashMap;
@@ -35,7 +36,7 @@ final class ColumnChoice {
         named = target.labels().column();
       }
       label = named == null ? guessLabel(notes) : find(named, "--label");
-      weight = options.weight() == null ? weight : find(options.weight(), "--weight");
+      weight = options.weight() == null ? weight : findWeight(options.weight(), notes);
     }
     FeatureMapping mapping = target.mapping();
     List<Integer> features =
@@ -45,6 +46,21 @@ final class ColumnChoice {
 
   Set<Integer> categorical() {
     return Set.copyOf(findAll(options.categorical(), "--categorical"));
+  }
+
+  /** Test rows often have no weights where the training rows, a sample, needed them. */
+  private int findWeight(String name, List<String> notes) {
+    if (!options.weightInherited()) {
+      return find(name, "--weight");
+    }
+    int column = place(name);
+    notes.add(
+        column < 0
+            ? "%s has no column %s, which weighted the training rows, so every row counts once."
+                .formatted(table.name(), Cells.quote(name))
+            : "Column %s weights the rows, as in training. %s counts each once."
+                .formatted(Cells.quote(name), Setting.NO_WEIGHT));
+    return column < 0 ? ColumnRoles.NONE : column;
   }
 
   /** Since y is as often a coordinate, it counts only if nothing else does. */

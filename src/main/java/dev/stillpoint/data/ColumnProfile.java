@@ -1,16 +1,23 @@
 package dev.stillpoint.data;
 
 import dev.stillpoint.model.Cells;
+import dev.stillpoint.model.Spellings;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What one column holds: enough to choose its encoding. Profiles of any ranges can be merged. */
+/**
+ * What one column holds, by weight: enough to choose its encoding. Profiles of any ranges can be
+ * merged.
+ */
 final class ColumnProfile implements Serializable {
   private static final long serialVersionUID = 1L;
 
@@ -36,37 +43,70 @@ final class ColumnProfile implements Serializable {
     ALL
   }
 
-  private final Collect collect;
+  /**
+   * How to profile a column.
+   *
+   * @param namedLikeId whether a value repeats only if it is in rows that differ. A row that is
+   *     there twice is one of weight 2, and has one id
+   * @param mergesSpellings whether spellings of a boolean or of a code are one value
+   */
+  record Plan(Collect collect, boolean namedLikeId, boolean mergesSpellings)
+      implements Serializable {
+    Plan collectingAll() {
+      return new Plan(Collect.ALL, namedLikeId, mergesSpellings);
+    }
+  }
+
+  /** The weight of a value's rows, and the hash of one of them. */
+  private static final class Occurrences implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final ExactSum weight = new ExactSum();
+    private final long row;
+
+    Occurrences(long row) {
+      this.row = row;
+    }
+  }
+
+  private final Plan plan;
   private final ExactSum sum = new ExactSum();
-  private HashMap<String, Long> counts = new HashMap<>();
-  private long gaps;
-  private long numbers;
-  private long lookalikes;
-  private long words;
+  private final ExactSum numbers = new ExactSum();
+  private final ExactSum lookalikes = new ExactSum();
+  private final ExactSum words = new ExactSum();
+  private final ExactSum gaps = new ExactSum();
+  private HashMap<String, Occurrences> values = new HashMap<>();
+  private long gapRows;
   private long size;
   private boolean repeated;
   private boolean forgotten;
+  private boolean onlyBooleans;
+  private boolean weighsTwice;
 
-  ColumnProfile(Collect collect) {
-    this.collect = collect;
+  ColumnProfile(Plan plan) {
+    this.plan = plan;
+    onlyBooleans = plan.mergesSpellings();
   }
 
-  void add(CellCursor row, int column) {
+  void add(CellCursor row, int column, long rowHash) {
     double number = row.number(column);
+    double weight = row.weight();
     if (!Double.isNaN(number)) {
-      numbers++;
-      sum.add(number);
-      if (collect == Collect.ALL || (collect == Collect.UNTIL_REPEATED && !repeated)) {
-        remember(Cells.category(row.cell(column)), 1);
+      numbers.add(weight);
+      sum.add(weight, number);
+      onlyBooleans &= number == 0 || number == 1;
+      if (plan.collect() == Collect.ALL
+          || (plan.collect() == Collect.UNTIL_REPEATED && !repeated)) {
+        remember(Cells.category(row.cell(column)), rowHash, weight);
       }
     } else if (Cells.isGap(row.cell(column))) {
-      gaps++;
+      gaps.add(weight);
+      gapRows++;
     } else {
       String text = Cells.category(row.cell(column));
-      boolean lookalike = looksLikeNumber(text);
-      lookalikes += lookalike ? 1 : 0;
-      words += lookalike ? 0 : 1;
-      remember(text, 1);
+      (looksLikeNumber(text) ? lookalikes : words).add(weight);
+      onlyBooleans = onlyBooleans && (values.containsKey(text) || Spellings.truth(text) != null);
+      remember(text, rowHash, weight);
     }
   }
 
@@ -77,25 +117,39 @@ final class ColumnProfile implements Serializable {
         && LOOKALIKE.matcher(text).matches();
   }
 
-  private void remember(String value, long times) {
-    if (forgotten) {
-      return;
+  private void remember(String value, long rowHash, double weight) {
+    weighsTwice |= weight >= 2;
+    if (!forgotten) {
+      weightOf(value, rowHash).add(weight);
     }
-    if (counts.merge(value, times, Long::sum) == times) {
+  }
+
+  /** Notes that the value is in this row, and returns the sum to add the row's weight to. */
+  private ExactSum weightOf(String value, long rowHash) {
+    Occurrences seen = values.get(value);
+    if (seen == null) {
+      seen = new Occurrences(rowHash);
+      values.put(value, seen);
       size += 1 + value.length() / CHARACTERS_PER_UNIT;
     } else {
-      repeated = true;
+      repeated |= !plan.namedLikeId() || seen.row != rowHash;
     }
+    return seen.weight;
   }
 
   void merge(ColumnProfile other) {
     sum.add(other.sum);
-    gaps += other.gaps;
-    numbers += other.numbers;
-    lookalikes += other.lookalikes;
-    words += other.words;
+    numbers.add(other.numbers);
+    lookalikes.add(other.lookalikes);
+    words.add(other.words);
+    gaps.add(other.gaps);
+    gapRows += other.gapRows;
     repeated |= other.repeated;
-    other.counts.forEach(this::remember);
+    onlyBooleans &= other.onlyBooleans;
+    weighsTwice |= other.weighsTwice;
+    if (!forgotten) {
+      other.values.forEach((value, seen) -> weightOf(value, seen.row).add(seen.weight));
+    }
     if (other.forgotten) {
       forget();
     }
@@ -104,7 +158,7 @@ final class ColumnProfile implements Serializable {
   /** Stops collecting values, to free their memory. */
   void forget() {
     forgotten = true;
-    counts = new HashMap<>();
+    values = new HashMap<>();
     size = 0;
   }
 
@@ -117,38 +171,62 @@ final class ColumnProfile implements Serializable {
     return size;
   }
 
-  long gaps() {
-    return gaps;
+  long gapRows() {
+    return gapRows;
   }
 
   boolean isEmpty() {
-    return numbers + lookalikes + words == 0;
+    return total(numbers, lookalikes, words) == 0;
   }
 
-  /** Whether it is marked as categories, or has more words than numbers. */
+  /**
+   * Whether it is marked as categories, has more words than numbers, or spells 0 or 1 as a word.
+   */
   boolean isText() {
-    return collect == Collect.ALL || words > numbers + lookalikes;
+    return plan.collect() == Collect.ALL
+        || total(words) > total(numbers, lookalikes)
+        || (onlyBooleans
+            && total(words) > 0
+            && Spellings.areFlags(
+                Stream.concat(values.keySet().stream(), Stream.of("0", "1")).toList()));
+  }
+
+  private static double total(ExactSum... parts) {
+    ExactSum total = new ExactSum();
+    Arrays.stream(parts).forEach(total::add);
+    return total.rounded();
+  }
+
+  boolean hasOnlyBooleans() {
+    return onlyBooleans;
   }
 
   /** Whether its words are all one, such as "-" or "None", among many different numbers. */
   boolean isNumbersWithPlaceholder() {
-    long others = counts.keySet().stream().filter(value -> !looksLikeNumber(value)).count();
-    return others == 1 && counts.size() - others > MOST_CODES;
+    long others = values.keySet().stream().filter(value -> !looksLikeNumber(value)).count();
+    return others == 1 && values.size() - others > MOST_CODES;
   }
 
   /** Whether it turned out to be text after some of its values were passed over as numbers. */
   boolean isIncomplete() {
-    return collect != Collect.ALL && isText() && numbers > 0;
+    return plan.collect() != Collect.ALL && isText() && total(numbers) > 0;
   }
 
-  /** Whether most rows have a value, and none of those collected came twice. */
-  boolean isDistinct() {
-    return !repeated && numbers + lookalikes + words > Math.max(1, gaps);
+  /**
+   * Whether most rows have a value, and none of those collected came twice.
+   *
+   * @param counted whether the weights are counts, so that a row of weight 2 repeats its value
+   */
+  boolean isDistinct(boolean counted) {
+    return !repeated
+        && !(counted && weighsTwice && !plan.namedLikeId())
+        && (forgotten || values.size() > 1)
+        && total(numbers, lookalikes, words) > total(gaps);
   }
 
   /** Whether every row holds the same text. */
   boolean isOneWord() {
-    return isText() && gaps == 0 && counts.size() == 1;
+    return isText() && gapRows == 0 && values.size() == 1;
   }
 
   boolean isRepeated() {
@@ -156,25 +234,32 @@ final class ColumnProfile implements Serializable {
   }
 
   double mean() {
-    return numbers == 0 ? 0 : sum.dividedBy(numbers);
+    return total(numbers) == 0 ? 0 : sum.dividedBy(numbers);
   }
 
   /** The number of different spellings, a gap's included. */
   int spellings() {
-    return counts.size() + (gaps > 0 && !counts.containsKey(Cells.GAP) ? 1 : 0);
+    return values.size() + (gapRows > 0 && !values.containsKey(Cells.GAP) ? 1 : 0);
   }
 
-  /** Unless exact, the commonest spelling stands for all that differ only in letter case. */
+  /**
+   * The spelling of most weight stands for all of its value: of a whole number, and unless exact,
+   * of a boolean and in any letter case.
+   */
   List<String> categories(boolean exact) {
-    Comparator<String> byCount =
-        Comparator.comparingLong(value -> counts.getOrDefault(value, gaps));
-    Stream<String> gap = gaps > 0 ? Stream.of(Cells.GAP) : Stream.empty();
-    return Stream.concat(counts.keySet().stream(), gap)
+    boolean flags = !exact && plan.mergesSpellings() && Spellings.areFlags(values.keySet());
+    UnaryOperator<String> respelled = flags ? Spellings::flag : Spellings::wholeCode;
+    Function<String, String> key = plan.mergesSpellings() ? respelled : Function.identity();
+    Comparator<String> byWeight =
+        Comparator.comparingDouble(
+            value -> total(values.containsKey(value) ? values.get(value).weight : gaps));
+    Stream<String> gap = gapRows > 0 ? Stream.of(Cells.GAP) : Stream.empty();
+    return Stream.concat(values.keySet().stream(), gap)
         .collect(
             Collectors.toMap(
-                value -> exact ? value : Cells.caseless(value),
+                exact ? key : key.andThen(Cells::caseless),
                 value -> value,
-                BinaryOperator.maxBy(byCount.thenComparing(Comparator.naturalOrder()))))
+                BinaryOperator.maxBy(byWeight.thenComparing(Comparator.naturalOrder()))))
         .values()
         .stream()
         .sorted()

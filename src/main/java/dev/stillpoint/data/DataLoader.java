@@ -46,7 +46,7 @@ public final class DataLoader {
       if (mapping.kind() == FeatureMapping.Kind.INDICES && mapping.firstIndex() == 0) {
         notes.add("The feature indices start at 0.");
       }
-      Labels labels = scan.classes().toLabels(scan.source(), options.positive(), notes);
+      Labels labels = scan.classes().toLabels(scan.source(), options, notes);
       return split(scan, coding(scan, labels, validation), validation, notes);
     }
   }

@@ -11,6 +11,8 @@ final class ExactSum implements Serializable {
   /** Terms this large could overflow a double, and are added exactly. */
   private static final double HUGE = 1e280;
 
+  private static final MathContext COMPARED = new MathContext(13);
+
   private double sum;
   private double error;
   private BigDecimal rest = BigDecimal.ZERO;
@@ -27,8 +29,34 @@ final class ExactSum implements Serializable {
     sum = total;
   }
 
+  /** Adds weight times term, with what their product rounds away. */
+  void add(double weight, double term) {
+    double product = weight * term;
+    if (weight == 1) {
+      add(term);
+    } else if (Double.isInfinite(product)) {
+      rest = rest.add(new BigDecimal(weight).multiply(new BigDecimal(term)));
+    } else {
+      add(product);
+      add(Math.fma(weight, term, -product));
+    }
+  }
+
   void add(ExactSum other) {
-    rest = rest.add(other.total());
+    if (error == 0 && other.error == 0 && other.rest.signum() == 0) {
+      add(other.sum); // As exact, and much cheaper for the many sums that are counts.
+    } else {
+      rest = rest.add(other.total());
+    }
+  }
+
+  /** The sum to 13 digits, so that weights which tie on paper, 0.1 + 0.2 and 0.3, tie here too. */
+  double rounded() {
+    return total().round(COMPARED).doubleValue();
+  }
+
+  double dividedBy(ExactSum other) {
+    return total().divide(other.total(), MathContext.DECIMAL128).doubleValue();
   }
 
   double dividedBy(long count) {

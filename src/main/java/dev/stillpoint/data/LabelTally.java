@@ -16,6 +16,7 @@ final class LabelTally {
   static final class Entry {
     final int number;
     final long hash;
+    final ExactSum weight = new ExactSum();
     private final Position first;
     private long rows;
 
@@ -48,7 +49,7 @@ final class LabelTally {
       entry = new Entry(entries.size(), Hashes.text(key), position.get());
       entries.put(label, entry);
       // This only stops the task. The driver sees every task's labels, and words the error.
-      if (classes.add(key) && classes.size() > Classes.limit(kind)) {
+      if (classes.add(key) && Classes.areTooMany(classes, kind)) {
         throw new InputException("there are too many classes.");
       }
     }
@@ -60,7 +61,10 @@ final class LabelTally {
   List<ChunkInfo.Spelling> drain() {
     List<ChunkInfo.Spelling> spellings =
         entries.entrySet().stream()
-            .map(e -> new ChunkInfo.Spelling(e.getKey(), e.getValue().first, e.getValue().rows))
+            .map(
+                e ->
+                    new ChunkInfo.Spelling(
+                        e.getKey(), e.getValue().first, e.getValue().rows, e.getValue().weight))
             .toList();
     entries.clear();
     return spellings;

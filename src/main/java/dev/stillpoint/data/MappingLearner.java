@@ -2,6 +2,7 @@ package dev.stillpoint.data;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.data.ColumnProfile.Collect;
+import dev.stillpoint.data.ColumnProfile.Plan;
 import dev.stillpoint.model.Cells;
 import dev.stillpoint.model.FeatureMapping;
 import dev.stillpoint.model.FeatureMapping.Column;
@@ -18,6 +19,7 @@ final class MappingLearner {
               + "|(row|user|customer|client|account|order|passenger|patient|employee|record)id"
               + "|unnamed: \\d+|\\(column \\d+\\)|__index_level_\\d+__)|.*[a-z](Id|ID)");
 
+  private final Weighing rows;
   private final Table table;
   private final ReadOptions options;
   private final List<String> names;
@@ -29,11 +31,13 @@ final class MappingLearner {
   private final List<String> ids = new ArrayList<>();
   private final List<String> filled = new ArrayList<>();
   private final List<String> repeatedIds = new ArrayList<>();
-  private final List<String> mixedCase = new ArrayList<>();
+  private final List<String> respelled = new ArrayList<>();
   private final List<String> texts = new ArrayList<>();
+  private final List<String> hashed = new ArrayList<>();
 
-  MappingLearner(Table table, ReadOptions options, Set<Integer> categorical) {
-    this.table = table;
+  MappingLearner(Weighing rows, ReadOptions options, Set<Integer> categorical) {
+    this.rows = rows;
+    table = rows.table();
     this.options = options;
     this.categorical = categorical;
     names = table.columns();
@@ -43,10 +47,11 @@ final class MappingLearner {
    * Profiles the candidate columns and encodes those that are of use. A fault in the rows is left
    * to the read that follows, which may find an earlier one, unless it leaves nothing to go on.
    */
-  FeatureMapping learn(List<Integer> candidates, List<String> notes) {
-    TableProfile profile = profile(candidates);
+  FeatureMapping learn(ColumnRoles roles, List<String> notes) {
+    List<Integer> candidates = roles.features();
+    TableProfile profile = profile(roles.label(), candidates);
     for (int c = 0; c < candidates.size(); c++) {
-      decide(candidates.get(c), profile.column(c));
+      decide(candidates.get(c), profile.column(c), profile.isCounted());
     }
     if (encoded.isEmpty()) {
       throw nothingToEncode(profile);
@@ -61,30 +66,32 @@ final class MappingLearner {
         repeatedIds);
     note(
         notes,
-        "Values that differ only in letter case count as one in %s. --categorical keeps them apart.",
-        mixedCase);
+        "Values that differ only in spelling or letter case count as one in %s. --categorical keeps words apart.",
+        respelled);
     note(
         notes, "Gaps are filled with the column's mean: %s. --missing error refuses them.", filled);
-    note(
-        notes,
-        options.hashBits() > 0
-            ? "Hashed into " + (1 << options.hashBits()) + " features: %s."
-            : "One feature for each value of %s.",
-        texts);
+    note(notes, "One feature for each value of %s.", texts);
+    note(notes, "Hashed into " + (1 << options.hashBits()) + " features: %s.", hashed);
     return FeatureMapping.table(encoded, options.hashBits());
   }
 
-  private TableProfile profile(List<Integer> candidates) {
-    List<Collect> collect = new ArrayList<>(candidates.stream().map(this::toCollect).toList());
-    TableProfile profile = TableProfile.of(table, candidates, collect, options.hashBits() > 0);
+  private TableProfile profile(int label, List<Integer> candidates) {
+    boolean hashing = options.hashBits() > 0;
+    List<Plan> plans = new ArrayList<>(candidates.stream().map(this::plan).toList());
+    TableProfile profile = TableProfile.of(rows, label, candidates, plans, hashing);
     boolean again = false;
     for (int c = 0; c < candidates.size(); c++) {
       if (profile.column(c).isIncomplete()) {
-        collect.set(c, Collect.ALL);
+        plans.set(c, plans.get(c).collectingAll());
         again = true;
       }
     }
-    return again ? TableProfile.of(table, candidates, collect, options.hashBits() > 0) : profile;
+    return again ? TableProfile.of(rows, label, candidates, plans, hashing) : profile;
+  }
+
+  private Plan plan(int column) {
+    boolean current = !options.formatOne();
+    return new Plan(toCollect(column), current && isNamedLikeId(column), current);
   }
 
   private Collect toCollect(int column) {
@@ -98,14 +105,14 @@ final class MappingLearner {
     return ID_NAME.matcher(names.get(column)).matches();
   }
 
-  private void decide(int column, ColumnProfile profile) {
+  private void decide(int column, ColumnProfile profile, boolean counted) {
     String name = names.get(column);
     boolean askedFor = !options.features().isEmpty() || categorical.contains(column);
     boolean text =
         categorical.contains(column) || (profile.isText() && !profile.isNumbersWithPlaceholder());
     if (profile.isEmpty()) {
       empty.add(Cells.quote(name));
-    } else if (!askedFor && profile.isDistinct() && (text || isNamedLikeId(column))) {
+    } else if (!askedFor && profile.isDistinct(counted) && (text || isNamedLikeId(column))) {
       ids.add(Cells.quote(name));
     } else if (!askedFor && profile.isOneWord()) {
       constant.add(Cells.quote(name));
@@ -116,15 +123,16 @@ final class MappingLearner {
       if (!askedFor && isNamedLikeId(column)) {
         repeatedIds.add(Cells.quote(name));
       }
-      if (profile.gaps() > 0) {
-        filled.add(Cells.quote(name) + " (" + Words.count(profile.gaps(), "gap") + ")");
+      if (profile.gapRows() > 0) {
+        filled.add(Cells.quote(name) + " (" + Words.count(profile.gapRows(), "gap") + ")");
       }
     }
   }
 
   private Column text(String name, ColumnProfile profile, boolean exact) {
-    if (options.hashBits() > 0) {
-      texts.add(Cells.quote(name));
+    // A hash has no list of values, by which a boolean could be known in another spelling.
+    if (options.hashBits() > 0 && (!profile.hasOnlyBooleans() || profile.isForgotten())) {
+      hashed.add(Cells.quote(name));
       return Column.hashed(name);
     }
     if (profile.isForgotten()) {
@@ -136,7 +144,7 @@ final class MappingLearner {
     List<String> categories = profile.categories(exact);
     texts.add(Cells.quote(name) + " (" + categories.size() + ")");
     if (categories.size() < profile.spellings()) {
-      mixedCase.add(Cells.quote(name));
+      respelled.add(Cells.quote(name));
     }
     return Column.categorical(name, categories);
   }
@@ -147,7 +155,9 @@ final class MappingLearner {
       return new InputException(table.locate(fault.position()) + ": " + fault.cause());
     }
     if (profile.rows() == 0) {
-      return InputFiles.noRows(table.name());
+      return rows.column() == ColumnRoles.NONE
+          ? InputFiles.noRows(table.name())
+          : Weighing.noRows(table.name());
     }
     return new InputException(
         "%s has no column left as a feature, among %s. Name some with --features."

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How to read data. Null, an empty list and 0 leave the choice to the reader.
  *
+ * @param weightInherited whether the weight column is a model's, which a file may lack
  * @param features the only columns to use
  * @param categorical columns whose numbers are codes
  * @param hashBits text columns are hashed into 2 to this power of features
@@ -21,6 +22,7 @@ public record ReadOptions(
     @Nullable Format format,
     @Nullable String label,
     @Nullable String weight,
+    boolean weightInherited,
     List<String> features,
     List<String> exclude,
     List<String> categorical,
@@ -62,6 +64,7 @@ public record ReadOptions(
     private @Nullable Format format;
     private @Nullable String label;
     private @Nullable String weight;
+    private boolean weightInherited;
     private List<String> features = List.of();
     private List<String> exclude = List.of();
     private List<String> categorical = List.of();
@@ -86,6 +89,11 @@ public record ReadOptions(
 
     public Builder weight(@Nullable String weight) {
       this.weight = weight;
+      return this;
+    }
+
+    public Builder weightInherited(boolean weightInherited) {
+      this.weightInherited = weightInherited;
       return this;
     }
 
@@ -139,6 +147,7 @@ public record ReadOptions(
           format,
           label,
           weight,
+          weightInherited,
           features,
           exclude,
           categorical,

@@ -80,17 +80,22 @@ final class Scan implements AutoCloseable {
   }
 
   private void number() {
+    Mismatches mismatches = new Mismatches();
     for (ChunkInfo info :
         infos().stream().sorted(Comparator.comparing(ChunkInfo::start)).toList()) {
       info.spellings().forEach(spelling -> report(classes.add(spelling)));
       report(info.fault());
+      mismatches.merge(info.mismatches());
       firstRows.put(info.start(), rows);
       hash += info.hash() * Hashes.power(rows);
       rows += info.rows();
     }
     if (rows == 0) {
-      throw InputFiles.noRows(source.name());
+      throw source.labelColumn() == null
+          ? InputFiles.noRows(source.name())
+          : Weighing.noRows(source.name());
     }
+    report(mismatches.fault());
   }
 
   private void report(@Nullable Fault fault) {

@@ -5,6 +5,8 @@ import dev.stillpoint.model.Cells;
 import dev.stillpoint.model.FeatureMapping;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.RowEncoder;
+import java.util.BitSet;
+import java.util.List;
 import java.util.Objects;
 import org.apache.spark.ml.linalg.Vector;
 
@@ -17,6 +19,13 @@ final class TableCursor implements RowCursor {
   private final boolean numericLabels;
   private final boolean refusesGaps;
   private final boolean learning;
+  private final boolean formatOne;
+
+  /** The mapping's columns of few categories. */
+  private final BitSet fewValues = new BitSet();
+
+  /** Those of them in which no category is a number. */
+  private final BitSet fewWords = new BitSet();
 
   /**
    * Reads under the target's mapping.
@@ -24,18 +33,22 @@ final class TableCursor implements RowCursor {
    * @param learning whether that was learnt from this table, so that other options would change it
    */
   TableCursor(
-      CellCursor cells,
-      ColumnRoles roles,
-      Target target,
-      ReadOptions.Missing missing,
-      boolean learning) {
+      CellCursor cells, ColumnRoles roles, Target target, ReadOptions options, boolean learning) {
     this.cells = cells;
     this.roles = roles;
     this.learning = learning;
     mapping = Objects.requireNonNull(target.mapping());
     encoder = mapping.encoder();
     numericLabels = target.labelKind() == Labels.Kind.NUMERIC;
-    refusesGaps = missing == ReadOptions.Missing.ERROR;
+    refusesGaps = options.missing() == ReadOptions.Missing.ERROR;
+    formatOne = options.formatOne();
+    for (int c = 0; !learning && !formatOne && c < mapping.columns().size(); c++) {
+      List<String> categories = mapping.columns().get(c).categories();
+      if (!categories.isEmpty() && categories.size() <= Mismatches.FEW_VALUES) {
+        fewValues.set(c);
+        fewWords.set(c, categories.stream().allMatch(value -> Double.isNaN(Cells.number(value))));
+      }
+    }
   }
 
   @Override
@@ -78,7 +91,7 @@ final class TableCursor implements RowCursor {
           vector, mapping.firstIndex(), sized ? mapping.size() : VectorCells.ANY_SIZE, builder);
     }
     if (!roles.keep().isEmpty()) {
-      builder.keep(roles.keep().stream().map(c -> Objects.toString(cells.cell(c), "")).toList());
+      builder.keep(roles.keep().stream().map(c -> Objects.toString(cells.cell(c), null)).toList());
     }
   }
 
@@ -103,7 +116,10 @@ final class TableCursor implements RowCursor {
           "column %s has no value. Fill it in, or leave out --missing error."
               .formatted(Cells.quote(roles.names().get(column))));
     }
-    int feature = encoder.feature(c, cell);
+    int feature = formatOne ? encoder.featureAsSpelled(c, cell) : encoder.feature(c, cell);
+    if (fewValues.get(c) && !gap) {
+      compare(c, column, feature >= 0, builder.mismatches());
+    }
     if (feature < 0) {
       builder.countUnseenCategory(roles.names().get(column), cell);
     } else if (mapping.columns().get(c).encoding() != FeatureMapping.Encoding.NUMBER) {
@@ -111,11 +127,58 @@ final class TableCursor implements RowCursor {
     } else if (gap) {
       builder.add(feature, mapping.columns().get(c).fill());
       builder.countFilledGap();
+    } else if (learning) {
+      builder.add(feature, number(column, " Or give the column to --categorical or --exclude."));
     } else {
-      builder.add(
-          feature,
-          number(column, learning ? " Or give the column to --categorical or --exclude." : ""));
+      builder.add(feature, numberOrFlag(c, column, builder.mismatches()));
     }
+  }
+
+  /** Gathers the evidence on whether a column of few categories is coded as in training. */
+  private void compare(int c, int column, boolean known, Mismatches mismatches) {
+    if (known) {
+      mismatches.known(c);
+    } else {
+      mismatches.unseen(c, Cells.category(cells.cell(column)), () -> foreign(c, column));
+    }
+    double number = fewWords.get(c) ? cells.number(column) : Double.NaN;
+    if (!Double.isNaN(number)) {
+      mismatches.number(c, number);
+      if (known) {
+        mismatches.converted(c, () -> noFlag(column));
+      }
+    }
+  }
+
+  private double numberOrFlag(int c, int column, Mismatches mismatches) {
+    double number = cells.number(column);
+    if (!Double.isNaN(number)) {
+      mismatches.number(c, number);
+      return number;
+    }
+    double flag = encoder.flagValue(c, cells.cell(column));
+    if (Double.isNaN(flag)) {
+      return number(column, "");
+    }
+    mismatches.converted(c, () -> noFlag(column));
+    return flag;
+  }
+
+  private Fault foreign(int c, int column) {
+    return new Fault(
+        position(),
+        "column %s holds %s, and in no row one of the model's values: %s. Spell them as in training, or if they are new, train again."
+            .formatted(
+                Cells.quote(roles.names().get(column)),
+                Cells.quote(cells.cell(column)),
+                Words.list(mapping.columns().get(c).categories())));
+  }
+
+  private Fault noFlag(int column) {
+    return new Fault(
+        position(),
+        "column %s holds %s, which cannot stand for true or false beside numbers other than 0 and 1. Spell the values as in training."
+            .formatted(Cells.quote(roles.names().get(column)), Cells.quote(cells.cell(column))));
   }
 
   private double number(int column, String otherWay) {

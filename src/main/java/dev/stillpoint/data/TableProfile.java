@@ -3,10 +3,14 @@ package dev.stillpoint.data;
 import com.esotericsoftware.kryo.DefaultSerializer;
 import com.esotericsoftware.kryo.serializers.JavaSerializer;
 import dev.stillpoint.InputException;
+import dev.stillpoint.data.ColumnProfile.Plan;
+import dev.stillpoint.spark.Jobs;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
@@ -19,35 +23,51 @@ final class TableProfile implements Serializable {
   private final ColumnProfile[] columns;
   private final boolean hashing;
   private long rows;
+  private boolean counted = true;
   private @Nullable Fault fault;
 
-  private TableProfile(List<ColumnProfile.Collect> collect, boolean hashing) {
-    this.columns = collect.stream().map(ColumnProfile::new).toArray(ColumnProfile[]::new);
+  private TableProfile(List<Plan> plans, boolean hashing) {
+    this.columns = plans.stream().map(ColumnProfile::new).toArray(ColumnProfile[]::new);
     this.hashing = hashing;
   }
 
-  /** Reads the given columns of the whole table. Each task stops at its first fault. */
+  /**
+   * Reads the given columns of the whole table. Each task stops at its first fault.
+   *
+   * @param label the label's column, which helps to tell rows apart
+   */
   static TableProfile of(
-      Table table, List<Integer> columns, List<ColumnProfile.Collect> collect, boolean hashing) {
+      Weighing table, int label, List<Integer> columns, List<Plan> plans, boolean hashing) {
     int[] places = columns.stream().mapToInt(Integer::intValue).toArray();
-    JavaRDD<CellCursor> cursors = table.cursors(Set.copyOf(columns));
+    Set<Integer> used = new HashSet<>(columns);
+    boolean hasIds = plans.stream().anyMatch(Plan::namedLikeId);
+    if (hasIds) {
+      used.add(label);
+    }
+    int[] hashed = hasIds ? used.stream().mapToInt(Integer::intValue).toArray() : new int[0];
+    JavaRDD<CellCursor> cursors = table.cursors(used);
     return Jobs.run(
         cursors.context(),
         () ->
             cursors
-                .map(cursor -> new TableProfile(collect, hashing).read(cursor, places))
+                .map(cursor -> new TableProfile(plans, hashing).read(cursor, places, hashed))
                 .treeAggregate(
-                    new TableProfile(collect, hashing), TableProfile::merge, TableProfile::merge));
+                    new TableProfile(plans, hashing), TableProfile::merge, TableProfile::merge));
   }
 
-  private TableProfile read(CellCursor cursor, int[] places) {
+  private TableProfile read(CellCursor cursor, int[] places, int[] hashed) {
     try {
       boolean withinLimit = true;
       while (withinLimit && cursor.advance()) {
+        long rowHash = 0;
+        for (int column : hashed) {
+          rowHash = Hashes.mix(rowHash + Objects.hashCode(cursor.cell(column)));
+        }
         for (int c = 0; c < places.length; c++) {
-          columns[c].add(cursor, places[c]);
+          columns[c].add(cursor, places[c], rowHash);
         }
         rows++;
+        counted &= cursor.weight() == Math.rint(cursor.weight());
         withinLimit = trim();
       }
     } catch (InputException e) {
@@ -61,6 +81,7 @@ final class TableProfile implements Serializable {
       columns[c].merge(other.columns[c]);
     }
     rows += other.rows;
+    counted &= other.counted;
     if (fault == null
         || (other.fault != null && other.fault.position().compareTo(fault.position()) < 0)) {
       fault = other.fault;
@@ -76,7 +97,7 @@ final class TableProfile implements Serializable {
   private boolean trim() {
     long size = 0;
     for (ColumnProfile column : columns) {
-      if (hashing && column.isRepeated() && !column.isForgotten()) {
+      if (hashing && column.isRepeated() && !column.hasOnlyBooleans() && !column.isForgotten()) {
         column.forget();
       }
       size += column.size();
@@ -98,6 +119,11 @@ final class TableProfile implements Serializable {
 
   long rows() {
     return rows;
+  }
+
+  /** Whether every weight is a whole number, and so a count of rows. */
+  boolean isCounted() {
+    return counted;
   }
 
   /** The first fault that stopped a task. */

@@ -18,19 +18,20 @@ final class TableSource {
     ColumnRoles roles = choice.roles(target, notes);
     List<String> names = roles.names();
     List<Integer> features = roles.features();
+    Weighing rows = new Weighing(table, options.formatOne() ? ColumnRoles.NONE : roles.weight());
     FeatureMapping mapping = target.mapping();
     if (mapping == null && table.vectorColumns().stream().anyMatch(features::contains)) {
-      mapping = vectorMapping(table, features.get(0));
+      mapping = vectorMapping(rows, features.get(0));
     } else if (mapping == null) {
-      mapping = new MappingLearner(table, options, choice.categorical()).learn(features, notes);
+      mapping = new MappingLearner(rows, options, choice.categorical()).learn(roles, notes);
       roles = roles.withFeatures(choice.featuresOf(mapping));
     }
     JavaRDD<Chunk> chunks =
         chunks(
-            table,
+            rows,
             roles,
             spark.broadcast(target.withMapping(mapping)),
-            options.missing(),
+            options,
             target.mapping() == null);
     String label = roles.label() == ColumnRoles.NONE ? null : names.get(roles.label());
     List<String> types = roles.keep().stream().map(table::typeOf).toList();
@@ -39,27 +40,25 @@ final class TableSource {
         .withFindings(table::findings);
   }
 
-  private static FeatureMapping vectorMapping(Table table, int column) {
+  private static FeatureMapping vectorMapping(Weighing rows, int column) {
     return VectorCells.mapping(
-        table.name(),
-        table
-            .cursors(Set.of(column))
+        rows.table().name(),
+        rows.cursors(Set.of(column))
             .filter(CellCursor::advance)
             .map(cursor -> VectorCells.sizeOf(cursor.cell(column))));
   }
 
   private static JavaRDD<Chunk> chunks(
-      Table table,
+      Weighing rows,
       ColumnRoles roles,
       Broadcast<Target> target,
-      ReadOptions.Missing missing,
+      ReadOptions options,
       boolean learning) {
-    return table
-        .cursors(roles.used())
+    return rows.cursors(roles.used())
         .flatMap(
             cells ->
                 new ChunkIterator(
-                    new TableCursor(cells, roles, target.value(), missing, learning),
+                    new TableCursor(cells, roles, target.value(), options, learning),
                     target.value()));
   }
 }

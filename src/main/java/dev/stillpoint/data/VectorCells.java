@@ -25,7 +25,7 @@ final class VectorCells {
   static FeatureMapping mapping(String name, JavaRDD<Integer> allSizes) {
     List<Integer> sizes = Jobs.run(allSizes.context(), () -> allSizes.take(1));
     if (sizes.isEmpty()) {
-      throw InputFiles.noRows(name);
+      throw Weighing.noRows(name);
     }
     if (sizes.get(0) == 0 || sizes.get(0) > Limits.INDEX) {
       throw new InputException(

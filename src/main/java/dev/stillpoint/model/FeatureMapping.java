@@ -115,7 +115,7 @@ public record FeatureMapping(
     };
   }
 
-  /** For each feature, the feature of the same name in another mapping, or -1. */
+  /** For each feature, the feature of the same name or meaning in another mapping, or -1. */
   public int[] featuresIn(FeatureMapping other) {
     if (kind != Kind.TABLE && other.kind != Kind.TABLE) {
       // A vector has no indices of its own, so it matches by position.
@@ -136,7 +136,29 @@ public record FeatureMapping(
         features[j] = hashBits == other.hashBits ? j - size + other.size : -1;
       }
     }
+    matchSpellings(other, features);
     return features;
+  }
+
+  /**
+   * Gives each feature without a namesake the one that its cells would set in the other mapping.
+   */
+  private void matchSpellings(FeatureMapping other, int[] features) {
+    RowEncoder encoder = other.encoder();
+    List<String> otherNames = other.columns.stream().map(Column::name).toList();
+    int j = 0;
+    for (Column column : columns) {
+      boolean number = column.encoding() == Encoding.NUMBER;
+      for (int i = 0; i < column.width(); i++, j++) {
+        int c = features[j] < 0 ? Cells.find(otherNames, column.name()) : -1;
+        if (c >= 0 && other.columns.get(c).encoding() != Encoding.HASHED) {
+          // A column of 0s and 1s corresponds to the category that is true.
+          String cell = number ? "true" : column.categories().get(i);
+          boolean both = number && other.columns.get(c).encoding() == Encoding.NUMBER;
+          features[j] = both || encoder.value(c, cell) == 1 ? encoder.feature(c, cell) : -1;
+        }
+      }
+    }
   }
 
   /** The first feature that is a hash bucket, or the size if there is none. */

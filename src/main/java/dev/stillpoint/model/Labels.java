@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,6 +68,25 @@ public record Labels(Kind kind, @Nullable String column, List<String> classes)
     for (int c = 0; c < classes.size(); c++) {
       codes.put(kind.key(classes.get(c)), kind == Kind.BINARY ? 2.0 * c - 1 : c);
     }
-    return label -> codes.getOrDefault(kind.key(label), Double.NaN);
+    Map<String, Double> flags = new HashMap<>();
+    if (Spellings.areFlags(codes.keySet())) {
+      codes.forEach((key, code) -> flags.merge(Spellings.flag(key), code, (a, b) -> Double.NaN));
+    }
+    return label -> {
+      String key = kind.key(label);
+      Double code = codes.get(key);
+      return code != null ? code : flags.getOrDefault(Spellings.flag(key), Double.NaN);
+    };
+  }
+
+  /** Whether the other labels have these classes in this order, in whatever spelling. */
+  public boolean sameClasses(Labels other) {
+    ToDoubleFunction<String> coder = coder();
+    return classes.size() == other.classes.size()
+        && IntStream.range(0, classes.size())
+            .allMatch(
+                c ->
+                    coder.applyAsDouble(other.classes.get(c))
+                        == coder.applyAsDouble(classes.get(c)));
   }
 }

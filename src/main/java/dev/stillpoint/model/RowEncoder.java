@@ -12,6 +12,8 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +24,25 @@ public final class RowEncoder {
   private final List<Map<String, Integer>> categories = new ArrayList<>();
 
   /** By column, and made only for one in which a value has no exact match. */
-  private final Map<Integer, Map<String, Integer>> caselessCategories = new ConcurrentHashMap<>();
+  private final Map<Integer, Respellings> respellings = new ConcurrentHashMap<>();
+
+  /** A column's features by what other spellings share with them; -1 where that leaves a doubt. */
+  private record Respellings(
+      Map<String, Integer> caseless, Map<String, Integer> codes, Map<String, Integer> flags) {
+    static Respellings of(Map<String, Integer> features) {
+      return new Respellings(
+          by(Cells::caseless, features),
+          by(Spellings::code, features),
+          Spellings.areFlags(features.keySet()) ? by(Spellings::flag, features) : Map.of());
+    }
+
+    private static Map<String, Integer> by(
+        UnaryOperator<String> key, Map<String, Integer> features) {
+      Map<String, Integer> byKey = new HashMap<>();
+      features.forEach((value, feature) -> byKey.merge(key.apply(value), feature, (a, b) -> -1));
+      return byKey;
+    }
+  }
 
   RowEncoder(FeatureMapping mapping) {
     this.mapping = mapping;
@@ -42,6 +62,17 @@ public final class RowEncoder {
 
   /** The feature that a cell of the mapping's column c sets; -1 for an unseen category. */
   public int feature(int c, @Nullable Object cell) {
+    int feature = featureAsSpelled(c, cell);
+    if (feature >= 0) {
+      return feature;
+    }
+    String value = Cells.category(cell);
+    Integer code = respellings(c).codes().get(Spellings.code(value));
+    return code != null ? code : respellings(c).flags().getOrDefault(Spellings.flag(value), -1);
+  }
+
+  /** As {@link #feature}, but a boolean or a code must have the spelling of its category. */
+  public int featureAsSpelled(int c, @Nullable Object cell) {
     Column column = mapping.columns().get(c);
     return switch (column.encoding()) {
       case NUMBER -> firstFeature[c];
@@ -55,18 +86,11 @@ public final class RowEncoder {
     Integer exact = categories.get(c).get(value);
     return exact != null
         ? exact
-        : caselessCategories
-            .computeIfAbsent(c, this::caseless)
-            .getOrDefault(Cells.caseless(value), -1);
+        : respellings(c).caseless().getOrDefault(Cells.caseless(value), -1);
   }
 
-  private Map<String, Integer> caseless(int c) {
-    Map<String, Integer> features = new HashMap<>();
-    categories
-        .get(c)
-        .forEach(
-            (value, feature) -> features.merge(Cells.caseless(value), feature, (one, other) -> -1));
-    return features;
+  private Respellings respellings(int c) {
+    return respellings.computeIfAbsent(c, column -> Respellings.of(categories.get(column)));
   }
 
   /** The value that a cell gives its feature; NaN if it should be a number and is not. */
@@ -75,7 +99,18 @@ public final class RowEncoder {
     if (column.encoding() != Encoding.NUMBER) {
       return 1;
     }
-    return Cells.isGap(cell) ? column.fill() : Cells.number(cell);
+    double number = Cells.isGap(cell) ? column.fill() : Cells.number(cell);
+    return Double.isNaN(number) ? flagValue(c, cell) : number;
+  }
+
+  /** 1 or 0 for a boolean in a column of numbers whose mean is that of 0s and 1s; else NaN. */
+  public double flagValue(int c, @Nullable Object cell) {
+    double mean = mapping.columns().get(c).fill();
+    Boolean truth = Spellings.truth(Cells.text(cell));
+    if (truth == null || mean < 0 || mean > 1) {
+      return Double.NaN;
+    }
+    return truth ? 1 : 0;
   }
 
   /** Stored models depend on this function: it must never change. */
@@ -96,7 +131,7 @@ public final class RowEncoder {
     SortedMap<Integer, Double> entries = new TreeMap<>();
     for (int c = 0; c < firstFeature.length; c++) {
       String name = mapping.columns().get(c).name();
-      Object cell = cells.get(cells.containsKey(name) ? name : spelling(name, cells));
+      Object cell = cell(name, cells);
       double value = value(c, cell);
       if (Double.isNaN(value)) {
         throw new InputException(
@@ -131,14 +166,26 @@ public final class RowEncoder {
     return row(entries);
   }
 
-  private static String spelling(String name, Map<String, ? extends @Nullable Object> cells) {
+  /** The names of the columns in which a row has a value that the training data did not. */
+  List<String> unseen(Map<String, ? extends @Nullable Object> cells) {
+    List<Column> columns = mapping.columns();
+    return IntStream.range(0, columns.size())
+        .filter(c -> feature(c, cell(columns.get(c).name(), cells)) < 0)
+        .mapToObj(c -> columns.get(c).name())
+        .toList();
+  }
+
+  private static @Nullable Object cell(String name, Map<String, ? extends @Nullable Object> cells) {
+    if (cells.containsKey(name)) {
+      return cells.get(name);
+    }
     List<String> names = new ArrayList<>(cells.keySet());
     int found = Cells.find(names, name);
     if (found < 0) {
       throw new InputException(
           "The row lacks column %s. For a gap, give it as null.".formatted(Cells.quote(name)));
     }
-    return names.get(found);
+    return cells.get(names.get(found));
   }
 
   private SparseRows row(SortedMap<Integer, Double> entries) {

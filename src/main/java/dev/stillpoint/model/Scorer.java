@@ -3,6 +3,7 @@ package dev.stillpoint.model;
 import dev.stillpoint.linalg.Rows;
 import dev.stillpoint.objective.Head;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +29,14 @@ public final class Scorer {
   /** Scores a row of a table, given as its cells by column name. A null cell is a gap. */
   public Prediction score(Map<String, ? extends @Nullable Object> cells) {
     return score(encoder.encode(cells), 0);
+  }
+
+  /**
+   * The columns whose value in this row the model does not know, and scores as zero. One row cannot
+   * tell a new value from another coding of the column, so that is for the caller to judge.
+   */
+  public List<String> unseenColumns(Map<String, ? extends @Nullable Object> cells) {
+    return encoder.unseen(cells);
   }
 
   /** Scores a row given as indices, written as in the training data, and their values. */

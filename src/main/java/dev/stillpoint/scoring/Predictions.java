@@ -25,6 +25,7 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.util.SerializableConfiguration;
+import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** Writes a row of predictions for each row of data, in the same order. */
@@ -110,7 +111,7 @@ public final class Predictions {
 
   private static Object[] cells(Scorer scorer, boolean numeric, ScoringBlock block, int row) {
     Prediction prediction = scorer.score(block.block().rows(), row);
-    List<Object> cells =
+    List<@Nullable Object> cells =
         new ArrayList<>(block.kept().isEmpty() ? List.of() : block.kept().get(row));
     cells.add(numeric ? prediction.score() : prediction.label());
     for (double probability : prediction.probabilities()) {

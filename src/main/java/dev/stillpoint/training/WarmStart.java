@@ -2,14 +2,12 @@ package dev.stillpoint.training;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.data.Dataset;
-import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Storage;
 import dev.stillpoint.objective.Architecture;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.List;
 import java.util.function.Consumer;
 import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
@@ -40,7 +38,9 @@ final class WarmStart {
     Architecture before = earlier.architecture();
     requireSame("hidden layers", before.hidden(), shape.hidden());
     requireSame("activation", Values.text(before.activation()), Values.text(shape.activation()));
-    requireSame("classes", classKeys(earlier.labels()), classKeys(data.labels()));
+    if (!earlier.labels().sameClasses(data.labels())) {
+      requireSame("classes", earlier.labels().classes(), data.labels().classes());
+    }
     requireSame("number of outputs", before.outputs(), shape.outputs());
     double[] x = new double[shape.size()];
     int[] sources = data.mapping().featuresIn(earlier.mapping());
@@ -64,10 +64,6 @@ final class WarmStart {
     System.arraycopy(
         earlier.parameters(), before.firstLayerSize(), x, shape.firstLayerSize(), tail);
     return x;
-  }
-
-  private static List<String> classKeys(Labels labels) {
-    return labels.classes().stream().map(labels.kind()::key).toList();
   }
 
   private static void requireSame(String what, Object before, Object now) {
