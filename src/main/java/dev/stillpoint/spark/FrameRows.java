@@ -1,6 +1,7 @@
 package dev.stillpoint.spark;
 
 import java.util.ArrayDeque;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
@@ -9,6 +10,7 @@ import org.apache.spark.Dependency;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.CatalystTypeConverters;
@@ -38,11 +40,12 @@ public record FrameRows(JavaRDD<Row> asComputed, JavaRDD<Row> ordered, boolean s
     if (!hasShuffle(computed)) {
       return new FrameRows(rows, rows, false);
     }
+    Column[] columns = Arrays.stream(frame.columns()).map(functions::col).toArray(Column[]::new);
     // A shuffle delivers its blocks in any order. Spark's sort spills, so a partition may be large.
     Dataset<Row> sorted =
         session
             .internalCreateDataFrame(computed, schema, false)
-            .sortWithinPartitions(functions.xxhash64(functions.col("*")));
+            .sortWithinPartitions(functions.xxhash64(columns));
     return new FrameRows(rows, external(sorted.queryExecution().toRdd(), schema), true);
   }
 
