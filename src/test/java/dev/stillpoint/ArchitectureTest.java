@@ -26,7 +26,14 @@ class ArchitectureTest {
           ".stationarity",
           ".model",
           ".spark",
-          ".data",
+          ".input",
+          ".input.files",
+          ".input.text",
+          ".input.libsvm",
+          ".input.table",
+          ".input.csv",
+          ".input.sql",
+          ".dataset",
           ".engine",
           ".scoring",
           ".report",
@@ -77,7 +84,12 @@ class ArchitectureTest {
         .resideInAPackage(ROOT + ".report")
         .should()
         .dependOnClassesThat()
-        .resideInAnyPackage(ROOT + ".parallel", ROOT + ".data", ROOT + ".engine", ROOT + ".scoring")
+        .resideInAnyPackage(
+            ROOT + ".parallel",
+            ROOT + ".input..",
+            ROOT + ".dataset",
+            ROOT + ".engine",
+            ROOT + ".scoring")
         .check(MAIN);
   }
 

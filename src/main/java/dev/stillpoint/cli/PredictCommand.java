@@ -1,6 +1,6 @@
 package dev.stillpoint.cli;
 
-import dev.stillpoint.data.ScoringData;
+import dev.stillpoint.dataset.ScoringData;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Threshold;
 import dev.stillpoint.report.Json;

@@ -1,9 +1,9 @@
 package dev.stillpoint.cli;
 
 import dev.stillpoint.InputException;
-import dev.stillpoint.data.DataLoader;
-import dev.stillpoint.data.ReadOptions;
-import dev.stillpoint.data.ScoringData;
+import dev.stillpoint.dataset.DataLoader;
+import dev.stillpoint.dataset.ScoringData;
+import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Model;

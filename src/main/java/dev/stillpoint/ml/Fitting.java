@@ -1,9 +1,9 @@
 package dev.stillpoint.ml;
 
 import dev.stillpoint.InputException;
-import dev.stillpoint.data.DataLoader;
-import dev.stillpoint.data.FrameColumns;
-import dev.stillpoint.data.TrainingData;
+import dev.stillpoint.dataset.DataLoader;
+import dev.stillpoint.dataset.TrainingData;
+import dev.stillpoint.input.sql.FrameColumns;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.objective.Loss;
 import dev.stillpoint.optim.Outcome;

@@ -1,6 +1,6 @@
 package dev.stillpoint.ml;
 
-import dev.stillpoint.data.Dataset;
+import dev.stillpoint.dataset.PackedDataset;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.spark.Jobs;
@@ -14,7 +14,7 @@ import org.apache.spark.api.java.JavaRDD;
  * @param bias a population variance over the unbiased one: 1 - 1/n if all weights are equal
  */
 record LabelMoments(double variance, double bias) {
-  static LabelMoments of(Dataset data) {
+  static LabelMoments of(PackedDataset data) {
     double weight = data.weight();
     double mean = sums(data, 0)[0] / weight;
     double[] around = sums(data, mean);
@@ -24,7 +24,7 @@ record LabelMoments(double variance, double bias) {
   }
 
   /** The sums of w (y - centre), of w (y - centre)^2 and of w^2, added in shard order. */
-  private static double[] sums(Dataset data, double centre) {
+  private static double[] sums(PackedDataset data, double centre) {
     double[] total = new double[3];
     JavaRDD<double[]> parts = data.shards().map(shard -> sums(shard, centre));
     for (double[] part : Jobs.run(parts.context(), parts::collect)) {

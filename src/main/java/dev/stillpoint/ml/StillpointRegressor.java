@@ -1,7 +1,7 @@
 package dev.stillpoint.ml;
 
-import dev.stillpoint.data.FrameColumns;
-import dev.stillpoint.data.TrainingData;
+import dev.stillpoint.dataset.TrainingData;
+import dev.stillpoint.input.sql.FrameColumns;
 import dev.stillpoint.objective.Loss;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.param.ParamMap;

@@ -1,6 +1,7 @@
 package dev.stillpoint.scoring;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
 import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Storage;
 import java.io.IOException;
@@ -68,7 +69,7 @@ public final class Destination implements AutoCloseable {
 
   private static InputException overlapping(String out, String input) {
     return new InputException(
-        "--out %s overlaps %s. Choose a path outside it.".formatted(out, input));
+        "%s %s overlaps %s. Choose a path outside it.".formatted(Setting.OUT, out, input));
   }
 
   public boolean isCsv() {
@@ -83,16 +84,22 @@ public final class Destination implements AutoCloseable {
       for (FileStatus entry : files.listStatus(path)) {
         if (entry.isDirectory() || !PARQUET_FILE.matcher(entry.getPath().getName()).matches()) {
           throw new InputException(
-              "%s is a folder that holds more than predictions, such as %s, so it is never replaced. Choose another --out."
-                  .formatted(shown(), entry.getPath().getName()));
+              "%s is a folder that holds more than predictions, such as %s, so it is never replaced. Choose another %s."
+                  .formatted(shown(), entry.getPath().getName(), Setting.OUT));
         }
       }
     } else if (files instanceof RawLocalFileSystem local && !local.pathToFile(path).isFile()) {
-      throw new InputException(shown() + " is not an ordinary file. Choose another --out.");
+      throw new InputException(
+          shown() + " is not an ordinary file. Choose another " + Setting.OUT + ".");
     }
     if (!overwrite) {
       throw new InputException(
-          shown() + " exists. Add --overwrite to replace it, or choose another --out.");
+          shown()
+              + " exists. Add "
+              + Setting.OVERWRITE
+              + " to replace it, or choose another "
+              + Setting.OUT
+              + ".");
     }
   }
 

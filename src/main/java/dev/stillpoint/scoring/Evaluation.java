@@ -1,7 +1,7 @@
 package dev.stillpoint.scoring;
 
 import dev.stillpoint.InputException;
-import dev.stillpoint.data.ScoringBlock;
+import dev.stillpoint.dataset.ScoringBlock;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.model.Metrics;
 import dev.stillpoint.model.Model;

@@ -1,6 +1,6 @@
 package dev.stillpoint.scoring;
 
-import dev.stillpoint.data.Glob;
+import dev.stillpoint.input.files.Glob;
 import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Storage;
 import java.io.IOException;

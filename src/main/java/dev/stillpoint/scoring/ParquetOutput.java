@@ -1,6 +1,6 @@
 package dev.stillpoint.scoring;
 
-import dev.stillpoint.data.ScoringData;
+import dev.stillpoint.dataset.ScoringData;
 import dev.stillpoint.model.Storage;
 import dev.stillpoint.spark.Jobs;
 import java.io.IOException;

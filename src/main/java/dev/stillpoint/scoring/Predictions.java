@@ -2,8 +2,9 @@ package dev.stillpoint.scoring;
 
 import dev.stillpoint.CsvOutput;
 import dev.stillpoint.InputException;
-import dev.stillpoint.data.ScoringBlock;
-import dev.stillpoint.data.ScoringData;
+import dev.stillpoint.Setting;
+import dev.stillpoint.dataset.ScoringBlock;
+import dev.stillpoint.dataset.ScoringData;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Prediction;
 import dev.stillpoint.model.Scorer;
@@ -89,8 +90,8 @@ public final class Predictions {
   private static void requireShared(Path folder, Configuration conf) throws IOException {
     if (!Storage.fileSystem(folder, conf).exists(folder)) {
       throw new InputException(
-          "The executors cannot see %s. Give --out a path on a file system that they share."
-              .formatted(folder.getParent()));
+          "The executors cannot see %s. Give %s a path on a file system that they share."
+              .formatted(folder.getParent(), Setting.OUT));
     }
   }
 

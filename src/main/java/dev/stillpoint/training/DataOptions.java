@@ -1,8 +1,8 @@
 package dev.stillpoint.training;
 
-import dev.stillpoint.data.Format;
-import dev.stillpoint.data.ReadOptions;
-import dev.stillpoint.data.Validation;
+import dev.stillpoint.dataset.Validation;
+import dev.stillpoint.input.Format;
+import dev.stillpoint.input.ReadOptions;
 import java.util.List;
 
 /** The options that say how to read DATA. */

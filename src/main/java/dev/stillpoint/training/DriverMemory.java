@@ -1,7 +1,7 @@
 package dev.stillpoint.training;
 
 import dev.stillpoint.InputException;
-import dev.stillpoint.data.Dataset;
+import dev.stillpoint.dataset.PackedDataset;
 import dev.stillpoint.linalg.ShardInfo;
 import dev.stillpoint.objective.Architecture;
 import java.util.Locale;
@@ -23,7 +23,7 @@ public final class DriverMemory {
    *
    * @param vectors how many arrays of the model's size are held at a time, by each replica
    */
-  public static void require(Architecture shape, Dataset data, long vectors, int replicas) {
+  public static void require(Architecture shape, PackedDataset data, long vectors, int replicas) {
     double parameters = (double) shape.features() * shape.margins();
     for (int layer = 1; layer <= shape.hidden().size(); layer++) {
       parameters += (double) shape.units(layer - 1) * shape.units(layer);

@@ -1,7 +1,7 @@
 package dev.stillpoint.training;
 
 import dev.stillpoint.InputException;
-import dev.stillpoint.data.Dataset;
+import dev.stillpoint.dataset.PackedDataset;
 import dev.stillpoint.objective.Activation;
 import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.optim.NetworkScales;
@@ -52,7 +52,7 @@ public final class NetworkOptions {
     }
   }
 
-  static Architecture architecture(Options options, Dataset data) {
+  static Architecture architecture(Options options, PackedDataset data) {
     return new Architecture(
         options.get(TrainOptions.LOSS),
         data.features(),

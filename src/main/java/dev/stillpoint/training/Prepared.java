@@ -11,9 +11,9 @@ import static dev.stillpoint.training.TrainOptions.PARTITIONS;
 import static dev.stillpoint.training.TrainOptions.PROJECT;
 import static dev.stillpoint.training.TrainOptions.STANDARDIZE;
 
-import dev.stillpoint.data.DataLoader;
-import dev.stillpoint.data.Dataset;
-import dev.stillpoint.data.TrainingData;
+import dev.stillpoint.dataset.DataLoader;
+import dev.stillpoint.dataset.PackedDataset;
+import dev.stillpoint.dataset.TrainingData;
 import dev.stillpoint.engine.CachedShards;
 import dev.stillpoint.engine.Engine;
 import dev.stillpoint.model.Model;
@@ -87,7 +87,7 @@ public final class Prepared implements AutoCloseable {
     this.data = data;
     this.ownsData = ownsData;
     this.notes = notes;
-    Dataset training = data.training();
+    PackedDataset training = data.training();
     dataSets(data).stream().flatMap(set -> set.notes().stream()).distinct().forEach(notes);
     Architecture architecture = NetworkOptions.architecture(given, training);
     Options resolved =
@@ -137,7 +137,7 @@ public final class Prepared implements AutoCloseable {
   }
 
   /** The training rows. */
-  public Dataset data() {
+  public PackedDataset data() {
     return data.training();
   }
 
@@ -258,12 +258,13 @@ public final class Prepared implements AutoCloseable {
     return options.find(penalty).orElse(0.0);
   }
 
-  private static List<Dataset> dataSets(TrainingData data) {
-    Dataset validation = data.validation();
+  private static List<PackedDataset> dataSets(TrainingData data) {
+    PackedDataset validation = data.validation();
     return validation == null ? List.of(data.training()) : List.of(data.training(), validation);
   }
 
-  private static Options withDefaultPenalty(Options given, Dataset data, Consumer<String> notes) {
+  private static Options withDefaultPenalty(
+      Options given, PackedDataset data, Consumer<String> notes) {
     if (given.has(L2) || given.has(L1) || given.has(NONCONVEX)) {
       return given;
     }

@@ -1,7 +1,7 @@
 package dev.stillpoint.training;
 
 import dev.stillpoint.InputException;
-import dev.stillpoint.data.Dataset;
+import dev.stillpoint.dataset.PackedDataset;
 import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Storage;
@@ -34,7 +34,7 @@ final class WarmStart {
 
   /** The earlier model's parameters in the new model's layout; what it lacks starts at 0. */
   static double[] parameters(
-      Model earlier, Architecture shape, Dataset data, Consumer<String> notes) {
+      Model earlier, Architecture shape, PackedDataset data, Consumer<String> notes) {
     Architecture before = earlier.architecture();
     requireSame("hidden layers", before.hidden(), shape.hidden());
     requireSame("activation", Values.text(before.activation()), Values.text(shape.activation()));

@@ -1,10 +1,10 @@
 package dev.stillpoint.bench;
 
-import dev.stillpoint.data.DataLoader;
-import dev.stillpoint.data.Dataset;
-import dev.stillpoint.data.ReadOptions;
-import dev.stillpoint.data.TrainingData;
-import dev.stillpoint.data.Validation;
+import dev.stillpoint.dataset.DataLoader;
+import dev.stillpoint.dataset.PackedDataset;
+import dev.stillpoint.dataset.TrainingData;
+import dev.stillpoint.dataset.Validation;
+import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.objective.Loss;
 import dev.stillpoint.optim.Optimizer;
 import dev.stillpoint.optim.Sgd;
@@ -31,7 +31,7 @@ final class Ours implements AutoCloseable {
     objective = Options.NONE.with(TrainOptions.L2, l2).with(TrainOptions.NO_INTERCEPT, true);
   }
 
-  Dataset data() {
+  PackedDataset data() {
     return data.training();
   }
 

@@ -7,13 +7,13 @@ import static org.junit.jupiter.api.Assertions.assertTimeout;
 
 import dev.stillpoint.ClusterException;
 import dev.stillpoint.InputException;
-import dev.stillpoint.data.DataLoader;
-import dev.stillpoint.data.Dataset;
-import dev.stillpoint.data.FrameColumns;
-import dev.stillpoint.data.ReadOptions;
-import dev.stillpoint.data.TrainingData;
-import dev.stillpoint.data.Validation;
+import dev.stillpoint.dataset.DataLoader;
+import dev.stillpoint.dataset.PackedDataset;
+import dev.stillpoint.dataset.TrainingData;
+import dev.stillpoint.dataset.Validation;
 import dev.stillpoint.engine.Engine.Choice;
+import dev.stillpoint.input.ReadOptions;
+import dev.stillpoint.input.sql.FrameColumns;
 import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.objective.Loss;
@@ -55,6 +55,7 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerBlockManagerAdded;
 import org.apache.spark.scheduler.SparkListenerTaskStart;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -185,7 +186,7 @@ class LostExecutorsIT {
           new Sabotage(Tripwire.IN_A_STEP, "KILL", false, marker).strike();
           return new ShardWorker(shard);
         };
-    try (Dataset data = load(path)) {
+    try (PackedDataset data = load(path)) {
       double[] before = fit(data, ShardWorker::new, Choice.RESIDENT, notes, 4);
       assertThat(fit(data, workers, Choice.JOBS, notes, 4)).isEqualTo(before);
     }
@@ -196,7 +197,7 @@ class LostExecutorsIT {
   @Tag("long")
   void rowsThatChangedBeforeTheLossAreRefused() throws IOException {
     String own = Fits.write(folder.resolve("data"), 3, 1000, 5, 20);
-    try (Dataset data = load(own)) {
+    try (PackedDataset data = load(own)) {
       for (int part = 0; part < 3; part++) {
         Path file = Path.of(own, "part-0000" + part);
         Files.writeString(file, Files.readString(file).replace(":0.5", ":0.6"));
@@ -210,7 +211,7 @@ class LostExecutorsIT {
 
   @Test
   void wideModelsAgreeOnBothEngines() throws IOException {
-    try (Dataset wide = load(Fits.write(folder, 4, 1000, 64, 1 << 18))) {
+    try (PackedDataset wide = load(Fits.write(folder, 4, 1000, 64, 1 << 18))) {
       assertThat(fit(wide, ShardWorker::new, Choice.JOBS, notes, 1))
           .hasSize((1 << 18) + 1)
           .isEqualTo(fit(wide, ShardWorker::new, Choice.RESIDENT, notes, 1));
@@ -318,7 +319,7 @@ class LostExecutorsIT {
     unsubscribe.run();
   }
 
-  private static TrainingData load(org.apache.spark.sql.Dataset<Row> frame) {
+  private static TrainingData load(Dataset<Row> frame) {
     return new DataLoader(spark, ReadOptions.builder().partitions(2).build())
         .load(
             frame,
@@ -342,19 +343,19 @@ class LostExecutorsIT {
     return folder.resolve("struck").toFile();
   }
 
-  private static Dataset load(String path) {
+  private static PackedDataset load(String path) {
     return new DataLoader(spark, ReadOptions.builder().partitions(4).build()).load(path, LOGISTIC);
   }
 
   private static double[] fit(
       String path, WorkerFactory workers, Choice choice, List<String> notes) {
-    try (Dataset data = load(path)) {
+    try (PackedDataset data = load(path)) {
       return fit(data, workers, choice, notes, 40);
     }
   }
 
   private static double[] fit(
-      Dataset data, WorkerFactory workers, Choice choice, List<String> notes, int steps) {
+      PackedDataset data, WorkerFactory workers, Choice choice, List<String> notes, int steps) {
     List<CachedShards> cached = List.of(new CachedShards(data.shards(), data.infos()));
     try (Engine engine = Engine.open(cached, workers, choice, notes::add)) {
       Architecture shape = Architecture.linear(LOGISTIC, data.features(), 1, true);

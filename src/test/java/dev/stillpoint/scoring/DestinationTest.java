@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -90,7 +91,7 @@ class DestinationTest {
     Path old = root.resolve("out/old.csv");
     Files.setPosixFilePermissions(old, PosixFilePermissions.fromString("rw-------"));
     assertThatThrownBy(() -> open("data", "out/old.csv", false))
-        .hasMessageContaining("Add --overwrite");
+        .hasMessageContaining("Add " + Setting.OVERWRITE);
     try (Destination destination = open("data", "out/old.csv", true)) {
       destination.replace(DestinationTest::write);
     }

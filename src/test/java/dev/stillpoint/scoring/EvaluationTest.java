@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.stillpoint.TestSpark;
-import dev.stillpoint.data.ScoringBlock;
+import dev.stillpoint.dataset.ScoringBlock;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.linalg.SparseRows;
 import dev.stillpoint.model.FeatureMapping;

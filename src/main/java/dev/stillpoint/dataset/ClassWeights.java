@@ -1,0 +1,61 @@
+package dev.stillpoint.dataset;
+
+import dev.stillpoint.input.ExactSum;
+import dev.stillpoint.input.RowChunk;
+import dev.stillpoint.model.Labels;
+import dev.stillpoint.spark.Jobs;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+import org.apache.spark.api.java.JavaPairRDD;
+import scala.Tuple2;
+
+/** How much each class weighs among the training rows. */
+final class ClassWeights {
+  private ClassWeights() {}
+
+  /** The sum of the weights of the selected rows, by class. */
+  static double[] totals(
+      JavaPairRDD<Long, RowChunk> chunks, Labels labels, RowSelection selection) {
+    ExactSum[] totals =
+        Jobs.run(
+            chunks.context(),
+            () ->
+                chunks
+                    .mapPartitions(
+                        part -> List.<ExactSum[]>of(sum(part, labels, selection)).iterator())
+                    .reduce(ClassWeights::merge));
+    return Arrays.stream(totals).mapToDouble(total -> total.dividedBy(1)).toArray();
+  }
+
+  /** The factors under which all classes that occur weigh the same, and the total is unchanged. */
+  static double[] balancing(double[] totals) {
+    double share = Arrays.stream(totals).filter(total -> total > 0).average().orElse(0);
+    return Arrays.stream(totals).map(total -> total > 0 ? share / total : 1).toArray();
+  }
+
+  private static ExactSum[] sum(
+      Iterator<Tuple2<Long, RowChunk>> chunks, Labels labels, RowSelection selection) {
+    ExactSum[] totals = new ExactSum[labels.classes().size()];
+    Arrays.setAll(totals, c -> new ExactSum());
+    ToDoubleFunction<String> coder = labels.coder();
+    chunks.forEachRemaining(
+        numbered -> {
+          double[] codes = numbered._2().codedLabels(coder);
+          for (int row = 0; row < codes.length; row++) {
+            if (selection.takes(numbered._1() + row)) {
+              totals[labels.classOf(codes[row])].add(numbered._2().block().weight(row));
+            }
+          }
+        });
+    return totals;
+  }
+
+  private static ExactSum[] merge(ExactSum[] totals, ExactSum[] others) {
+    for (int c = 0; c < totals.length; c++) {
+      totals[c].add(others[c]);
+    }
+    return totals;
+  }
+}

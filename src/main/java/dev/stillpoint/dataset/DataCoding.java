@@ -1,0 +1,28 @@
+package dev.stillpoint.dataset;
+
+import com.esotericsoftware.kryo.DefaultSerializer;
+import com.esotericsoftware.kryo.serializers.JavaSerializer;
+import dev.stillpoint.input.RowHash;
+import dev.stillpoint.model.FeatureMapping;
+import dev.stillpoint.model.Labels;
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * What a data set's numbers stand for.
+ *
+ * @param classFactors what each class's weights are multiplied by; empty to leave them alone
+ */
+@DefaultSerializer(JavaSerializer.class)
+record DataCoding(FeatureMapping mapping, Labels labels, List<Double> classFactors)
+    implements Serializable {
+
+  /** The same for the same names and classes, in every JVM. */
+  long hash() {
+    StringBuilder text = new StringBuilder();
+    text.append(mapping.kind()).append(mapping.size()).append('\n').append(mapping.firstIndex());
+    mapping.columns().forEach(column -> text.append(column.name()).append(column.categories()));
+    text.append(labels.kind()).append(labels.classes()).append(classFactors.isEmpty());
+    return RowHash.text(text.toString());
+  }
+}

@@ -1,0 +1,212 @@
+package dev.stillpoint.dataset;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
+import dev.stillpoint.input.Format;
+import dev.stillpoint.input.ReadOptions;
+import dev.stillpoint.input.ReadTarget;
+import dev.stillpoint.input.RowSource;
+import dev.stillpoint.input.csv.CsvTable;
+import dev.stillpoint.input.files.InputFiles;
+import dev.stillpoint.input.libsvm.LibsvmSource;
+import dev.stillpoint.input.sql.FrameColumns;
+import dev.stillpoint.input.sql.FrameSource;
+import dev.stillpoint.input.sql.ParquetTable;
+import dev.stillpoint.input.table.TableSource;
+import dev.stillpoint.input.text.FileOpener;
+import dev.stillpoint.input.text.FormatDetection;
+import dev.stillpoint.input.text.TextFiles;
+import dev.stillpoint.model.FeatureMapping;
+import dev.stillpoint.model.Labels;
+import dev.stillpoint.objective.Loss;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Loads files and DataFrames. A path is a file, a folder or a glob on any Hadoop file system. A
+ * fault in the input is an {@link InputException} that names its place, and leaves nothing cached.
+ */
+public final class DataLoader {
+  private final JavaSparkContext spark;
+  private final ReadOptions options;
+  private @Nullable DefaultPartitions cluster;
+
+  public DataLoader(JavaSparkContext spark, ReadOptions options) {
+    this.spark = spark;
+    this.options = options;
+  }
+
+  /** Loads rows to train on, and learns their features and classes. */
+  public PackedDataset load(String path, Loss loss) {
+    return load(path, loss, Validation.NONE).training();
+  }
+
+  /** Loads rows to train on and rows to validate on. */
+  public TrainingData load(String path, Loss loss, Validation validation) {
+    Labels.Kind kind = ReadTarget.labelKindOf(loss);
+    checkOptions(kind);
+    InputFiles input = list(path);
+    if (validation instanceof Validation.Files files) {
+      refuseOverlap(input, list(files.path()));
+    }
+    try (ParsedInput scan = scan(input, ReadTarget.learning(kind))) {
+      List<String> notes = new ArrayList<>(scan.source().notes());
+      FeatureMapping mapping = scan.mapping();
+      if (mapping.kind() == FeatureMapping.Kind.INDICES && mapping.firstIndex() == 0) {
+        notes.add("The feature indices start at 0.");
+      }
+      Labels labels = scan.classes().toLabels(scan.source(), options, notes);
+      return split(scan, coding(scan, labels, validation), validation, notes);
+    }
+  }
+
+  /**
+   * Loads a DataFrame, whose class c is the label c.
+   *
+   * @param loss null for two classes if the labels allow it, and otherwise more
+   */
+  public TrainingData load(
+      Dataset<Row> frame, FrameColumns columns, @Nullable Loss loss, Validation validation) {
+    Labels.Kind kind = loss == null ? null : ReadTarget.labelKindOf(loss);
+    Labels.Kind read = kind == Labels.Kind.NUMERIC ? kind : Labels.Kind.MULTICLASS;
+    checkOptions(read);
+    RowSource source = FrameSource.open(frame, columns, read);
+    try (ParsedInput scan = ParsedInput.of(source, ReadTarget.learning(read), cluster().slots())) {
+      Labels labels = FrameSource.labels(scan.classes(), columns, kind);
+      return split(scan, coding(scan, labels, validation), validation, List.of());
+    }
+  }
+
+  private PackedDataset loadUnder(String path, DataCoding coding) {
+    try (ParsedInput scan =
+        scan(list(path), ReadTarget.under(coding.mapping(), coding.labels(), List.of()))) {
+      return sharding(scan).dataset(coding, RowSelection.ALL, scan.notesUnderMapping());
+    }
+  }
+
+  /**
+   * Loads rows to score.
+   *
+   * @param labels null if the rows' labels and weights are not needed, and may be absent
+   * @param keep columns whose text is carried along
+   */
+  public ScoringData loadForScoring(
+      String path, FeatureMapping mapping, @Nullable Labels labels, List<String> keep) {
+    return new ScoringData(scan(list(path), ReadTarget.under(mapping, labels, keep)), labels);
+  }
+
+  private void checkOptions(Labels.Kind kind) {
+    if (options.positive() != null && kind != Labels.Kind.BINARY) {
+      throw new InputException(Setting.POSITIVE + " needs a loss for two classes. Leave it out.");
+    }
+    if (options.balanced() && kind == Labels.Kind.NUMERIC) {
+      throw new InputException(Setting.CLASS_WEIGHT + " needs a loss for classes. Leave it out.");
+    }
+  }
+
+  /** Validating on all of the data is plainly meant; on a part of it, hardly. */
+  private static void refuseOverlap(InputFiles training, InputFiles validation) {
+    if (!training.paths().equals(validation.paths())
+        && !Collections.disjoint(Set.copyOf(training.paths()), validation.paths())) {
+      throw new InputException(
+          "%s %s shares files with %s, so they would be trained on too. Move them apart."
+              .formatted(Setting.VALIDATION, validation.name(), training.name()));
+    }
+  }
+
+  private DefaultPartitions cluster() {
+    if (cluster == null) {
+      cluster = DefaultPartitions.of(spark);
+    }
+    return cluster;
+  }
+
+  private InputFiles list(String path) {
+    return InputFiles.list(path, spark.hadoopConfiguration());
+  }
+
+  private ParsedInput scan(InputFiles input, ReadTarget target) {
+    TextFiles files = new TextFiles(spark, input, new FileOpener(spark));
+    Format format = FormatDetection.of(input, files.storage(), options.format());
+    DefaultPartitions defaults = cluster();
+    int count = options.partitions() > 0 ? options.partitions() : defaults.countFor(input.bytes());
+    ParsedInput scan = ParsedInput.of(open(files, format, count, target), target, defaults.slots());
+    if (options.partitions() > 0
+        || scan.source().layout() != RowSource.Layout.FINAL
+        || defaults.fits(scan.bytes(), count)) {
+      return scan;
+    }
+    // The rows take much more room than their text. To read again, and not to cut what was read,
+    // gives the shards that the same count gives when a resumed run asks for it.
+    scan.close();
+    int more = defaults.countFor(scan.bytes());
+    return ParsedInput.of(open(files, format, more, target), target, defaults.slots());
+  }
+
+  private RowSource open(TextFiles files, Format format, int partitions, ReadTarget target) {
+    return switch (format) {
+      case LIBSVM -> LibsvmSource.open(files, partitions, options, target);
+      case CSV, TSV ->
+          TableSource.open(
+              spark,
+              new CsvTable(files, format, partitions, !options.formatOne()),
+              options,
+              target);
+      case PARQUET -> TableSource.open(spark, new ParquetTable(files.input()), options, target);
+    };
+  }
+
+  private Sharding sharding(ParsedInput scan) {
+    if (scan.source().layout() == RowSource.Layout.FINAL) {
+      return new Sharding(scan, scan.source().chunks().getNumPartitions());
+    }
+    int given = options.partitions();
+    return new Sharding(scan, given > 0 ? given : cluster().countFor(scan.bytes()));
+  }
+
+  private DataCoding coding(ParsedInput scan, Labels labels, Validation validation) {
+    RowSelection training = new RowSelection(validation, false);
+    List<Double> factors = List.of();
+    if (labels.kind() != Labels.Kind.NUMERIC && (options.balanced() || !training.takesAll())) {
+      double[] totals = ClassWeights.totals(scan.numbered(), labels, training);
+      if (Arrays.stream(totals).filter(total -> total > 0).count() < 2) {
+        throw new InputException(
+            scan.source().name()
+                + " has fewer than two classes in the rows left for training. Lower "
+                + Setting.VALIDATION
+                + ","
+                + " and check the labels and weights.");
+      }
+      if (options.balanced()) {
+        factors = Arrays.stream(ClassWeights.balancing(totals)).boxed().toList();
+      }
+    }
+    return new DataCoding(scan.mapping(), labels, factors);
+  }
+
+  private TrainingData split(
+      ParsedInput scan, DataCoding coding, Validation validation, List<String> notes) {
+    Sharding sharding = sharding(scan);
+    PackedDataset training = sharding.dataset(coding, new RowSelection(validation, false), notes);
+    try {
+      if (validation instanceof Validation.Fraction) {
+        return new TrainingData(
+            training, sharding.dataset(coding, new RowSelection(validation, true), List.of()));
+      }
+      scan.close();
+      return new TrainingData(
+          training,
+          validation instanceof Validation.Files files ? loadUnder(files.path(), coding) : null);
+    } catch (RuntimeException e) {
+      training.close();
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,107 @@
+package dev.stillpoint.dataset;
+
+import dev.stillpoint.linalg.Shard;
+import dev.stillpoint.linalg.ShardInfo;
+import dev.stillpoint.model.FeatureMapping;
+import dev.stillpoint.model.Labels;
+import dev.stillpoint.spark.Jobs;
+import java.util.List;
+import org.apache.spark.api.java.JavaRDD;
+import org.jspecify.annotations.Nullable;
+
+/** Rows, numbered by file name and position, packed and cached. */
+public final class PackedDataset implements AutoCloseable {
+  private final JavaRDD<PackedShard> cache;
+  private final JavaRDD<Shard> shards;
+  private final List<ShardInfo> infos;
+  private final DataCoding coding;
+  private final List<String> notes;
+  private final String fingerprint;
+  private @Nullable JavaRDD<?> storedCopy;
+
+  PackedDataset(
+      JavaRDD<PackedShard> cache,
+      List<ShardInfo> infos,
+      DataCoding coding,
+      List<String> notes,
+      String fingerprint) {
+    this.cache = cache;
+    this.shards = cache.map(PackedShard::shard);
+    this.infos = infos;
+    this.coding = coding;
+    this.notes = List.copyOf(notes);
+    this.fingerprint = fingerprint;
+  }
+
+  /**
+   * Exactly one shard in each partition, straight from the cache. A task that has to compute one
+   * again and finds other rows than before throws an {@link dev.stillpoint.InputException}.
+   */
+  public JavaRDD<Shard> shards() {
+    return shards;
+  }
+
+  /** The id under which Spark's storage reports list the shards. */
+  public int cacheId() {
+    return cache.id();
+  }
+
+  /** One for each shard. */
+  public List<ShardInfo> infos() {
+    return infos;
+  }
+
+  public FeatureMapping mapping() {
+    return coding.mapping();
+  }
+
+  public Labels labels() {
+    return coding.labels();
+  }
+
+  /** What the reader detected or decided, to be shown to the user once. */
+  public List<String> notes() {
+    return notes;
+  }
+
+  /** A hash of the rows, labels and weights that does not depend on the partitions. */
+  public String fingerprint() {
+    return fingerprint;
+  }
+
+  public long rows() {
+    return infos.stream().mapToLong(ShardInfo::rows).sum();
+  }
+
+  public int features() {
+    return mapping().size();
+  }
+
+  public int partitions() {
+    return infos.size();
+  }
+
+  /** The sum of the rows' weights. */
+  public double weight() {
+    return infos.stream().mapToDouble(ShardInfo::weight).sum();
+  }
+
+  /** The packed size. */
+  public long bytes() {
+    return infos.stream().mapToLong(ShardInfo::bytes).sum();
+  }
+
+  /** Keeps what lost shards are made from, until this is closed. */
+  void keep(JavaRDD<?> copy) {
+    storedCopy = copy;
+  }
+
+  /** Drops the cache. */
+  @Override
+  public void close() {
+    Jobs.release(cache);
+    if (storedCopy != null) {
+      Jobs.release(storedCopy);
+    }
+  }
+}

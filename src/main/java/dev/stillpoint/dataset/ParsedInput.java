@@ -1,0 +1,202 @@
+package dev.stillpoint.dataset;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.input.ChunkInfo;
+import dev.stillpoint.input.ClassCounts;
+import dev.stillpoint.input.CodingMismatches;
+import dev.stillpoint.input.InputFault;
+import dev.stillpoint.input.ReadTarget;
+import dev.stillpoint.input.RowChunk;
+import dev.stillpoint.input.RowHash;
+import dev.stillpoint.input.RowPosition;
+import dev.stillpoint.input.RowSource;
+import dev.stillpoint.model.FeatureMapping;
+import dev.stillpoint.spark.DeterminateRdd;
+import dev.stillpoint.spark.Jobs;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaPairRDD;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.storage.StorageLevel;
+import org.jspecify.annotations.Nullable;
+
+/** A source that has been parsed, found free of faults and cached. */
+final class ParsedInput implements AutoCloseable {
+  private static final int SMALLEST_WAVE = 16;
+
+  private final RowSource source;
+  private final ClassCounts classes;
+  private final List<List<ChunkInfo>> byPartition = new ArrayList<>();
+  private final Map<RowPosition, Long> firstRows = new HashMap<>();
+  private long rows;
+  private long hash;
+  private boolean handedOver;
+
+  private ParsedInput(RowSource source, ReadTarget target) {
+    this.source = source;
+    classes = new ClassCounts(target);
+  }
+
+  /** Reads the source on so many slots, and throws its first fault. */
+  static ParsedInput of(RowSource source, ReadTarget target, int slots) {
+    ParsedInput scan = new ParsedInput(source, target);
+    source
+        .chunks()
+        .persist(scan.keepsCopy() ? StorageLevel.DISK_ONLY_2() : StorageLevel.MEMORY_AND_DISK());
+    try {
+      scan.read(slots);
+      scan.number();
+      return scan;
+    } catch (RuntimeException e) {
+      scan.close();
+      throw e;
+    }
+  }
+
+  /** Only stored bytes are sure to give the rows of a shuffle again, so two executors keep them. */
+  private boolean keepsCopy() {
+    return source.layout() == RowSource.Layout.SHUFFLED && !source.chunks().context().isLocal();
+  }
+
+  /** Makes the first data set of this scan the owner of the stored copy, if there is one. */
+  void handCopyTo(PackedDataset dataset) {
+    if (keepsCopy() && !handedOver) {
+      handedOver = true;
+      dataset.keep(source.chunks());
+    }
+  }
+
+  /** Works in growing waves, so that an early fault in a huge input is reported early. */
+  private void read(int slots) {
+    JavaRDD<ChunkInfo> infos = source.chunks().map(RowChunk::info);
+    int count = infos.getNumPartitions();
+    int wave = Math.max(SMALLEST_WAVE, 4 * slots);
+    // A shuffle is read in one job, since Spark keeps its partitions consistent only within one.
+    boolean ordered =
+        source.layout() == RowSource.Layout.FINAL || source.layout() == RowSource.Layout.ORDERED;
+    while (byPartition.size() < count && infos().stream().allMatch(i -> i.fault() == null)) {
+      int end = ordered ? Math.min(count, wave + 4 * byPartition.size()) : count;
+      int[] partitions = IntStream.range(byPartition.size(), end).toArray();
+      byPartition.addAll(
+          List.of(Jobs.run(infos.context(), () -> infos.collectPartitions(partitions))));
+    }
+  }
+
+  private void number() {
+    CodingMismatches mismatches = new CodingMismatches();
+    for (ChunkInfo info :
+        infos().stream().sorted(Comparator.comparing(ChunkInfo::start)).toList()) {
+      info.spellings().forEach(spelling -> report(classes.add(spelling)));
+      report(info.fault());
+      mismatches.merge(info.mismatches());
+      firstRows.put(info.start(), rows);
+      hash += info.hash() * RowHash.power(rows);
+      rows += info.rows();
+    }
+    if (rows == 0) {
+      throw source.labelColumn() == null
+          ? RowSource.noRows(source.name())
+          : RowSource.noWeightedRows(source.name());
+    }
+    report(mismatches.fault());
+  }
+
+  private void report(@Nullable InputFault fault) {
+    if (fault != null) {
+      throw new InputException(source.locator().apply(fault.position()) + ": " + fault.cause());
+    }
+  }
+
+  private List<ChunkInfo> infos() {
+    return byPartition.stream().flatMap(List::stream).toList();
+  }
+
+  RowSource source() {
+    return source;
+  }
+
+  ClassCounts classes() {
+    return classes;
+  }
+
+  long rows() {
+    return rows;
+  }
+
+  long hash() {
+    return hash;
+  }
+
+  long[] rowsByPartition() {
+    return byPartition.stream()
+        .mapToLong(infos -> infos.stream().mapToLong(ChunkInfo::rows).sum())
+        .toArray();
+  }
+
+  /** The packed size. */
+  long bytes() {
+    return infos().stream().mapToLong(ChunkInfo::bytes).sum();
+  }
+
+  ChunkInfo.Counts counts() {
+    return infos().stream()
+        .map(ChunkInfo::counts)
+        .reduce(ChunkInfo.Counts.NONE, ChunkInfo.Counts::plus);
+  }
+
+  /** The source's notes, and warnings of what did not fit the mapping that it was read under. */
+  List<String> notesUnderMapping() {
+    List<String> notes = new ArrayList<>(source.notes());
+    counts().warnings().forEach(warning -> notes.add(source.name() + ": " + warning));
+    return notes;
+  }
+
+  FeatureMapping mapping() {
+    if (source.mapping() != null) {
+      return source.mapping();
+    }
+    int first = infos().stream().mapToInt(ChunkInfo::firstIndex).min().orElseThrow();
+    int largest = infos().stream().mapToInt(ChunkInfo::largestIndex).max().orElseThrow();
+    if (largest < 0) {
+      throw new InputException(
+          source.name() + " has no features. A LIBSVM row is a label, then index:value pairs.");
+    }
+    return FeatureMapping.indexed(first, largest - first + 1);
+  }
+
+  /** The chunks by the number of their first row. Computed again, they are checked against now. */
+  JavaPairRDD<Long, RowChunk> numbered() {
+    long[][] starts = new long[byPartition.size()][];
+    long[][] hashes = new long[byPartition.size()][];
+    for (int p = 0; p < starts.length; p++) {
+      starts[p] =
+          byPartition.get(p).stream().map(ChunkInfo::start).mapToLong(firstRows::get).toArray();
+      hashes[p] = byPartition.get(p).stream().mapToLong(UnchangedChunks::checksum).toArray();
+    }
+    JavaSparkContext spark = JavaSparkContext.fromSparkContext(source.chunks().context());
+    Broadcast<long[][][]> expected = spark.broadcast(new long[][][] {starts, hashes});
+    String name = source.name();
+    return JavaPairRDD.fromJavaRDD(
+        DeterminateRdd.of(
+            source
+                .chunks()
+                .mapPartitionsWithIndex(
+                    (p, chunks) ->
+                        new UnchangedChunks(
+                            name, chunks, expected.value()[0][p], expected.value()[1][p]),
+                    false)));
+  }
+
+  @Override
+  public void close() {
+    if (!handedOver) {
+      Jobs.release(source.chunks());
+    }
+  }
+}

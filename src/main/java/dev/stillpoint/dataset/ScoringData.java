@@ -1,0 +1,66 @@
+package dev.stillpoint.dataset;
+
+import dev.stillpoint.input.RowChunk;
+import dev.stillpoint.input.RowSource;
+import dev.stillpoint.linalg.Block;
+import dev.stillpoint.model.Labels;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+import org.apache.spark.api.java.JavaPairRDD;
+import org.apache.spark.api.java.JavaRDD;
+import org.jspecify.annotations.Nullable;
+
+/** Rows to score, cached and already checked for faults. */
+public final class ScoringData implements AutoCloseable {
+  private final ParsedInput scan;
+  private final JavaRDD<ScoringBlock> blocks;
+
+  ScoringData(ParsedInput scan, @Nullable Labels labels) {
+    this.scan = scan;
+    JavaPairRDD<Long, RowChunk> chunks = scan.numbered();
+    boolean scattered = scan.source().layout() == RowSource.Layout.SCATTERED;
+    Labels coding = labels == null ? Labels.numeric() : labels;
+    blocks = (scattered ? chunks.sortByKey() : chunks).values().map(c -> block(c, coding.coder()));
+  }
+
+  private static ScoringBlock block(RowChunk chunk, ToDoubleFunction<String> coder) {
+    Block read = chunk.block();
+    return new ScoringBlock(
+        new Block(read.rows(), chunk.codedLabels(coder), read.weights()), chunk.kept());
+  }
+
+  /** In row order, within and across partitions. */
+  public JavaRDD<ScoringBlock> blocks() {
+    return blocks;
+  }
+
+  public long rows() {
+    return scan.rows();
+  }
+
+  /** The SQL type that the text of each kept column stands for. */
+  public List<String> keptTypes() {
+    return scan.source().keptTypes();
+  }
+
+  /** How many values had an index that the model does not know. */
+  public long unknownValues() {
+    return scan.counts().unknownValues();
+  }
+
+  /** How many cells held a category that the model does not know. */
+  public long unseenCategories() {
+    return scan.counts().unseenCategories();
+  }
+
+  /** What the reader detected, and one warning for each kind of value it ignored or filled in. */
+  public List<String> notes() {
+    return scan.notesUnderMapping();
+  }
+
+  /** Drops the cache. */
+  @Override
+  public void close() {
+    scan.close();
+  }
+}

@@ -1,0 +1,125 @@
+package dev.stillpoint.dataset;
+
+import dev.stillpoint.input.RowBuffer;
+import dev.stillpoint.input.RowChunk;
+import dev.stillpoint.linalg.Block;
+import dev.stillpoint.linalg.Rows;
+import dev.stillpoint.linalg.Shard;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongPredicate;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
+import scala.Tuple2;
+
+/** Makes one shard from the chunks that hold its rows. */
+final class ShardPacker {
+  /** Up to so many features, a shard gains nothing by numbering its own columns. */
+  private static final int NARROW = 1 << 14;
+
+  private final List<Tuple2<Long, RowChunk>> chunks;
+  private final DataCoding coding;
+  private final ToDoubleFunction<String> coder;
+  private final LongPredicate takes;
+  private final RowBuffer buffer = new RowBuffer();
+  private final List<Block> blocks = new ArrayList<>();
+
+  /**
+   * Takes the chunks in order, each with the number of its first row.
+   *
+   * @param takes which of their rows belong to the shard
+   */
+  ShardPacker(List<Tuple2<Long, RowChunk>> chunks, DataCoding coding, LongPredicate takes) {
+    this.chunks = chunks;
+    this.coding = coding;
+    this.takes = takes;
+    coder = coding.labels().coder();
+  }
+
+  /**
+   * Packs the rows, and lets go of each chunk as it does.
+   *
+   * @param whole whether the chunks may serve as blocks, since all their rows are taken
+   */
+  PackedShard pack(long firstRow, boolean whole) {
+    HeldFeatures held = heldFeatures();
+    boolean share = whole && held == null && chunks.stream().allMatch(c -> shift(c._2()) == 0);
+    while (!chunks.isEmpty()) {
+      Tuple2<Long, RowChunk> numbered = chunks.remove(0);
+      Block coded = coded(numbered._2());
+      if (share) {
+        blocks.add(coded);
+      } else {
+        copy(coded, numbered._1(), shift(numbered._2()), held);
+      }
+    }
+    if (!buffer.isEmpty()) {
+      blocks.add(buffer.pack(0));
+    }
+    int width = held == null ? coding.mapping().size() : held.count();
+    return new PackedShard(
+        new Shard(firstRow, width, List.copyOf(blocks)), held == null ? null : held.compressed());
+  }
+
+  /** What turns a chunk's column into a feature. */
+  private int shift(RowChunk chunk) {
+    return chunk.info().firstIndex() - coding.mapping().firstIndex();
+  }
+
+  /** Null unless the shard holds under half of many features. */
+  private @Nullable HeldFeatures heldFeatures() {
+    int features = coding.mapping().size();
+    if (features <= NARROW) {
+      return null;
+    }
+    long[] words = new long[(features + 63) / 64];
+    int[] count = {0};
+    for (Tuple2<Long, RowChunk> numbered : chunks) {
+      Rows rows = numbered._2().block().rows();
+      int shift = shift(numbered._2());
+      Rows.EntryConsumer mark =
+          (column, value) -> {
+            int feature = column + shift;
+            count[0] += (int) (~words[feature >>> 6] >>> feature) & 1;
+            words[feature >>> 6] |= 1L << feature;
+          };
+      for (int row = 0; row < rows.count(); row++) {
+        if (takes.test(numbered._1() + row)) {
+          rows.forEach(row, mark);
+        }
+      }
+      if (count[0] >= features / 2) {
+        return null;
+      }
+    }
+    return new HeldFeatures(words);
+  }
+
+  private Block coded(RowChunk chunk) {
+    double[] labels = chunk.codedLabels(coder);
+    double[] weights = chunk.block().weights();
+    if (!coding.classFactors().isEmpty()) {
+      weights = new double[labels.length];
+      for (int row = 0; row < labels.length; row++) {
+        double factor = coding.classFactors().get(coding.labels().classOf(labels[row]));
+        weights[row] = factor * chunk.block().weight(row);
+      }
+    }
+    return new Block(chunk.block().rows(), labels, weights);
+  }
+
+  private void copy(Block block, long firstRow, int shift, @Nullable HeldFeatures held) {
+    Rows.EntryConsumer add =
+        (column, value) ->
+            buffer.add(held == null ? column + shift : held.columnOf(column + shift), value);
+    for (int row = 0; row < block.rows().count(); row++) {
+      if (takes.test(firstRow + row)) {
+        block.rows().forEach(row, add);
+        buffer.endRow(block.labels()[row], block.weight(row));
+        if (buffer.isFull()) {
+          blocks.add(buffer.pack(0));
+        }
+      }
+    }
+  }
+}

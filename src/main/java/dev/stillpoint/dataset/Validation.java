@@ -1,0 +1,42 @@
+package dev.stillpoint.dataset;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
+import dev.stillpoint.model.Cells;
+import dev.stillpoint.sampling.Hash;
+import java.io.Serializable;
+
+/** Where the validation rows come from. */
+public sealed interface Validation extends Serializable {
+  Validation NONE = new None();
+
+  /** There are none. */
+  record None() implements Validation {}
+
+  /** Files of their own, read under the training data's features and labels. */
+  record Files(String path) implements Validation {}
+
+  /** A share of the training rows, drawn by row number and so the same for any partitioning. */
+  record Fraction(double share, long seed) implements Validation {
+    /** Keeps these draws apart from the batches that the same seed gives. */
+    private static final long STREAM = Long.MIN_VALUE;
+
+    /** Refuses a share that leaves either part empty. */
+    public Fraction {
+      if (!(share > 0 && share < 1)) {
+        throw new InputException(
+            Setting.VALIDATION + " takes a path, or a fraction between 0 and 1 such as 0.1.");
+      }
+    }
+
+    boolean holdsOut(long row) {
+      return Hash.uniform(Hash.at(seed, STREAM), row) < share;
+    }
+  }
+
+  /** A fraction if the text is a number, else a path. */
+  static Validation parse(String text, long seed) {
+    double share = Cells.number(text);
+    return Double.isNaN(share) ? new Files(text) : new Fraction(share, seed);
+  }
+}

@@ -1,0 +1,172 @@
+package dev.stillpoint.input;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
+import dev.stillpoint.linalg.Block;
+import dev.stillpoint.model.Cells;
+import dev.stillpoint.model.FeatureMapping;
+import dev.stillpoint.model.Labels;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Takes rows from a reader of any format, checks and hashes them, and makes chunks of them. */
+public final class ChunkBuilder {
+  private static final int KEPT_CHARACTERS = 2_000_000;
+
+  private final RowBuffer buffer = new RowBuffer();
+  private final LabelTally tally;
+  private final Labels.@Nullable Kind labelKind;
+  private final @Nullable FeatureMapping mapping;
+
+  private double label = Double.NaN;
+  private LabelTally.@Nullable Entry spelling;
+  private double weight = 1;
+  private long rowHash;
+
+  private List<List<@Nullable String>> kept = new ArrayList<>();
+  private long keptCharacters;
+  private long hash;
+  private long power = 1;
+  private boolean hasIndexZero;
+  private int largestIndex = -1;
+  private long unknownValues;
+  private long rowsBelowFirstIndex;
+  private long unseenCategories;
+  private String firstUnseen = "";
+  private long filledGaps;
+  private CodingMismatches mismatches = new CodingMismatches();
+
+  ChunkBuilder(ReadTarget target, Supplier<RowPosition> position) {
+    tally = new LabelTally(position);
+    labelKind = target.labelKind();
+    mapping = target.mapping();
+  }
+
+  /** Sets the open row's label from its text, if labels are read at all. */
+  public void label(String text) {
+    if (labelKind == Labels.Kind.NUMERIC) {
+      if (Double.isNaN(Cells.number(text))) {
+        throw Cells.isGap(text)
+            ? LabelTally.missingLabel()
+            : new InputException(
+                "the label %s is not a finite number. Correct it, or for classes use"
+                        .formatted(Cells.quote(text))
+                    + " "
+                    + Setting.LOSS
+                    + " logistic or "
+                    + Setting.LOSS
+                    + " softmax.");
+      }
+      label(Cells.number(text));
+    } else if (labelKind != null) {
+      spelling = tally.count(text, labelKind);
+      label = spelling.number;
+      rowHash += spelling.hash;
+    }
+  }
+
+  /** Sets the open row's regression target. */
+  public void label(double target) {
+    label = target;
+    rowHash += RowHash.entry(-1, target);
+  }
+
+  public void weight(@Nullable Object cell) {
+    weight = Cells.number(cell);
+    if (!(weight >= 0)) {
+      throw new InputException(
+          "the weight is %s. Make it a finite number, 0 or more."
+              .formatted(Cells.isGap(cell) ? "missing" : Cells.quote(cell)));
+    }
+  }
+
+  /** Adds a finite value to the open row, under its index as the input wrote it. */
+  public void add(int index, double value) {
+    buffer.add(index, value);
+  }
+
+  public void keep(List<@Nullable String> cells) {
+    kept.add(cells);
+    for (String cell : cells) {
+      keptCharacters += (cell == null ? 0 : cell.length()) + 32;
+      rowHash = RowHash.mix(rowHash) + (cell == null ? 1 : RowHash.text(cell));
+    }
+  }
+
+  public void countUnseenCategory(String column, @Nullable Object cell) {
+    if (unseenCategories++ == 0) {
+      firstUnseen = Cells.quote(Cells.category(cell)) + " in column " + Cells.quote(column);
+    }
+  }
+
+  public void countFilledGap() {
+    filledGaps++;
+  }
+
+  public CodingMismatches mismatches() {
+    return mismatches;
+  }
+
+  public void endRow() {
+    if (spelling != null) {
+      spelling.weight.add(weight);
+    }
+    buffer.sortRow(mapping != null && mapping.hashBits() > 0);
+    if (mapping != null) {
+      int first = mapping.firstIndex();
+      rowsBelowFirstIndex += buffer.lowestIndex() < first ? 1 : 0;
+      unknownValues += buffer.clipRow(first, first + mapping.size() - 1);
+    }
+    hasIndexZero |= buffer.lowestIndex() == 0;
+    largestIndex = Math.max(largestIndex, buffer.highestIndex());
+    rowHash += buffer.endRow(label, weight);
+    hash += power * RowHash.mix(rowHash + RowHash.entry(-2, weight));
+    power *= RowHash.BASE;
+    rowHash = 0;
+  }
+
+  public boolean isFull() {
+    return buffer.isFull() || keptCharacters >= KEPT_CHARACTERS;
+  }
+
+  /** Takes out the closed rows. */
+  RowChunk build(RowPosition start, @Nullable InputFault fault) {
+    // Most files count from 1. If another chunk proves otherwise, this one is packed again.
+    int firstIndex = mapping != null ? mapping.firstIndex() : hasIndexZero ? 0 : 1;
+    Block block = buffer.pack(firstIndex);
+    var counts =
+        new ChunkInfo.Counts(
+            unknownValues, rowsBelowFirstIndex, unseenCategories, firstUnseen, filledGaps);
+    var info =
+        new ChunkInfo(
+            start,
+            block.rows().count(),
+            block.bytes(),
+            hash,
+            firstIndex,
+            largestIndex,
+            tally.drain(),
+            counts,
+            mismatches,
+            fault);
+    RowChunk chunk = new RowChunk(block, kept, info);
+    clear();
+    return chunk;
+  }
+
+  private void clear() {
+    kept = new ArrayList<>();
+    keptCharacters = 0;
+    hash = 0;
+    power = 1;
+    hasIndexZero = false;
+    largestIndex = -1;
+    unknownValues = 0;
+    rowsBelowFirstIndex = 0;
+    unseenCategories = 0;
+    filledGaps = 0;
+    mismatches = new CodingMismatches();
+  }
+}

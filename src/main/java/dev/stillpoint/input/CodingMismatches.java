@@ -1,0 +1,88 @@
+package dev.stillpoint.input;
+
+import java.io.Serializable;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.TreeMap;
+import java.util.function.BinaryOperator;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the columns that a file codes otherwise than the model's training data did. No one cell
+ * shows that, so the evidence of all rows is merged. Columns go by their place in the mapping.
+ */
+public final class CodingMismatches implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  /** A column with more categories than this, such as dates, may well have only new ones later. */
+  public static final int FEW_VALUES = 20;
+
+  /** One unseen value in fewer cells than this may simply be new, as in a file of one row. */
+  private static final int TELLING_CELLS = 10;
+
+  private static final Comparator<InputFault> IN_ROW_ORDER =
+      Comparator.comparing(InputFault::position);
+
+  private record Unseen(InputFault first, String value, long cells, boolean varied)
+      implements Serializable {
+    Unseen plus(Unseen other) {
+      return new Unseen(
+          BinaryOperator.minBy(IN_ROW_ORDER).apply(first, other.first),
+          value,
+          cells + other.cells,
+          varied || other.varied || !value.equals(other.value));
+    }
+  }
+
+  private final BitSet known = new BitSet();
+  private final TreeMap<Integer, Unseen> unseen = new TreeMap<>();
+  private final BitSet otherNumbers = new BitSet();
+  private final TreeMap<Integer, InputFault> converted = new TreeMap<>();
+
+  /** A column of few categories has one that the model knows. */
+  public void known(int column) {
+    known.set(column);
+  }
+
+  /** A column of few categories has another value. The fault counts if it has no known one. */
+  public void unseen(int column, String value, Supplier<InputFault> fault) {
+    Unseen before = unseen.get(column);
+    InputFault first = before == null ? fault.get() : before.first();
+    unseen.merge(column, new Unseen(first, value, 1, false), Unseen::plus);
+  }
+
+  /** A column has this number. */
+  public void number(int column, double value) {
+    if (value != 0 && value != 1) {
+      otherNumbers.set(column);
+    }
+  }
+
+  /** A word was taken for 0 or 1, or the reverse. The fault counts if there are other numbers. */
+  public void converted(int column, Supplier<InputFault> fault) {
+    converted.computeIfAbsent(column, c -> fault.get());
+  }
+
+  public void merge(CodingMismatches other) {
+    known.or(other.known);
+    otherNumbers.or(other.otherNumbers);
+    other.unseen.forEach((column, cells) -> unseen.merge(column, cells, Unseen::plus));
+    other.converted.forEach(
+        (column, fault) -> converted.merge(column, fault, BinaryOperator.minBy(IN_ROW_ORDER)));
+  }
+
+  /** The first fault that counts. */
+  public @Nullable InputFault fault() {
+    Stream<InputFault> foreign =
+        unseen.entrySet().stream()
+            .filter(column -> !known.get(column.getKey()))
+            .map(column -> column.getValue())
+            .filter(cells -> cells.varied() || cells.cells() >= TELLING_CELLS)
+            .map(Unseen::first);
+    Stream<InputFault> misread =
+        converted.keySet().stream().filter(otherNumbers::get).map(converted::get);
+    return Stream.concat(foreign, misread).min(IN_ROW_ORDER).orElse(null);
+  }
+}

@@ -1,0 +1,165 @@
+package dev.stillpoint.input;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to read data. Null, an empty list and 0 leave the choice to the reader.
+ *
+ * @param weightInherited whether the weight column is a model's, which a file may lack
+ * @param features the only columns to use
+ * @param categorical columns whose numbers are codes
+ * @param hashBits text columns are hashed into 2 to this power of features
+ * @param positive the label of the positive class
+ * @param balanced whether rows are weighted so that every class weighs the same in total
+ * @param formatOne whether to learn as a run with a checkpoint of format 1 did, so that it resumes
+ *     on the data it began with: rows of weight 0 are kept, rows are counted and not weighed, and
+ *     spellings of a value stay apart
+ */
+public record ReadOptions(
+    @Nullable Format format,
+    @Nullable String label,
+    @Nullable String weight,
+    boolean weightInherited,
+    List<String> features,
+    List<String> exclude,
+    List<String> categorical,
+    int hashBits,
+    Missing missing,
+    @Nullable String positive,
+    boolean balanced,
+    int partitions,
+    boolean formatOne)
+    implements Serializable {
+  public static final ReadOptions DEFAULTS = builder().build();
+
+  /** What to do with a gap in a feature's column. */
+  public enum Missing {
+    /** Among numbers, fill in their mean; in text, make it a value of its own. */
+    MEAN,
+    ERROR
+  }
+
+  /** Refuses numbers that are out of range. */
+  public ReadOptions {
+    features = List.copyOf(features);
+    exclude = List.copyOf(exclude);
+    categorical = List.copyOf(categorical);
+    if (hashBits < 0 || hashBits > InputLimits.HASH_BITS) {
+      throw new InputException(
+          Setting.HASH_BITS + " must be from 1 to " + InputLimits.HASH_BITS + ".");
+    }
+    if (partitions < 0 || partitions > InputLimits.PARTITIONS) {
+      throw new InputException(
+          Setting.PARTITIONS + " must be from 1 to " + InputLimits.PARTITIONS + ".");
+    }
+  }
+
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** Sets options by name. */
+  public static final class Builder {
+    private @Nullable Format format;
+    private @Nullable String label;
+    private @Nullable String weight;
+    private boolean weightInherited;
+    private List<String> features = List.of();
+    private List<String> exclude = List.of();
+    private List<String> categorical = List.of();
+    private int hashBits;
+    private Missing missing = Missing.MEAN;
+    private @Nullable String positive;
+    private boolean balanced;
+    private int partitions;
+    private boolean formatOne;
+
+    private Builder() {}
+
+    public Builder format(@Nullable Format format) {
+      this.format = format;
+      return this;
+    }
+
+    public Builder label(@Nullable String label) {
+      this.label = label;
+      return this;
+    }
+
+    public Builder weight(@Nullable String weight) {
+      this.weight = weight;
+      return this;
+    }
+
+    public Builder weightInherited(boolean weightInherited) {
+      this.weightInherited = weightInherited;
+      return this;
+    }
+
+    public Builder features(List<String> features) {
+      this.features = features;
+      return this;
+    }
+
+    public Builder exclude(List<String> exclude) {
+      this.exclude = exclude;
+      return this;
+    }
+
+    public Builder categorical(List<String> categorical) {
+      this.categorical = categorical;
+      return this;
+    }
+
+    public Builder hashBits(int hashBits) {
+      this.hashBits = hashBits;
+      return this;
+    }
+
+    public Builder missing(Missing missing) {
+      this.missing = missing;
+      return this;
+    }
+
+    public Builder positive(@Nullable String positive) {
+      this.positive = positive;
+      return this;
+    }
+
+    public Builder balanced(boolean balanced) {
+      this.balanced = balanced;
+      return this;
+    }
+
+    public Builder partitions(int partitions) {
+      this.partitions = partitions;
+      return this;
+    }
+
+    public Builder formatOne(boolean formatOne) {
+      this.formatOne = formatOne;
+      return this;
+    }
+
+    public ReadOptions build() {
+      return new ReadOptions(
+          format,
+          label,
+          weight,
+          weightInherited,
+          features,
+          exclude,
+          categorical,
+          hashBits,
+          missing,
+          positive,
+          balanced,
+          partitions,
+          formatOne);
+    }
+  }
+}

@@ -1,0 +1,178 @@
+package dev.stillpoint.input;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.linalg.Block;
+import dev.stillpoint.linalg.DenseRows;
+import dev.stillpoint.linalg.Rows;
+import dev.stillpoint.linalg.SparseRows;
+import java.util.Arrays;
+
+/** Collects rows entry by entry, and packs them into blocks of exact size. */
+public final class RowBuffer {
+  /** Keeps a block's arrays just under 2 and 4 MiB, where they fill whole regions of G1. */
+  private static final int BLOCK_ENTRIES = 510_000;
+
+  private static final int BLOCK_ROWS = 60_000;
+
+  private int[] start = new int[65];
+  private double[] labels = new double[64];
+  private double[] weights = new double[64];
+  private int[] column = new int[1024];
+  private double[] value = new double[1024];
+  private int rows;
+  private int size;
+  private int width;
+  private boolean allOnes = true;
+
+  public boolean isEmpty() {
+    return rows == 0;
+  }
+
+  public boolean isFull() {
+    return start[rows] >= BLOCK_ENTRIES || rows >= BLOCK_ROWS;
+  }
+
+  /** Adds an entry to the open row. */
+  public void add(int index, double entry) {
+    if (size == column.length) {
+      column = Arrays.copyOf(column, 2 * size);
+      value = Arrays.copyOf(value, 2 * size);
+    }
+    column[size] = index;
+    value[size++] = entry;
+  }
+
+  /** Sorts the open row. An index that it holds twice is added up if that is allowed. */
+  void sortRow(boolean addDuplicates) {
+    int from = start[rows];
+    int gaps = 0;
+    for (int e = from + 1; e < size; e++) {
+      gaps |= column[e] - column[e - 1] - 1;
+    }
+    if (gaps < 0) {
+      sort(from, addDuplicates);
+    }
+  }
+
+  private void sort(int from, boolean addDuplicates) {
+    long[] order = new long[size - from];
+    double[] values = Arrays.copyOfRange(value, from, size);
+    Arrays.setAll(order, e -> (long) column[from + e] << 32 | e);
+    Arrays.sort(order);
+    size = from;
+    for (long key : order) {
+      int index = (int) (key >> 32);
+      if (size == from || column[size - 1] != index) {
+        add(index, values[(int) key]);
+      } else if (addDuplicates) {
+        value[size - 1] += values[(int) key];
+      } else {
+        throw new InputException("duplicate index " + index + ". Give each index once in a row.");
+      }
+    }
+  }
+
+  /** Drops the sorted open row's indices outside a range, and counts their values but for zeros. */
+  int clipRow(int lowest, int highest) {
+    if (lowestIndex() >= lowest && highestIndex() <= highest) {
+      return 0;
+    }
+    int end = size;
+    int dropped = 0;
+    size = start[rows];
+    for (int e = size; e < end; e++) {
+      if (column[e] >= lowest && column[e] <= highest) {
+        add(column[e], value[e]);
+      } else if (value[e] != 0) {
+        dropped++;
+      }
+    }
+    return dropped;
+  }
+
+  /** The sorted open row's first index, or the largest int if it has none. */
+  int lowestIndex() {
+    return size == start[rows] ? Integer.MAX_VALUE : column[start[rows]];
+  }
+
+  /** The sorted open row's last index, or -1. */
+  int highestIndex() {
+    return size == start[rows] ? -1 : column[size - 1];
+  }
+
+  /** Closes the open row, whose indices ascend, and drops its zeros. Returns its hash. */
+  public long endRow(double label, double weight) {
+    int[] columns = column;
+    double[] values = value;
+    int end = size;
+    int kept = start[rows];
+    long unlikeOne = 0;
+    long hash = 0;
+    for (int e = kept; e < end; e++) {
+      double entry = values[e];
+      if (entry != 0) {
+        unlikeOne |= Double.doubleToRawLongBits(entry) ^ Double.doubleToRawLongBits(1);
+        hash += RowHash.entry(columns[e], entry);
+        columns[kept] = columns[e];
+        values[kept++] = entry;
+      }
+    }
+    allOnes &= unlikeOne == 0;
+    size = kept;
+    width = size == 0 ? 0 : Math.max(width, column[size - 1] + 1);
+    if (rows == labels.length) {
+      start = Arrays.copyOf(start, 2 * rows + 1);
+      labels = Arrays.copyOf(labels, 2 * rows);
+      weights = Arrays.copyOf(weights, 2 * rows);
+    }
+    labels[rows] = label;
+    weights[rows++] = weight;
+    start[rows] = size;
+    return hash;
+  }
+
+  /** Takes out the closed rows, with firstIndex as column 0, in the smaller of the two layouts. */
+  public Block pack(int firstIndex) {
+    int columns = width - firstIndex;
+    long sparseBytes = (allOnes ? 4L : 12L) * start[rows] + 4L * rows;
+    boolean dense = columns > 0 && 8L * rows * columns <= sparseBytes;
+    Block block =
+        new Block(
+            dense ? dense(firstIndex, columns) : sparse(firstIndex),
+            Arrays.copyOf(labels, rows),
+            Arrays.stream(weights, 0, rows).allMatch(weight -> weight == 1)
+                ? null
+                : Arrays.copyOf(weights, rows));
+    rows = 0;
+    size = 0;
+    width = 0;
+    allOnes = true;
+    return block;
+  }
+
+  private Rows dense(int firstIndex, int columns) {
+    double[] values = new double[rows * columns];
+    for (int row = 0; row < rows; row++) {
+      int at = row * columns - firstIndex;
+      for (int e = start[row]; e < start[row + 1]; e++) {
+        values[at + column[e]] = value[e];
+      }
+    }
+    DenseRows packed = new DenseRows(rows, columns, values);
+    if (isFull()) {
+      packed.warmUp();
+    }
+    return packed;
+  }
+
+  private Rows sparse(int firstIndex) {
+    int[] columns = new int[start[rows]];
+    for (int e = 0; e < columns.length; e++) {
+      columns[e] = column[e] - firstIndex;
+    }
+    return new SparseRows(
+        Arrays.copyOf(start, rows + 1),
+        columns,
+        allOnes ? null : Arrays.copyOf(value, columns.length));
+  }
+}

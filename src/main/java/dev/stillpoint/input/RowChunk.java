@@ -1,0 +1,33 @@
+package dev.stillpoint.input;
+
+import com.esotericsoftware.kryo.DefaultSerializer;
+import com.esotericsoftware.kryo.serializers.JavaSerializer;
+import dev.stillpoint.linalg.Block;
+import java.io.Serializable;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Consecutive rows as one task read them, before the whole input's classes and indices are known.
+ *
+ * @param block a class label is its place in the info's spellings
+ * @param kept for each row, the text of the columns to keep; empty if there are none
+ */
+@DefaultSerializer(JavaSerializer.class)
+public record RowChunk(Block block, List<List<@Nullable String>> kept, ChunkInfo info)
+    implements Serializable {
+  /** The rows' labels as a loss takes them. */
+  public double[] codedLabels(ToDoubleFunction<String> coder) {
+    if (info.spellings().isEmpty()) {
+      return block.labels();
+    }
+    double[] codes =
+        info.spellings().stream().map(ChunkInfo.Spelling::text).mapToDouble(coder).toArray();
+    double[] labels = new double[info.rows()];
+    for (int row = 0; row < labels.length; row++) {
+      labels[row] = codes[(int) block.labels()[row]];
+    }
+    return labels;
+  }
+}

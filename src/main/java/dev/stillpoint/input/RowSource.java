@@ -1,0 +1,77 @@
+package dev.stillpoint.input;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.model.FeatureMapping;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaRDD;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An input, ready to be parsed.
+ *
+ * @param name what messages call it
+ * @param chunks not yet computed
+ * @param mapping null if it follows from the indices that the chunks hold
+ * @param keptTypes the SQL type of each column that is carried along
+ * @param locator names a position for a message: the file and the line or row
+ * @param findings notes that are known only once the chunks have been computed
+ */
+public record RowSource(
+    String name,
+    JavaRDD<RowChunk> chunks,
+    Layout layout,
+    @Nullable FeatureMapping mapping,
+    @Nullable String labelColumn,
+    List<String> keptTypes,
+    List<String> notes,
+    Function<RowPosition, String> locator,
+    Supplier<List<String>> findings) {
+
+  public RowSource(
+      String name,
+      JavaRDD<RowChunk> chunks,
+      Layout layout,
+      @Nullable FeatureMapping mapping,
+      @Nullable String labelColumn,
+      List<String> keptTypes,
+      List<String> notes,
+      Function<RowPosition, String> locator) {
+    this(name, chunks, layout, mapping, labelColumn, keptTypes, notes, locator, List::of);
+  }
+
+  public RowSource withFindings(Supplier<List<String>> found) {
+    return new RowSource(
+        name, chunks, layout, mapping, labelColumn, keptTypes, notes, locator, found);
+  }
+
+  public static InputException noRows(String name) {
+    return new InputException(name + " has no rows. Check the path, and the export that wrote it.");
+  }
+
+  /** For an input from which rows of weight 0 may have been dropped. */
+  public static InputException noWeightedRows(String name) {
+    return new InputException(
+        name + " has no rows, or only rows of weight 0. Check the export that wrote it.");
+  }
+
+  /** The notes, and the findings so far. */
+  @Override
+  public List<String> notes() {
+    return Stream.concat(notes.stream(), findings.get().stream()).toList();
+  }
+
+  /** How the chunks' partitions relate to the order of the rows. */
+  public enum Layout {
+    /** In order, and cut into the partitions that were asked for. */
+    FINAL,
+    /** In order. */
+    ORDERED,
+    /** In no order, but each chunk knows its place. */
+    SCATTERED,
+    /** Out of a shuffle. If one is computed again, rows may move or differ in their last bits. */
+    SHUFFLED
+  }
+}

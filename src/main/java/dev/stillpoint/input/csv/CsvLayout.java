@@ -1,0 +1,42 @@
+package dev.stillpoint.input.csv;
+
+import com.esotericsoftware.kryo.DefaultSerializer;
+import com.esotericsoftware.kryo.serializers.JavaSerializer;
+import dev.stillpoint.model.Cells;
+import java.io.Serializable;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * How one file writes its table.
+ *
+ * @param widest the most fields that a row may have, if those past the header's are empty
+ * @param titleEnd the offset at which the lines above the header end; 0 if all are empty
+ * @param dataStart the offset after the header
+ */
+@DefaultSerializer(JavaSerializer.class)
+record CsvLayout(
+    char separator,
+    boolean decimalComma,
+    List<String> columns,
+    int widest,
+    long titleEnd,
+    long dataStart)
+    implements Serializable {
+
+  /** Gives the unnamed columns names, by their place. */
+  static List<String> names(List<String> header) {
+    return IntStream.range(0, header.size())
+        .mapToObj(c -> header.get(c).isBlank() ? "(column " + (c + 1) + ")" : header.get(c).strip())
+        .toList();
+  }
+
+  /** The cell's value, or NaN. The other decimal mark is refused, since it may mark thousands. */
+  double number(String cell) {
+    String text = cell.replace('\u2212', '-');
+    if (!decimalComma) {
+      return Cells.number(text);
+    }
+    return text.indexOf('.') >= 0 ? Double.NaN : Cells.number(text.replace(',', '.'));
+  }
+}

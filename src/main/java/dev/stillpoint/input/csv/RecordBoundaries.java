@@ -1,0 +1,91 @@
+package dev.stillpoint.input.csv;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.input.files.ByteRange;
+import dev.stillpoint.input.text.FileOpener;
+import dev.stillpoint.input.text.Lines;
+import dev.stillpoint.input.text.TextFiles;
+import dev.stillpoint.spark.Jobs;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.broadcast.Broadcast;
+
+/**
+ * Moves the cuts in delimited files out of quoted fields. A task cannot know whether its piece
+ * starts inside one, so it follows the quotes for both cases, and the driver chains the answers.
+ */
+final class RecordBoundaries {
+  // The places in a piece's answer. The first two hold 1 if it ends in quotes.
+  private static final int FROM_OUTSIDE = 0;
+  private static final int FROM_INSIDE = 1;
+  private static final int FIRST_RECORD_FROM_INSIDE = 2;
+
+  private RecordBoundaries() {}
+
+  /** The same plan, with every piece starting at a record. Some pieces may become empty. */
+  static List<List<ByteRange>> align(
+      TextFiles files, List<List<ByteRange>> plan, Broadcast<CsvLayout[]> layouts) {
+    List<ByteRange> pieces = new ArrayList<>(plan.stream().flatMap(List::stream).toList());
+    if (pieces.stream().allMatch(piece -> piece.start() == 0)) {
+      return plan;
+    }
+    FileOpener storage = files.storage();
+    List<long[]> answers =
+        Jobs.run(
+            files.spark().sc(),
+            () ->
+                files
+                    .tasks(plan)
+                    .flatMap(List::iterator)
+                    .map(piece -> follow(storage, piece, layouts.value()[piece.file()]))
+                    .collect());
+    moveCuts(pieces, answers);
+    List<List<ByteRange>> aligned = new ArrayList<>();
+    int next = 0;
+    for (List<ByteRange> task : plan) {
+      aligned.add(new ArrayList<>(pieces.subList(next, next + task.size())));
+      next += task.size();
+    }
+    return aligned;
+  }
+
+  private static void moveCuts(List<ByteRange> pieces, List<long[]> answers) {
+    boolean[] inside = new boolean[pieces.size()];
+    for (int i = 1; i < inside.length; i++) {
+      long before = answers.get(i - 1)[inside[i - 1] ? FROM_INSIDE : FROM_OUTSIDE];
+      inside[i] = pieces.get(i).start() > 0 && before == 1;
+    }
+    for (int i = inside.length - 1; i > 0; i--) {
+      if (inside[i]) {
+        ByteRange piece = pieces.get(i);
+        long cut = Math.min(answers.get(i)[FIRST_RECORD_FROM_INSIDE], piece.end());
+        pieces.set(i, piece.between(cut, piece.end()));
+        pieces.set(i - 1, pieces.get(i - 1).between(pieces.get(i - 1).start(), cut));
+      }
+    }
+  }
+
+  private static long[] follow(FileOpener storage, ByteRange piece, CsvLayout layout) {
+    if (piece.end() == ByteRange.END) {
+      return new long[] {0, 0, ByteRange.END};
+    }
+    boolean fromOutside = false;
+    boolean fromInside = true;
+    long firstRecord = ByteRange.END;
+    try (Lines lines = storage.lines(List.of(piece))) {
+      while (lines.advance()) {
+        if (lines.offset() >= layout.dataStart()) {
+          boolean agreed = fromOutside == fromInside;
+          fromOutside = CsvRecords.endsInQuotes(lines, layout.separator(), fromOutside);
+          fromInside =
+              agreed ? fromOutside : CsvRecords.endsInQuotes(lines, layout.separator(), fromInside);
+          firstRecord = fromInside ? firstRecord : Math.min(firstRecord, lines.nextOffset());
+        }
+      }
+    } catch (InputException e) {
+      // The read that follows meets the same fault, and reports it in its turn.
+      return new long[] {0, 0, ByteRange.END};
+    }
+    return new long[] {fromOutside ? 1 : 0, fromInside ? 1 : 0, firstRecord};
+  }
+}

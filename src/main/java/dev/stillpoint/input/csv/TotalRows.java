@@ -1,0 +1,187 @@
+package dev.stillpoint.input.csv;
+
+import dev.stillpoint.input.RowPosition;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.IntPredicate;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the totals that a spreadsheet has under its rows, while the file is read. It holds the
+ * latest rows back and sums the others, so that at the end it can tell totals by their numbers.
+ */
+final class TotalRows {
+  private static final int MOST_TOTALS = 8;
+
+  /** A word in one of so many rows just above is a value of its column. */
+  private static final int NEIGHBOURS = 24;
+
+  private static final double CHANCE_IF_NAMED = 1e-4;
+  private static final double CHANCE_IF_UNNAMED = 1e-6;
+  private static final String SUMS = "(sub)?total[es]?|sums?|summe|gesamt|all";
+  private static final Pattern SUM = word(SUMS);
+  private static final Pattern SUM_OR_MEAN = word(SUMS + "|averages?|avg|means?");
+
+  private final CsvLayout layout;
+  private final Consumer<CsvRow> data;
+  private final ColumnSum[] columns;
+  private final Deque<CsvRow> held = new ArrayDeque<>();
+  private final Deque<CsvRow> neighbours = new ArrayDeque<>();
+
+  /**
+   * How a file ends.
+   *
+   * @param totals the rows that were not passed on
+   * @param stray a row below totals that does not sum up anything
+   * @param doubtful a row that was passed on, though only its sums set it apart from totals
+   */
+  record End(List<CsvRow> totals, @Nullable CsvRow stray, @Nullable CsvRow doubtful) {}
+
+  /** Passes the rows that are data on, in order. */
+  TotalRows(CsvLayout layout, Consumer<CsvRow> data) {
+    this.layout = layout;
+    this.data = data;
+    columns = new ColumnSum[layout.columns().size()];
+    Arrays.setAll(columns, c -> new ColumnSum());
+  }
+
+  private static Pattern word(String words) {
+    return Pattern.compile("(?i)\\b(" + words + ")\\b");
+  }
+
+  void add(RowPosition position, long line, String[] fields) {
+    double[] numbers = new double[fields.length];
+    for (int c = 0; c < fields.length; c++) {
+      numbers[c] = layout.number(fields[c]);
+    }
+    held.add(new CsvRow(position, line, fields, numbers));
+    if (held.size() > MOST_TOTALS) {
+      pass();
+    }
+  }
+
+  private void pass() {
+    CsvRow row = held.remove();
+    for (int c = 0; c < Math.min(columns.length, row.numbers().length); c++) {
+      if (!Double.isNaN(row.numbers()[c])) {
+        columns[c].add(row.numbers()[c], row.fields()[c]);
+      }
+    }
+    neighbours.add(row);
+    if (neighbours.size() > NEIGHBOURS) {
+      neighbours.remove();
+    }
+    data.accept(row);
+  }
+
+  /** Passes on what is held, when a fault keeps the end from being reached. */
+  void giveUp() {
+    while (!held.isEmpty()) {
+      pass();
+    }
+  }
+
+  /** Call after the last row. */
+  End finish() {
+    CsvRow doubtful = null;
+    while (!held.isEmpty() && !new Candidate(held.element()).isTotal()) {
+      doubtful = new Candidate(held.element()).isDoubtful() ? held.element() : doubtful;
+      pass();
+    }
+    CsvRow stray =
+        held.stream().filter(row -> !new Candidate(row).isStatistic()).findFirst().orElse(null);
+    return new End(new ArrayList<>(held), stray, doubtful);
+  }
+
+  /**
+   * In place of {@link #finish}, if only the last part of a file was added: whether all of it might
+   * show totals. A row that stands out from all rows also stands out from the last few.
+   */
+  boolean mayEndInTotals() {
+    while (!held.isEmpty() && !new Candidate(held.element()).standsOut()) {
+      pass();
+    }
+    return !held.isEmpty();
+  }
+
+  /** A row beside the rows that were passed on. */
+  private final class Candidate {
+    private final String[] fields;
+    private final double[] numbers;
+    private final int[] numeric;
+
+    Candidate(CsvRow row) {
+      fields = row.fields();
+      numbers = row.numbers();
+      numeric =
+          IntStream.range(0, Math.min(columns.length, numbers.length))
+              .filter(c -> !Double.isNaN(numbers[c]) && !columns[c].isEmpty())
+              .toArray();
+    }
+
+    boolean isTotal() {
+      if (!standsOut() || !all(c -> columns[c].isSumOrMean(numbers[c], fields[c]))) {
+        return false;
+      }
+      boolean hasSum =
+          count(c -> columns[c].isOutside(numbers[c]) && columns[c].isSum(numbers[c], fields[c]))
+              > 0;
+      double chance =
+          Arrays.stream(numeric)
+              .mapToDouble(c -> columns[c].chance(numbers[c], fields[c]))
+              .reduce(1, (a, b) -> a * b);
+      return (hasSum && hasOwnName(SUM))
+          || chance < (hasName() ? CHANCE_IF_NAMED : CHANCE_IF_UNNAMED);
+    }
+
+    /** A row of means needs a name, since a row whose gaps were filled with means is data. */
+    boolean standsOut() {
+      if (hasName()) {
+        return hasOwnName(SUM_OR_MEAN) || count(c -> columns[c].isNew(numbers[c])) > 0;
+      }
+      long outside = count(c -> columns[c].isOutside(numbers[c]));
+      return outside > 1 && 2 * outside > numeric.length && isFar();
+    }
+
+    boolean isStatistic() {
+      return all(c -> columns[c].isStatistic(numbers[c], fields[c]));
+    }
+
+    boolean isDoubtful() {
+      return hasOwnName(SUM) && isFar();
+    }
+
+    private boolean isFar() {
+      return count(c -> columns[c].isFar(numbers[c])) > 0;
+    }
+
+    private boolean hasName() {
+      return Arrays.stream(fields).anyMatch(SUM_OR_MEAN.asPredicate());
+    }
+
+    /** Whether a cell has such a word, while the cells above it have none. */
+    private boolean hasOwnName(Pattern word) {
+      return IntStream.range(0, fields.length)
+          .filter(c -> word.matcher(fields[c]).find())
+          .anyMatch(
+              c ->
+                  neighbours.stream()
+                      .map(CsvRow::fields)
+                      .noneMatch(above -> c < above.length && word.matcher(above[c]).find()));
+    }
+
+    private long count(IntPredicate test) {
+      return Arrays.stream(numeric).filter(test).count();
+    }
+
+    private boolean all(IntPredicate test) {
+      return numeric.length > 0 && count(test) == numeric.length;
+    }
+  }
+}

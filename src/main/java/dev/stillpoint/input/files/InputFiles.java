@@ -1,0 +1,98 @@
+package dev.stillpoint.input.files;
+
+import dev.stillpoint.ClusterException;
+import dev.stillpoint.InputException;
+import dev.stillpoint.input.RowSource;
+import dev.stillpoint.model.Locations;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.UnsupportedFileSystemException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The files that a path stands for.
+ *
+ * @param name the file, folder or glob as the user gave it
+ * @param folder its full path, if it is one folder
+ * @param files by name, without the empty ones; at least one
+ */
+public record InputFiles(String name, List<FileStatus> files, @Nullable String folder) {
+  public static InputFiles list(String name, Configuration hadoop) {
+    try {
+      Path path = Locations.path(name);
+      FileSystem system = path.getFileSystem(hadoop);
+      List<FileStatus> matches = Glob.matches(system, path);
+      if (matches.isEmpty()) {
+        throw new InputException(name + ": there is no such file or folder. Check the path.");
+      }
+      List<FileStatus> files = new ArrayList<>();
+      TableLogs logs = new TableLogs(system, name);
+      // One file that is named in full is plainly meant, wherever it lies.
+      boolean named = matches.get(0).isFile() && isAt(matches.get(0), system.makeQualified(path));
+      for (FileStatus match : matches) {
+        if (!named) {
+          logs.refuseAbove(match.getPath());
+        }
+        collect(system, match, logs, files);
+      }
+      if (files.isEmpty()) {
+        throw RowSource.noRows(name);
+      }
+      files.sort(Comparator.comparing(file -> file.getPath().toString()));
+      boolean folder = matches.size() == 1 && matches.get(0).isDirectory();
+      return new InputFiles(name, files, folder ? matches.get(0).getPath().toString() : null);
+    } catch (IllegalArgumentException | UnsupportedFileSystemException e) {
+      throw new InputException(name + " is not a usable path: " + e.getMessage(), e);
+    } catch (IOException e) {
+      throw new ClusterException(name + " cannot be listed: " + e.getMessage(), e);
+    }
+  }
+
+  private static boolean isAt(FileStatus file, Path path) {
+    return file.getPath().toUri().getPath().equals(path.toUri().getPath());
+  }
+
+  private static void collect(
+      FileSystem system, FileStatus status, TableLogs logs, List<FileStatus> files)
+      throws IOException {
+    if (status.isDirectory()) {
+      for (FileStatus child : system.listStatus(status.getPath())) {
+        logs.refuseIfLog(child);
+        if (Glob.isData(child.getPath())) {
+          collect(system, child, logs, files);
+        }
+      }
+    } else if (status.getLen() > 0) {
+      files.add(status);
+    }
+  }
+
+  public long bytes() {
+    return files.stream().mapToLong(FileStatus::getLen).sum();
+  }
+
+  public List<String> paths() {
+    return files.stream().map(file -> file.getPath().toString()).toList();
+  }
+
+  public ByteRange whole(int file) {
+    return new ByteRange(file, files.get(file).getPath().toString(), 0, ByteRange.END);
+  }
+
+  /** A file's name for a message. */
+  public String nameOf(int file) {
+    Path path = files.get(file).getPath();
+    boolean given = folder == null && files.size() == 1 && name.endsWith(path.getName());
+    return given ? name : shown(path);
+  }
+
+  static String shown(Path path) {
+    return path.toString().replaceFirst("^file:", "");
+  }
+}

@@ -1,0 +1,68 @@
+package dev.stillpoint.input.libsvm;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
+import dev.stillpoint.input.ChunkIterator;
+import dev.stillpoint.input.ReadOptions;
+import dev.stillpoint.input.ReadTarget;
+import dev.stillpoint.input.RowChunk;
+import dev.stillpoint.input.RowSource;
+import dev.stillpoint.input.text.FileOpener;
+import dev.stillpoint.input.text.TextFiles;
+import dev.stillpoint.model.FeatureMapping;
+import java.util.List;
+import org.apache.spark.api.java.JavaRDD;
+
+/** LIBSVM files as a source. */
+public final class LibsvmSource {
+  private LibsvmSource() {}
+
+  public static RowSource open(
+      TextFiles files, int partitions, ReadOptions options, ReadTarget target) {
+    String name = files.input().name();
+    FeatureMapping mapping = target.mapping();
+    if (mapping != null && mapping.kind() != FeatureMapping.Kind.INDICES) {
+      throw new InputException(
+          name + " is LIBSVM, but the model was trained on columns. Give a table that has them.");
+    }
+    if (namesColumns(options) || !target.keep().isEmpty()) {
+      throw new InputException(
+          name
+              + " is LIBSVM, which has no columns to name or hash. Leave out "
+              + Setting.LABEL
+              + ", "
+              + Setting.WEIGHT
+              + ","
+              + " "
+              + Setting.FEATURES
+              + ", "
+              + Setting.EXCLUDE
+              + ", "
+              + Setting.CATEGORICAL
+              + ", "
+              + Setting.HASH_BITS
+              + " and "
+              + Setting.KEEP
+              + ".");
+    }
+    FileOpener storage = files.storage();
+    JavaRDD<RowChunk> chunks =
+        files
+            .tasks(files.plan(partitions))
+            .flatMap(
+                pieces ->
+                    new ChunkIterator(
+                        new LibsvmCursor(storage.lines(pieces), target.labelKind()), target));
+    return new RowSource(
+        name, chunks, files.layout(), mapping, null, List.of(), List.of(), files::locate);
+  }
+
+  private static boolean namesColumns(ReadOptions options) {
+    return options.label() != null
+        || options.weight() != null
+        || !options.features().isEmpty()
+        || !options.exclude().isEmpty()
+        || !options.categorical().isEmpty()
+        || options.hashBits() > 0;
+  }
+}

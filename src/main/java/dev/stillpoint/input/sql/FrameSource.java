@@ -1,0 +1,149 @@
+package dev.stillpoint.input.sql;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.input.ChunkBuilder;
+import dev.stillpoint.input.ChunkIterator;
+import dev.stillpoint.input.ClassCounts;
+import dev.stillpoint.input.InputLimits;
+import dev.stillpoint.input.ReadTarget;
+import dev.stillpoint.input.RowChunk;
+import dev.stillpoint.input.RowCursor;
+import dev.stillpoint.input.RowPosition;
+import dev.stillpoint.input.RowSource;
+import dev.stillpoint.input.table.VectorCells;
+import dev.stillpoint.model.Cells;
+import dev.stillpoint.model.FeatureMapping;
+import dev.stillpoint.model.Labels;
+import dev.stillpoint.spark.FrameRows;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.ml.linalg.SQLDataTypes;
+import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
+
+/** A DataFrame with a vector column as a source. Rows are numbered by partition. */
+public final class FrameSource {
+  private static final String NAME = "The DataFrame";
+
+  private FrameSource() {}
+
+  public static RowSource open(Dataset<Row> frame, FrameColumns columns, Labels.Kind labelKind) {
+    Column weight = columns.weight() == null ? functions.lit(1) : frame.col(columns.weight());
+    var selected =
+        frame.select(
+            frame.col(columns.features()).as("features"),
+            frame.col(columns.label()).cast(DataTypes.DoubleType).as("label"),
+            weight.cast(DataTypes.DoubleType).as("weight"));
+    if (!selected.schema().fields()[0].dataType().equals(SQLDataTypes.VectorType())) {
+      throw new InputException(
+          "Column %s must hold MLlib vectors. Make them with VectorAssembler."
+              .formatted(Cells.quote(columns.features())));
+    }
+    FrameRows rows = FrameRows.of(selected);
+    FeatureMapping mapping =
+        VectorCells.mapping(
+            NAME,
+            rows.asComputed()
+                .filter(row -> !isWeightless(row))
+                .map(row -> VectorCells.sizeOf(row.get(0))));
+    ReadTarget target = ReadTarget.learning(labelKind).withMapping(mapping);
+    JavaRDD<RowChunk> chunks =
+        rows.ordered()
+            .mapPartitionsWithIndex(
+                (p, part) ->
+                    new ChunkIterator(new FrameCursor(p, part, labelKind, mapping.size()), target),
+                false);
+    return new RowSource(
+        NAME,
+        chunks,
+        rows.shuffled() ? RowSource.Layout.SHUFFLED : RowSource.Layout.ORDERED,
+        mapping,
+        columns.label(),
+        List.of(),
+        List.of(),
+        at -> NAME + ", row " + (at.offset() + 1) + " of partition " + at.file());
+  }
+
+  /** Class c is label c, as MLlib has it. An open kind is binary if two classes suffice. */
+  public static Labels labels(ClassCounts seen, FrameColumns columns, Labels.@Nullable Kind kind) {
+    if (kind == Labels.Kind.NUMERIC) {
+      return new Labels(kind, columns.label(), List.of());
+    }
+    int largest = seen.spellings().stream().mapToInt(Integer::parseInt).max().orElseThrow();
+    int count = Math.max(Math.max(2, columns.classes()), largest + 1);
+    if (kind == Labels.Kind.BINARY && count > 2) {
+      throw new InputException(
+          "Column %s has %s classes, but this loss takes only the labels 0 and 1. Use softmax."
+              .formatted(Cells.quote(columns.label()), count));
+    }
+    boolean binary = kind != Labels.Kind.MULTICLASS && count == 2;
+    return new Labels(
+        binary ? Labels.Kind.BINARY : Labels.Kind.MULTICLASS,
+        columns.label(),
+        IntStream.range(0, count).mapToObj(Integer::toString).toList());
+  }
+
+  /** A row of weight 0 is not there, whatever else it holds. */
+  private static boolean isWeightless(Row row) {
+    return !row.isNullAt(2) && row.getDouble(2) == 0;
+  }
+
+  private static final class FrameCursor implements RowCursor {
+    private final int partition;
+    private final Iterator<Row> rows;
+    private final Labels.Kind labelKind;
+    private final int size;
+    private Row row = RowFactory.create();
+    private long number = -1;
+
+    FrameCursor(int partition, Iterator<Row> rows, Labels.Kind labelKind, int size) {
+      this.partition = partition;
+      this.rows = rows;
+      this.labelKind = labelKind;
+      this.size = size;
+    }
+
+    @Override
+    public boolean advance() {
+      while (rows.hasNext()) {
+        row = rows.next();
+        number++;
+        if (!isWeightless(row)) {
+          return true;
+        }
+      }
+      return false;
+    }
+
+    @Override
+    public RowPosition position() {
+      return new RowPosition(partition, number);
+    }
+
+    @Override
+    public void read(ChunkBuilder builder) {
+      double label = Cells.number(row.get(1));
+      if (Double.isNaN(label)) {
+        throw new InputException("the label is " + row.get(1) + ". Filter such rows out.");
+      } else if (labelKind == Labels.Kind.NUMERIC) {
+        builder.label(label);
+      } else if (label >= 0 && label < InputLimits.CLASSES && label == Math.rint(label)) {
+        builder.label(Integer.toString((int) label));
+      } else {
+        throw new InputException(
+            "the label %s is not a class number from 0 to %s. Number them with StringIndexer."
+                .formatted(label, InputLimits.CLASSES - 1));
+      }
+      builder.weight(row.get(2));
+      VectorCells.add((Vector) row.get(0), 0, size, builder);
+    }
+  }
+}

@@ -1,0 +1,20 @@
+package dev.stillpoint.input.table;
+
+import dev.stillpoint.input.InputCursor;
+import dev.stillpoint.model.Cells;
+import org.jspecify.annotations.Nullable;
+
+/** A cursor over the rows of a table. */
+public interface CellCursor extends InputCursor {
+  @Nullable Object cell(int column);
+
+  /** The cell's value under the file's way of writing numbers; NaN if it has none. */
+  default double number(int column) {
+    return Cells.number(cell(column));
+  }
+
+  /** How many times the row counts; above 0. */
+  default double weight() {
+    return 1;
+  }
+}

@@ -1,0 +1,33 @@
+package dev.stillpoint.input.table;
+
+import java.io.Serializable;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What each of a table's columns is for, by their places.
+ *
+ * @param names of all the columns
+ * @param label {@link #NONE} if labels are not read
+ * @param weight may be {@link #NONE}
+ * @param features in the order of the mapping's columns; or one column of vectors
+ */
+record ColumnRoles(
+    List<String> names, int label, int weight, List<Integer> features, List<Integer> keep)
+    implements Serializable {
+  static final int NONE = -1;
+
+  Set<Integer> used() {
+    Set<Integer> used = new HashSet<>(features);
+    used.addAll(keep);
+    used.add(label);
+    used.add(weight);
+    used.remove(NONE);
+    return used;
+  }
+
+  ColumnRoles withFeatures(List<Integer> columns) {
+    return new ColumnRoles(names, label, weight, columns, keep);
+  }
+}

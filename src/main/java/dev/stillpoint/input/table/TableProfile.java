@@ -1,0 +1,136 @@
+package dev.stillpoint.input.table;
+
+import com.esotericsoftware.kryo.DefaultSerializer;
+import com.esotericsoftware.kryo.serializers.JavaSerializer;
+import dev.stillpoint.InputException;
+import dev.stillpoint.input.InputFault;
+import dev.stillpoint.input.InputLimits;
+import dev.stillpoint.input.RowHash;
+import dev.stillpoint.input.table.ColumnProfile.Plan;
+import dev.stillpoint.spark.Jobs;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.apache.spark.api.java.JavaRDD;
+import org.jspecify.annotations.Nullable;
+
+/** The profiles of a table's columns, within a bounded amount of memory. */
+@DefaultSerializer(JavaSerializer.class)
+final class TableProfile implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final ColumnProfile[] columns;
+  private final boolean hashing;
+  private long rows;
+  private boolean counted = true;
+  private @Nullable InputFault fault;
+
+  private TableProfile(List<Plan> plans, boolean hashing) {
+    this.columns = plans.stream().map(ColumnProfile::new).toArray(ColumnProfile[]::new);
+    this.hashing = hashing;
+  }
+
+  /**
+   * Reads the given columns of the whole table. Each task stops at its first fault.
+   *
+   * @param label the label's column, which helps to tell rows apart
+   */
+  static TableProfile of(
+      WeightedTable table, int label, List<Integer> columns, List<Plan> plans, boolean hashing) {
+    int[] places = columns.stream().mapToInt(Integer::intValue).toArray();
+    Set<Integer> used = new HashSet<>(columns);
+    boolean hasIds = plans.stream().anyMatch(Plan::namedLikeId);
+    if (hasIds) {
+      used.add(label);
+    }
+    int[] hashed = hasIds ? used.stream().mapToInt(Integer::intValue).toArray() : new int[0];
+    JavaRDD<CellCursor> cursors = table.cursors(used);
+    return Jobs.run(
+        cursors.context(),
+        () ->
+            cursors
+                .map(cursor -> new TableProfile(plans, hashing).read(cursor, places, hashed))
+                .treeAggregate(
+                    new TableProfile(plans, hashing), TableProfile::merge, TableProfile::merge));
+  }
+
+  private TableProfile read(CellCursor cursor, int[] places, int[] hashed) {
+    try {
+      boolean withinLimit = true;
+      while (withinLimit && cursor.advance()) {
+        long rowHash = 0;
+        for (int column : hashed) {
+          rowHash = RowHash.mix(rowHash + Objects.hashCode(cursor.cell(column)));
+        }
+        for (int c = 0; c < places.length; c++) {
+          columns[c].add(cursor, places[c], rowHash);
+        }
+        rows++;
+        counted &= cursor.weight() == Math.rint(cursor.weight());
+        withinLimit = trim();
+      }
+    } catch (InputException e) {
+      fault = new InputFault(cursor.position(), String.valueOf(e.getMessage()));
+    }
+    return this;
+  }
+
+  private TableProfile merge(TableProfile other) {
+    for (int c = 0; c < columns.length; c++) {
+      columns[c].merge(other.columns[c]);
+    }
+    rows += other.rows;
+    counted &= other.counted;
+    if (fault == null
+        || (other.fault != null && other.fault.position().compareTo(fault.position()) < 0)) {
+      fault = other.fault;
+    }
+    trim();
+    return this;
+  }
+
+  /**
+   * Forgets the largest columns until the rest are within the limit. That is harmless for ids,
+   * numbers and hashed columns; if it hits categories, it returns false.
+   */
+  private boolean trim() {
+    long size = 0;
+    for (ColumnProfile column : columns) {
+      if (hashing && column.isRepeated() && !column.hasOnlyBooleans() && !column.isForgotten()) {
+        column.forget();
+      }
+      size += column.size();
+    }
+    boolean harmless = true;
+    while (size > InputLimits.CATEGORIES) {
+      ColumnProfile largest =
+          Arrays.stream(columns).max(Comparator.comparingLong(ColumnProfile::size)).orElseThrow();
+      size -= largest.size();
+      largest.forget();
+      harmless &= !(largest.isText() && largest.isRepeated());
+    }
+    return harmless;
+  }
+
+  ColumnProfile column(int c) {
+    return columns[c];
+  }
+
+  long rows() {
+    return rows;
+  }
+
+  /** Whether every weight is a whole number, and so a count of rows. */
+  boolean isCounted() {
+    return counted;
+  }
+
+  /** The first fault that stopped a task. */
+  @Nullable InputFault fault() {
+    return fault;
+  }
+}

@@ -1,0 +1,77 @@
+package dev.stillpoint.input.text;
+
+import dev.stillpoint.ClusterException;
+import dev.stillpoint.InputException;
+import dev.stillpoint.input.Format;
+import dev.stillpoint.input.files.InputFiles;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Tells the format of the input from its first file. */
+public final class FormatDetection {
+  private static final int HEAD_BYTES = 1 << 16;
+  private static final Pattern LIBSVM_ROW =
+      Pattern.compile("\\s*+([^\\s:]++\\s++)?(qid|\\d++):[^\\s,;]*+(\\s|$)");
+  private static final Pattern TABLE_NAME = Pattern.compile("\\.(csv|tsv)(\\.\\w+)?$");
+  private static final Pattern SEPARATOR = Pattern.compile("[,;\t|]");
+
+  private FormatDetection() {}
+
+  public static Format of(InputFiles input, FileOpener storage, @Nullable Format given) {
+    String head = head(input, storage);
+    if (given == Format.PARQUET || (given == null && head.startsWith("PAR1"))) {
+      return Format.PARQUET;
+    }
+    refuseBinary(input.nameOf(0), head);
+    if (given != null) {
+      return given;
+    }
+    List<String> lines =
+        head.replaceFirst("^\u00EF\u00BB\u00BF", "")
+            .lines()
+            .map(String::strip)
+            .filter(line -> !line.isEmpty() && !line.startsWith("#"))
+            .toList();
+    boolean tableName = TABLE_NAME.matcher(input.nameOf(0).toLowerCase(Locale.ROOT)).find();
+    // A cell may hold "10:30", so the second line counts only if the first could be a bare label.
+    boolean header = tableName || lines.stream().limit(1).anyMatch(SEPARATOR.asPredicate());
+    if (lines.stream()
+        .limit(header ? 1 : 2)
+        .anyMatch(line -> LIBSVM_ROW.matcher(line).lookingAt())) {
+      return Format.LIBSVM;
+    }
+    boolean separated = lines.stream().limit(20).anyMatch(line -> SEPARATOR.matcher(line).find());
+    return tableName || separated ? Format.CSV : Format.LIBSVM;
+  }
+
+  /** The first bytes, one to a character. */
+  private static String head(InputFiles input, FileOpener storage) {
+    try (InputStream in = storage.open(input.whole(0).path(), 0)) {
+      return new String(in.readNBytes(HEAD_BYTES), StandardCharsets.ISO_8859_1);
+    } catch (InputException e) {
+      throw new InputException(input.nameOf(0) + ": " + e.getMessage(), e);
+    } catch (IOException e) {
+      throw new ClusterException(input.nameOf(0) + " cannot be read: " + e.getMessage(), e);
+    }
+  }
+
+  private static void refuseBinary(String name, String head) {
+    if (head.startsWith("\u00FF\u00FE") || head.startsWith("\u00FE\u00FF")) {
+      throw new InputException(name + " is UTF-16 text. Save it as UTF-8.");
+    }
+    if (head.startsWith("PK\3\4")) {
+      throw new InputException(name + " is a workbook or zip file. Save it as CSV, or unpack it.");
+    }
+    if (head.indexOf(0) >= 0) {
+      throw new InputException(
+          name
+              + " is neither UTF-8 text nor Parquet. If it is compressed, end its name in .gz or"
+              + " .bz2, or unpack it.");
+    }
+  }
+}
