@@ -5,11 +5,11 @@ public final class ClusterException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   public ClusterException(String message) {
-    super(message);
+    super(Secrets.hideInText(message));
   }
 
   public ClusterException(String message, Throwable cause) {
-    super(message, cause);
+    super(Secrets.hideInText(message), cause);
   }
 
   /**

@@ -5,11 +5,11 @@ public final class InputException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   public InputException(String message) {
-    super(message);
+    super(Secrets.hideInText(message));
   }
 
   public InputException(String message, Throwable cause) {
-    super(message, cause);
+    super(Secrets.hideInText(message), cause);
   }
 
   /**

@@ -33,16 +33,17 @@ final class Arguments {
 
   Parsed parse(List<String> words) {
     ParseResult result = split(words);
-    String data = dataPath(result.unmatched());
-    String file = result.matchedOptionValue(Flags.of(CommonOptions.CONFIG.name()), "");
-    Options options = file.isEmpty() ? Options.NONE : ConfigFile.read(file, known);
+    refuseUnknownFlags(result.unmatched());
+    OptionSpec files = result.matchedOption(Flags.of(CommonOptions.CONFIG.name()));
+    Options options =
+        files == null ? Options.NONE : ConfigFile.read(files.originalStringValues(), known);
     for (Option<?> option : known) {
       OptionSpec matched = result.matchedOption(Flags.of(option.name()));
       if (matched != null) {
         options = options.with(option, text(option, matched, options));
       }
     }
-    return new Parsed(data, options);
+    return new Parsed(dataPath(result.unmatched()), options);
   }
 
   String help() {
@@ -110,7 +111,7 @@ final class Arguments {
     return option.repeatable() ? String.join(",", mentions) : mentions.get(mentions.size() - 1);
   }
 
-  private String dataPath(List<String> loose) {
+  private void refuseUnknownFlags(List<String> loose) {
     for (String word : loose) {
       if (word.startsWith("-")) {
         String typed = word.replaceFirst("=.*", "");
@@ -121,6 +122,9 @@ final class Arguments {
             "%s has no option %s. Did you mean --%s?".formatted(command.name(), typed, nearest));
       }
     }
+  }
+
+  private String dataPath(List<String> loose) {
     if (loose.isEmpty() || loose.get(0).isBlank()) {
       throw new InputException(
           "DATA is missing. Usage: stillpoint %s %s".formatted(command.name(), command.synopsis()));

@@ -5,33 +5,41 @@ import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import com.typesafe.config.ConfigList;
 import com.typesafe.config.ConfigObject;
-import com.typesafe.config.ConfigParseOptions;
-import com.typesafe.config.ConfigSyntax;
 import com.typesafe.config.ConfigUtil;
 import com.typesafe.config.ConfigValue;
 import com.typesafe.config.ConfigValueType;
 import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
 import dev.stillpoint.training.Option;
 import dev.stillpoint.training.Options;
 import dev.stillpoint.training.Values;
 import java.io.File;
 import java.net.URI;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
-/** Reads options from a HOCON file. */
+/** Reads options from HOCON files. */
 final class ConfigFile {
+  /** Properties that only spark-submit acts on, before it starts the driver. */
+  private static final Pattern TOO_LATE =
+      Pattern.compile(
+          "spark\\.(driver\\.(memory|(extra|default)JavaOptions|extra(Class|Library)Path)|jars\\.packages|submit\\.deployMode)");
+
   private ConfigFile() {}
 
   /**
    * Reads the options that the running command knows. Those of other commands are passed over, so
-   * that one file can serve several.
+   * that one file can serve several. A later file wins over an earlier one.
    */
-  static Options read(String path, List<Option<?>> known) {
+  static Options read(List<String> paths, List<Option<?>> known) {
+    Config all = load(paths);
     Options options = Options.NONE;
-    for (Map.Entry<String, ConfigValue> entry : new TreeMap<>(load(path).root()).entrySet()) {
+    for (Map.Entry<String, ConfigValue> entry :
+        new TreeMap<>(all.root().withoutKey(Hocon.LEAF)).entrySet()) {
       String key = entry.getKey();
       ConfigValue value = entry.getValue();
       try {
@@ -40,30 +48,42 @@ final class ConfigFile {
           requireKnownElsewhere(key, known);
         } else if (option.equals(CommonOptions.CONFIG)) {
           throw new InputException("to read another file from here, write: include \"FILE\"");
+        } else if (option.equals(CommonOptions.CONF) && value.valueType() != ConfigValueType.NULL) {
+          List<String> properties = properties(value, all);
+          options = properties.isEmpty() ? options : options.with(option, properties);
         } else if (value.valueType() != ConfigValueType.NULL) {
-          options = options.with(option, text(option, value));
+          options = options.with(option, text(value));
         }
       } catch (InputException e) {
-        String file = value.origin().filename() == null ? path : value.origin().filename();
+        int line = value.origin().lineNumber();
+        String file = value.origin().withLineNumber(-1).description();
         throw new InputException(
-            "%s, line %d: %s".formatted(file, value.origin().lineNumber(), e.getMessage()), e);
+            file + (line < 0 ? "" : ", line " + line) + ": " + e.getMessage(), e);
       }
     }
     return options;
   }
 
-  private static Config load(String path) {
-    File file = new File(path).exists() ? new File(path) : shipped(path);
-    if (!file.isFile()) {
-      throw new InputException("--config: there is no file " + path + " on this machine.");
+  /** The files as HOCON reads them, and under {@link Hocon#LEAF} their properties with leaves. */
+  private static Config load(List<String> paths) {
+    ConfigObject plain = ConfigFactory.empty().root();
+    ConfigObject leaves = plain;
+    for (String path : paths) {
+      File file = new File(path).exists() ? new File(path) : shipped(path);
+      if (!file.isFile()) {
+        throw new InputException(
+            Setting.CONFIG + ": there is no file " + path + " on this machine.");
+      }
+      plain = new Hocon(file, false).parse().withFallback(plain);
+      leaves = new Hocon(file, true).parse().withFallback(leaves);
     }
     try {
-      ConfigParseOptions strict =
-          ConfigParseOptions.defaults().setSyntax(ConfigSyntax.CONF).setAllowMissing(false);
-      return ConfigFactory.parseFile(file.getAbsoluteFile(), strict).resolve();
+      return plain
+          .withValue(Hocon.LEAF, leaves.withOnlyKey(Setting.CONF.key()))
+          .toConfig()
+          .resolve();
     } catch (ConfigException e) {
-      throw new InputException(
-          e.getMessage() + "\nA value that holds ':' or '*' needs double quotes.", e);
+      throw new InputException(String.valueOf(e.getMessage()), e);
     }
   }
 
@@ -88,28 +108,55 @@ final class ConfigFile {
     }
   }
 
-  private static String text(Option<?> option, ConfigValue value) {
-    if (option.equals(CommonOptions.CONF) && value instanceof ConfigObject properties) {
-      if (properties.toConfig().entrySet().stream()
-          .map(ConfigFile::name)
-          .anyMatch("spark.driver.memory"::equals)) {
-        throw new InputException(
-            "spark.driver.memory comes too late here, once the driver runs. Set STILLPOINT_MEMORY,"
-                + " or give spark-submit --driver-memory.");
-      }
-      return Values.text(
-          properties.toConfig().entrySet().stream()
-              .map(e -> name(e) + "=" + scalar(e.getValue()))
-              .toList());
+  /** Each as KEY=VALUE. HOCON's own reading counts, and the leaves add what that has erased. */
+  private static List<String> properties(ConfigValue conf, Config all) {
+    Map<String, String> byName =
+        flatten(all.getObject(ConfigUtil.joinPath(Hocon.LEAF, Setting.CONF.key())));
+    if (conf instanceof ConfigObject block) {
+      byName.putAll(flatten(block));
+    } else {
+      byName.put("", text(conf));
     }
+    List<String> properties = new ArrayList<>();
+    byName.forEach(
+        (name, value) ->
+            properties.addAll(
+                name.isEmpty() ? CommonOptions.CONF.parse(value) : List.of(name + "=" + value)));
+    for (String property : properties) {
+      String name = property.substring(0, property.indexOf('=')).strip();
+      if (TOO_LATE.matcher(name).matches()) {
+        throw new InputException(
+            name
+                + " comes too late here, once the driver runs. "
+                + (name.endsWith("memory")
+                    ? "Set STILLPOINT_MEMORY, or give spark-submit --driver-memory."
+                    : "Give it to spark-submit."));
+      }
+    }
+    return properties;
+  }
+
+  /** By names that are the same with and without quotes. The block's own value has an empty one. */
+  private static Map<String, String> flatten(ConfigObject block) {
+    Map<String, String> byName = new TreeMap<>();
+    for (Map.Entry<String, ConfigValue> entry : block.toConfig().entrySet()) {
+      List<String> path = new ArrayList<>(ConfigUtil.splitPath(entry.getKey()));
+      path.removeIf(Hocon.LEAF::equals);
+      String name = String.join(".", path);
+      String value = name.isEmpty() ? text(entry.getValue()) : scalar(entry.getValue());
+      String other = byName.put(name, value);
+      if (other != null && !other.equals(value)) {
+        throw new InputException(
+            name + " has two values, with its name quoted in two ways. Spell it in one way.");
+      }
+    }
+    return byName;
+  }
+
+  private static String text(ConfigValue value) {
     return value instanceof ConfigList items
         ? Values.text(items.stream().map(ConfigFile::scalar).toList())
         : scalar(value);
-  }
-
-  /** The same, whether or not the file puts it in quotes. */
-  private static String name(Map.Entry<String, ConfigValue> property) {
-    return String.join(".", ConfigUtil.splitPath(property.getKey()));
   }
 
   /** A number keeps the spelling that it has in the file: it may be a label. */

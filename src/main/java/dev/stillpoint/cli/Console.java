@@ -1,5 +1,6 @@
 package dev.stillpoint.cli;
 
+import dev.stillpoint.Secrets;
 import java.io.PrintStream;
 import java.util.regex.Pattern;
 
@@ -13,6 +14,7 @@ final class Console {
   private final PrintStream out;
   private final PrintStream err;
   private final int columns;
+  private final Secrets secrets;
   private String status = "";
 
   /**
@@ -20,10 +22,16 @@ final class Console {
    *
    * @param columns the width of the terminal that standard error is, or 0 if it is none
    */
-  Console(PrintStream out, PrintStream err, int columns) {
+  Console(PrintStream out, PrintStream err, int columns, Secrets secrets) {
+    this.secrets = secrets;
     this.out = out;
     this.err = err;
     this.columns = columns;
+  }
+
+  /** What no note may show. */
+  Secrets secrets() {
+    return secrets;
   }
 
   int columns() {
@@ -39,7 +47,7 @@ final class Console {
 
   /** Prints a line, or several, on standard error. */
   synchronized void note(String text) {
-    err.print((status.isEmpty() ? "" : CLEAR_LINE) + printable(text) + "\n" + status);
+    err.print((status.isEmpty() ? "" : CLEAR_LINE) + printable(secrets.hide(text)) + "\n" + status);
     err.flush();
   }
 

@@ -3,6 +3,7 @@ package dev.stillpoint.cli;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stillpoint.InputException;
+import dev.stillpoint.Secrets;
 import dev.stillpoint.linalg.Kernels;
 import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Storage;
@@ -67,7 +68,8 @@ abstract class FolderCommand<J extends Job> implements Command {
     FileSystem files = Storage.fileSystem(Locations.path(dir), call.spark().hadoopConfiguration());
     double startSeconds = ManagementFactory.getRuntimeMXBean().getUptime() / 1e3;
     refuseOverlap(files, dir, call.data());
-    try (Driver driver = new Driver(RunFolder.open(files, dir), given, call.console()::note)) {
+    try (Driver driver =
+        new Driver(RunFolder.open(files, dir, call.console()::note), given, call.console()::note)) {
       Options options =
           driver
               .admit(RunIdentity.of(name(), givenOnly(given), Map.of()), results())
@@ -98,7 +100,8 @@ abstract class FolderCommand<J extends Job> implements Command {
     if (earlier.isPresent()) {
       call.console()
           .note("This run has already finished. Its summary follows; --overwrite runs it anew.");
-      return announce(call, earlier.get());
+      // The first release stored URLs whole.
+      return announce(call, Json.editText(earlier.get(), Secrets::hideInUrl));
     }
     try (Interruption interruption = new Interruption(call.console(), GO_ON)) {
       if (!drive(call, driver, job, identity, prepared.clock(), interruption)) {
@@ -109,14 +112,16 @@ abstract class FolderCommand<J extends Job> implements Command {
       int status = summarize(job, summary);
       summary
           .put(STATUS, status)
-          .put("data", call.data())
+          .put("data", Secrets.hideInUrl(call.data()))
           .put("rows", prepared.data().rows())
           .put("features", prepared.data().features())
           .put("engine", prepared.engineName())
           .put("kernels", Kernels.BEST.name())
           .put("version", Main.VERSION)
           .set("seconds", seconds.put("train", prepared.clock().seconds()));
-      identity.addTo(summary).set("given", Json.tree(givenOnly(call.options())));
+      identity
+          .addTo(summary)
+          .set("given", Json.editText(Json.tree(givenOnly(call.options())), Secrets::hideInUrl));
       Json.editText(summary, Flags::spell);
       if (status == ExitStatus.DIVERGED
           && driver.yieldTo(other -> other.path(STATUS).asInt() != ExitStatus.DIVERGED)) {
@@ -152,7 +157,9 @@ abstract class FolderCommand<J extends Job> implements Command {
     boolean json = call.options().get(CommonOptions.JSON);
     call.console()
         .result(
-            json ? Json.text(summary) : describe(summary, call.options().get(TrainOptions.OUT)));
+            json
+                ? Json.text(summary)
+                : describe(summary, Secrets.hideInUrl(call.options().get(TrainOptions.OUT))));
     String advice = summary.path(ADVICE).asText("");
     if (!advice.isEmpty()) {
       call.console().note(advice);

@@ -11,6 +11,7 @@ import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.jspecify.annotations.Nullable;
+import scala.Tuple2;
 
 /** One call of a command: its arguments, its console, and Spark once it is asked for. */
 final class Invocation implements AutoCloseable {
@@ -24,6 +25,8 @@ final class Invocation implements AutoCloseable {
     this.command = command;
     this.arguments = arguments;
     this.console = console;
+    options().texts().forEach(console.secrets()::learn);
+    options().find(CommonOptions.CONF).orElse(List.of()).forEach(console.secrets()::learn);
   }
 
   String data() {
@@ -75,6 +78,9 @@ final class Invocation implements AutoCloseable {
     String secret = System.getenv("_SPARK_AUTH_SECRET");
     if (secret != null && conf.get("spark.master").startsWith("spark://")) {
       conf.setIfMissing("spark.authenticate.secret", secret);
+    }
+    for (Tuple2<String, String> property : conf.getAll()) {
+      console.secrets().learn(property._1() + "=" + property._2());
     }
     String master = conf.get("spark.master");
     if (!master.matches("local(\\[.+]|-cluster\\[.+])?|yarn|\\w+://.+")) {

@@ -1,7 +1,13 @@
 package dev.stillpoint.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.stillpoint.Secrets;
+import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.util.Objects;
 import org.apache.logging.log4j.Level;
@@ -37,5 +43,17 @@ final class Logging {
       context.getConfiguration().getRootLogger().setLevel(Level.INFO);
       context.updateLoggers();
     }
+  }
+
+  /** A stream for the logs of libraries, which write a whole entry at a time. */
+  static PrintStream hiding(Secrets secrets, PrintStream err) {
+    OutputStream filter =
+        new FilterOutputStream(err) {
+          @Override
+          public void write(byte[] bytes, int from, int length) {
+            err.print(secrets.hide(new String(bytes, from, length, UTF_8)));
+          }
+        };
+    return new PrintStream(filter, true, UTF_8);
   }
 }

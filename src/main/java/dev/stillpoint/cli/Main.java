@@ -3,6 +3,7 @@ package dev.stillpoint.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.Secrets;
 import dev.stillpoint.training.OptionGroup;
 import dev.stillpoint.training.Values;
 import java.io.FileDescriptor;
@@ -30,9 +31,11 @@ public final class Main {
   public static void main(String[] args) {
     // The launcher filters descriptor 2 for the JVM's notices, and passes the real one as 0.
     boolean launched = Boolean.getBoolean("stillpoint.errorsOnStdin");
-    System.setErr(utf8(launched ? FileDescriptor.in : FileDescriptor.err));
+    PrintStream err = utf8(launched ? FileDescriptor.in : FileDescriptor.err);
+    Secrets secrets = new Secrets();
+    System.setErr(Logging.hiding(secrets, err));
     int columns = Integer.getInteger("stillpoint.columns", onTerminal() ? 80 : 0);
-    Console console = new Console(utf8(FileDescriptor.out), System.err, columns);
+    Console console = new Console(utf8(FileDescriptor.out), err, columns, secrets);
     int status = run(List.of(args), console, Logging::configure);
     // YARN takes any call of exit from a driver for a failure.
     if (status != ExitStatus.DONE || launched) {
@@ -42,11 +45,12 @@ public final class Main {
 
   /** Runs a command line in this JVM, on its Spark context if it has one. Returns the status. */
   public static int run(PrintStream out, PrintStream err, String... args) {
-    return run(List.of(args), new Console(out, err, 0), verbose -> {});
+    return run(List.of(args), new Console(out, err, 0, new Secrets()), verbose -> {});
   }
 
   private static int run(List<String> words, Console console, Consumer<Boolean> logging) {
     boolean verbose = false;
+    words.forEach(console.secrets()::learn);
     try {
       if (answeredAtOnce(words, console)) {
         return words.isEmpty() ? ExitStatus.BAD_INPUT : ExitStatus.DONE;

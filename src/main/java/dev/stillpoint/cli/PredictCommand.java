@@ -1,5 +1,6 @@
 package dev.stillpoint.cli;
 
+import dev.stillpoint.Secrets;
 import dev.stillpoint.dataset.ScoringData;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Threshold;
@@ -86,7 +87,7 @@ final class PredictCommand implements Command {
       Summary summary =
           new Summary(
               data.rows(),
-              out,
+              Secrets.hideInUrl(out),
               destination.isCsv() ? "CSV" : "Parquet",
               Predictions.header(model, keep),
               data.unknownValues(),

@@ -5,15 +5,19 @@ import org.apache.spark.ml.param.DoubleParam;
 import org.apache.spark.ml.param.IntParam;
 import org.apache.spark.ml.param.Param;
 import org.apache.spark.ml.param.ParamValidators;
-import org.apache.spark.ml.param.Params;
+import org.apache.spark.ml.param.shared.HasWeightCol;
 
 /**
  * The parameters that MLlib's linear models share. Spark finds them by reflection and compares them
- * by owner and name, so each may be made anew on every call.
+ * by owner and name, so each may be made anew on every call. {@link HasWeightCol} is the one shared
+ * trait that Spark tests a stage for: without it, OneVsRest drops its weights.
+ *
+ * <p>A stage names every interface of its parameters itself, since Py4J looks for methods in no
+ * interface that is only inherited.
  *
  * @param <S> the stage itself, which the setters return
  */
-public interface MllibParams<S> extends Params {
+public interface MllibParams<S> extends HasWeightCol {
   /** Sets any parameter, and returns this stage. */
   @SuppressWarnings("unchecked")
   default <T> S with(Param<T> param, T value) {
@@ -74,12 +78,17 @@ public interface MllibParams<S> extends Params {
     return with(standardization(), value);
   }
 
+  @Override
   default Param<String> weightCol() {
     return new Param<>(this, "weightCol", "the column of row weights; unset or empty for none");
   }
 
-  default String getWeightCol() {
-    return getOrDefault(weightCol());
+  /** Scala's way to fill a trait's field. There is none here, so nothing calls it. */
+  @Override
+  @SuppressWarnings("checkstyle:MethodName")
+  default void org$apache$spark$ml$param$shared$HasWeightCol$_setter_$weightCol_$eq(
+      Param<String> param) {
+    throw new UnsupportedOperationException();
   }
 
   default S setWeightCol(String value) {

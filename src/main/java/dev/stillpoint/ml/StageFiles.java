@@ -5,6 +5,7 @@ import dev.stillpoint.model.Storage;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.ml.param.Params;
 import org.apache.spark.ml.util.DefaultParamsReader;
@@ -33,7 +34,9 @@ final class StageFiles {
     };
   }
 
-  static <S extends Params> MLReader<S> reader(Class<S> type, BiFunction<String, Model, S> create) {
+  /** Creates a stage, gives it the stored parameters, and then finishes it. */
+  static <S extends Params> MLReader<S> reader(
+      Class<S> type, BiFunction<String, Model, S> create, UnaryOperator<S> finish) {
     return new MLReader<>() {
       @Override
       public S load(String path) {
@@ -43,7 +46,7 @@ final class StageFiles {
           Model model = Storage.read(new Path(path, MODEL), sc().hadoopConfiguration());
           S stage = create.apply(metadata.uid(), model);
           metadata.getAndSetParams(stage, Option.empty());
-          return stage;
+          return finish.apply(stage);
         } catch (IOException e) {
           throw new UncheckedIOException(e);
         }

@@ -14,6 +14,7 @@ import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.linalg.Vectors;
 import org.apache.spark.ml.param.Param;
 import org.apache.spark.ml.param.ParamMap;
+import org.apache.spark.ml.param.shared.HasWeightCol;
 import org.apache.spark.ml.util.Identifiable;
 import org.apache.spark.ml.util.MLReader;
 import org.apache.spark.ml.util.MLWritable;
@@ -27,7 +28,11 @@ import scala.Tuple3;
 /** What {@link StillpointClassifier} fits. With a hinge loss it writes no probability column. */
 public final class StillpointClassificationModel
     extends ProbabilisticClassificationModel<Vector, StillpointClassificationModel>
-    implements ClassifierParams<StillpointClassificationModel>, MLWritable {
+    implements ClassifierParams<StillpointClassificationModel>,
+        StillpointParams<StillpointClassificationModel>,
+        MllibParams<StillpointClassificationModel>,
+        HasWeightCol,
+        MLWritable {
   private static final long serialVersionUID = 1L;
 
   private final String uid;
@@ -49,7 +54,9 @@ public final class StillpointClassificationModel
 
   public static MLReader<StillpointClassificationModel> read() {
     return StageFiles.reader(
-        StillpointClassificationModel.class, StillpointClassificationModel::new);
+        StillpointClassificationModel.class,
+        StillpointClassificationModel::new,
+        StillpointClassificationModel::withDefaultThreshold);
   }
 
   public static StillpointClassificationModel load(String path) {
@@ -80,6 +87,12 @@ public final class StillpointClassificationModel
 
   private Loss fittedLoss() {
     return model().architecture().loss();
+  }
+
+  /** The default follows the fitted loss, whatever was copied or loaded. */
+  StillpointClassificationModel withDefaultThreshold() {
+    setDefault(threshold(), Thresholds.byDefault(fittedLoss()));
+    return this;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.stillpoint.ml;
 
+import dev.stillpoint.InputException;
 import dev.stillpoint.dataset.TrainingData;
 import dev.stillpoint.input.sql.FrameColumns;
 import dev.stillpoint.model.Labels;
@@ -9,11 +10,14 @@ import org.apache.spark.ml.attribute.Attribute;
 import org.apache.spark.ml.attribute.NominalAttribute;
 import org.apache.spark.ml.classification.ProbabilisticClassifier;
 import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.ml.param.Param;
 import org.apache.spark.ml.param.ParamMap;
+import org.apache.spark.ml.param.shared.HasWeightCol;
 import org.apache.spark.ml.util.DefaultParamsReader;
 import org.apache.spark.ml.util.DefaultParamsWritable;
 import org.apache.spark.ml.util.Identifiable;
 import org.apache.spark.ml.util.MLReader;
+import org.apache.spark.ml.util.MLWritable;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +25,12 @@ import org.jspecify.annotations.Nullable;
 /** Takes the place of MLlib's {@code LogisticRegression}, and has the same optimum. */
 public final class StillpointClassifier
     extends ProbabilisticClassifier<Vector, StillpointClassifier, StillpointClassificationModel>
-    implements ClassifierParams<StillpointClassifier>, DefaultParamsWritable {
+    implements ClassifierParams<StillpointClassifier>,
+        StillpointParams<StillpointClassifier>,
+        MllibParams<StillpointClassifier>,
+        HasWeightCol,
+        DefaultParamsWritable,
+        MLWritable {
   private static final long serialVersionUID = 1L;
 
   private final String uid;
@@ -70,6 +79,29 @@ public final class StillpointClassifier
   }
 
   @Override
+  public double getThreshold() {
+    return isSet(threshold()) || isSet(thresholds())
+        ? ClassifierParams.super.getThreshold()
+        : defaultThreshold();
+  }
+
+  /** Keeps what explainParams and a saved stage say in step with the loss. */
+  @Override
+  public void onParamChange(Param<?> param) {
+    if (param.equals(loss())) {
+      setDefault(threshold(), defaultThreshold());
+    }
+  }
+
+  private double defaultThreshold() {
+    try {
+      return Thresholds.byDefault(isSet(loss()) ? Loss.parse(getLoss()) : Loss.LOGISTIC);
+    } catch (InputException refusedByFit) {
+      return Thresholds.byDefault(Loss.LOGISTIC);
+    }
+  }
+
+  @Override
   public double[] getThresholds() {
     return Thresholds.perClass(this);
   }
@@ -101,7 +133,7 @@ public final class StillpointClassifier
       Thresholds.check(this, loss, labels.classes().size());
       Fitting.Fitted fitted = fitting.run(data, loss, 1, 1);
       StillpointClassificationModel model = new StillpointClassificationModel(uid, fitted.model());
-      return copyValues(model, ParamMap.empty()).withSummary(fitted, rows);
+      return copyValues(model, ParamMap.empty()).withDefaultThreshold().withSummary(fitted, rows);
     }
   }
 

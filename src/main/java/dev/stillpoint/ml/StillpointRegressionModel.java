@@ -3,6 +3,7 @@ package dev.stillpoint.ml;
 import dev.stillpoint.model.Model;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.param.ParamMap;
+import org.apache.spark.ml.param.shared.HasWeightCol;
 import org.apache.spark.ml.regression.LinearRegressionModel;
 import org.apache.spark.ml.regression.LinearRegressionSummary;
 import org.apache.spark.ml.regression.RegressionModel;
@@ -16,7 +17,11 @@ import org.jspecify.annotations.Nullable;
 /** What {@link StillpointRegressor} fits. */
 public final class StillpointRegressionModel
     extends RegressionModel<Vector, StillpointRegressionModel>
-    implements RegressorParams<StillpointRegressionModel>, MLWritable {
+    implements RegressorParams<StillpointRegressionModel>,
+        StillpointParams<StillpointRegressionModel>,
+        MllibParams<StillpointRegressionModel>,
+        HasWeightCol,
+        MLWritable {
   private static final long serialVersionUID = 1L;
 
   private final String uid;
@@ -34,7 +39,8 @@ public final class StillpointRegressionModel
   }
 
   public static MLReader<StillpointRegressionModel> read() {
-    return StageFiles.reader(StillpointRegressionModel.class, StillpointRegressionModel::new);
+    return StageFiles.reader(
+        StillpointRegressionModel.class, StillpointRegressionModel::new, stage -> stage);
   }
 
   public static StillpointRegressionModel load(String path) {

@@ -5,18 +5,25 @@ import dev.stillpoint.input.sql.FrameColumns;
 import dev.stillpoint.objective.Loss;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.param.ParamMap;
+import org.apache.spark.ml.param.shared.HasWeightCol;
 import org.apache.spark.ml.regression.LinearRegression;
 import org.apache.spark.ml.regression.Regressor;
 import org.apache.spark.ml.util.DefaultParamsReader;
 import org.apache.spark.ml.util.DefaultParamsWritable;
 import org.apache.spark.ml.util.Identifiable;
 import org.apache.spark.ml.util.MLReader;
+import org.apache.spark.ml.util.MLWritable;
 import org.apache.spark.sql.Dataset;
 
 /** Takes the place of MLlib's {@code LinearRegression}, and has the same optimum. */
 public final class StillpointRegressor
     extends Regressor<Vector, StillpointRegressor, StillpointRegressionModel>
-    implements RegressorParams<StillpointRegressor>, DefaultParamsWritable {
+    implements RegressorParams<StillpointRegressor>,
+        StillpointParams<StillpointRegressor>,
+        MllibParams<StillpointRegressor>,
+        HasWeightCol,
+        DefaultParamsWritable,
+        MLWritable {
   private static final long serialVersionUID = 1L;
 
   /** MLlib's name for the squared loss. */

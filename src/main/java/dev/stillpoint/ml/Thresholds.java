@@ -7,6 +7,11 @@ import dev.stillpoint.objective.Loss;
 final class Thresholds {
   private Thresholds() {}
 
+  /** A probability of one half; for a hinge, as in LinearSVC, a margin of 0. */
+  static double byDefault(Loss loss) {
+    return loss.isProbabilistic() ? 0.5 : 0;
+  }
+
   static double[] perClass(ClassifierParams<?> stage) {
     if (stage.isSet(stage.threshold()) && !stage.isSet(stage.thresholds())) {
       return new double[] {1 - stage.getThreshold(), stage.getThreshold()};
@@ -17,7 +22,7 @@ final class Thresholds {
   /** The margin above which a binary loss predicts class 1. */
   static double margin(ClassifierParams<?> stage, Loss loss) {
     if (!loss.isProbabilistic()) {
-      return stage.isSet(stage.threshold()) ? stage.getThreshold() : 0;
+      return stage.getThreshold();
     }
     return Threshold.ofProbability(stage.getThreshold()).score();
   }

@@ -27,8 +27,8 @@ final class CommandText {
   private static void addOption(List<String> words, String name, JsonNode value) {
     if (!value.isBoolean()) {
       words.add("--" + name + (value.asText().startsWith("-") ? "=" : " ") + quote(value.asText()));
-    } else if (value.booleanValue()) {
-      words.add("--" + name);
+    } else {
+      words.add("--" + name + (value.booleanValue() ? "" : "=false"));
     }
   }
 

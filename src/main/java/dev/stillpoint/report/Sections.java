@@ -3,17 +3,23 @@ package dev.stillpoint.report;
 import static dev.stillpoint.report.Words.figure;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.BooleanNode;
+import dev.stillpoint.Setting;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.objective.Architecture;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The parts that the pages of a training run and of a study have in common. */
 final class Sections {
   private static final int COEFFICIENTS = 12;
+
+  private static final Set<String> ABOUT_THE_FOLDER =
+      Set.of(Setting.OUT.key(), Setting.OVERWRITE.key(), Setting.CHECKPOINT_EVERY.key());
 
   private Sections() {}
 
@@ -56,30 +62,13 @@ final class Sections {
     page.section("Constants", text, List.of(), rows);
   }
 
-  /** The resolved values of the options that say what was minimised, and how. */
+  /** The resolved value of every option that bears on the run. A flag that is off is left out. */
   static void settings(Page page, JsonNode summary) {
     List<List<String>> rows = new ArrayList<>();
     JsonNode options = summary.path("options");
-    for (String name :
-        List.of(
-            "loss",
-            "l2",
-            "l1",
-            "nonconvex",
-            "project",
-            "hidden",
-            "activation",
-            "rescale",
-            "method",
-            "batch-size",
-            "sampling",
-            "step-size",
-            "schedule",
-            "iterate",
-            "replicas",
-            "seed")) {
+    for (String name : (Iterable<String>) options::fieldNames) {
       JsonNode value = options.path(name);
-      if (!value.isMissingNode()) {
+      if (!ABOUT_THE_FOLDER.contains(name) && !value.equals(BooleanNode.FALSE)) {
         boolean fraction = value.asText().matches("\\d+\\.\\d+(E-?\\d+)?");
         rows.add(List.of(name, fraction ? figure(value.asDouble()) : value.asText()));
       }

@@ -71,6 +71,7 @@ public final class Driver implements Closeable {
    */
   public boolean run(Job job, RunIdentity run, Stopwatch clock, BooleanSupplier proceed)
       throws IOException {
+    folder.claim();
     Stateful state = new WholeState(job, clock);
     if (resumes(run)) {
       folder.checkpoints().restore(state);

@@ -1,6 +1,7 @@
 package dev.stillpoint.training;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.stillpoint.Secrets;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.optim.Measurement;
 import dev.stillpoint.optim.Optimizer;
@@ -152,7 +153,7 @@ public final class Fit implements Job {
         .forEach(
             (name, value) -> {
               if (!RunIdentity.INCIDENTAL.contains(name)) {
-                provenance.put("--" + name, value.toString());
+                provenance.put("--" + name, Secrets.hideInUrl(value.toString()));
               }
             });
     return prepared.model(result.parameters(), provenance);

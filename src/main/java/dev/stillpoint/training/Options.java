@@ -36,6 +36,10 @@ public final class Options {
     return new Options(copy);
   }
 
+  public Collection<String> texts() {
+    return texts.values();
+  }
+
   /** Whether the option has been given; its fallback does not count. */
   public boolean has(Option<?> option) {
     return texts.containsKey(option.name());

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stillpoint.ClusterException;
 import dev.stillpoint.InputException;
+import dev.stillpoint.Secrets;
 import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Storage;
 import dev.stillpoint.report.Json;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FSError;
 import org.apache.hadoop.fs.FileStatus;
@@ -41,7 +43,13 @@ public final class RunFolder {
 
   private static final String FILES = "files";
 
+  private final FileSystem store;
+  private final Lock lock;
+
+  /** The store as the lock guards it. */
   private final FileSystem files;
+
+  private final Consumer<String> notes;
   private final String name;
   private final Path root;
   private final Path work;
@@ -56,26 +64,59 @@ public final class RunFolder {
     void write(FileSystem files, Path folder) throws IOException;
   }
 
-  private RunFolder(FileSystem files, String name) {
-    this.files = files;
-    this.name = name;
-    root = files.makeQualified(Locations.path(name));
+  private RunFolder(FileSystem store, String name, Consumer<String> notes) {
+    this.store = store;
+    this.notes = notes;
+    this.name = Secrets.hideInUrl(name);
+    root = store.makeQualified(Locations.path(name));
+    lock = new Lock(store, root, this.name);
+    files = lock.files();
     work = new Path(root, "_stillpoint");
     staged = new Path(work, "results");
     stagedMarker = new Path(work, "results.done");
     checkpoints = new Checkpoints(files, work);
   }
 
-  /** Opens a folder, which need not exist. */
-  public static RunFolder open(FileSystem files, String name) throws IOException {
-    RunFolder folder = new RunFolder(files, name);
+  /**
+   * Opens a folder, which need not exist, and locks it. One that holds only a finished run is
+   * locked when it is to be changed, so it may be read-only.
+   *
+   * @throws InputException if another command is at work in it
+   */
+  public static RunFolder open(FileSystem files, String name, Consumer<String> notes)
+      throws IOException {
+    RunFolder folder = new RunFolder(files, name, notes);
     if (files.exists(folder.root) && !files.getFileStatus(folder.root).isDirectory()) {
       throw new InputException("--out: " + name + " is a file. Name a folder.");
     }
-    if (files.exists(folder.stagedMarker)) {
-      folder.install();
+    if (folder.summary().isEmpty() || files.exists(folder.work) || folder.lock.isClaimed()) {
+      folder.claim();
     }
     return folder;
+  }
+
+  /** Takes the lock, and finishes what the last owner left half moved. */
+  void claim() throws IOException {
+    if (lock.isHeld()) {
+      return;
+    }
+    createdRoot = !files.exists(root);
+    try {
+      lock.acquire(notes);
+    } catch (IOException | FSError e) {
+      throw cannotWrite(e);
+    }
+    boolean ready = false;
+    try {
+      if (files.exists(stagedMarker)) {
+        install();
+      }
+      ready = true;
+    } finally {
+      if (!ready) {
+        lock.close();
+      }
+    }
   }
 
   /** The summary of the finished run that the folder holds, if it holds one. */
@@ -118,6 +159,7 @@ public final class RunFolder {
 
   /** Checks that results of these names can be written, and would replace none of the user's. */
   void reserve(List<String> results) throws IOException {
+    claim();
     List<String> ours = new ArrayList<>(summary().map(RunFolder::listed).orElse(List.of()));
     if (checkpoints.exist()) {
       ours.add(TRACE);
@@ -131,7 +173,6 @@ public final class RunFolder {
                 .formatted(name, result));
       }
     }
-    createdRoot = !files.exists(root);
     Path probe = new Path(work, "probe");
     try {
       try (OutputStream out = files.create(probe, true)) {
@@ -139,20 +180,27 @@ public final class RunFolder {
       }
       files.delete(probe, false);
     } catch (IOException | FSError e) {
-      throw new ClusterException(
-          "Cannot write to %s (%s). Choose another --out, or check its permissions and free space."
-              .formatted(name, e.getMessage()),
-          e);
+      throw cannotWrite(e);
     }
   }
 
-  /** Leaves no trace of a run that never reached its first checkpoint. */
+  private ClusterException cannotWrite(Throwable e) {
+    return new ClusterException(
+        "Cannot write to %s (%s). Choose another --out, or check its permissions and free space."
+            .formatted(name, e.getMessage()),
+        e);
+  }
+
+  /** Gives up the lock, and leaves no trace of a run that never reached its first checkpoint. */
   void release() throws IOException {
-    if (files.exists(work) && !checkpoints.exist() && !files.exists(stagedMarker)) {
-      files.delete(work, true);
+    boolean held = lock.isHeld();
+    try (lock) {
+      if (held && files.exists(work) && !checkpoints.exist() && !files.exists(stagedMarker)) {
+        files.delete(work, true);
+      }
     }
-    if (createdRoot && isEmptyFolder(root)) {
-      files.delete(root, false);
+    if (held && createdRoot && isEmptyFolder(root)) {
+      store.delete(root, false);
     }
   }
 
@@ -188,7 +236,7 @@ public final class RunFolder {
 
   /** Other file systems store a file when it is closed; a local disk may lose it with the power. */
   private void syncStaged() throws IOException {
-    if (files instanceof RawLocalFileSystem local) {
+    if (store instanceof RawLocalFileSystem local) {
       for (String file : filesUnder(staged, "")) {
         try (FileOutputStream out =
             new FileOutputStream(local.pathToFile(new Path(staged, file)), true)) {

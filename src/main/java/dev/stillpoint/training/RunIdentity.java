@@ -2,6 +2,7 @@ package dev.stillpoint.training;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.stillpoint.Secrets;
 import dev.stillpoint.report.Json;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,6 +33,11 @@ public record RunIdentity(String command, JsonNode options, JsonNode fingerprint
 
   /** A default that comes from the data can differ in its last digits on another type of CPU. */
   private static final double ROUNDING = 1e-11;
+
+  /** A new password makes no other run, and the first release stored URLs whole. */
+  public RunIdentity {
+    options = Json.editText(options.deepCopy(), Secrets::hideInUrl);
+  }
 
   public static RunIdentity of(
       String command, Map<String, Object> options, Map<String, String> fingerprints) {

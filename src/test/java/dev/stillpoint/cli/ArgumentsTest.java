@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ArgumentsTest {
   private static final List<Option<?>> TRAIN = OptionGroup.flatten(new TrainCommand().options());
@@ -142,5 +143,31 @@ class ArgumentsTest {
         assertThat(manual).containsPattern("`" + option + "[ `]");
       }
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "conf { spark.a = true, spark.a.secret = s }",
+        "conf { spark.a.secret = s, spark.a = true }",
+        "conf.spark.a = true\nconf { spark { a { secret = s } } }",
+        "conf { spark.a = false, spark.a.secret = s, spark.a = true }"
+      })
+  void aPropertyWhoseNameBeginsAnothersIsKept(String text) throws IOException {
+    assertThat(parse("--config", file(text)).get(CommonOptions.CONF))
+        .containsExactlyInAnyOrder("spark.a=true", "spark.a.secret=s");
+  }
+
+  @Test
+  void everyFileCountsAndMustExist() throws IOException {
+    Path base = Files.writeString(folder.resolve("base.conf"), "l2 = 3, l1 = 1");
+    assertThat(parse("--config", file("include \"base\"")).get(TrainOptions.L2)).isEqualTo(3);
+    Options both = parse("--config", base, "--config", file("l1 = 2"));
+    assertThat(List.of(both.get(TrainOptions.L2), both.get(TrainOptions.L1)))
+        .containsExactly(3.0, 2.0);
+    Path broken = file("include \"bsae.conf\"");
+    assertThatThrownBy(() -> parse("--config", broken))
+        .isInstanceOf(InputException.class)
+        .hasMessageContainingAll("run.conf includes", "bsae.conf");
   }
 }

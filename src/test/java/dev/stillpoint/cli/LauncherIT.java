@@ -81,6 +81,23 @@ class LauncherIT {
   }
 
   @Test
+  void aLiveFolderIsRefusedUntilItsOwnerDies() throws Exception {
+    Path out = temp.resolve("live");
+    List<Object> endless =
+        List.of("train", DATA, "--method", "sgd", "--steps", "1e9", "--out", out);
+    List<Object> other = List.of("train", DATA, "--out", out, "--overwrite");
+    try (Child owner = Child.start(temp, Map.of(), LAUNCHER, endless)) {
+      owner.awaitNote("\n +0 ");
+      for (List<Object> second : List.of(endless, other)) {
+        assertThat(CliRun.of(second).endsWith(2).err()).contains("is in use by another command");
+      }
+      owner.process().destroyForcibly().waitFor();
+    }
+    CliRun.of(other).endsWith(0);
+    assertThat(out).isDirectoryNotContaining("glob:**/.*");
+  }
+
+  @Test
   @Tag("long")
   void shipsTheJarToExecutorProcesses() throws Exception {
     Child.run(

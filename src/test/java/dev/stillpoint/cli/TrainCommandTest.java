@@ -304,4 +304,12 @@ class TrainCommandTest {
             .json();
     assertThat(summary.at("/guarantee/failedHypothesis").asText()).contains("below --lower-bound");
   }
+
+  @Test
+  void thePageListsEverySettingInForce() throws IOException {
+    train(CLEAN, "--standardize", "--no-intercept", "--class-weight", "balanced").endsWith(0);
+    assertThat(Files.readString(out.resolve("report.html")))
+        .contains(">standardize<", ">no-intercept<", ">class-weight<")
+        .doesNotContain(">curvature<");
+  }
 }

@@ -97,7 +97,8 @@ class DriverTest {
             .with(TrainOptions.CHECKPOINT_EVERY, "0s")
             .with(TrainOptions.OVERWRITE, overwrite);
     RunIdentity identity = RunIdentity.of("train", Map.of("factor", factor), Map.of());
-    try (Driver driver = new Driver(RunFolder.open(files, dir.toString()), options, note -> {})) {
+    try (Driver driver =
+        new Driver(RunFolder.open(files, dir.toString(), note -> {}), options, note -> {})) {
       driver.admit(identity, List.of(RunFolder.MODEL));
       if (driver.earlierSummary(identity).isEmpty()) {
         Powers job = new Powers(factor);

@@ -40,7 +40,9 @@ class ResumeTest {
     }
     try (Driver driver =
             new Driver(
-                RunFolder.open(FailingStore.healthy(), dir.toString()), options, note -> {});
+                RunFolder.open(FailingStore.healthy(), dir.toString(), note -> {}),
+                options,
+                note -> {});
         Prepared prepared =
             Prepared.load(
                 TestSpark.context(),

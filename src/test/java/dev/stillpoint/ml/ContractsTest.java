@@ -1,0 +1,98 @@
+package dev.stillpoint.ml;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.stillpoint.model.FeatureMapping;
+import dev.stillpoint.model.Labels;
+import dev.stillpoint.model.Model;
+import dev.stillpoint.objective.Architecture;
+import dev.stillpoint.objective.Loss;
+import java.io.IOException;
+import java.lang.reflect.Array;
+import java.lang.reflect.Method;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.spark.ml.classification.OneVsRest;
+import org.apache.spark.ml.param.ParamMap;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import py4j.reflection.ReflectionEngine;
+
+/** What Spark and Py4J expect of a stage. */
+class ContractsTest {
+  @TempDir Path folder;
+
+  @Test
+  void oneVsRestPassesItsWeightsOn() {
+    Dataset<Row> rows = Frames.of(3);
+    StillpointClassifier classifier = new StillpointClassifier().setRegParam(0.1);
+    StillpointClassificationModel first =
+        (StillpointClassificationModel)
+            new OneVsRest().setClassifier(classifier).setWeightCol("weight").fit(rows).models()[0];
+    Dataset<Row> zeroOrNot = rows.withColumn("label", rows.col("label").equalTo(0).cast("double"));
+    assertThat(first.coefficients().toArray())
+        .containsExactly(
+            classifier.setWeightCol("weight").fit(zeroOrNot).coefficients().toArray(),
+            within(1e-9));
+  }
+
+  @Test
+  void aHingeSaysThatItsThresholdIsZero() throws IOException {
+    StillpointClassifier hinge = new StillpointClassifier().setLoss("hinge").setRegParam(0.1);
+    StillpointClassificationModel model = hinge.fit(Frames.of(2));
+    model.save(folder + "/hinge");
+    assertThat(hinge.getThreshold()).isZero();
+    assertThat(model.getThreshold()).isZero();
+    assertThat(model.copy(ParamMap.empty()).getThreshold()).isZero();
+    assertThat(StillpointClassificationModel.load(folder + "/hinge").getThreshold()).isZero();
+    assertThat(hinge.setLoss("logistic").getThreshold()).isEqualTo(0.5);
+  }
+
+  static Stream<Object> stages() {
+    Model model =
+        new Model(
+            Architecture.linear(Loss.SQUARED, 1, 1, false),
+            new double[1],
+            FeatureMapping.vector(1),
+            Labels.numeric(),
+            Map.of());
+    return Stream.of(
+        new StillpointClassifier(),
+        new StillpointClassificationModel("c", model),
+        new StillpointRegressor(),
+        new StillpointRegressionModel("r", model));
+  }
+
+  @ParameterizedTest
+  @MethodSource("stages")
+  void py4jFindsEveryMethodOfTheParameters(Object stage) {
+    ReflectionEngine py4j = new ReflectionEngine();
+    List<Method> methods =
+        Stream.of(stage.getClass().getMethods())
+            .filter(
+                method ->
+                    method.getDeclaringClass().getPackage().equals(getClass().getPackage())
+                        || method.getName().matches("save|getWeightCol"))
+            .filter(
+                method ->
+                    Stream.of(method.getParameterTypes())
+                        .allMatch(type -> type.isPrimitive() || type == String.class))
+            .toList();
+    assertThat(methods).extracting(Method::getName).contains("setRegParam", "setSeed", "save");
+    for (Method method : methods) {
+      Object[] arguments =
+          Stream.of(method.getParameterTypes())
+              .map(type -> type == String.class ? "" : Array.get(Array.newInstance(type, 1), 0))
+              .toArray();
+      assertThat(py4j.getMethod(stage, method.getName(), arguments).getMethod().getName())
+          .isEqualTo(method.getName());
+    }
+  }
+}
