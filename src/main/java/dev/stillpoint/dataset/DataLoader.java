@@ -63,7 +63,8 @@ public final class DataLoader {
         notes.add("The feature indices start at 0.");
       }
       Labels labels = scan.classes().toLabels(scan.source(), options, notes);
-      return split(scan, coding(scan, labels, validation), validation, notes);
+      return split(
+          scan, sharding(scan, false), coding(scan, labels, validation), validation, notes);
     }
   }
 
@@ -80,14 +81,15 @@ public final class DataLoader {
     RowSource source = FrameSource.open(frame, columns, read);
     try (ParsedInput scan = ParsedInput.of(source, ReadTarget.learning(read), cluster().slots())) {
       Labels labels = FrameSource.labels(scan.classes(), columns, kind);
-      return split(scan, coding(scan, labels, validation), validation, List.of());
+      return split(
+          scan, sharding(scan, true), coding(scan, labels, validation), validation, List.of());
     }
   }
 
   private PackedDataset loadUnder(String path, DataCoding coding) {
     try (ParsedInput scan =
         scan(list(path), ReadTarget.under(coding.mapping(), coding.labels(), List.of()))) {
-      return sharding(scan).dataset(coding, RowSelection.ALL, scan.notesUnderMapping());
+      return sharding(scan, false).dataset(coding, RowSelection.ALL, scan.notesUnderMapping());
     }
   }
 
@@ -163,12 +165,12 @@ public final class DataLoader {
     };
   }
 
-  private Sharding sharding(ParsedInput scan) {
+  private Sharding sharding(ParsedInput scan, boolean ofFrame) {
     if (scan.source().layout() == RowSource.Layout.FINAL) {
-      return new Sharding(scan, scan.source().chunks().getNumPartitions());
+      return new Sharding(scan, scan.source().chunks().getNumPartitions(), false);
     }
     int given = options.partitions();
-    return new Sharding(scan, given > 0 ? given : cluster().countFor(scan.bytes()));
+    return new Sharding(scan, given > 0 ? given : cluster().countFor(scan.bytes()), ofFrame);
   }
 
   private DataCoding coding(ParsedInput scan, Labels labels, Validation validation) {
@@ -192,8 +194,11 @@ public final class DataLoader {
   }
 
   private TrainingData split(
-      ParsedInput scan, DataCoding coding, Validation validation, List<String> notes) {
-    Sharding sharding = sharding(scan);
+      ParsedInput scan,
+      Sharding sharding,
+      DataCoding coding,
+      Validation validation,
+      List<String> notes) {
     PackedDataset training = sharding.dataset(coding, new RowSelection(validation, false), notes);
     try {
       if (validation instanceof Validation.Fraction) {

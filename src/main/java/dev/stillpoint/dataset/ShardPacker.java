@@ -39,7 +39,7 @@ final class ShardPacker {
   /**
    * Packs the rows, and lets go of each chunk as it does.
    *
-   * @param whole whether the chunks may serve as blocks, since all their rows are taken
+   * @param whole whether a chunk whose first and last rows are taken may serve as a block
    */
   PackedShard pack(long firstRow, boolean whole) {
     HeldFeatures held = heldFeatures();
@@ -47,18 +47,24 @@ final class ShardPacker {
     while (!chunks.isEmpty()) {
       Tuple2<Long, RowChunk> numbered = chunks.remove(0);
       Block coded = coded(numbered._2());
-      if (share) {
+      long last = numbered._1() + coded.rows().count() - 1;
+      if (share && takes.test(numbered._1()) && takes.test(last)) {
+        flush();
         blocks.add(coded);
       } else {
         copy(coded, numbered._1(), shift(numbered._2()), held);
       }
     }
-    if (!buffer.isEmpty()) {
-      blocks.add(buffer.pack(0));
-    }
+    flush();
     int width = held == null ? coding.mapping().size() : held.count();
     return new PackedShard(
         new Shard(firstRow, width, List.copyOf(blocks)), held == null ? null : held.compressed());
+  }
+
+  private void flush() {
+    if (!buffer.isEmpty()) {
+      blocks.add(buffer.pack(0));
+    }
   }
 
   /** What turns a chunk's column into a feature. */

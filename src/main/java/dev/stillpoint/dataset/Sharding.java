@@ -6,6 +6,7 @@ import dev.stillpoint.input.RowChunk;
 import dev.stillpoint.input.RowHash;
 import dev.stillpoint.input.RowSource;
 import dev.stillpoint.linalg.ShardInfo;
+import dev.stillpoint.spark.Gathering;
 import dev.stillpoint.spark.Jobs;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -13,9 +14,9 @@ import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.Iterator;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.spark.HashPartitioner;
-import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
@@ -24,41 +25,60 @@ import scala.Tuple2;
 
 /** Deals a scan's rows out to partitions in consecutive ranges, and makes data sets of them. */
 final class Sharding {
+  /** A shuffle is cheaper than reading every cached row more often than this. */
+  private static final int MOST_READS = 3;
+
   private final ParsedInput scan;
-  private final boolean inPlace;
-
-  /** Partition p has the rows from bounds[p] up to bounds[p + 1]. */
-  private final long[] bounds;
-
+  private final Ranges ranges;
   private final JavaRDD<Tuple2<Long, RowChunk>> chunks;
 
-  Sharding(ParsedInput scan, int partitions) {
+  /** Whether a chunk that lies within a range serves as a block, with no copy. */
+  private final boolean sharesChunks;
+
+  /**
+   * Chooses the ranges, and how the chunks get there.
+   *
+   * @param followSource whether to keep to the source's partitions, which must be in order, where
+   *     that is nearly even and spares a shuffle
+   */
+  Sharding(ParsedInput scan, int partitions, boolean followSource) {
     this.scan = scan;
-    inPlace = scan.source().layout() == RowSource.Layout.FINAL;
-    bounds = new long[partitions + 1];
-    long[] rows = scan.rowsByPartition();
-    for (int p = 0; p < partitions; p++) {
-      bounds[p + 1] = inPlace ? bounds[p] + rows[p] : scan.rows() * (p + 1) / partitions;
+    Ranges source = Ranges.ofSizes(scan.rowsByPartition());
+    Ranges even = Ranges.even(scan.rows(), partitions);
+    Ranges aligned = followSource ? even.alignedWith(source) : even;
+    int[][] parents = followSource ? aligned.sourcesIn(source) : new int[0][];
+    JavaRDD<Tuple2<Long, RowChunk>> numbered = scan.numbered().map(chunk -> chunk);
+    if (scan.source().layout() == RowSource.Layout.FINAL) {
+      ranges = source;
+      chunks = numbered;
+      sharesChunks = true;
+    } else if (followSource && source.rowsOf(parents) <= MOST_READS * scan.rows()) {
+      ranges = aligned;
+      chunks = Gathering.of(numbered, parents);
+      sharesChunks = true;
+    } else {
+      ranges = even;
+      chunks = shuffle(numbered, even);
+      sharesChunks = false;
     }
-    JavaPairRDD<Long, RowChunk> numbered = scan.numbered();
-    chunks = inPlace ? numbered.map(chunk -> chunk) : shuffle(numbered, bounds);
   }
 
   /** Sends each chunk, whole, to every partition that has some of its rows. */
   private static JavaRDD<Tuple2<Long, RowChunk>> shuffle(
-      JavaPairRDD<Long, RowChunk> chunks, long[] bounds) {
+      JavaRDD<Tuple2<Long, RowChunk>> chunks, Ranges ranges) {
     return chunks
         .flatMapToPair(
             chunk ->
-                IntStream.range(0, bounds.length - 1)
-                    .filter(
-                        p ->
-                            Math.max(bounds[p], chunk._1())
-                                < Math.min(bounds[p + 1], chunk._1() + chunk._2().info().rows()))
+                IntStream.range(0, ranges.count())
+                    .filter(p -> rowsIn(ranges, p, chunk) > 0)
                     .mapToObj(p -> new Tuple2<>(p, chunk))
                     .iterator())
-        .partitionBy(new HashPartitioner(bounds.length - 1))
+        .partitionBy(new HashPartitioner(ranges.count()))
         .values();
+  }
+
+  private static long rowsIn(Ranges ranges, int p, Tuple2<Long, RowChunk> chunk) {
+    return ranges.overlap(p, chunk._1(), chunk._1() + chunk._2().info().rows());
   }
 
   /** Packs and caches the selected rows. */
@@ -85,37 +105,40 @@ final class Sharding {
   }
 
   private JavaRDD<PackedShard> pack(DataCoding coding, RowSelection selection) {
-    long[] ranges = bounds;
+    Ranges cut = ranges;
     long[] firstRows = firstRows(selection);
-    boolean whole = inPlace && selection.takesAll();
+    boolean share = sharesChunks && selection.takesAll();
     Broadcast<DataCoding> shared =
         JavaSparkContext.fromSparkContext(chunks.context()).broadcast(coding);
     return chunks.mapPartitionsWithIndex(
         (p, arrived) -> {
-          long from = ranges[p];
-          long to = ranges[p + 1];
+          long from = cut.start(p);
+          long to = cut.start(p + 1);
           var packer =
               new ShardPacker(
-                  inOrder(arrived),
+                  inOrder(arrived, chunk -> rowsIn(cut, p, chunk) > 0),
                   shared.value(),
                   row -> row >= from && row < to && selection.takes(row));
-          return List.of(packer.pack(firstRows[p], whole)).iterator();
+          return List.of(packer.pack(firstRows[p], share)).iterator();
         },
         false);
   }
 
-  private static List<Tuple2<Long, RowChunk>> inOrder(Iterator<Tuple2<Long, RowChunk>> arrived) {
+  private static List<Tuple2<Long, RowChunk>> inOrder(
+      Iterator<Tuple2<Long, RowChunk>> arrived, Predicate<Tuple2<Long, RowChunk>> wanted) {
     List<Tuple2<Long, RowChunk>> chunks = new ArrayList<>();
     arrived.forEachRemaining(chunks::add);
+    chunks.removeIf(wanted.negate());
     chunks.sort(Comparator.comparing(Tuple2::_1));
     return chunks;
   }
 
   private long[] firstRows(RowSelection selection) {
-    long[] firstRows = new long[bounds.length];
-    Arrays.parallelSetAll(firstRows, p -> p == 0 ? 0 : selection.count(bounds[p - 1], bounds[p]));
+    long[] firstRows = new long[ranges.count() + 1];
+    Arrays.parallelSetAll(
+        firstRows, p -> p == 0 ? 0 : selection.count(ranges.start(p - 1), ranges.start(p)));
     Arrays.parallelPrefix(firstRows, Long::sum);
-    if (firstRows[bounds.length - 1] == 0) {
+    if (firstRows[ranges.count()] == 0) {
       throw new InputException(
           "The %s fraction leaves none of the %s rows for %s. Change it, or leave it out."
               .formatted(

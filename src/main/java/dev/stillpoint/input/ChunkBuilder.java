@@ -87,6 +87,13 @@ public final class ChunkBuilder {
     buffer.add(index, value);
   }
 
+  /**
+   * Adds finite values, under firstIndex plus their indices or, if those are null, their places.
+   */
+  public void addAll(int firstIndex, int @Nullable [] indices, double[] values) {
+    buffer.addAll(firstIndex, indices, values);
+  }
+
   public void keep(List<@Nullable String> cells) {
     kept.add(cells);
     for (String cell : cells) {

@@ -6,6 +6,7 @@ import dev.stillpoint.linalg.DenseRows;
 import dev.stillpoint.linalg.Rows;
 import dev.stillpoint.linalg.SparseRows;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Collects rows entry by entry, and packs them into blocks of exact size. */
 public final class RowBuffer {
@@ -40,6 +41,26 @@ public final class RowBuffer {
     }
     column[size] = index;
     value[size++] = entry;
+  }
+
+  /**
+   * Adds entries to the open row.
+   *
+   * @param indices null for 0, 1, 2 and so on
+   */
+  void addAll(int firstIndex, int @Nullable [] indices, double[] entries) {
+    int count = entries.length;
+    if (size + count > column.length) {
+      column = Arrays.copyOf(column, 2 * (size + count));
+      value = Arrays.copyOf(value, column.length);
+    }
+    System.arraycopy(entries, 0, value, size, count);
+    int[] columns = column;
+    int from = size;
+    for (int e = 0; e < count; e++) {
+      columns[from + e] = firstIndex + (indices == null ? e : indices[e]);
+    }
+    size += count;
   }
 
   /** Sorts the open row. An index that it holds twice is added up if that is allowed. */
@@ -154,6 +175,10 @@ public final class RowBuffer {
     double[] values = new double[rows * columns];
     for (int row = 0; row < rows; row++) {
       int at = row * columns - firstIndex;
+      if (start[row + 1] - start[row] == columns) {
+        System.arraycopy(value, start[row], values, row * columns, columns);
+        continue;
+      }
       for (int e = start[row]; e < start[row + 1]; e++) {
         values[at + column[e]] = value[e];
       }

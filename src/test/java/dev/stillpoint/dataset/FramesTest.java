@@ -12,12 +12,14 @@ import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.input.sql.FrameColumns;
 import dev.stillpoint.model.FeatureMapping;
 import dev.stillpoint.model.Labels;
+import dev.stillpoint.objective.Loss;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.spark.ml.feature.VectorAssembler;
 import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.apache.spark.ml.linalg.Vectors;
 import org.apache.spark.sql.Dataset;
@@ -26,6 +28,8 @@ import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Parquet files and DataFrames. */
 class FramesTest {
@@ -116,6 +120,27 @@ class FramesTest {
     try (PackedDataset data = load(folder.toString())) {
       assertThat(data.mapping().names()).contains("a", "b");
       assertThat(data.notes()).anyMatch(note -> note.contains("'b' (4 gaps)"));
+    }
+  }
+
+  /** The frames' partitions are finer, coarser, nearly right, empty in part, and all in one. */
+  @ParameterizedTest
+  @CsvSource({"7,3,false", "2,5,false", "4,2,false", "9,2,true", "1,8,false"})
+  void everyRowIsDealtOutOnceAndInOrder(int source, int partitions, boolean gaps) {
+    Dataset<Row> ids =
+        TestSpark.session().range(0, 405, 1, source).where(gaps ? "id > 140" : "id > 3").toDF();
+    Dataset<Row> rows =
+        new VectorAssembler().setInputCols(new String[] {"id"}).setOutputCol("v").transform(ids);
+    try (TrainingData data =
+        loader(ReadOptions.builder().partitions(partitions))
+            .load(rows, new FrameColumns("v", "id", null), Loss.SQUARED, Validation.NONE)) {
+      List<Example> expected =
+          IntStream.range(gaps ? 141 : 4, 405).mapToObj(i -> Example.of(i, i)).toList();
+      assertThat(examples(data.training())).isEqualTo(expected);
+      double even = (double) expected.size() / partitions;
+      assertThat(data.training().infos())
+          .hasSize(partitions)
+          .allMatch(shard -> Math.abs(shard.rows() - even) <= 0.1 * even + 1);
     }
   }
 }

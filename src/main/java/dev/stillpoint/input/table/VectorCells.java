@@ -51,12 +51,12 @@ public final class VectorCells {
     int[] indices = vector instanceof SparseVector sparse ? sparse.indices() : null;
     double[] values = vector instanceof SparseVector sparse ? sparse.values() : vector.toArray();
     for (int e = 0; e < values.length; e++) {
-      int index = indices == null ? e : indices[e];
       if (!Double.isFinite(values[e])) {
+        int index = indices == null ? e : indices[e];
         throw new InputException(
             "feature %s is %s. Fill it in, or filter the row out.".formatted(index, values[e]));
       }
-      builder.add(firstIndex + index, values[e]);
     }
+    builder.addAll(firstIndex, indices, values);
   }
 }
