@@ -24,6 +24,7 @@ class ArchitectureTest {
           ".optim",
           ".parallel",
           ".stationarity",
+          ".features",
           ".model",
           ".spark",
           ".input",

@@ -48,7 +48,7 @@ final class ScoringOptions {
   }
 
   static Threshold threshold(Options options, Model model) {
-    return options.find(THRESHOLD).map(value -> Threshold.of(model, value)).orElse(Threshold.EVEN);
+    return options.find(THRESHOLD).map(model::threshold).orElse(Threshold.EVEN);
   }
 
   /** Reads DATA under the model's mapping, and shows what the reader has to say. */

@@ -2,8 +2,8 @@ package dev.stillpoint.dataset;
 
 import com.esotericsoftware.kryo.DefaultSerializer;
 import com.esotericsoftware.kryo.serializers.JavaSerializer;
+import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.input.RowHash;
-import dev.stillpoint.model.FeatureMapping;
 import dev.stillpoint.model.Labels;
 import java.io.Serializable;
 import java.util.List;

@@ -2,6 +2,7 @@ package dev.stillpoint.dataset;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
+import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.input.Format;
 import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.input.ReadTarget;
@@ -16,7 +17,6 @@ import dev.stillpoint.input.table.TableSource;
 import dev.stillpoint.input.text.FileOpener;
 import dev.stillpoint.input.text.FormatDetection;
 import dev.stillpoint.input.text.TextFiles;
-import dev.stillpoint.model.FeatureMapping;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.objective.Loss;
 import java.util.ArrayList;

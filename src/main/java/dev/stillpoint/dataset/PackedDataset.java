@@ -1,8 +1,8 @@
 package dev.stillpoint.dataset;
 
+import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.linalg.ShardInfo;
-import dev.stillpoint.model.FeatureMapping;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.spark.Jobs;
 import java.util.List;

@@ -1,6 +1,7 @@
 package dev.stillpoint.dataset;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.input.ChunkInfo;
 import dev.stillpoint.input.ClassCounts;
 import dev.stillpoint.input.CodingMismatches;
@@ -10,7 +11,6 @@ import dev.stillpoint.input.RowChunk;
 import dev.stillpoint.input.RowHash;
 import dev.stillpoint.input.RowPosition;
 import dev.stillpoint.input.RowSource;
-import dev.stillpoint.model.FeatureMapping;
 import dev.stillpoint.spark.DeterminateRdd;
 import dev.stillpoint.spark.Jobs;
 import java.util.ArrayList;

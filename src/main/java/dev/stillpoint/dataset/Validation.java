@@ -2,7 +2,7 @@ package dev.stillpoint.dataset;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
-import dev.stillpoint.model.Cells;
+import dev.stillpoint.features.Cells;
 import dev.stillpoint.sampling.Hash;
 import java.io.Serializable;
 

@@ -2,9 +2,9 @@ package dev.stillpoint.input;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
+import dev.stillpoint.features.Cells;
+import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.linalg.Block;
-import dev.stillpoint.model.Cells;
-import dev.stillpoint.model.FeatureMapping;
 import dev.stillpoint.model.Labels;
 import java.util.ArrayList;
 import java.util.List;

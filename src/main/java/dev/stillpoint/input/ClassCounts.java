@@ -2,9 +2,9 @@ package dev.stillpoint.input;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
-import dev.stillpoint.model.Cells;
+import dev.stillpoint.features.Cells;
+import dev.stillpoint.features.Spellings;
 import dev.stillpoint.model.Labels;
-import dev.stillpoint.model.Spellings;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;

@@ -1,7 +1,7 @@
 package dev.stillpoint.input;
 
 import dev.stillpoint.InputException;
-import dev.stillpoint.model.Cells;
+import dev.stillpoint.features.Cells;
 import dev.stillpoint.model.Labels;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

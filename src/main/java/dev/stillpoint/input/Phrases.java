@@ -1,6 +1,6 @@
 package dev.stillpoint.input;
 
-import dev.stillpoint.model.Cells;
+import dev.stillpoint.features.Cells;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.apache.commons.lang3.exception.ExceptionUtils;

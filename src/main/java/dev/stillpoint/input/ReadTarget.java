@@ -2,7 +2,7 @@ package dev.stillpoint.input;
 
 import com.esotericsoftware.kryo.DefaultSerializer;
 import com.esotericsoftware.kryo.serializers.JavaSerializer;
-import dev.stillpoint.model.FeatureMapping;
+import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.objective.Loss;
 import java.io.Serializable;

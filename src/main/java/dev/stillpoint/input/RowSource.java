@@ -1,7 +1,7 @@
 package dev.stillpoint.input;
 
 import dev.stillpoint.InputException;
-import dev.stillpoint.model.FeatureMapping;
+import dev.stillpoint.features.FeatureMapping;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;

@@ -1,5 +1,7 @@
 package dev.stillpoint.model;
 
+import dev.stillpoint.features.Cells;
+import dev.stillpoint.features.Spellings;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.util.HashMap;

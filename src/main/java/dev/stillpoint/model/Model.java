@@ -1,6 +1,7 @@
 package dev.stillpoint.model;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.objective.Architecture;
 import java.io.IOException;
 import java.io.InputStream;
@@ -45,7 +46,7 @@ public record Model(
    * @throws InputException if there is no model, or a damaged one, or one from a newer release
    */
   public static Model load(Path folder) throws IOException {
-    return ModelFormat.read(
+    return read(
         new ModelFormat.Source() {
           @Override
           public String locate(String name) {
@@ -66,11 +67,34 @@ public record Model(
 
   /** A scorer that predicts the most likely class. Keep it for all rows. */
   public Scorer scorer() {
-    return new Scorer(this, Threshold.EVEN);
+    return scorer(Threshold.EVEN);
   }
 
-  /** A scorer that decides between two classes as {@link Threshold#of} says. */
+  /** A scorer that decides between two classes at a {@link #threshold}. */
   public Scorer scorer(double threshold) {
-    return new Scorer(this, Threshold.of(this, threshold));
+    return scorer(threshold(threshold));
+  }
+
+  public Scorer scorer(Threshold threshold) {
+    return new Scorer(architecture, parameters, mapping, labels, threshold);
+  }
+
+  /** A user's threshold: a probability where the model gives one, and otherwise a margin. */
+  public Threshold threshold(double value) {
+    return Threshold.of(architecture.loss(), labels, value);
+  }
+
+  static Model read(ModelFormat.Source folder) throws IOException {
+    ModelFormat.Contents stored = ModelFormat.read(folder);
+    return new Model(
+        stored.architecture(),
+        stored.parameters(),
+        stored.mapping(),
+        stored.labels(),
+        stored.provenance());
+  }
+
+  ModelFormat.Contents contents() {
+    return new ModelFormat.Contents(architecture, parameters, mapping, labels, provenance);
   }
 }

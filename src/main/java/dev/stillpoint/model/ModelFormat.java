@@ -10,6 +10,7 @@ import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.stillpoint.InputException;
+import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.objective.Architecture;
 import java.io.IOException;
 import java.io.InputStream;
@@ -63,6 +64,15 @@ final class ModelFormat {
     InputStream open(String name) throws IOException;
   }
 
+  /** The parts of a model. */
+  @SuppressWarnings("ArrayRecordComponent")
+  record Contents(
+      Architecture architecture,
+      double[] parameters,
+      FeatureMapping mapping,
+      Labels labels,
+      Map<String, String> provenance) {}
+
   record ParameterFile(String file, String encoding, int count, String crc32c) {}
 
   record Description(
@@ -78,7 +88,7 @@ final class ModelFormat {
   private ModelFormat() {}
 
   /** Writes the parameters, and returns the description of a model that has them in that file. */
-  static byte[] write(Model model, String parameterFile, OutputStream out) throws IOException {
+  static byte[] write(Contents model, String parameterFile, OutputStream out) throws IOException {
     double[] values = model.parameters();
     ParameterFile parameters =
         new ParameterFile(parameterFile, ENCODING, values.length, writeParameters(values, out));
@@ -111,7 +121,7 @@ final class ModelFormat {
   }
 
   /** Reads the model in a folder, or in its {@code model/}. */
-  static Model read(Source source) throws IOException {
+  static Contents read(Source source) throws IOException {
     String staged = STAGED + "/model/";
     if (source.has(STAGED + ".done") && source.has(staged + DESCRIPTION)) {
       // The move was cut short. The parameters go first, so they may be in either place.
@@ -131,8 +141,9 @@ final class ModelFormat {
             .formatted(source.locate("")));
   }
 
-  private static Model read(Source source, String folder, Description stored) throws IOException {
-    return new Model(
+  private static Contents read(Source source, String folder, Description stored)
+      throws IOException {
+    return new Contents(
         stored.architecture(),
         readParameters(source, folder + stored.parameters().file(), stored.parameters()),
         stored.mapping(),

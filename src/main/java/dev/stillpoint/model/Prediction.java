@@ -1,15 +1,18 @@
 package dev.stillpoint.model;
 
+import dev.stillpoint.objective.Loss;
 import java.util.Arrays;
 
 /** What a model says of one row. */
 public final class Prediction {
-  private final Model model;
+  private final Loss loss;
+  private final Labels labels;
   private final Threshold threshold;
   private final double[] outputs;
 
-  Prediction(Model model, Threshold threshold, double[] outputs) {
-    this.model = model;
+  Prediction(Loss loss, Labels labels, Threshold threshold, double[] outputs) {
+    this.loss = loss;
+    this.labels = labels;
     this.threshold = threshold;
     this.outputs = outputs;
   }
@@ -27,22 +30,20 @@ public final class Prediction {
 
   /** The place of the predicted class in {@link Labels#classes}. */
   public int classIndex() {
-    if (model.labels().classes().isEmpty()) {
+    if (labels.classes().isEmpty()) {
       throw new IllegalStateException("A regression has no classes: use score().");
     }
-    return model.labels().classes().size() == 2
-        ? (score() > threshold.score() ? 1 : 0)
-        : top(outputs);
+    return labels.classes().size() == 2 ? (score() > threshold.score() ? 1 : 0) : top(outputs);
   }
 
   /** The predicted class, as the training data spelled it. */
   public String label() {
-    return model.labels().classes().get(classIndex());
+    return labels.classes().get(classIndex());
   }
 
   /** One for each of {@link Labels#classes}; none unless the loss is logistic or softmax. */
   public double[] probabilities() {
-    return model.architecture().loss().isProbabilistic() ? probabilities(outputs) : new double[0];
+    return loss.isProbabilistic() ? probabilities(outputs) : new double[0];
   }
 
   /** The probabilities that one log-odds, or a score for each class, stands for. */

@@ -1,15 +1,20 @@
 package dev.stillpoint.model;
 
+import dev.stillpoint.features.FeatureMapping;
+import dev.stillpoint.features.RowEncoder;
 import dev.stillpoint.linalg.Rows;
+import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.objective.Head;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Applies a {@link Model} to rows. Safe to share between threads. */
+/** Applies a model to rows. Safe to share between threads. */
 public final class Scorer {
-  private final Model model;
+  private final Architecture architecture;
+  private final double[] parameters;
+  private final Labels labels;
   private final Threshold threshold;
   private final RowEncoder encoder;
   private final double[] tail;
@@ -17,13 +22,19 @@ public final class Scorer {
   @SuppressWarnings("ThreadLocalUsage") // Each model has a head of its own, with scratch arrays.
   private final ThreadLocal<Head> head;
 
-  public Scorer(Model model, Threshold threshold) {
-    this.model = model;
+  Scorer(
+      Architecture architecture,
+      double[] parameters,
+      FeatureMapping mapping,
+      Labels labels,
+      Threshold threshold) {
+    this.architecture = architecture;
+    this.parameters = parameters;
+    this.labels = labels;
     this.threshold = threshold;
-    encoder = model.mapping().encoder();
-    double[] parameters = model.parameters();
-    tail = Arrays.copyOfRange(parameters, model.architecture().firstLayerSize(), parameters.length);
-    head = ThreadLocal.withInitial(model.architecture()::newHead);
+    encoder = new RowEncoder(mapping);
+    tail = Arrays.copyOfRange(parameters, architecture.firstLayerSize(), parameters.length);
+    head = ThreadLocal.withInitial(architecture::newHead);
   }
 
   /** Scores a row of a table, given as its cells by column name. A null cell is a gap. */
@@ -46,8 +57,9 @@ public final class Scorer {
 
   /** Scores one of some packed rows, whose column j is the model's feature j. */
   public Prediction score(Rows rows, int row) {
-    double[] margins = new double[model.architecture().margins()];
-    rows.margins(new int[] {row}, 1, model.parameters(), margins.length, margins);
-    return new Prediction(model, threshold, head.get().outputs(margins, tail));
+    double[] margins = new double[architecture.margins()];
+    rows.margins(new int[] {row}, 1, parameters, margins.length, margins);
+    return new Prediction(
+        architecture.loss(), labels, threshold, head.get().outputs(margins, tail));
   }
 }

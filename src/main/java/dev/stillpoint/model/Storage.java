@@ -41,7 +41,7 @@ public final class Storage {
    */
   public static Model read(Path folder, Configuration conf) throws IOException {
     FileSystem files = fileSystem(folder, conf);
-    return ModelFormat.read(
+    return Model.read(
         new ModelFormat.Source() {
           @Override
           public String locate(String name) {
@@ -94,7 +94,7 @@ public final class Storage {
     try {
       byte[] text;
       try (OutputStream out = files.create(parameters)) {
-        text = ModelFormat.write(model, parameters.getName(), out);
+        text = ModelFormat.write(model.contents(), parameters.getName(), out);
       }
       try (OutputStream out = files.create(description)) {
         out.write(text);

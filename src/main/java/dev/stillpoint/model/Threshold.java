@@ -1,6 +1,7 @@
 package dev.stillpoint.model;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.objective.Loss;
 import java.io.Serializable;
 
 /**
@@ -17,16 +18,14 @@ public record Threshold(double score) implements Serializable {
    *
    * @param value a probability where the model gives one, and otherwise a margin
    */
-  public static Threshold of(Model model, double value) {
-    int classes = model.labels().classes().size();
+  static Threshold of(Loss loss, Labels labels, double value) {
+    int classes = labels.classes().size();
     if (classes != 2) {
       throw new InputException(
           "A threshold decides between two classes, but this model %s. Leave it out."
               .formatted(classes == 0 ? "predicts a number" : "has " + classes));
     }
-    return model.architecture().loss().isProbabilistic()
-        ? ofProbability(value)
-        : new Threshold(value);
+    return loss.isProbabilistic() ? ofProbability(value) : new Threshold(value);
   }
 
   /** The second class is predicted where its probability is above this. */

@@ -1,2 +1,2 @@
-/** The fitted model: its feature mapping, labels, scoring, metrics and files. */
+/** The fitted model: its labels, scoring, metrics and files. */
 package dev.stillpoint.model;

@@ -28,18 +28,18 @@ public final class Evaluation {
   private record Scored(Tally tally, List<ScoreCounts> scores) implements Serializable {}
 
   public static Metrics of(Model model, Threshold threshold, JavaRDD<ScoringBlock> blocks) {
-    Broadcast<Parcel<Model>> shared =
-        JavaSparkContext.fromSparkContext(blocks.context()).broadcast(new Parcel<>(model));
-    JavaRDD<Parcel<Scored>> scored =
+    Broadcast<KryoSafe<Model>> shared =
+        JavaSparkContext.fromSparkContext(blocks.context()).broadcast(new KryoSafe<>(model));
+    JavaRDD<KryoSafe<Scored>> scored =
         blocks
             .mapPartitions(
                 part ->
-                    List.of(new Parcel<>(score(shared.value().value(), threshold, part)))
+                    List.of(new KryoSafe<>(score(shared.value().value(), threshold, part)))
                         .iterator())
             .persist(StorageLevel.MEMORY_AND_DISK());
     try {
       Tally tally = new Tally(model);
-      JavaRDD<Parcel<Tally>> tallies = scored.map(part -> new Parcel<>(part.value().tally()));
+      JavaRDD<KryoSafe<Tally>> tallies = scored.map(part -> new KryoSafe<>(part.value().tally()));
       Jobs.run(blocks.context(), tallies::collect).forEach(part -> tally.merge(part.value()));
       if (tally.weight() == 0) {
         throw new InputException("There is nothing to measure: no row has a weight above 0.");
@@ -61,7 +61,7 @@ public final class Evaluation {
   }
 
   private static Scored score(Model model, Threshold threshold, Iterator<ScoringBlock> blocks) {
-    Scorer scorer = new Scorer(model, threshold);
+    Scorer scorer = model.scorer(threshold);
     Scored scored = new Scored(new Tally(model), new ArrayList<>());
     while (blocks.hasNext()) {
       Block block = blocks.next().block();

@@ -42,7 +42,7 @@ public final class Predictions {
       Model model, Threshold threshold, ScoringData data, List<String> kept, Destination out)
       throws IOException {
     JavaSparkContext spark = JavaSparkContext.fromSparkContext(data.blocks().context());
-    Broadcast<Parcel<Model>> shared = spark.broadcast(new Parcel<>(model));
+    Broadcast<KryoSafe<Model>> shared = spark.broadcast(new KryoSafe<>(model));
     SerializableConfiguration conf = new SerializableConfiguration(spark.hadoopConfiguration());
     List<String> header = header(model, kept);
     try {
@@ -97,7 +97,7 @@ public final class Predictions {
 
   private static Iterator<Object[]> rows(
       Model model, Threshold threshold, Iterator<ScoringBlock> blocks) {
-    Scorer scorer = new Scorer(model, threshold);
+    Scorer scorer = model.scorer(threshold);
     boolean numeric = isNumeric(model);
     // Scala's flatMap is lazy in both levels, so one row is held at a time.
     return CollectionConverters.asJava(

@@ -39,7 +39,7 @@ record Ranking(Areas areas, Totals totals) {
     Totals[] above = new Totals[cuts.length + 2];
     Arrays.fill(above, Totals.ZERO);
     ranges
-        .mapValues(range -> new Parcel<>(range.totals()))
+        .mapValues(range -> new KryoSafe<>(range.totals()))
         .collect()
         .forEach(range -> above[range._1()] = range._2().value());
     for (int r = cuts.length; r >= 0; r--) {
@@ -47,10 +47,10 @@ record Ranking(Areas areas, Totals totals) {
     }
     Areas areas =
         ranges
-            .map(range -> new Parcel<>(range._2().areas(above[range._1() + 1])))
+            .map(range -> new KryoSafe<>(range._2().areas(above[range._1() + 1])))
             .collect()
             .stream()
-            .map(Parcel::value)
+            .map(KryoSafe::value)
             .reduce(new Areas(0, 0), Areas::plus);
     return new Ranking(areas, above[0]);
   }

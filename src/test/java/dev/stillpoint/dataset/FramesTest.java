@@ -8,9 +8,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stillpoint.TestSpark;
 import dev.stillpoint.dataset.Loading.Example;
+import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.input.sql.FrameColumns;
-import dev.stillpoint.model.FeatureMapping;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.objective.Loss;
 import java.io.IOException;

@@ -9,8 +9,8 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.stillpoint.SharedData;
 import dev.stillpoint.dataset.Loading.Example;
+import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.input.ReadOptions;
-import dev.stillpoint.model.FeatureMapping;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,7 +3,7 @@ package dev.stillpoint.ml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.stillpoint.model.FeatureMapping;
+import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.objective.Architecture;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.stillpoint.TestSpark;
 import dev.stillpoint.dataset.ScoringBlock;
+import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.linalg.SparseRows;
-import dev.stillpoint.model.FeatureMapping;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.Metrics;
 import dev.stillpoint.model.Model;
@@ -111,7 +111,7 @@ class EvaluationTest {
   void aHingeHasAMarginForAThresholdAndNoLogLoss() {
     Model model = model(Loss.HINGE, TWO, 1);
     Metrics metrics =
-        evaluate(model, Threshold.of(model, -2), new double[] {-1, -3}, new double[] {1, 1}, null);
+        evaluate(model, model.threshold(-2), new double[] {-1, -3}, new double[] {1, 1}, null);
     assertThat(metrics)
         .isEqualTo(
             new Metrics(

@@ -3,7 +3,7 @@ package dev.stillpoint.training;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stillpoint.ClusterException;
-import dev.stillpoint.model.FeatureMapping;
+import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Storage;

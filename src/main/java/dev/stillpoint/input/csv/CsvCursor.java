@@ -1,11 +1,11 @@
 package dev.stillpoint.input.csv;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.features.Cells;
 import dev.stillpoint.input.InputFault;
 import dev.stillpoint.input.Phrases;
 import dev.stillpoint.input.RowPosition;
 import dev.stillpoint.input.table.CellCursor;
-import dev.stillpoint.model.Cells;
 import java.util.Arrays;
 import java.util.List;
 

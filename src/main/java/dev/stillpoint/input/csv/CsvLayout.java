@@ -2,7 +2,7 @@ package dev.stillpoint.input.csv;
 
 import com.esotericsoftware.kryo.DefaultSerializer;
 import com.esotericsoftware.kryo.serializers.JavaSerializer;
-import dev.stillpoint.model.Cells;
+import dev.stillpoint.features.Cells;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.IntStream;

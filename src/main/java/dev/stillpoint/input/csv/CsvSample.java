@@ -1,12 +1,12 @@
 package dev.stillpoint.input.csv;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.features.Cells;
 import dev.stillpoint.input.InputFault;
 import dev.stillpoint.input.RowPosition;
 import dev.stillpoint.input.files.ByteRange;
 import dev.stillpoint.input.text.FileOpener;
 import dev.stillpoint.input.text.Lines;
-import dev.stillpoint.model.Cells;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

@@ -1,6 +1,7 @@
 package dev.stillpoint.input.csv;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.features.Cells;
 import dev.stillpoint.input.Format;
 import dev.stillpoint.input.InputFault;
 import dev.stillpoint.input.Phrases;
@@ -12,7 +13,6 @@ import dev.stillpoint.input.table.InputTable;
 import dev.stillpoint.input.text.FileOpener;
 import dev.stillpoint.input.text.Lines;
 import dev.stillpoint.input.text.TextFiles;
-import dev.stillpoint.model.Cells;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

@@ -2,6 +2,7 @@ package dev.stillpoint.input.libsvm;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
+import dev.stillpoint.features.Cells;
 import dev.stillpoint.input.ChunkBuilder;
 import dev.stillpoint.input.InputLimits;
 import dev.stillpoint.input.RowCursor;
@@ -10,7 +11,6 @@ import dev.stillpoint.input.RowPosition;
 import dev.stillpoint.input.text.DecimalParser;
 import dev.stillpoint.input.text.EightBytes;
 import dev.stillpoint.input.text.Lines;
-import dev.stillpoint.model.Cells;
 import dev.stillpoint.model.Labels;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;

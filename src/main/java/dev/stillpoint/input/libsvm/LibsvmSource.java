@@ -2,6 +2,7 @@ package dev.stillpoint.input.libsvm;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
+import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.input.ChunkIterator;
 import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.input.ReadTarget;
@@ -9,7 +10,6 @@ import dev.stillpoint.input.RowChunk;
 import dev.stillpoint.input.RowSource;
 import dev.stillpoint.input.text.FileOpener;
 import dev.stillpoint.input.text.TextFiles;
-import dev.stillpoint.model.FeatureMapping;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 

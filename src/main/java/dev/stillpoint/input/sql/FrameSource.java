@@ -1,6 +1,8 @@
 package dev.stillpoint.input.sql;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.features.Cells;
+import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.input.ChunkBuilder;
 import dev.stillpoint.input.ChunkIterator;
 import dev.stillpoint.input.ClassCounts;
@@ -11,8 +13,6 @@ import dev.stillpoint.input.RowCursor;
 import dev.stillpoint.input.RowPosition;
 import dev.stillpoint.input.RowSource;
 import dev.stillpoint.input.table.VectorCells;
-import dev.stillpoint.model.Cells;
-import dev.stillpoint.model.FeatureMapping;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.spark.FrameRows;
 import java.util.Iterator;

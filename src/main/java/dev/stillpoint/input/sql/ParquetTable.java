@@ -2,6 +2,7 @@ package dev.stillpoint.input.sql;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
+import dev.stillpoint.features.Cells;
 import dev.stillpoint.input.Phrases;
 import dev.stillpoint.input.RowPosition;
 import dev.stillpoint.input.RowSource;
@@ -9,7 +10,6 @@ import dev.stillpoint.input.files.InputFiles;
 import dev.stillpoint.input.files.LocalFiles;
 import dev.stillpoint.input.table.CellCursor;
 import dev.stillpoint.input.table.InputTable;
-import dev.stillpoint.model.Cells;
 import dev.stillpoint.spark.Jobs;
 import java.net.URI;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package dev.stillpoint.input.table;
 
+import dev.stillpoint.features.Cells;
 import dev.stillpoint.input.InputCursor;
-import dev.stillpoint.model.Cells;
 import org.jspecify.annotations.Nullable;
 
 /** A cursor over the rows of a table. */

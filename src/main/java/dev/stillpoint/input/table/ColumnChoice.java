@@ -2,11 +2,11 @@ package dev.stillpoint.input.table;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
+import dev.stillpoint.features.Cells;
+import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.input.Phrases;
 import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.input.ReadTarget;
-import dev.stillpoint.model.Cells;
-import dev.stillpoint.model.FeatureMapping;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;

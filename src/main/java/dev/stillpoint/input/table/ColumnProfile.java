@@ -1,8 +1,8 @@
 package dev.stillpoint.input.table;
 
+import dev.stillpoint.features.Cells;
+import dev.stillpoint.features.Spellings;
 import dev.stillpoint.input.ExactSum;
-import dev.stillpoint.model.Cells;
-import dev.stillpoint.model.Spellings;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Comparator;

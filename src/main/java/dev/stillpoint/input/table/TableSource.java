@@ -1,11 +1,11 @@
 package dev.stillpoint.input.table;
 
+import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.input.ChunkIterator;
 import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.input.ReadTarget;
 import dev.stillpoint.input.RowChunk;
 import dev.stillpoint.input.RowSource;
-import dev.stillpoint.model.FeatureMapping;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

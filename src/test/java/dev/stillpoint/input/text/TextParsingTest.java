@@ -3,8 +3,8 @@ package dev.stillpoint.input.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.stillpoint.features.Cells;
 import dev.stillpoint.input.libsvm.InMemoryLibsvm;
-import dev.stillpoint.model.Cells;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,4 +1,4 @@
-package dev.stillpoint.model;
+package dev.stillpoint.features;
 
 import java.math.BigDecimal;
 import java.util.Collection;

@@ -1,4 +1,4 @@
-package dev.stillpoint.model;
+package dev.stillpoint.features;
 
 import java.io.Serializable;
 import java.util.AbstractList;

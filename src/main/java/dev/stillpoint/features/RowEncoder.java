@@ -1,9 +1,9 @@
-package dev.stillpoint.model;
+package dev.stillpoint.features;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.features.FeatureMapping.Column;
+import dev.stillpoint.features.FeatureMapping.Encoding;
 import dev.stillpoint.linalg.SparseRows;
-import dev.stillpoint.model.FeatureMapping.Column;
-import dev.stillpoint.model.FeatureMapping.Encoding;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -44,7 +44,7 @@ public final class RowEncoder {
     }
   }
 
-  RowEncoder(FeatureMapping mapping) {
+  public RowEncoder(FeatureMapping mapping) {
     this.mapping = mapping;
     firstFeature = new int[mapping.columns().size()];
     int next = 0;
@@ -167,7 +167,7 @@ public final class RowEncoder {
   }
 
   /** The names of the columns in which a row has a value that the training data did not. */
-  List<String> unseen(Map<String, ? extends @Nullable Object> cells) {
+  public List<String> unseen(Map<String, ? extends @Nullable Object> cells) {
     List<Column> columns = mapping.columns();
     return IntStream.range(0, columns.size())
         .filter(c -> feature(c, cell(columns.get(c).name(), cells)) < 0)

@@ -1,11 +1,12 @@
-package dev.stillpoint.model;
+package dev.stillpoint.features;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.stillpoint.features.FeatureMapping.Column;
 import dev.stillpoint.linalg.Rows;
-import dev.stillpoint.model.FeatureMapping.Column;
+import dev.stillpoint.model.Labels;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

@@ -1,4 +1,4 @@
-package dev.stillpoint.model;
+package dev.stillpoint.features;
 
 import com.fasterxml.jackson.core.io.NumberInput;
 import java.text.Normalizer;

@@ -1,9 +1,12 @@
-package dev.stillpoint.model;
+package dev.stillpoint.features;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stillpoint.model.FeatureMapping.Column;
+import dev.stillpoint.features.FeatureMapping.Column;
+import dev.stillpoint.model.Labels;
+import dev.stillpoint.model.Model;
+import dev.stillpoint.model.Scorer;
 import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.objective.Loss;
 import java.math.BigDecimal;
