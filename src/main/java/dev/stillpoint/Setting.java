@@ -1,12 +1,12 @@
 package dev.stillpoint;
 
-import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /**
  * What a user can set. A message, a note or advice mentions one like any other value, as in {@code
@@ -35,6 +35,7 @@ public enum Setting {
   NONCONVEX,
   NO_INTERCEPT,
   STANDARDIZE,
+  DROP_CONSTANTS,
   PROJECT,
   HIDDEN,
   ACTIVATION,
@@ -51,6 +52,7 @@ public enum Setting {
   LOWER_BOUND,
   STEPS,
   EPOCHS,
+  MAX_ITER,
   TOLERANCE,
   GAP,
   PATIENCE,
@@ -74,12 +76,33 @@ public enum Setting {
   private static final String MARK = "\u2063";
 
   private static final Pattern MENTION = Pattern.compile(MARK + "`([a-z0-9-]+)`");
-  private static final Map<String, Setting> BY_KEY =
-      Arrays.stream(values()).collect(Collectors.toMap(Setting::key, setting -> setting));
+  private static final Map<String, Setting> BY_NAME = new HashMap<>();
+
+  static {
+    for (Setting setting : values()) {
+      BY_NAME.put(setting.key(), setting);
+      BY_NAME.put(setting.camelCase, setting);
+    }
+  }
+
+  private final String camelCase =
+      Pattern.compile("-(.)")
+          .matcher(key())
+          .replaceAll(next -> next.group(1).toUpperCase(Locale.ROOT));
 
   /** Its name in configuration files and summaries, such as {@code step-size}. */
   public String key() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  /** Its name in Java, such as {@code stepSize}. */
+  public String camelCase() {
+    return camelCase;
+  }
+
+  /** The setting with this {@link #key} or {@link #camelCase} name. */
+  public static Optional<Setting> named(String name) {
+    return Optional.ofNullable(BY_NAME.get(name));
   }
 
   /** The mention of the setting with this {@link #key}, which another release may have stored. */
@@ -93,7 +116,7 @@ public enum Setting {
         .matcher(text)
         .replaceAll(
             found -> {
-              Setting setting = BY_KEY.get(found.group(1));
+              Setting setting = BY_NAME.get(found.group(1));
               return Matcher.quoteReplacement(
                   setting == null ? plain(found.group()) : word.apply(setting));
             });

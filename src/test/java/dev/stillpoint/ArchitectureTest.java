@@ -37,9 +37,12 @@ class ArchitectureTest {
           ".dataset",
           ".engine",
           ".scoring",
-          ".report",
+          ".options",
           ".training",
+          ".run",
+          ".report",
           ".ml",
+          ".cli.args",
           ".cli");
 
   private static final JavaClasses MAIN =

@@ -1,6 +1,7 @@
 package dev.stillpoint.cli;
 
 import dev.stillpoint.Secrets;
+import dev.stillpoint.cli.args.Flag;
 import java.io.PrintStream;
 import java.util.regex.Pattern;
 
@@ -61,6 +62,6 @@ final class Console {
   }
 
   private static String printable(String text) {
-    return CONTROL.matcher(Flags.spell(text)).replaceAll("?");
+    return CONTROL.matcher(Flag.spell(text)).replaceAll("?");
   }
 }

@@ -4,171 +4,207 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stillpoint.InputException;
 import dev.stillpoint.Secrets;
+import dev.stillpoint.Setting;
+import dev.stillpoint.cli.args.CommandText;
+import dev.stillpoint.cli.args.Flag;
 import dev.stillpoint.linalg.Kernels;
 import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Storage;
-import dev.stillpoint.report.Json;
+import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.report.Page;
+import dev.stillpoint.run.FolderOptions;
+import dev.stillpoint.run.Json;
+import dev.stillpoint.run.RunFolder;
+import dev.stillpoint.run.RunIdentity;
+import dev.stillpoint.run.RunSummary;
+import dev.stillpoint.run.Runner;
 import dev.stillpoint.scoring.Overlap;
-import dev.stillpoint.training.Driver;
-import dev.stillpoint.training.Job;
-import dev.stillpoint.training.OptionGroup;
-import dev.stillpoint.training.Options;
-import dev.stillpoint.training.Prepared;
-import dev.stillpoint.training.RunFolder;
-import dev.stillpoint.training.RunIdentity;
+import dev.stillpoint.training.LoadedProblem;
 import dev.stillpoint.training.Stopwatch;
-import dev.stillpoint.training.TrainOptions;
+import dev.stillpoint.training.Training;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.lang.management.ManagementFactory;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
-/** A command that runs a {@link Job} into a folder, and resumes or repeats it when called again. */
-abstract class FolderCommand<J extends Job> implements Command {
-  /** The summary's field for what went amiss and what to do, which is also shown as a note. */
-  static final String ADVICE = "advice";
+/**
+ * A command that trains into a folder, and resumes or repeats the run when called again.
+ *
+ * @param <T> the work
+ * @param <F> its findings, which join the {@link RunSummary} in summary.json
+ */
+abstract class FolderCommand<T extends Training, F extends Record> implements Command {
+  private final Class<F> findingsType;
 
-  private static final String STATUS = "exitStatus";
-  private static final String GO_ON = "Run the same command again to go on.";
+  /** How a training ended: an {@link ExitStatus}, and what to do if something went amiss. */
+  record Ending<F>(F findings, int status, String advice) {}
 
-  /** Refuses options that cannot work together, before Spark starts. */
-  abstract void check(Options options);
+  FolderCommand(Class<F> findingsType) {
+    this.findingsType = findingsType;
+  }
+
+  /** The options with which the problem is loaded. Refuses those that cannot work together. */
+  abstract TrainOptions problem(Invocation call);
 
   /** The files and folders that it writes in DIR, besides the summary and the trace. */
   abstract List<String> results();
 
-  /** The options with which the problem is prepared. */
-  Options ofProblem(Options given) {
-    return given;
-  }
+  /** Sets the work up. It may then be put into a stored state. */
+  abstract T start(LoadedProblem loaded, Invocation call);
 
-  /** Sets the job up. It may then be put into a stored state. */
-  abstract J start(Prepared prepared, Options given);
+  /** The columns of the trace to show as it runs. */
+  abstract List<String> tableColumns(T training);
 
-  /** The columns of the trace to show as the job runs. */
-  abstract List<String> tableColumns(J job);
+  abstract Ending<F> conclude(T training);
 
-  /** Begins the summary of a job that has ended, and returns its {@link ExitStatus}. */
-  abstract int summarize(J job, ObjectNode summary);
+  /** Fills the page, and writes the other {@link #results} into an empty folder. */
+  abstract void write(
+      T training, F findings, RunSummary run, Page page, FileSystem files, Path folder)
+      throws IOException;
 
-  /** Writes the {@link #results} into an empty folder. */
-  abstract void write(J job, ObjectNode summary, FileSystem files, Path folder) throws IOException;
-
-  /** Puts a summary, which may come from an earlier call, into words. */
-  abstract String describe(JsonNode summary, String dir);
+  /** Puts findings, which may come from an earlier call, into words. */
+  abstract String describe(F findings, RunSummary run, TrainOptions options, String dir);
 
   @Override
   public final int run(Invocation call) throws IOException {
-    Options given = call.options();
-    String dir = given.get(TrainOptions.OUT);
-    check(given);
-    FileSystem files = Storage.fileSystem(Locations.path(dir), call.spark().hadoopConfiguration());
+    FolderOptions folder = call.options(FolderOptions.class);
+    TrainOptions given = problem(call);
+    FileSystem files =
+        Storage.fileSystem(Locations.path(folder.out()), call.spark().hadoopConfiguration());
     double startSeconds = ManagementFactory.getRuntimeMXBean().getUptime() / 1e3;
-    refuseOverlap(files, dir, call.data());
-    try (Driver driver =
-        new Driver(RunFolder.open(files, dir, call.console()::note), given, call.console()::note)) {
-      Options options =
-          driver
-              .admit(RunIdentity.of(name(), givenOnly(given), Map.of()), results())
-              .map(stored -> given.withDefault(TrainOptions.PARTITIONS, stored))
+    refuseOverlap(files, folder.out(), call.data());
+    try (Runner runner =
+        new Runner(
+            RunFolder.open(files, folder.out(), call.console()::note),
+            folder,
+            call.console()::note)) {
+      TrainOptions options =
+          runner
+              .admit(new RunIdentity(usage().name(), call.given(), Map.of(), false), results())
+              .map(stored -> stored.adapt(given))
               .orElse(given);
-      Stopwatch loading = new Stopwatch();
-      try (Prepared prepared =
-          Prepared.load(call.spark(), call.data(), ofProblem(options), call.console()::note)) {
-        double loadSeconds = loading.seconds() - prepared.clock().seconds();
-        return runJob(
-            call,
-            driver,
-            prepared,
-            Json.object().put("start", startSeconds).put("load", loadSeconds));
+      while (true) {
+        Stopwatch loading = new Stopwatch();
+        try (LoadedProblem loaded =
+            LoadedProblem.load(call.spark(), call.data(), options, call.console()::note)) {
+          double loadSeconds = loading.seconds() - loaded.clock().seconds();
+          T training = start(loaded, call);
+          Map<String, Object> resolved = folder.describe(setting -> true);
+          resolved.putAll(training.options().describe(usage()::offers));
+          RunIdentity identity =
+              new RunIdentity(usage().name(), resolved, loaded.fingerprints(), options.formatOne());
+          if (!options.formatOne() || !folder.overwrite() || runner.holds(identity)) {
+            return finish(
+                call,
+                runner,
+                loaded,
+                training,
+                identity,
+                new RunSummary.Seconds(startSeconds, loadSeconds, 0));
+          }
+        }
+        options =
+            given; // It is not the stored run after all, and so must not have that one's defaults.
       }
     }
   }
 
-  private int runJob(Invocation call, Driver driver, Prepared prepared, ObjectNode seconds)
+  private int finish(
+      Invocation call,
+      Runner runner,
+      LoadedProblem loaded,
+      T training,
+      RunIdentity identity,
+      RunSummary.Seconds before)
       throws IOException {
-    J job = start(prepared, call.options());
-    RunIdentity identity =
-        RunIdentity.of(
-            name(),
-            job.options().describe(OptionGroup.flatten(options())),
-            prepared.fingerprints());
-    Optional<JsonNode> earlier = driver.earlierSummary(identity);
+    Optional<JsonNode> earlier = runner.earlierSummary(identity);
     if (earlier.isPresent()) {
       call.console()
           .note("This run has already finished. Its summary follows; --overwrite runs it anew.");
-      // The first release stored URLs whole.
-      return announce(call, Json.editText(earlier.get(), Secrets::hideInUrl));
+      return announce(call, Json.editText(earlier.get(), Secrets::hideInText), loaded);
     }
-    try (Interruption interruption = new Interruption(call.console(), GO_ON)) {
-      if (!drive(call, driver, job, identity, prepared.clock(), interruption)) {
-        call.console().note("Saved a checkpoint at step " + job.optimizer().steps() + ".");
+    try (Interruption interruption =
+        new Interruption(call.console(), "Run the same command again to go on.")) {
+      boolean ended;
+      try (ProgressView view = new ProgressView(training, tableColumns(training), call.console())) {
+        ended =
+            runner.run(
+                training,
+                identity,
+                loaded.clock(),
+                () -> {
+                  view.update();
+                  return !interruption.requested();
+                });
+      }
+      if (!ended) {
+        call.console().note("Saved a checkpoint at step " + training.optimizer().steps() + ".");
         return ExitStatus.INTERRUPTED;
       }
-      ObjectNode summary = Json.object();
-      int status = summarize(job, summary);
-      summary
-          .put(STATUS, status)
-          .put("data", Secrets.hideInUrl(call.data()))
-          .put("rows", prepared.data().rows())
-          .put("features", prepared.data().features())
-          .put("engine", prepared.engineName())
-          .put("kernels", Kernels.BEST.name())
-          .put("version", Main.VERSION)
-          .set("seconds", seconds.put("train", prepared.clock().seconds()));
-      identity
-          .addTo(summary)
-          .set("given", Json.editText(Json.tree(givenOnly(call.options())), Secrets::hideInUrl));
-      Json.editText(summary, Flags::spell);
-      if (status == ExitStatus.DIVERGED
-          && driver.yieldTo(other -> other.path(STATUS).asInt() != ExitStatus.DIVERGED)) {
+      RunSummary.Seconds seconds =
+          new RunSummary.Seconds(before.start(), before.load(), loaded.clock().seconds());
+      Ending<F> ending = conclude(training);
+      RunSummary run =
+          new RunSummary(
+              ending.advice(),
+              ending.status(),
+              Secrets.hideInUrl(call.data()),
+              loaded.data().rows(),
+              loaded.data().features(),
+              loaded.engineName(),
+              Kernels.BEST.name(),
+              Main.VERSION,
+              seconds,
+              identity,
+              call.given());
+      ObjectNode summary = Json.merge(ending.findings(), run);
+      Json.editText(summary, Flag::spell);
+      if (ending.status() == ExitStatus.DIVERGED
+          && runner.yieldTo(other -> other.exitStatus() != ExitStatus.DIVERGED)) {
         call.console().note("The earlier run and its results are kept as they were.");
       } else {
-        driver.publish(job, summary, (files, folder) -> write(job, summary, files, folder));
+        runner.publish(
+            training,
+            summary,
+            (files, folder) -> {
+              Page page = page(run, loaded);
+              write(training, ending.findings(), run, page, files, folder);
+              try (OutputStream out = files.create(new Path(folder, RunFolder.REPORT))) {
+                page.write(out, Flag::spell);
+              }
+            });
       }
-      return announce(call, summary);
+      return announce(call, summary, loaded);
     }
   }
 
-  private boolean drive(
-      Invocation call,
-      Driver driver,
-      J job,
-      RunIdentity identity,
-      Stopwatch clock,
-      Interruption interruption)
-      throws IOException {
-    try (ProgressView view = new ProgressView(job, tableColumns(job), call.console())) {
-      return driver.run(
-          job,
-          identity,
-          clock,
-          () -> {
-            view.update();
-            return !interruption.requested();
-          });
-    }
+  /** Its command names the partition count, on which the last digits depend. */
+  private Page page(RunSummary run, LoadedProblem loaded) {
+    Map<String, Object> options = new LinkedHashMap<>(run.given());
+    options.putIfAbsent(Setting.PARTITIONS.key(), loaded.data().partitions());
+    return new Page(
+        new Page.About(
+            usage().name(),
+            run.data(),
+            run.rows(),
+            run.features(),
+            run.version(),
+            CommandText.of(usage().name(), run.data(), options)));
   }
 
-  private int announce(Invocation call, JsonNode summary) {
-    boolean json = call.options().get(CommonOptions.JSON);
-    call.console()
-        .result(
-            json
-                ? Json.text(summary)
-                : describe(summary, Secrets.hideInUrl(call.options().get(TrainOptions.OUT))));
-    String advice = summary.path(ADVICE).asText("");
-    if (!advice.isEmpty()) {
-      call.console().note(advice);
+  private int announce(Invocation call, JsonNode summary, LoadedProblem loaded) {
+    RunSummary run = Json.read(summary, RunSummary.class);
+    String dir = Secrets.hideInUrl(call.options(FolderOptions.class).out());
+    call.print(summary, describe(Json.read(summary, findingsType), run, loaded.options(), dir));
+    if (!run.advice().isEmpty()) {
+      call.console().note(run.advice());
     }
-    return summary.path(STATUS).asInt();
-  }
-
-  private Map<String, Object> givenOnly(Options given) {
-    return given.describe(OptionGroup.flatten(options()).stream().filter(given::has).toList());
+    return run.exitStatus();
   }
 
   /** Results among the data would be read as data the next time. */

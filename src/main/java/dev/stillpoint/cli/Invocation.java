@@ -1,11 +1,18 @@
 package dev.stillpoint.cli;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.cli.args.Arguments;
+import dev.stillpoint.cli.args.GeneralOptions;
+import dev.stillpoint.cli.args.Usage;
+import dev.stillpoint.options.Options;
+import dev.stillpoint.run.Json;
 import dev.stillpoint.spark.Jobs;
-import dev.stillpoint.training.Options;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
@@ -15,26 +22,60 @@ import scala.Tuple2;
 
 /** One call of a command: its arguments, its console, and Spark once it is asked for. */
 final class Invocation implements AutoCloseable {
-  private final String command;
-  private final Arguments.Parsed arguments;
+  private final Usage usage;
+  private final Arguments arguments;
   private final Console console;
   private @Nullable JavaSparkContext spark;
   private boolean ownsSpark;
 
-  Invocation(String command, Arguments.Parsed arguments, Console console) {
-    this.command = command;
+  Invocation(Usage usage, Arguments arguments, Console console) {
+    this.usage = usage;
     this.arguments = arguments;
     this.console = console;
-    options().texts().forEach(console.secrets()::learn);
-    options().find(CommonOptions.CONF).orElse(List.of()).forEach(console.secrets()::learn);
+    arguments
+        .records()
+        .forEach(
+            options ->
+                options
+                    .settings()
+                    .values()
+                    .forEach(
+                        value ->
+                            console
+                                .secrets()
+                                .learn(value instanceof List ? "" : value.toString())));
+    general().conf().forEach(console.secrets()::learn);
   }
 
   String data() {
     return arguments.data();
   }
 
-  Options options() {
-    return arguments.options();
+  <R extends Options<R>> R options(Class<R> type) {
+    return arguments.get(type);
+  }
+
+  GeneralOptions general() {
+    return options(GeneralOptions.class);
+  }
+
+  /** The options that the user gave, by key, but for the general ones. */
+  Map<String, Object> given() {
+    Map<String, Object> given = new LinkedHashMap<>();
+    arguments
+        .records()
+        .forEach(
+            options ->
+                given.putAll(
+                    options.describe(
+                        setting ->
+                            arguments.given().contains(setting) && !general().holds(setting))));
+    return given;
+  }
+
+  /** Prints a result as JSON if that was asked for, and else in words. */
+  void print(Object result, String words) {
+    console.result(general().json() ? Json.text(result) : words);
   }
 
   Console console() {
@@ -66,13 +107,13 @@ final class Invocation implements AutoCloseable {
   private SparkConf configuration() {
     SparkConf conf = new SparkConf();
     if (conf.get("spark.app.name", Main.class.getName()).equals(Main.class.getName())) {
-      conf.setAppName("stillpoint " + command);
+      conf.setAppName("stillpoint " + usage.name());
     }
-    for (String property : options().find(CommonOptions.CONF).orElse(List.of())) {
+    for (String property : general().conf()) {
       int split = property.indexOf('=');
       conf.set(property.substring(0, split).strip(), property.substring(split + 1));
     }
-    options().find(CommonOptions.MASTER).ifPresent(conf::setMaster);
+    Optional.ofNullable(general().master()).ifPresent(conf::setMaster);
     conf.setIfMissing("spark.master", "local[*]");
     // A standalone worker moves a driver's secret here, where the driver's Spark does not look.
     String secret = System.getenv("_SPARK_AUTH_SECRET");

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.Secrets;
-import dev.stillpoint.training.OptionGroup;
-import dev.stillpoint.training.Values;
+import dev.stillpoint.Setting;
+import dev.stillpoint.cli.args.Arguments;
+import dev.stillpoint.cli.args.GeneralOptions;
+import dev.stillpoint.options.OptionText;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
@@ -56,10 +58,11 @@ public final class Main {
         return words.isEmpty() ? ExitStatus.BAD_INPUT : ExitStatus.DONE;
       }
       Command command = command(words.get(0));
-      Arguments.Parsed arguments = new Arguments(command).parse(words.subList(1, words.size()));
-      verbose = arguments.options().get(CommonOptions.VERBOSE);
+      Arguments arguments =
+          Arguments.parse(command.usage(), words.subList(1, words.size()), Main::isOffered);
+      verbose = arguments.get(GeneralOptions.class).verbose();
       logging.accept(verbose);
-      try (Invocation call = new Invocation(command.name(), arguments, console)) {
+      try (Invocation call = new Invocation(command.usage(), arguments, console)) {
         return command.run(call);
       }
     } catch (Exception | Error failure) { // Scala throws checked exceptions without declaring them.
@@ -67,11 +70,8 @@ public final class Main {
     }
   }
 
-  /** Whether any command has an option of this name. */
-  static boolean isOption(String name) {
-    return COMMANDS.stream()
-        .flatMap(command -> OptionGroup.flatten(command.options()).stream())
-        .anyMatch(option -> option.name().equals(name));
+  static boolean isOffered(Setting setting) {
+    return COMMANDS.stream().anyMatch(command -> command.usage().offers(setting));
   }
 
   /** Prints the help or the version, if that is what was asked for. */
@@ -92,15 +92,15 @@ public final class Main {
   }
 
   private static String help(String command) {
-    return new Arguments(command(command)).help().stripTrailing();
+    return Arguments.help(command(command).usage());
   }
 
   private static Command command(String name) {
-    List<String> names = COMMANDS.stream().map(Command::name).toList();
+    List<String> names = COMMANDS.stream().map(command -> command.usage().name()).toList();
     if (!names.contains(name)) {
       throw new InputException(
           "There is no command '%s'. Did you mean %s? The commands are %s."
-              .formatted(name, Values.nearest(name, names), String.join(", ", names)));
+              .formatted(name, OptionText.nearest(name, names), String.join(", ", names)));
     }
     return COMMANDS.get(names.indexOf(name));
   }
@@ -108,7 +108,9 @@ public final class Main {
   private static String overview() {
     StringBuilder text = new StringBuilder("Usage: stillpoint COMMAND DATA [options]\n\n");
     COMMANDS.forEach(
-        command -> text.append("  %-9s %s\n".formatted(command.name(), command.purpose())));
+        command ->
+            text.append(
+                "  %-9s %s\n".formatted(command.usage().name(), command.usage().purpose())));
     return text + "\nFor a command's options and an example: stillpoint COMMAND --help";
   }
 

@@ -1,17 +1,17 @@
 package dev.stillpoint.cli;
 
 import dev.stillpoint.Secrets;
+import dev.stillpoint.Setting;
+import dev.stillpoint.cli.args.Flag;
+import dev.stillpoint.cli.args.Flags;
+import dev.stillpoint.cli.args.Section;
+import dev.stillpoint.cli.args.Usage;
 import dev.stillpoint.dataset.ScoringData;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Threshold;
-import dev.stillpoint.report.Json;
+import dev.stillpoint.options.Options;
 import dev.stillpoint.scoring.Destination;
 import dev.stillpoint.scoring.Predictions;
-import dev.stillpoint.training.DataOptions;
-import dev.stillpoint.training.Option;
-import dev.stillpoint.training.OptionGroup;
-import dev.stillpoint.training.Options;
-import dev.stillpoint.training.Values;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -19,21 +19,9 @@ import org.apache.hadoop.conf.Configuration;
 
 /** {@code stillpoint predict}. */
 final class PredictCommand implements Command {
-  private static final Option<String> OUT =
-      Option.of(
-          "out",
-          "PATH",
-          Values::nonEmpty,
-          "One CSV file if PATH ends in .csv, else a Parquet folder. Required.");
-  private static final Option<Boolean> OVERWRITE =
-      Option.flag("overwrite", "Replace PATH, once the new predictions are whole.");
-  private static final Option<List<String>> KEEP =
-      Option.of(
-              "keep",
-              "A,B,...",
-              Values.listOf(Values::nonEmpty),
-              "Columns of DATA to copy beside the predictions.")
-          .repeated();
+  /** Where the predictions go, and the columns to copy beside them. */
+  public record Output(String out, boolean overwrite, List<String> keep)
+      implements Options<Output> {}
 
   private record Summary(
       long rows,
@@ -44,45 +32,40 @@ final class PredictCommand implements Command {
       long unseenCategories) {}
 
   @Override
-  public String name() {
-    return "predict";
-  }
-
-  @Override
-  public String synopsis() {
-    return "DATA --model DIR --out PATH [options]";
-  }
-
-  @Override
-  public String purpose() {
-    return "Writes a model's prediction for each row, in row order.";
-  }
-
-  @Override
-  public String example() {
-    return "examples/churn.csv --model runs/churn --out predictions.csv --keep churned";
-  }
-
-  @Override
-  public List<OptionGroup> options() {
-    return List.of(
-        OptionGroup.of("Model", ScoringOptions.MODEL, ScoringOptions.THRESHOLD),
-        OptionGroup.of("Output", OUT, OVERWRITE, KEEP),
-        OptionGroup.of("Data", DataOptions.FORMAT, DataOptions.MISSING));
+  public Usage usage() {
+    return new Usage(
+        "predict",
+        "DATA --model DIR --out PATH [options]",
+        "Writes a model's prediction for each row, in row order.",
+        "examples/churn.csv --model runs/churn --out predictions.csv --keep churned",
+        List.of(ScoringOptions.DEFAULTS, new Output("", false, List.of())),
+        List.of(
+            Flags.MODEL,
+            Section.of(
+                "Output",
+                Flag.of(
+                        Setting.OUT,
+                        "PATH",
+                        "One CSV file if PATH ends in .csv, else a Parquet folder. Required.")
+                    .required(),
+                Flag.of(Setting.OVERWRITE, "Replace PATH, once the new predictions are whole."),
+                Flag.of(Setting.KEEP, "A,B,...", "Columns of DATA to copy beside the predictions.")
+                    .repeated()),
+            Section.of("Data", Flags.of(Setting.FORMAT), Flags.of(Setting.MISSING))));
   }
 
   @Override
   public int run(Invocation call) throws IOException {
-    Options options = call.options();
-    String out = options.get(OUT);
-    List<String> keep = options.find(KEEP).orElse(List.of()).stream().distinct().toList();
-    Model model = ScoringOptions.model(call);
-    Threshold threshold = ScoringOptions.threshold(options, model);
+    ScoringOptions options = call.options(ScoringOptions.class);
+    Output output = call.options(Output.class);
+    String out = output.out();
+    List<String> keep = output.keep().stream().distinct().toList();
+    Model model = options.readModel(call);
+    Threshold threshold = options.thresholdOf(model);
     Configuration conf = call.spark().hadoopConfiguration();
     try (Destination destination =
-            Destination.open(
-                out, options.get(OVERWRITE), call.data(), options.get(ScoringOptions.MODEL), conf);
-        ScoringData data = ScoringOptions.load(call, model, null, keep)) {
+            Destination.open(out, output.overwrite(), call.data(), options.model(), conf);
+        ScoringData data = options.load(call, model, null, keep)) {
       Predictions.write(model, threshold, data, keep, destination);
       Summary summary =
           new Summary(
@@ -92,7 +75,7 @@ final class PredictCommand implements Command {
               Predictions.header(model, keep),
               data.unknownValues(),
               data.unseenCategories());
-      call.console().result(options.get(CommonOptions.JSON) ? Json.text(summary) : text(summary));
+      call.print(summary, text(summary));
     }
     return ExitStatus.DONE;
   }

@@ -1,8 +1,8 @@
 package dev.stillpoint.cli;
 
-import dev.stillpoint.report.Trace;
-import dev.stillpoint.training.Job;
 import dev.stillpoint.training.Stopwatch;
+import dev.stillpoint.training.Trace;
+import dev.stillpoint.training.Training;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -13,7 +13,9 @@ import me.tongfei.progressbar.ProgressBarBuilder;
 import me.tongfei.progressbar.ProgressBarStyle;
 import org.jspecify.annotations.Nullable;
 
-/** Shows a running job: some rows of its trace as a table and, on a terminal, a bar below them. */
+/**
+ * Shows a running training: some rows of its trace as a table and, on a terminal, a bar below them.
+ */
 final class ProgressView implements AutoCloseable {
   private static final int BAR_STEPS = 1000;
   private static final int WIDEST_BAR = 100;
@@ -23,7 +25,7 @@ final class ProgressView implements AutoCloseable {
 
   private static final double LONGEST_SILENCE_SECONDS = 30;
 
-  private final Job job;
+  private final Training training;
   private final List<String> columns;
   private final Console console;
   private final Stopwatch silence = new Stopwatch();
@@ -31,14 +33,14 @@ final class ProgressView implements AutoCloseable {
   private int seen;
   private int shown = -1;
 
-  ProgressView(Job job, List<String> columns, Console console) {
-    this.job = job;
+  ProgressView(Training training, List<String> columns, Console console) {
+    this.training = training;
     this.columns = columns;
     this.console = console;
   }
 
   void update() {
-    for (; seen < job.trace().size(); seen++) {
+    for (; seen < training.trace().size(); seen++) {
       if (seen >= SPACING * shown || silence.seconds() > LONGEST_SILENCE_SECONDS) {
         show(seen);
       }
@@ -47,7 +49,7 @@ final class ProgressView implements AutoCloseable {
       if (bar == null) {
         bar = newBar();
       }
-      bar.stepTo((long) (BAR_STEPS * job.optimizer().progress()));
+      bar.stepTo((long) (BAR_STEPS * training.optimizer().progress()));
     }
   }
 
@@ -68,7 +70,7 @@ final class ProgressView implements AutoCloseable {
     int width = Math.min(console.columns() - 3, WIDEST_BAR); // Room for the echo of ^C.
     return new ProgressBarBuilder()
         .setInitialMax(BAR_STEPS)
-        .startsFrom((long) (BAR_STEPS * job.optimizer().progress()), Duration.ZERO)
+        .startsFrom((long) (BAR_STEPS * training.optimizer().progress()), Duration.ZERO)
         .setUnit("%", BAR_STEPS / 100)
         .continuousUpdate()
         .setStyle(ProgressBarStyle.ASCII)
@@ -83,7 +85,7 @@ final class ProgressView implements AutoCloseable {
     }
     console.note(
         columns.stream()
-            .map(name -> pad(name, cell(name, job.trace().get(row, name))))
+            .map(name -> pad(name, cell(name, training.trace().get(row, name))))
             .collect(Collectors.joining()));
     shown = row;
     silence.set(0);

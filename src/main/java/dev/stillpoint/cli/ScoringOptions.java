@@ -1,6 +1,7 @@
 package dev.stillpoint.cli;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
 import dev.stillpoint.dataset.DataLoader;
 import dev.stillpoint.dataset.ScoringData;
 import dev.stillpoint.input.ReadOptions;
@@ -9,69 +10,39 @@ import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Storage;
 import dev.stillpoint.model.Threshold;
-import dev.stillpoint.training.DataOptions;
-import dev.stillpoint.training.Option;
-import dev.stillpoint.training.Options;
-import dev.stillpoint.training.Values;
+import dev.stillpoint.options.DataOptions;
+import dev.stillpoint.options.Options;
 import java.io.IOException;
 import java.util.List;
-import org.apache.hadoop.fs.Path;
 import org.jspecify.annotations.Nullable;
 
-/** The options of predict and evaluate, and the model and rows that they stand for. */
-final class ScoringOptions {
-  static final Option<String> MODEL =
-      Option.of("model", "DIR", Values::nonEmpty, "A run's folder, or its model/. Required.");
-  static final Option<Double> THRESHOLD =
-      Option.of(
-          "threshold",
-          "T",
-          Values::number,
-          "Of two classes, predict the positive one where its probability is above T. Default: 0.5. For the hinge losses T is a margin, by default 0.");
-  static final Option<String> LABEL =
-      Option.of(
-          "label", "COLUMN", Values::nonEmpty, "A table's label column. Default: as in training.");
-  static final Option<String> WEIGHT =
-      Option.of(
-          "weight",
-          "COLUMN",
-          Values::nonEmpty,
-          "A column of row weights for every metric. Default: as in training, if DATA has it.");
-  static final Option<Boolean> NO_WEIGHT =
-      Option.flag("no-weight", "Count every row once, even if the training rows had weights.");
+/** The options that predict and evaluate share, and the model and rows that they stand for. */
+public record ScoringOptions(
+    String model, @Nullable Double threshold, boolean noWeight, DataOptions data)
+    implements Options<ScoringOptions> {
+  static final ScoringOptions DEFAULTS = new ScoringOptions("", null, false, DataOptions.DEFAULTS);
 
-  private ScoringOptions() {}
-
-  static Model model(Invocation call) throws IOException {
-    Path folder = Locations.path(call.options().get(MODEL));
-    return Storage.read(folder, call.spark().hadoopConfiguration());
+  Model readModel(Invocation call) throws IOException {
+    return Storage.read(Locations.path(model), call.spark().hadoopConfiguration());
   }
 
-  static Threshold threshold(Options options, Model model) {
-    return options.find(THRESHOLD).map(model::threshold).orElse(Threshold.EVEN);
+  Threshold thresholdOf(Model fitted) {
+    return threshold == null ? Threshold.EVEN : fitted.threshold(threshold);
   }
 
   /** Reads DATA under the model's mapping, and shows what the reader has to say. */
-  static ScoringData load(
-      Invocation call, Model model, @Nullable Labels labels, List<String> keep) {
-    Options options = call.options();
-    boolean unweighted = labels == null || options.get(NO_WEIGHT);
-    if (unweighted && options.has(WEIGHT)) {
+  ScoringData load(Invocation call, Model fitted, @Nullable Labels labels, List<String> keep) {
+    if (noWeight && data.weight() != null) {
       throw new InputException("--weight and --no-weight contradict each other. Give one.");
     }
-    String inherited = unweighted ? null : model.provenance().get("--" + WEIGHT.name());
-    ReadOptions reading =
-        ReadOptions.builder()
-            .format(options.find(DataOptions.FORMAT).orElse(null))
-            .missing(options.get(DataOptions.MISSING))
-            .label(options.find(LABEL).orElse(null))
-            .weight(options.find(WEIGHT).orElse(inherited))
-            .weightInherited(!options.has(WEIGHT))
-            .build();
-    ScoringData data =
-        new DataLoader(call.spark(), reading)
-            .loadForScoring(call.data(), model.mapping(), labels, keep);
-    data.notes().forEach(call.console()::note);
-    return data;
+    ReadOptions.Builder reading = data.reading().weightInherited(data.weight() == null);
+    if (data.weight() == null && labels != null && !noWeight) {
+      reading.weight(fitted.provenance().get(Model.OPTION + Setting.WEIGHT.key()));
+    }
+    ScoringData rows =
+        new DataLoader(call.spark(), reading.build())
+            .loadForScoring(call.data(), fitted.mapping(), labels, keep);
+    rows.notes().forEach(call.console()::note);
+    return rows;
   }
 }

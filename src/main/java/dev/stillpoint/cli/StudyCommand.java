@@ -1,64 +1,77 @@
 package dev.stillpoint.cli;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stillpoint.CsvOutput;
+import dev.stillpoint.Setting;
+import dev.stillpoint.cli.args.Flag;
+import dev.stillpoint.cli.args.Flags;
+import dev.stillpoint.cli.args.Section;
+import dev.stillpoint.cli.args.Usage;
+import dev.stillpoint.options.StudyOptions;
+import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.report.Page;
 import dev.stillpoint.report.StudyPage;
 import dev.stillpoint.report.StudySummary;
-import dev.stillpoint.report.StudyTables;
-import dev.stillpoint.report.StudyWords;
-import dev.stillpoint.report.Trace;
-import dev.stillpoint.training.OptionGroup;
-import dev.stillpoint.training.Options;
-import dev.stillpoint.training.Prepared;
-import dev.stillpoint.training.RunFolder;
+import dev.stillpoint.report.StudyText;
+import dev.stillpoint.run.FolderOptions;
+import dev.stillpoint.run.RunFolder;
+import dev.stillpoint.run.RunSummary;
+import dev.stillpoint.training.LoadedProblem;
 import dev.stillpoint.training.Study;
-import dev.stillpoint.training.StudyOptions;
+import dev.stillpoint.training.StudyTables;
+import dev.stillpoint.training.Trace;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
 /** {@code stillpoint study}. */
-final class StudyCommand extends FolderCommand<Study> {
+final class StudyCommand extends FolderCommand<Study, StudySummary> {
   private static final String REPLICAS = "replicas.csv";
 
-  @Override
-  public String name() {
-    return "study";
+  StudyCommand() {
+    super(StudySummary.class);
   }
 
   @Override
-  public String synopsis() {
-    return "DATA --out DIR [options]";
+  public Usage usage() {
+    return new Usage(
+        "study",
+        "DATA --out DIR [options]",
+        "Measures the expected gradient norm over replicas of sgd, beside its bound.",
+        "examples/quickstart.libsvm --nonconvex 0.1 --epsilon 0.1 --out runs/study",
+        List.of(FolderOptions.DEFAULTS, StudyOptions.DEFAULTS),
+        List.of(
+            Flags.OUTPUT,
+            Section.of(
+                "Study",
+                Flag.of(Setting.REPLICAS, "N", "Independent runs from one start."),
+                Flags.of(Setting.STEPS),
+                Flags.of(Setting.EPOCHS),
+                Flags.of(Setting.MEASURE_EVERY),
+                Flags.of(Setting.LOWER_BOUND)),
+            new Section(
+                "Lists with commas, of which each combination is run",
+                StudyOptions.LISTS.stream()
+                    .map(Flags::of)
+                    .map(one -> Flag.of(one.setting(), one.label() + ",...", one.help()))
+                    .toList()),
+            Flags.DATA,
+            Flags.OBJECTIVE,
+            Flags.NETWORK,
+            Section.of(
+                "Method",
+                Flags.of(Setting.METHOD),
+                Flags.of(Setting.SCHEDULE),
+                Flags.of(Setting.ITERATE),
+                Flags.of(Setting.INIT),
+                Flags.of(Setting.SEED)),
+            Flags.EXECUTION));
   }
 
   @Override
-  public String purpose() {
-    return "Measures the expected gradient norm over replicas of sgd, beside its bound.";
-  }
-
-  @Override
-  public String example() {
-    return "examples/quickstart.libsvm --nonconvex 0.1 --epsilon 0.1 --out runs/study";
-  }
-
-  @Override
-  public List<OptionGroup> options() {
-    return StudyOptions.OF_STUDY;
-  }
-
-  @Override
-  void check(Options options) {
-    StudyOptions.combinations(options);
-  }
-
-  @Override
-  Options ofProblem(Options given) {
-    return StudyOptions.combinations(given).get(0);
+  TrainOptions problem(Invocation call) {
+    return call.options(StudyOptions.class).combinations().get(0);
   }
 
   @Override
@@ -67,8 +80,8 @@ final class StudyCommand extends FolderCommand<Study> {
   }
 
   @Override
-  Study start(Prepared prepared, Options given) {
-    return new Study(prepared, given);
+  Study start(LoadedProblem loaded, Invocation call) {
+    return new Study(loaded, call.options(StudyOptions.class));
   }
 
   @Override
@@ -88,27 +101,27 @@ final class StudyCommand extends FolderCommand<Study> {
   }
 
   @Override
-  int summarize(Study study, ObjectNode summary) {
-    StudySummary.add(summary, study.combinations(), study.optimizer()::diverged);
-    boolean failed =
-        IntStream.range(0, study.combinations().size()).allMatch(study.optimizer()::diverged);
-    summary.put(ADVICE, failed ? "Lower --step-size, or leave it out for a safe one." : "");
-    return failed ? ExitStatus.DIVERGED : ExitStatus.DONE;
+  Ending<StudySummary> conclude(Study study) {
+    StudySummary summary = StudySummary.of(study);
+    return summary.combinations().stream().allMatch(StudySummary.Finding::diverged)
+        ? new Ending<>(
+            summary, ExitStatus.DIVERGED, "Lower --step-size, or leave it out for a safe one.")
+        : new Ending<>(summary, ExitStatus.DONE, "");
   }
 
   @Override
-  void write(Study study, ObjectNode summary, FileSystem files, Path folder) throws IOException {
+  void write(
+      Study study, StudySummary summary, RunSummary run, Page page, FileSystem files, Path folder)
+      throws IOException {
     try (CsvOutput csv = new CsvOutput(files.create(new Path(folder, REPLICAS)))) {
       StudyTables.writeReplicas(study.combinations(), csv);
     }
-    try (OutputStream page = files.create(new Path(folder, RunFolder.REPORT))) {
-      StudyPage.of(summary, study.trace(), study.model()).write(page);
-    }
+    new StudyPage(page, summary, study.options().train()).fill(run, study.trace(), study.model());
   }
 
   @Override
-  String describe(JsonNode summary, String dir) {
-    return String.join("\n", StudyWords.lines(summary))
+  String describe(StudySummary summary, RunSummary run, TrainOptions options, String dir) {
+    return String.join("\n", new StudyText(summary, options).lines())
         + "\nThe report and the measurements are in "
         + dir;
   }

@@ -1,71 +1,51 @@
 package dev.stillpoint.cli;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stillpoint.CsvOutput;
-import dev.stillpoint.InputException;
-import dev.stillpoint.model.Labels;
+import dev.stillpoint.cli.args.Flags;
+import dev.stillpoint.cli.args.Usage;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Storage;
-import dev.stillpoint.optim.Outcome;
-import dev.stillpoint.optim.Result;
+import dev.stillpoint.options.Method;
+import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.report.Coefficients;
-import dev.stillpoint.report.GuaranteeSummary;
-import dev.stillpoint.report.Landscape;
-import dev.stillpoint.report.Measurements;
-import dev.stillpoint.report.Summary;
-import dev.stillpoint.report.Trace;
+import dev.stillpoint.report.Page;
 import dev.stillpoint.report.TrainPage;
-import dev.stillpoint.stationarity.Point;
-import dev.stillpoint.training.DataOptions;
-import dev.stillpoint.training.Diagnostics;
+import dev.stillpoint.report.TrainSummary;
+import dev.stillpoint.run.FolderOptions;
+import dev.stillpoint.run.RunFolder;
+import dev.stillpoint.run.RunSummary;
 import dev.stillpoint.training.Fit;
-import dev.stillpoint.training.OptionGroup;
-import dev.stillpoint.training.Options;
-import dev.stillpoint.training.Prepared;
-import dev.stillpoint.training.RunFolder;
-import dev.stillpoint.training.TrainOptions;
-import dev.stillpoint.training.Values;
+import dev.stillpoint.training.LoadedProblem;
+import dev.stillpoint.training.Measurements;
+import dev.stillpoint.training.Trace;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 
 /** {@code stillpoint train}. */
-final class TrainCommand extends FolderCommand<Fit> {
-  @Override
-  public String name() {
-    return "train";
+final class TrainCommand extends FolderCommand<Fit, TrainSummary> {
+  TrainCommand() {
+    super(TrainSummary.class);
   }
 
   @Override
-  public String synopsis() {
-    return "DATA --out DIR [options]";
+  public Usage usage() {
+    return new Usage(
+        "train",
+        "DATA --out DIR [options]",
+        "Fits a model, and shows how close to the optimum it came.",
+        "examples/churn.csv --label churned --out runs/churn",
+        List.of(FolderOptions.DEFAULTS, TrainOptions.DEFAULTS),
+        Flags.TRAIN);
   }
 
   @Override
-  public String purpose() {
-    return "Fits a model, and shows how close to the optimum it came.";
-  }
-
-  @Override
-  public String example() {
-    return "examples/churn.csv --label churned --out runs/churn";
-  }
-
-  @Override
-  public List<OptionGroup> options() {
-    return TrainOptions.GROUPS;
-  }
-
-  @Override
-  void check(Options options) {
-    TrainOptions.check(options);
-    if (options.has(TrainOptions.PATIENCE) && !options.has(DataOptions.VALIDATION)) {
-      throw new InputException("--patience needs --validation.");
-    }
+  TrainOptions problem(Invocation call) {
+    TrainOptions options = call.options(TrainOptions.class);
+    options.check();
+    return options;
   }
 
   @Override
@@ -74,86 +54,60 @@ final class TrainCommand extends FolderCommand<Fit> {
   }
 
   @Override
-  Fit start(Prepared prepared, Options given) {
-    return new Fit(prepared);
+  Fit start(LoadedProblem loaded, Invocation call) {
+    return new Fit(loaded);
   }
 
   @Override
   List<String> tableColumns(Fit fit) {
+    TrainOptions options = fit.options();
     List<String> columns =
         new ArrayList<>(
             List.of(Trace.STEP, Measurements.PASSES, Measurements.SECONDS, Measurements.OBJECTIVE));
-    boolean smooth = fit.options().get(TrainOptions.LOSS).isSmooth();
+    boolean smooth = options.objective().loss().isSmooth();
     if (smooth) {
       columns.add(Measurements.GRADIENT_NORM);
     }
-    if (fit.sgd() == null || fit.options().has(TrainOptions.GAP)) {
+    if (options.method() != Method.SGD || options.stopping().gap() != null) {
       columns.add(Measurements.GAP);
-    } else if (smooth && !fit.prepared().problem().hasProx()) {
+    } else if (smooth && !options.objective().hasProx()) {
       columns.add(Measurements.BATCH_ESTIMATE);
     }
-    if (fit.options().get(TrainOptions.CURVATURE)) {
-      columns.addAll(List.of(Landscape.LAMBDA_MAX, Landscape.LAMBDA_MIN));
+    if (options.solver().curvature()) {
+      columns.addAll(List.of(Measurements.LAMBDA_MAX, Measurements.LAMBDA_MIN));
     }
-    if (fit.options().has(DataOptions.VALIDATION)) {
+    if (options.data().validation() != null) {
       columns.add(Measurements.VALIDATION_LOSS);
     }
     return columns;
   }
 
   @Override
-  int summarize(Fit fit, ObjectNode summary) {
-    Result result = fit.result();
-    Summary.addResult(summary, result);
-    addFindings(fit, summary);
-    summary.put("method", Values.text(fit.options().get(TrainOptions.METHOD)));
-    Labels labels = fit.prepared().data().labels();
-    summary.put("positive", labels.kind() == Labels.Kind.BINARY ? labels.classes().get(1) : null);
-    summary.set(GuaranteeSummary.FIELD, fit.guarantee());
-    summary.put(ADVICE, fit.advice());
-    if (result.outcome() == Outcome.DIVERGED) {
-      return ExitStatus.DIVERGED;
-    }
-    return fit.missedTarget() ? ExitStatus.NOT_CONVERGED : ExitStatus.DONE;
+  Ending<TrainSummary> conclude(Fit fit) {
+    TrainSummary summary = TrainSummary.of(fit);
+    int status = fit.missedTarget() ? ExitStatus.NOT_CONVERGED : ExitStatus.DONE;
+    return new Ending<>(summary, summary.diverged() ? ExitStatus.DIVERGED : status, fit.advice());
   }
 
   @Override
-  void write(Fit fit, ObjectNode summary, FileSystem files, Path folder) throws IOException {
-    Model model = Summary.outcome(summary) == Outcome.DIVERGED ? null : fit.model();
-    try (OutputStream page = files.create(new Path(folder, RunFolder.REPORT))) {
-      TrainPage.of(summary, fit.trace(), model).write(page);
-    }
-    if (model == null) {
-      return;
-    }
-    Storage.write(model, new Path(folder, RunFolder.MODEL), files.getConf());
-    try (CsvOutput csv = new CsvOutput(files.create(new Path(folder, RunFolder.COEFFICIENTS)))) {
-      Coefficients.write(model, csv);
+  void write(
+      Fit fit, TrainSummary summary, RunSummary run, Page page, FileSystem files, Path folder)
+      throws IOException {
+    Model model = summary.diverged() ? null : fit.model();
+    new TrainPage(page, summary, run, fit.options(), fit.trace()).fill(model);
+    if (model != null) {
+      Storage.write(model, new Path(folder, RunFolder.MODEL), files.getConf());
+      try (CsvOutput csv = new CsvOutput(files.create(new Path(folder, RunFolder.COEFFICIENTS)))) {
+        Coefficients.write(model, csv);
+      }
     }
   }
 
   @Override
-  String describe(JsonNode summary, String dir) {
-    List<String> lines = Summary.lines(summary);
-    lines.addAll(GuaranteeSummary.lines(summary.path(GuaranteeSummary.FIELD)));
-    boolean diverged = Summary.outcome(summary) == Outcome.DIVERGED;
-    lines.add(
-        diverged
-            ? "No model was written. Another run into " + dir + " needs --overwrite."
-            : "The model and its summary are in " + dir);
-    return String.join("\n", lines);
-  }
-
-  private static void addFindings(Fit fit, ObjectNode summary) {
-    Diagnostics.Findings found = fit.findings();
-    summary.put("passes", fit.result().measurement().passes() + found.passes());
-    Point point = found.point();
-    if (point != null) {
-      Landscape.addCurvature(summary, found.curvature(), point);
-    }
-    int hiddenUnits = fit.prepared().problem().architecture().hiddenUnits();
-    if (hiddenUnits > 0 && fit.result().outcome() != Outcome.DIVERGED) {
-      Landscape.addDeadUnits(summary, found.dead(), hiddenUnits);
-    }
+  String describe(TrainSummary summary, RunSummary run, TrainOptions options, String dir) {
+    return String.join("\n", summary.lines(run, options))
+        + (summary.diverged()
+            ? "\nNo model was written. Another run into " + dir + " needs --overwrite."
+            : "\nThe model and its summary are in " + dir);
   }
 }

@@ -1,8 +1,8 @@
 package dev.stillpoint.ml;
 
 import dev.stillpoint.optim.Result;
-import dev.stillpoint.report.Measurements;
-import dev.stillpoint.report.Trace;
+import dev.stillpoint.training.Measurements;
+import dev.stillpoint.training.Trace;
 import java.util.Objects;
 import org.apache.spark.ml.classification.BinaryLogisticRegressionTrainingSummary;
 import org.apache.spark.ml.classification.BinaryLogisticRegressionTrainingSummaryImpl;

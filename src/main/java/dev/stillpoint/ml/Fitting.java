@@ -1,6 +1,7 @@
 package dev.stillpoint.ml;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
 import dev.stillpoint.dataset.DataLoader;
 import dev.stillpoint.dataset.TrainingData;
 import dev.stillpoint.input.sql.FrameColumns;
@@ -8,19 +9,13 @@ import dev.stillpoint.model.Model;
 import dev.stillpoint.objective.Loss;
 import dev.stillpoint.optim.Outcome;
 import dev.stillpoint.optim.Result;
-import dev.stillpoint.optim.Svrg;
-import dev.stillpoint.report.Trace;
-import dev.stillpoint.training.DataOptions;
+import dev.stillpoint.options.Method;
+import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.training.Fit;
-import dev.stillpoint.training.Method;
-import dev.stillpoint.training.NetworkOptions;
-import dev.stillpoint.training.Option;
-import dev.stillpoint.training.Options;
-import dev.stillpoint.training.Prepared;
-import dev.stillpoint.training.TrainOptions;
+import dev.stillpoint.training.LoadedProblem;
+import dev.stillpoint.training.Trace;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.ml.param.Param;
 import org.apache.spark.sql.Dataset;
@@ -32,13 +27,33 @@ import org.slf4j.LoggerFactory;
 final class Fitting {
   private static final Logger LOG = LoggerFactory.getLogger(Fitting.class);
 
+  /** The settings that a parameter stands for with no change of meaning. */
+  private static final List<Setting> AS_THEY_ARE =
+      List.of(
+          Setting.NONCONVEX,
+          Setting.PROJECT,
+          Setting.HIDDEN,
+          Setting.ACTIVATION,
+          Setting.CLASS_WEIGHT,
+          Setting.METHOD,
+          Setting.BATCH_SIZE,
+          Setting.STEP_SIZE,
+          Setting.SCHEDULE,
+          Setting.SAMPLING,
+          Setting.ITERATE,
+          Setting.STEPS,
+          Setting.VALIDATION,
+          Setting.PATIENCE,
+          Setting.SEED,
+          Setting.PARTITIONS,
+          Setting.ENGINE);
+
   private final StillpointParams<?> stage;
-  private final Options options;
+  private final TrainOptions options;
 
   /** A model, and how the run that made it went. */
   record Fitted(Model model, Result result, Trace trace) {}
 
-  /** Checks the parameters, before any row is read. */
   Fitting(StillpointParams<?> stage) {
     this.stage = stage;
     options = withBudget(stage, given(stage));
@@ -57,54 +72,42 @@ final class Fitting {
     stage.setDefault(stage.seed(), 0L);
   }
 
-  private static Options given(StillpointParams<?> stage) {
-    Map<Param<?>, Option<?>> counterparts =
-        Map.ofEntries(
-            Map.entry(stage.nonconvex(), TrainOptions.NONCONVEX),
-            Map.entry(stage.project(), TrainOptions.PROJECT),
-            Map.entry(stage.hidden(), NetworkOptions.HIDDEN),
-            Map.entry(stage.activation(), NetworkOptions.ACTIVATION),
-            Map.entry(stage.classWeight(), DataOptions.CLASS_WEIGHT),
-            Map.entry(stage.method(), TrainOptions.METHOD),
-            Map.entry(stage.batchSize(), TrainOptions.BATCH_SIZE),
-            Map.entry(stage.stepSize(), TrainOptions.STEP_SIZE),
-            Map.entry(stage.schedule(), TrainOptions.SCHEDULE),
-            Map.entry(stage.sampling(), TrainOptions.SAMPLING),
-            Map.entry(stage.iterate(), TrainOptions.ITERATE),
-            Map.entry(stage.steps(), TrainOptions.STEPS),
-            Map.entry(stage.validationFraction(), DataOptions.VALIDATION),
-            Map.entry(stage.patience(), TrainOptions.PATIENCE),
-            Map.entry(stage.seed(), TrainOptions.SEED),
-            Map.entry(stage.numPartitions(), TrainOptions.PARTITIONS),
-            Map.entry(stage.engine(), TrainOptions.ENGINE));
-    Options options = Options.NONE;
-    for (Map.Entry<Param<?>, Option<?>> pair : counterparts.entrySet()) {
-      Object value = stage.isSet(pair.getKey()) ? stage.getOrDefault(pair.getKey()) : List.of();
-      value = value instanceof int[] widths ? Arrays.stream(widths).boxed().toList() : value;
-      options = value.equals(List.of()) ? options : options.with(pair.getValue(), value);
+  private static TrainOptions given(StillpointParams<?> stage) {
+    TrainOptions options = TrainOptions.DEFAULTS;
+    for (Setting setting : AS_THEY_ARE) {
+      Param<Object> param = stage.getParam(ParamNames.of(setting));
+      if (stage.isSet(param)) {
+        Object value = stage.getOrDefault(param);
+        options =
+            options.with(
+                setting,
+                value instanceof int[] widths ? Arrays.stream(widths).boxed().toList() : value);
+      }
     }
     // MLlib gives a constant column no weight. An intercept and a penalty see to that anyway.
     // Under a projection, taking its weight away could leave the set.
     boolean constantsCount =
         (!stage.getFitIntercept() || stage.getRegParam() == 0)
-            && !options.has(TrainOptions.PROJECT);
+            && options.objective().project() == null;
     return options
-        .with(TrainOptions.NO_INTERCEPT, !stage.getFitIntercept())
-        .with(TrainOptions.STANDARDIZE, stage.getStandardization())
-        .with(TrainOptions.DROP_CONSTANTS, constantsCount);
+        .with(Setting.NO_INTERCEPT, !stage.getFitIntercept())
+        .with(Setting.STANDARDIZE, stage.getStandardization())
+        .with(Setting.DROP_CONSTANTS, constantsCount);
   }
 
-  /** The defaults of maxIter and tol suit svrg; sgd has its own unless they are set. */
-  private static Options withBudget(StillpointParams<?> stage, Options given) {
-    boolean sgd = Method.of(given) == Method.SGD;
-    Options options = given;
+  /**
+   * The defaults of maxIter and tol suit the default method; sgd has its own unless they are set.
+   */
+  private static TrainOptions withBudget(StillpointParams<?> stage, TrainOptions given) {
+    boolean sgd = given.method() == Method.SGD;
+    TrainOptions options = sgd ? given : given.with(Setting.MAX_ITER, stage.getMaxIter());
     if (stage.isSet(stage.tol())) {
       double target = Math.max(stage.getTol(), Double.MIN_NORMAL);
-      options = options.with(sgd ? TrainOptions.TOLERANCE : TrainOptions.GAP, target);
+      options = options.with(sgd ? Setting.TOLERANCE : Setting.GAP, target);
     }
-    if (sgd && stage.isSet(stage.maxIter()) && !given.has(TrainOptions.STEPS)) {
+    if (sgd && stage.isSet(stage.maxIter()) && given.stopping().steps() == null) {
       int passes = stage.getMaxIter();
-      options = options.with(passes == 0 ? TrainOptions.STEPS : TrainOptions.EPOCHS, passes);
+      options = options.with(passes == 0 ? Setting.STEPS : Setting.EPOCHS, passes);
     }
     return options;
   }
@@ -116,28 +119,30 @@ final class Fitting {
         : null;
   }
 
-  /** Caches the rows until the result is closed. A null loss lets the labels choose. */
+  /**
+   * Checks the parameters, and then caches the rows until the result is closed. A null loss lets
+   * the labels choose.
+   */
   TrainingData load(Dataset<?> frame, FrameColumns columns, @Nullable Loss loss) {
     JavaSparkContext spark = JavaSparkContext.fromSparkContext(frame.sparkSession().sparkContext());
-    return new DataLoader(spark, DataOptions.reading(options))
-        .load(frame.toDF(), columns, loss, DataOptions.validation(options));
+    options.with(Setting.LOSS, loss == null ? Loss.LOGISTIC : loss).check();
+    return new DataLoader(spark, options.reading())
+        .load(frame.toDF(), columns, loss, options.validation());
   }
 
   /** Trains with the stage's penalty, whose two parts are multiplied by these factors. */
   Fitted run(TrainingData data, Loss loss, double l2Factor, double l1Factor) {
     double l1 = stage.getRegParam() * stage.getElasticNetParam();
     double l2 = stage.getRegParam() * (1 - stage.getElasticNetParam());
-    Options whole =
+    TrainOptions whole =
         options
-            .with(TrainOptions.LOSS, loss)
-            .with(TrainOptions.L2, l2Factor * l2)
-            .with(TrainOptions.L1, l1Factor * l1);
-    try (Prepared prepared =
-        Prepared.of(data, whole, note -> LOG.info("{}: {}", stage, ParamNames.spell(note)))) {
-      Fit fit = new Fit(prepared);
-      if (fit.optimizer() instanceof Svrg svrg) {
-        svrg.limitEpochs(stage.getMaxIter());
-      }
+            .with(Setting.LOSS, loss)
+            .with(Setting.L2, l2Factor * l2)
+            .with(Setting.L1, l1Factor * l1);
+    try (LoadedProblem loaded =
+        LoadedProblem.of(data, whole, note -> LOG.info("{}: {}", stage, ParamNames.spell(note)))) {
+      Fit fit = new Fit(loaded);
+
       Result result = fit.run();
       if (result.outcome() == Outcome.DIVERGED) {
         throw new InputException(fit.advice());

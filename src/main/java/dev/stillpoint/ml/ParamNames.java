@@ -4,7 +4,6 @@ import dev.stillpoint.ClusterException;
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import java.util.function.Supplier;
-import org.apache.commons.text.CaseUtils;
 
 /** How the stages spell a {@link Setting}. */
 final class ParamNames {
@@ -31,7 +30,7 @@ final class ParamNames {
     return spelled;
   }
 
-  private static String of(Setting setting) {
+  static String of(Setting setting) {
     return switch (setting) {
       case L2 -> "regParam";
       case L1 -> "elasticNetParam";
@@ -44,7 +43,7 @@ final class ParamNames {
       case EPOCHS -> "maxIter";
       case TOLERANCE, GAP -> "tol";
       case PARTITIONS -> "numPartitions";
-      default -> CaseUtils.toCamelCase(setting.key(), false, '-');
+      default -> setting.camelCase();
     };
   }
 }

@@ -1,7 +1,7 @@
 package dev.stillpoint.ml;
 
 import dev.stillpoint.optim.Result;
-import dev.stillpoint.report.Trace;
+import dev.stillpoint.training.Trace;
 import java.util.Objects;
 import org.apache.spark.ml.evaluation.RegressionEvaluator;
 import org.apache.spark.mllib.evaluation.RegressionMetrics;

@@ -15,7 +15,8 @@ import org.apache.spark.ml.param.ParamValidators;
  */
 public interface StillpointParams<S> extends MllibParams<S> {
   default Param<String> loss() {
-    return new Param<>(this, "loss", "the loss, as --loss takes it");
+    return new Param<>(
+        this, "loss", "logistic, softmax, hinge or squared-hinge; squaredError or huber:WIDTH");
   }
 
   default String getLoss() {
@@ -88,7 +89,7 @@ public interface StillpointParams<S> extends MllibParams<S> {
   }
 
   default Param<String> method() {
-    return new Param<>(this, "method", "svrg or sgd");
+    return new Param<>(this, "method", "auto, svrg, lbfgs or sgd");
   }
 
   default String getMethod() {

@@ -2,8 +2,8 @@ package dev.stillpoint.ml;
 
 import dev.stillpoint.optim.Outcome;
 import dev.stillpoint.optim.Result;
-import dev.stillpoint.report.Measurements;
-import dev.stillpoint.report.Trace;
+import dev.stillpoint.training.Measurements;
+import dev.stillpoint.training.Trace;
 
 /** How a fit went. As in MLlib, it is not saved with the model. */
 public interface TrainingSummary {

@@ -28,6 +28,9 @@ public record Model(
     Map<String, String> provenance)
     implements Serializable {
 
+  /** In the provenance, this and its key name an option of the run. */
+  public static final String OPTION = "--";
+
   /** Refuses parts that do not fit each other. */
   public Model {
     if (parameters.length != architecture.size()

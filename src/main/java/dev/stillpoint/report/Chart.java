@@ -1,6 +1,7 @@
 package dev.stillpoint.report;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -14,7 +15,8 @@ final class Chart {
 
   private final String title;
   private final String note;
-  private final ObjectNode json = Json.object().put("x", "step").put("logY", true);
+  private final ObjectNode json =
+      JsonNodeFactory.instance.objectNode().put("x", "step").put("logY", true);
   private final ArrayNode series = json.putArray("series");
   private int colour = -1;
   private boolean hasCurve;

@@ -2,7 +2,6 @@ package dev.stillpoint.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import com.github.mustachejava.DefaultMustacheFactory;
 import java.io.BufferedWriter;
 import java.io.IOException;
@@ -16,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.apache.commons.io.IOUtils;
 
 /** One HTML page that needs no other file. All that is put into it is text, and is escaped. */
@@ -23,12 +23,20 @@ public final class Page {
   private static final String OWN = "/dev/stillpoint/report/page.";
   private static final String UPLOT = "/META-INF/resources/webjars/uplot/1.6.30/";
 
-  private final JsonNode summary;
-  private final String headline;
+  private final About about;
+  private String headline = "";
   private final List<String> remarks = new ArrayList<>();
   private final List<Tile> tiles = new ArrayList<>();
   private final List<Figure> figures = new ArrayList<>();
   private final List<Section> sections = new ArrayList<>();
+
+  /**
+   * What a page is of.
+   *
+   * @param repeat the command or code that makes it again
+   */
+  public record About(
+      String command, String data, long rows, int features, String version, String repeat) {}
 
   record Tile(String name, String value, String detail) {}
 
@@ -39,10 +47,12 @@ public final class Page {
 
   record Row(List<String> cells) {}
 
-  Page(JsonNode summary, String headline) {
-    this.summary = summary;
-    this.headline = headline;
-    remark(summary.path("advice").asText(""));
+  public Page(About about) {
+    this.about = about;
+  }
+
+  void headline(String sentence) {
+    headline = sentence;
   }
 
   /** Adds a sentence under the headline, unless it is empty. */
@@ -55,7 +65,7 @@ public final class Page {
   /** Adds a key figure, unless it does not apply. */
   void tile(String name, double value, String detail) {
     if (Double.isFinite(value)) {
-      tiles.add(new Tile(name, Words.figure(value), detail));
+      tiles.add(new Tile(name, Figures.figure(value), detail));
     }
   }
 
@@ -76,16 +86,18 @@ public final class Page {
     }
   }
 
-  /** Writes the page as UTF-8, and leaves the stream open. */
-  public void write(OutputStream out) throws IOException {
+  /**
+   * Writes the page as UTF-8, and leaves the stream open.
+   *
+   * @param spelling puts the front's own word for each setting that a text mentions
+   */
+  public void write(OutputStream out, UnaryOperator<String> spelling) throws IOException {
     Map<String, Object> scope = new HashMap<>();
-    scope.put("command", summary.path("command").asText());
-    scope.put("data", summary.path("data").asText());
+    scope.put("about", about);
     scope.put(
         "size",
         "%s rows, %s features"
-            .formatted(Words.count(summary, "rows"), Words.count(summary, "features")));
-    scope.put("version", summary.path("version").asText());
+            .formatted(Figures.count(about.rows()), Figures.count(about.features())));
     scope.put("headline", headline);
     scope.put("remarks", remarks);
     scope.put("tiles", tiles);
@@ -93,15 +105,18 @@ public final class Page {
     scope.put(
         "sections",
         sections.stream().sorted(Comparator.comparing(section -> !section.wide())).toList());
-    scope.put("repeat", CommandText.of(summary));
+
     scope.put("style", resource(UPLOT + "dist/uPlot.min.css") + resource(OWN + "css"));
     scope.put("licence", resource(UPLOT + "LICENSE"));
     scope.put("library", resource(UPLOT + "dist/uPlot.iife.min.js"));
     scope.put("script", resource(OWN + "js"));
     Writer text = new BufferedWriter(new OutputStreamWriter(out, UTF_8));
-    new DefaultMustacheFactory()
-        .compile(new StringReader(resource(OWN + "mustache")), "page")
-        .execute(text, scope);
+    new DefaultMustacheFactory() {
+      @Override
+      public void encode(String value, Writer writer) {
+        super.encode(spelling.apply(value), writer);
+      }
+    }.compile(new StringReader(resource(OWN + "mustache")), "page").execute(text, scope);
     text.flush();
   }
 

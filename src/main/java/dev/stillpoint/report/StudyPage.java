@@ -1,17 +1,26 @@
 package dev.stillpoint.report;
 
-import static dev.stillpoint.report.StudyTables.HIGH;
-import static dev.stillpoint.report.StudyTables.LOW;
-import static dev.stillpoint.report.StudyTables.OBJECTIVE;
-import static dev.stillpoint.report.Words.count;
-import static dev.stillpoint.report.Words.figure;
-import static dev.stillpoint.report.Words.has;
-import static dev.stillpoint.report.Words.items;
-import static dev.stillpoint.report.Words.margin;
+import static dev.stillpoint.report.Figures.count;
+import static dev.stillpoint.report.Figures.figure;
+import static dev.stillpoint.report.Figures.margin;
+import static dev.stillpoint.training.StudyTables.HIGH;
+import static dev.stillpoint.training.StudyTables.LOW;
+import static dev.stillpoint.training.StudyTables.OBJECTIVE;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.stillpoint.model.Model;
-import dev.stillpoint.optim.Outcome;
+import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.report.StudySummary.Check;
+import dev.stillpoint.report.StudySummary.Finding;
+import dev.stillpoint.report.StudySummary.Growth;
+import dev.stillpoint.report.StudySummary.SecondMoment;
+import dev.stillpoint.report.StudySummary.Target;
+import dev.stillpoint.run.RunSummary;
+import dev.stillpoint.stationarity.Interval;
+import dev.stillpoint.stationarity.SecondMoments;
+import dev.stillpoint.stationarity.Triple;
+import dev.stillpoint.training.Measurements;
+import dev.stillpoint.training.StudyTables;
+import dev.stillpoint.training.Trace;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -24,69 +33,68 @@ import org.jspecify.annotations.Nullable;
 
 /** The report of a study. */
 public final class StudyPage {
-  private final JsonNode summary;
-  private final List<JsonNode> all;
+  private final StudySummary summary;
+  private final TrainOptions options;
+  private final List<Finding> all;
   private final Page page;
   private final String norm;
 
-  private StudyPage(JsonNode summary) {
+  public StudyPage(Page page, StudySummary summary, TrainOptions options) {
+    this.page = page;
     this.summary = summary;
-    norm = Summary.hasMapping(summary) ? "E‖mapping‖" : "E‖∇f‖";
-    all = items(summary, StudySummary.COMBINATIONS);
-    page = new Page(summary, StudyWords.headline(summary).replace("|grad f|", "‖∇f‖"));
+    this.options = options;
+    norm = options.objective().hasProx() ? "E‖mapping‖" : "E‖∇f‖";
+    all = summary.combinations();
   }
 
-  /** From the whole summary and trace, and the point at which one replica ended. */
-  public static Page of(JsonNode summary, Trace trace, @Nullable Model model) {
-    StudyPage report = new StudyPage(summary);
-    report.addCharts(trace);
-    report.addScaling();
-    boolean single = report.all.size() == 1;
+  /** The model is the point at which one replica ended. */
+  public void fill(RunSummary run, Trace trace, @Nullable Model model) {
+    page.headline(new StudyText(summary, options).headline().replace("|grad f|", "‖∇f‖"));
+    page.remark(run.advice());
+    addCharts(trace);
+    addScaling();
+    boolean single = all.size() == 1;
     if (single) {
-      report.addTiles();
-      Sections.constants(report.page, summary.path(GuaranteeSummary.FIELD));
+      addTiles(summary.first());
+      summary.first().guarantee().addTo(page);
     } else {
-      report.addComparison();
-      report.addConstants();
+      addComparison();
+      addConstants();
     }
-    report.addSecondMoments();
+    addSecondMoments();
     Sections.coefficients(
-        report.page,
+        page,
         model,
         "Where the first replica" + (single ? "" : " of the last combination") + " ended.");
-    Sections.settings(report.page, summary);
-    return report.page;
+    Sections.settings(page, run);
   }
 
-  private void addTiles() {
-    tile("Weighted mean of " + norm, summary.path("weighted"));
-    page.tile(
-        "KR23 bound",
-        Json.number(summary, "bound"),
-        Words.rough(summary, "ratio") + " times the weighted mean");
-    tile("At the best step, " + count(summary.path("best"), "step"), summary.path("best"));
-    tile("At the last step, " + count(summary, "steps"), summary.path("last"));
-    if (summary.hasNonNull("target")) {
-      page.remark(
-          "The target " + StudyWords.target(summary.path("target")).replace("epsilon", "ε") + ".");
+  private void addTiles(Finding one) {
+    tile("Weighted mean of " + norm, one.weighted());
+    page.tile("KR23 bound", one.bound(), Figures.rough(one.ratio()) + " times the weighted mean");
+    tile("At the best step, " + count(one.best().step()), one.best().norm());
+    tile("At the last step, " + count(one.steps()), one.last());
+    if (one.target() != null) {
+      page.remark("The target " + StudyText.target(one.target()).replace("epsilon", "ε") + ".");
     }
   }
 
-  private void tile(String name, JsonNode interval) {
-    String limits =
-        has(interval, HIGH)
-            ? "95% limits " + figure(interval, LOW) + " to " + figure(interval, HIGH)
-            : "too few replicas for limits";
-    page.tile(name, Json.number(interval, "mean"), limits);
+  private void tile(String name, Interval interval) {
+    page.tile(
+        name,
+        interval.mean(),
+        Double.isFinite(interval.high())
+            ? "95% limits " + figure(interval.low()) + " to " + figure(interval.high())
+            : "too few replicas for limits");
   }
 
   private void addCharts(Trace trace) {
-    String note = "The mean of " + count(summary, "replicas") + " replicas, with 95% limits.";
+    String note = "The mean of " + count(summary.replicas()) + " replicas, with 95% limits.";
     Chart norms =
         new Chart(
-            "Expected " + Sections.gradientName(summary).toLowerCase(Locale.ROOT),
+            "Expected " + Sections.gradientName(options).toLowerCase(Locale.ROOT),
             note
-                + (all.stream().anyMatch(one -> has(one, "bound"))
+                + (all.stream().anyMatch(one -> Double.isFinite(one.bound()))
                     ? " Dashed: KR23's bound."
                     : ""));
     Chart objectives = new Chart("Expected objective", note);
@@ -99,7 +107,7 @@ public final class StudyPage {
       int[] rows = IntStream.range(0, owners.length).filter(row -> owners[row] == number).toArray();
       Function<String, double[]> column =
           name -> Arrays.stream(rows).mapToDouble(row -> trace.get(row, name)).toArray();
-      JsonNode one = all.get(index);
+      Finding one = all.get(index);
       double[] steps = column.apply(Trace.STEP);
       norms.band(
           label(one, norm),
@@ -108,7 +116,7 @@ public final class StudyPage {
           column.apply(LOW),
           column.apply(HIGH));
       (all.size() == 1 ? norms.nextColour() : norms)
-          .level("bound", Json.number(one, "steps"), Json.number(one, "bound"));
+          .level("bound", (double) one.steps(), one.bound());
       objectives.band(
           label(one, "E f"),
           steps,
@@ -121,14 +129,13 @@ public final class StudyPage {
           .guide("validation", steps, column.apply(Measurements.VALIDATION_LOSS));
     }
     Stream.of(norms, objectives, sizes).forEach(page::chart);
-    if (summary.path("options").has("validation")) {
+    if (options.data().validation() != null) {
       page.chart(losses);
     }
   }
 
-  private static String label(JsonNode one, String alone) {
-    String name = one.path("name").asText();
-    return name.isEmpty() ? alone : name;
+  private static String label(Finding one, String alone) {
+    return one.name().isEmpty() ? alone : one.name();
   }
 
   private void addScaling() {
@@ -137,26 +144,25 @@ public final class StudyPage {
                 "Steps to reach ε",
                 "The first measured step with a mean within ε. Dashed: the plan.")
             .against("1/ε");
-    for (JsonNode family : items(summary, "scaling")) {
-      page.remark(StudyWords.scaling(family).replace("epsilon", "ε"));
-      List<JsonNode> targets =
-          items(family, "targets").stream()
-              .sorted(
-                  Comparator.comparingDouble(target -> -Json.number(target, StudySummary.EPSILON)))
+    for (Growth family : summary.scaling()) {
+      page.remark(StudyText.scaling(family).replace("epsilon", "ε"));
+      List<Target> targets =
+          family.targets().stream()
+              .sorted(Comparator.comparingDouble(target -> -target.epsilon()))
               .toList();
-      Function<String, double[]> values =
-          field -> targets.stream().mapToDouble(target -> Json.number(target, field)).toArray();
-      double[] inverse =
-          Arrays.stream(values.apply(StudySummary.EPSILON)).map(epsilon -> 1 / epsilon).toArray();
+      double[] inverse = targets.stream().mapToDouble(target -> 1 / target.epsilon()).toArray();
       chart
-          .line(label(family, "measured"), inverse, values.apply("reachedAt"))
-          .guide("planned", inverse, values.apply("plannedSteps"));
+          .line(
+              family.name().isEmpty() ? "measured" : family.name(),
+              inverse,
+              targets.stream().mapToDouble(Target::measuredSteps).toArray())
+          .guide("planned", inverse, targets.stream().mapToDouble(Target::plannedSteps).toArray());
     }
     page.chart(chart);
   }
 
   private void addComparison() {
-    boolean targets = summary.hasNonNull("target");
+    boolean targets = summary.first().target() != null;
     List<String> header =
         new ArrayList<>(
             List.of(
@@ -171,21 +177,21 @@ public final class StudyPage {
                 "Verdict"));
     header.addAll(targets ? List.of("Within ε at") : List.of());
     List<List<String>> rows = new ArrayList<>();
-    for (JsonNode one : all) {
-      String otherwise = Summary.outcome(one) == Outcome.DIVERGED ? "diverged" : "-";
+    for (Finding one : all) {
+
       List<String> cells =
           new ArrayList<>(
               List.of(
-                  one.path("name").asText(),
-                  count(one, "steps"),
-                  figure(one, "epochs"),
-                  margin(one.path("weighted")),
-                  margin(one.path("best")),
-                  margin(one.path("last")),
-                  figure(one, "bound"),
-                  Words.rough(one, "ratio"),
-                  one.path("verdict").asText(otherwise)));
-      cells.addAll(targets ? List.of(count(one.path("target"), "reachedAt")) : List.of());
+                  one.name(),
+                  count(one.steps()),
+                  figure(one.epochs()),
+                  margin(one.weighted()),
+                  margin(one.best().norm()),
+                  margin(one.last()),
+                  figure(one.bound()),
+                  Figures.rough(one.ratio()),
+                  one.diverged() ? "diverged" : Figures.name(one.verdict())));
+      cells.addAll(one.target() == null ? List.of() : List.of(count(one.target().reachedAt())));
       rows.add(cells);
     }
     page.section(
@@ -201,24 +207,23 @@ public final class StudyPage {
   private void addConstants() {
     List<String> text = new ArrayList<>();
     List<List<String>> rows = new ArrayList<>();
-    for (JsonNode one : all) {
-      JsonNode guarantee = one.path(GuaranteeSummary.FIELD);
-      if (has(guarantee, "bound")) {
-        text.addAll(GuaranteeSummary.caveats(guarantee));
+    for (Finding one : all) {
+      ConstantsSummary constants = one.guarantee().constants();
+      if (Double.isFinite(one.bound())) {
+        text.addAll(constants.caveats());
         rows.add(
             List.of(
-                one.path("name").asText(),
-                figure(one, "stepSize"),
-                figure(guarantee, "beta"),
-                figure(guarantee, "A"),
-                figure(guarantee, "B"),
-                figure(guarantee, "C"),
-                figure(guarantee, "delta0")));
+                one.name(),
+                figure(one.stepSize()),
+                figure(constants.beta()),
+                figure(constants.a()),
+                figure(constants.b()),
+                figure(constants.c()),
+                figure(constants.delta0())));
       } else {
         text.add(
             "With %s no guarantee applies, since %s."
-                .formatted(
-                    one.path("name").asText(), guarantee.path(GuaranteeSummary.FAILED).asText()));
+                .formatted(one.name(), one.guarantee().failedHypothesis()));
       }
     }
     page.section(
@@ -230,28 +235,29 @@ public final class StudyPage {
 
   private void addSecondMoments() {
     List<List<String>> rows = new ArrayList<>();
-    for (JsonNode one : all) {
-      JsonNode moment = one.path("secondMoment");
-      String prefix = all.size() == 1 ? "" : one.path("name").asText() + ": ";
-      for (JsonNode check : items(moment, "checks")) {
-        String points =
-            check.path("violations").asLong() == 0
-                ? "holds at all "
-                : "fails at " + count(check, "violations") + " of ";
+    for (Finding one : all) {
+      SecondMoment moment = one.secondMoment();
+      if (moment == null) {
+        continue;
+      }
+      String prefix = all.size() == 1 ? "" : one.name() + ": ";
+      for (Check check : moment.checks()) {
+        Triple triple = check.triple();
+        long violations = check.found().violations();
         rows.add(
-            tripleRow(
-                prefix + check.path("source").asText().replace('-', ' '),
-                check,
-                points
-                    + count(moment, "points")
-                    + " points; E‖g‖² reaches "
-                    + figure(100 * Json.number(check, "largestRatio"))
-                    + "% of it"));
+            List.of(
+                prefix + Figures.name(triple.source()).replace('-', ' '),
+                figure(triple.a()),
+                figure(triple.b()),
+                figure(triple.c()),
+                "%s %s points; E‖g‖² reaches %s%% of it"
+                    .formatted(
+                        violations == 0 ? "holds at all" : "fails at " + count(violations) + " of",
+                        count(moment.points()),
+                        figure(100 * check.found().largestRatio()))));
       }
-      if (moment.isObject()) {
-        rows.add(fitRow(prefix + "fit", moment.path("fit")));
-        rows.add(fitRow(prefix + "relaxed-growth fit", moment.path("relaxedGrowthFit")));
-      }
+      rows.add(fitRow(prefix + "fit", moment.fit()));
+      rows.add(fitRow(prefix + "relaxed-growth fit", moment.relaxedGrowthFit()));
     }
     if (!rows.isEmpty()) {
       page.section(
@@ -263,12 +269,12 @@ public final class StudyPage {
     }
   }
 
-  private static List<String> fitRow(String name, JsonNode fit) {
-    return tripleRow(
-        name, fit, "not a bound; mean squared residual " + figure(fit, "meanSquaredResidual"));
-  }
-
-  private static List<String> tripleRow(String name, JsonNode triple, String remark) {
-    return List.of(name, figure(triple, "A"), figure(triple, "B"), figure(triple, "C"), remark);
+  private static List<String> fitRow(String name, SecondMoments.Fit fit) {
+    return List.of(
+        name,
+        figure(fit.a()),
+        figure(fit.b()),
+        figure(fit.c()),
+        "not a bound; mean squared residual " + figure(fit.meanSquaredResidual()));
   }
 }

@@ -1,15 +1,20 @@
 package dev.stillpoint.report;
 
-import static dev.stillpoint.report.Words.count;
-import static dev.stillpoint.report.Words.figure;
-import static dev.stillpoint.report.Words.has;
+import static dev.stillpoint.report.Figures.count;
+import static dev.stillpoint.report.Figures.figure;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.stillpoint.model.Model;
+import dev.stillpoint.objective.Penalty;
+import dev.stillpoint.optim.Schedule;
+import dev.stillpoint.options.Method;
+import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.run.RunSummary;
+import dev.stillpoint.training.Measurements;
+import dev.stillpoint.training.Trace;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.Stream;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The report of a training run. */
@@ -20,91 +25,122 @@ public final class TrainPage {
   /** No gap below the precision of f itself is claimed. */
   private static final double ROUNDING = 1e-15;
 
-  private final JsonNode summary;
+  private final TrainSummary summary;
+  private final RunSummary run;
+  private final TrainOptions options;
   private final Trace trace;
   private final double[] steps;
   private final Page page;
 
-  private TrainPage(JsonNode summary, Trace trace) {
+  public TrainPage(
+      Page page, TrainSummary summary, RunSummary run, TrainOptions options, Trace trace) {
+    this.page = page;
     this.summary = summary;
+    this.run = run;
+    this.options = options;
     this.trace = trace;
     steps = trace.column(Trace.STEP);
-    page = new Page(summary, headline(summary));
-    page.remark(Landscape.verdict(summary));
   }
 
-  /** From the whole summary and trace. A run that diverged has no model. */
-  public static Page of(JsonNode summary, Trace trace, @Nullable Model model) {
-    TrainPage report = new TrainPage(summary, trace);
-    report.addTiles();
-    report.addCharts();
-    report.addCurvature();
-    report.addErrors();
-    Sections.constants(report.page, summary.path(GuaranteeSummary.FIELD));
-    Sections.coefficients(
-        report.page, model, "Of the returned model; coefficients.csv has them all.");
-    Sections.settings(report.page, summary);
-    return report.page;
+  /** A run that diverged has no model. */
+  public void fill(@Nullable Model model) {
+    page.headline(headline());
+    page.remark(run.advice());
+    page.remark((pointInWords() + " " + deadInWords()).strip());
+    addTiles();
+    addCharts();
+    addCurvature();
+    addErrors();
+    Optional.ofNullable(summary.guarantee()).ifPresent(guarantee -> guarantee.addTo(page));
+    Sections.coefficients(page, model, "Of the returned model; coefficients.csv has them all.");
+    Sections.settings(page, run);
   }
 
-  private static String headline(JsonNode summary) {
-    String work = count(summary, "steps") + " steps";
-    if (Landscape.isDead(summary)) {
+  private String pointInWords() {
+    TrainSummary.Landscape landscape = summary.landscape();
+    if (landscape == null) {
+      return "";
+    }
+    String verdict =
+        switch (landscape.point()) {
+          case SADDLE ->
+              "The point is a saddle, not a minimum: the gradient is small, and the objective curves down in some direction.";
+          case MINIMUM ->
+              summary.gapProven()
+                  ? "The objective is convex, so the point is a minimum to within the gap."
+                  : "The point looks like a minimum: the gradient is small, and no direction was found in which the objective curves down. The estimates cannot prove that there is none.";
+          case DEGENERATE ->
+              "The point is degenerate: the gradient is small, but the curvature does not tell a minimum from a plateau or a saddle.";
+          case NOT_STATIONARY ->
+              "The point is not stationary: the gradient is not small enough to call it a minimum or a saddle.";
+        };
+    return "%s The Hessian's eigenvalues span at least the range %s%s."
+        .formatted(
+            verdict,
+            landscape.range(),
+            landscape.curvatureSettled() ? "" : "; these estimates had not settled");
+  }
+
+  private String deadInWords() {
+    TrainSummary.Units units = summary.units();
+    return units == null || units.deadUnits() == 0
+        ? ""
+        : "%s hidden units %s dead: flat on every training row."
+            .formatted(units.deadShare(), units.deadUnits() == 1 ? "is" : "are");
+  }
+
+  private String headline() {
+    String work = count(summary.steps()) + " steps";
+    if (summary.hasDeadLayer()) {
       return "After " + work + " a whole layer of the network is dead, so it can learn no more.";
     }
-    return switch (Summary.outcome(summary)) {
-      case CONVERGED -> "Converged after " + work + closeness(summary);
-      case BUDGET_SPENT -> "Spent its budget of " + work + closeness(summary);
+    return switch (summary.outcome()) {
+      case CONVERGED -> "Converged after " + work + closeness();
+      case BUDGET_SPENT -> "Spent its budget of " + work + closeness();
       case STOPPED_EARLY -> "Stopped after " + work + ", as the validation loss no longer fell.";
       case NO_OPTIMUM ->
           "There is no optimum: the classes are separable, and nothing bounds the weights.";
-      case DIVERGED -> "Diverged at step " + count(summary, "steps") + ", so no model was written.";
+      case DIVERGED -> "Diverged at step " + count(summary.steps()) + ", so no model was written.";
     };
   }
 
-  private static String closeness(JsonNode summary) {
-    if (summary.path("gapProven").asBoolean() && Json.number(summary, "gap") < 1) {
-      double gap = Math.max(ROUNDING, Json.number(summary, "gap"));
+  private String closeness() {
+    if (summary.gapProven() && summary.gap() < 1) {
+      double gap = Math.max(ROUNDING, summary.gap());
       return ", provably within a relative " + figure(gap) + " of the optimum.";
-    } else if (has(summary, "gradientNorm")) {
+    } else if (Double.isFinite(summary.gradientNorm())) {
       return ", at a "
-          + Sections.gradientName(summary).toLowerCase(Locale.ROOT)
+          + Sections.gradientName(options).toLowerCase(Locale.ROOT)
           + " of "
-          + figure(summary, "gradientNorm")
+          + figure(summary.gradientNorm())
           + ".";
     }
-    return ", at an objective of " + figure(summary, "objective") + ".";
+    return ", at an objective of " + figure(summary.objective()) + ".";
   }
 
   private String gapKind() {
-    return summary.path("gapProven").asBoolean() ? "a proven bound" : "an estimate";
+    return summary.gapProven() ? "a proven bound" : "an estimate";
   }
 
   private void addTiles() {
-    page.tile("Objective", Json.number(summary, "objective"), "exact, at the returned model");
+    page.tile("Objective", summary.objective(), "exact, at the returned model");
     page.tile(
-        Sections.gradientName(summary),
-        Json.number(summary, "gradientNorm"),
-        "exact, at the returned model");
-    page.tile("Relative gap", Json.number(summary, "gap"), gapKind());
+        Sections.gradientName(options), summary.gradientNorm(), "exact, at the returned model");
+    page.tile("Relative gap", summary.gap(), gapKind());
     page.tile(
-        "Validation loss",
-        Json.number(summary, "validationLoss"),
-        "training loss " + figure(summary, "loss"));
-    page.tile(
-        "Passes",
-        Json.number(summary, "passes"),
-        "in " + figure(summary.path("seconds"), "train") + " s");
+        "Validation loss", summary.validationLoss(), "training loss " + figure(summary.loss()));
+    page.tile("Passes", summary.passes(), "in " + figure(run.seconds().train()) + " s");
   }
 
   private void addCharts() {
     page.chart(
         new Chart("Objective", "Exact, from full passes.")
             .line("f", steps, trace.column(Measurements.OBJECTIVE)));
-    double bound = Json.number(summary.path(GuaranteeSummary.FIELD), "bound");
+    double bound =
+        Optional.ofNullable(summary.guarantee()).map(GuaranteeSummary::bound).orElse(Double.NaN);
     page.chart(
         new Chart(
-                Sections.gradientName(summary),
+                Sections.gradientName(options),
                 Double.isFinite(bound)
                     ? "The bound is on a mean over the run, not on each step."
                     : "Exact, from full passes.")
@@ -114,15 +150,14 @@ public final class TrainPage {
                 steps,
                 Arrays.stream(trace.column(Measurements.BATCH_ESTIMATE)).map(Math::sqrt).toArray())
             .nextColour()
-            .level("KR23 bound", Json.number(summary, "steps"), bound));
+            .level("KR23 bound", (double) summary.steps(), bound));
     page.chart(
         new Chart("Relative gap", "(f − f*)/f. At the end it is " + gapKind() + ".")
             .line("gap", steps, trace.column(Measurements.GAP)));
     page.chart(
         new Chart("Step size", "Of the step that follows each measurement.")
             .line("η", steps, trace.column(Measurements.STEP_SIZE)));
-    if (Stream.of("l2", "l1", "nonconvex")
-        .allMatch(name -> summary.path("options").path(name).asDouble() == 0)) {
+    if (options.objective().penalty().equals(Penalty.NONE)) {
       page.chart(
           new Chart("Weight norm", "No penalty holds the weights back.")
               .line("‖x‖", steps, trace.column(Measurements.WEIGHT_NORM)));
@@ -141,10 +176,11 @@ public final class TrainPage {
     Chart chart = new Chart("Sharpness", "The Hessian's largest eigenvalue, estimated from below.");
     // Where the steps shrink, 2/eta grows too far for a linear axis.
     boolean constant =
-        summary.path("options").path("schedule").asText("constant").equals("constant");
-    (constant ? chart.linear() : chart).line("λ max", steps, trace.column(Landscape.LAMBDA_MAX));
-    // A step of svrg is taken in another metric, in which 2/eta says nothing of the Hessian.
-    if (summary.path("method").asText().equals("sgd")) {
+        options.sgd().schedule() == null || options.sgd().schedule() == Schedule.CONSTANT;
+    (constant ? chart.linear() : chart).line("λ max", steps, trace.column(Measurements.LAMBDA_MAX));
+    // A step of another method is taken in another metric, in which 2/eta says nothing of the
+    // Hessian.
+    if (summary.method() == Method.SGD) {
       chart
           .nextColour()
           .guide(
@@ -156,23 +192,23 @@ public final class TrainPage {
     page.chart(
         new Chart("Lowest curvature", "The Hessian's smallest eigenvalue, estimated from above.")
             .linear()
-            .line("λ min", steps, trace.column(Landscape.LAMBDA_MIN)));
+            .line("λ min", steps, trace.column(Measurements.LAMBDA_MIN)));
     page.chart(
         new Chart(
                 "Decrease of f",
                 "In the step before each measurement. Rises are left out."
-                    + (summary.path("options").has("hidden")
+                    + (!options.network().isLinear()
                         ? " A network has no β, so the lemma's figure is no bound."
                         : ""))
-            .line("found", steps, trace.column(Landscape.DECREASE))
+            .line("found", steps, trace.column(Measurements.DECREASE))
             .nextColour()
-            .guide("descent lemma", steps, trace.column(Landscape.PROMISED_DECREASE)));
+            .guide("descent lemma", steps, trace.column(Measurements.PROMISED_DECREASE)));
   }
 
   /** Sets what more steps could gain beside what only more data or a penalty could. */
   private void addErrors() {
-    double optimisation = Json.number(summary, "gap") * Json.number(summary, "objective");
-    double generalisation = Json.number(summary, "validationLoss") - Json.number(summary, "loss");
+    double optimisation = summary.gap() * summary.objective();
+    double generalisation = summary.validationLoss() - summary.loss();
     if (!Double.isFinite(optimisation + generalisation)) {
       return;
     }

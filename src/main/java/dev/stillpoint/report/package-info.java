@@ -1,2 +1,2 @@
-/** What a run writes for people and scripts: its trace, summary, coefficients and page. */
+/** What a run writes for people and scripts: its summary, coefficients and page. */
 package dev.stillpoint.report;

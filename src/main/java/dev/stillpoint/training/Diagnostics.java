@@ -1,11 +1,11 @@
 package dev.stillpoint.training;
 
+import dev.stillpoint.Setting;
 import dev.stillpoint.optim.Measurement;
 import dev.stillpoint.optim.Outcome;
 import dev.stillpoint.optim.Problem;
 import dev.stillpoint.optim.Result;
 import dev.stillpoint.optim.Sgd;
-import dev.stillpoint.report.Landscape;
 import dev.stillpoint.stationarity.Curvature;
 import dev.stillpoint.stationarity.DeadUnits;
 import dev.stillpoint.stationarity.Point;
@@ -29,7 +29,7 @@ public final class Diagnostics {
   /**
    * What was found at the returned point.
    *
-   * @param point null without {@code --curvature}
+   * @param point null unless the curvature was asked for
    * @param passes what finding it took
    */
   public record Findings(
@@ -39,29 +39,31 @@ public final class Diagnostics {
     String advice() {
       if (dead.wholeLayer()) {
         return (dead.count() == 1 ? "The unit is dead" : "A whole layer of units is dead")
-            + ": flat on every row, so no gradient passes through it, and a small gradient does not mean a good fit. Try the default start, a smaller --step-size or another --activation.";
+            + ": flat on every row, so no gradient passes through it, and a small gradient does not mean a good fit. Try the default start, a smaller %s or another %s."
+                .formatted(Setting.STEP_SIZE, Setting.ACTIVATION);
       }
       return point == Point.SADDLE
-          ? "The run ended at a saddle, not a minimum. Start at random: with a network's default start, --init normal:0.1 or another --seed."
+          ? "The run ended at a saddle, not a minimum. Start at random: with a network's default start, %s normal:0.1 or another %s."
+              .formatted(Setting.INIT, Setting.SEED)
           : "";
     }
   }
 
-  Diagnostics(Prepared prepared, @Nullable SgdSetup sgd) {
-    problem = prepared.problem();
-    withCurvature = prepared.options().get(TrainOptions.CURVATURE);
+  Diagnostics(LoadedProblem loaded, @Nullable SgdSetup sgd) {
+    problem = loaded.problem();
+    withCurvature = loaded.options().solver().curvature();
     withDescent = sgd != null && sgd.settings().sampler().takesEveryRow();
     boolean smooth = problem.architecture().isLinear() && problem.architecture().loss().isSmooth();
-    beta = withDescent && smooth ? prepared.smoothness().beta(problem) : Double.NaN;
+    beta = withDescent && smooth ? loaded.smoothness().beta(problem) : Double.NaN;
   }
 
   List<String> columns() {
     List<String> columns = new ArrayList<>();
     if (withCurvature) {
-      columns.addAll(List.of(Landscape.LAMBDA_MAX, Landscape.LAMBDA_MIN));
+      columns.addAll(List.of(Measurements.LAMBDA_MAX, Measurements.LAMBDA_MIN));
     }
     if (withDescent) {
-      columns.addAll(List.of(Landscape.DECREASE, Landscape.PROMISED_DECREASE));
+      columns.addAll(List.of(Measurements.DECREASE, Measurements.PROMISED_DECREASE));
     }
     return columns;
   }

@@ -1,6 +1,7 @@
 package dev.stillpoint.training;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
 import dev.stillpoint.dataset.PackedDataset;
 import dev.stillpoint.linalg.ShardInfo;
 import dev.stillpoint.objective.Architecture;
@@ -43,9 +44,10 @@ public final class DriverMemory {
             needed / GIB);
     String fewer =
         replicas > 1
-            ? "lower --replicas."
-            : (exchanged > vectors * parameters / 4 ? "lower --partitions, or " : "")
-                + "use fewer features (--exclude or --hash-bits for a table, dense indices for LIBSVM).";
+            ? "lower " + Setting.REPLICAS + "."
+            : (exchanged > vectors * parameters / 4 ? "lower " + Setting.PARTITIONS + ", or " : "")
+                + "use fewer features (%s or %s for a table, dense indices for LIBSVM)."
+                    .formatted(Setting.EXCLUDE, Setting.HASH_BITS);
     if (parameters * replicas > MOST_PARAMETERS) {
       throw new InputException(
           String.format(

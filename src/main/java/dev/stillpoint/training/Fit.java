@@ -1,7 +1,7 @@
 package dev.stillpoint.training;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.stillpoint.Secrets;
+import dev.stillpoint.Setting;
+import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.optim.Measurement;
 import dev.stillpoint.optim.Optimizer;
@@ -10,55 +10,56 @@ import dev.stillpoint.optim.Result;
 import dev.stillpoint.optim.Sgd;
 import dev.stillpoint.optim.SgdDefaults;
 import dev.stillpoint.optim.Svrg;
-import dev.stillpoint.report.GuaranteeSummary;
-import dev.stillpoint.report.Measurements;
-import dev.stillpoint.report.Trace;
+import dev.stillpoint.options.Method;
+import dev.stillpoint.options.OptionText;
+import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.stationarity.Guarantee;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One training run over a prepared problem. {@link #run} takes it to its end in memory, and a
- * {@link Driver} does so with checkpoints in a folder.
- */
-public final class Fit implements Job {
-  private final Prepared prepared;
+/** One training run over a loaded problem. {@link #run} takes it to its end in memory. */
+public final class Fit implements Training {
+  private final LoadedProblem loaded;
   private final Trace trace;
   private final Diagnostics diagnostics;
   private final @Nullable SgdSetup sgd;
-  private final Options options;
+  private final TrainOptions options;
   private final Optimizer optimizer;
   private Diagnostics.@Nullable Findings findings;
 
-  public Fit(Prepared prepared) {
-    this.prepared = prepared;
-    double[] start = prepared.start(prepared.options().get(TrainOptions.SEED));
-    if (prepared.options().get(TrainOptions.METHOD) == Method.SGD) {
-      sgd = SgdSetup.of(prepared, prepared.options(), 1);
+  public Fit(LoadedProblem loaded) {
+    this.loaded = loaded;
+    double[] start = loaded.start(loaded.options().solver().seed());
+    if (loaded.options().method() == Method.SGD) {
+      sgd = SgdSetup.of(loaded, loaded.options(), 1);
       options = sgd.options();
-      optimizer = new Sgd(prepared.problem(), sgd.settings(), List.of(start), this::record);
-      prepared.note(sgd.describe());
+      optimizer = new Sgd(loaded.problem(), sgd.settings(), List.of(start), this::record);
+      loaded.note(sgd.describe());
     } else {
-      SvrgSetup svrg = SvrgSetup.of(prepared);
+      SvrgSetup svrg = SvrgSetup.of(loaded);
       sgd = null;
       options = svrg.options();
-      optimizer = new Svrg(prepared.problem(), svrg.settings(), start, this::record);
+      Svrg solver = new Svrg(loaded.problem(), svrg.settings(), start, this::record);
+      Optional.ofNullable(options.stopping().maxIter()).ifPresent(solver::limitEpochs);
+      optimizer = solver;
     }
-    diagnostics = new Diagnostics(prepared, sgd);
+    diagnostics = new Diagnostics(loaded, sgd);
     trace =
         new Trace(
             Stream.concat(Measurements.COLUMNS.stream(), diagnostics.columns().stream()).toList());
   }
 
   private void record(int replica, Measurement measurement, double[] x) {
-    double[] row = Measurements.row(measurement, prepared.clock().seconds());
+    double[] row = Measurements.row(measurement, loaded.clock().seconds());
     Sgd.FullStep arrival = optimizer instanceof Sgd descent ? descent.lastFullStep() : null;
     trace.add(ArrayUtils.addAll(row, diagnostics.row(measurement, x, arrival)));
   }
@@ -78,7 +79,7 @@ public final class Fit implements Job {
   }
 
   @Override
-  public Options options() {
+  public TrainOptions options() {
     return options;
   }
 
@@ -92,8 +93,8 @@ public final class Fit implements Job {
     return trace;
   }
 
-  public Prepared prepared() {
-    return prepared;
+  public LoadedProblem loaded() {
+    return loaded;
   }
 
   /** The end of the run. A gradient that vanished because a layer died is no convergence. */
@@ -109,10 +110,18 @@ public final class Fit implements Job {
     if (findings == null) {
       double first = trace.size() == 0 ? Double.NaN : trace.get(0, Measurements.OBJECTIVE);
       findings =
-          diagnostics.examine(
-              optimizer.result(), TrainOptions.stopping(options).hasTarget(), first);
+          diagnostics.examine(optimizer.result(), options.stopping().rules().hasTarget(), first);
     }
     return findings;
+  }
+
+  public Labels labels() {
+    return loaded.data().labels();
+  }
+
+  /** The method that took the steps. */
+  public Method method() {
+    return sgd == null ? Method.SVRG : Method.SGD;
   }
 
   /** The settings, if the method is sgd. */
@@ -120,8 +129,8 @@ public final class Fit implements Job {
     return sgd;
   }
 
-  /** What KR23 says of an sgd run that has ended, beside its own estimate; null for svrg. */
-  public @Nullable ObjectNode guarantee() {
+  /** What KR23 says of an sgd run that has ended; null for another method. */
+  public @Nullable Guarantee guarantee() {
     if (sgd == null) {
       return null;
     }
@@ -132,9 +141,16 @@ public final class Fit implements Job {
             .filter(Double::isFinite)
             .min()
             .orElse(Double.NaN);
-    return GuaranteeSummary.of(
-        sgd.guarantee().after(optimizer.steps(), lowest),
-        ((Sgd) optimizer).weightedBatchEstimate());
+    return sgd.guarantee().after(optimizer.steps(), lowest);
+  }
+
+  /**
+   * The batches' estimate of what the {@link #guarantee} bounds; NaN for another method than sgd.
+   */
+  public double batchEstimate() {
+    return optimizer instanceof Sgd descent
+        ? Math.sqrt(Math.max(0, descent.weightedBatchEstimate()))
+        : Double.NaN;
   }
 
   /** The model of a run that has ended and did not diverge, with the options as its provenance. */
@@ -144,27 +160,22 @@ public final class Fit implements Job {
       throw new IllegalStateException(advice());
     }
     Map<String, String> provenance = new LinkedHashMap<>();
-    provenance.put("outcome", Values.text(result.outcome()));
+    provenance.put("outcome", OptionText.of(result.outcome()));
     provenance.put("objective", Double.toString(result.measurement().objective()));
-    provenance.put("rows", Long.toString(prepared.data().rows()));
-    provenance.put("data fingerprint", prepared.data().fingerprint());
+    provenance.put("rows", Long.toString(loaded.data().rows()));
+    provenance.put("data fingerprint", loaded.data().fingerprint());
     options
-        .describe(OptionGroup.flatten(TrainOptions.GROUPS))
-        .forEach(
-            (name, value) -> {
-              if (!RunIdentity.INCIDENTAL.contains(name)) {
-                provenance.put("--" + name, Secrets.hideInUrl(value.toString()));
-              }
-            });
-    return prepared.model(result.parameters(), provenance);
+        .describe(setting -> setting != Setting.ENGINE && setting != Setting.VALIDATION)
+        .forEach((name, value) -> provenance.put(Model.OPTION + name, value.toString()));
+    return loaded.model(result.parameters(), provenance);
   }
 
   /** Whether the run ended short of a tolerance or gap. Early stopping lifts the default gap. */
   public boolean missedTarget() {
     return switch (result().outcome()) {
       case CONVERGED -> false;
-      case STOPPED_EARLY -> TrainOptions.stopping(prepared.options()).hasTarget();
-      case BUDGET_SPENT, NO_OPTIMUM, DIVERGED -> TrainOptions.stopping(options).hasTarget();
+      case STOPPED_EARLY -> loaded.options().stopping().rules().hasTarget();
+      case BUDGET_SPENT, NO_OPTIMUM, DIVERGED -> options.stopping().rules().hasTarget();
     };
   }
 
@@ -176,23 +187,26 @@ public final class Fit implements Job {
     } else if (result.outcome() == Outcome.NO_OPTIMUM) {
       return String.format(
           Locale.ROOT,
-          "The classes are separable, so without a penalty the weights would grow for ever. This model separates them, but its size is arbitrary. Add a penalty, such as --l2 %.2g.",
-          1 / prepared.data().weight());
+          "The classes are separable, so without a penalty the weights would grow for ever. This model separates them, but its size is arbitrary. Add a penalty, such as %s %.2g.",
+          Setting.L2,
+          1 / loaded.data().weight());
     } else if (!findings().advice().isEmpty()) {
       return findings().advice();
     } else if (result.measurement().objective()
         > (1 + 1e-9) * trace.get(0, Measurements.OBJECTIVE)) {
-      return "This model's objective is higher than the start's. Lower --step-size, or raise --batch-size.";
+      return "This model's objective is higher than the start's. Lower %s, or raise %s."
+          .formatted(Setting.STEP_SIZE, Setting.BATCH_SIZE);
     } else if (missedTarget()) {
-      return "The run ended before it met its tolerance or gap. To go further, raise --steps or --epochs, or start from this model with --init.";
+      return "The run ended before it met its tolerance or gap. To go further, raise %s or %s, or start from this model with %s."
+          .formatted(Setting.STEPS, Setting.EPOCHS, Setting.INIT);
     }
     return "";
   }
 
   private String divergence(Measurement seen) {
     if (sgd == null) {
-      return "The objective is not finite at step %d. Check the data and --init for huge values."
-          .formatted(seen.step());
+      return "The objective is not finite at step %d. Check the data and %s for huge values."
+          .formatted(seen.step(), Setting.INIT);
     }
     return String.format(
         Locale.ROOT,
@@ -204,16 +218,16 @@ public final class Fit implements Job {
 
   private String saferStep(Measurement seen, SgdSetup setup) {
     double safe =
-        SgdDefaults.safeStepSize(
-            prepared.problem(), prepared.smoothness(), setup.settings().sampler());
-    if (prepared.problem().architecture().isLinear()) {
+        SgdDefaults.safeStepSize(loaded.problem(), loaded.smoothness(), setup.settings().sampler());
+    if (loaded.problem().architecture().isLinear()) {
       return String.format(
           Locale.ROOT, "A step size of %.3g would be safe; so is the default.", safe);
     }
     return String.format(
         Locale.ROOT,
-        "No step size is safe for a network everywhere; try --step-size %.3g%s.",
+        "No step size is safe for a network everywhere; try %s %.3g%s.",
+        Setting.STEP_SIZE,
         Math.min(safe, seen.stepSize() / 4),
-        options.get(NetworkOptions.RESCALE) ? " with --rescale" : "");
+        options.network().rescales() ? " with " + Setting.RESCALE : "");
   }
 }

@@ -1,13 +1,16 @@
 package dev.stillpoint.training;
 
-import static dev.stillpoint.training.TrainOptions.EPSILON;
-import static dev.stillpoint.training.TrainOptions.LOWER_BOUND;
-import static dev.stillpoint.training.TrainOptions.SCHEDULE;
-import static dev.stillpoint.training.TrainOptions.STEPS;
-import static dev.stillpoint.training.TrainOptions.STEP_SIZE;
+import static dev.stillpoint.Setting.BATCH_SIZE;
+import static dev.stillpoint.Setting.EPSILON;
+import static dev.stillpoint.Setting.LOWER_BOUND;
+import static dev.stillpoint.Setting.SAMPLING;
+import static dev.stillpoint.Setting.STEPS;
+import static dev.stillpoint.Setting.STEP_SIZE;
+import static dev.stillpoint.Setting.TOLERANCE;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.optim.Schedule;
+import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.sampling.Sampler;
 import dev.stillpoint.sampling.Sampling;
 import dev.stillpoint.stationarity.Constants;
@@ -16,10 +19,11 @@ import dev.stillpoint.stationarity.Plan;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Applies KR23 to a prepared problem and the options of an sgd run. */
+/** Applies KR23 to a loaded problem and the options of an sgd run. */
 public final class Planning {
   /** Each is hours of work on one machine. */
   private static final double MOST_STEPS = 1e8;
@@ -29,42 +33,42 @@ public final class Planning {
   private Planning() {}
 
   /** The hypothesis that the problem or the schedule breaks, if any. */
-  public static Optional<String> failedHypothesis(Prepared prepared, Options options) {
-    return Constants.failedHypothesis(prepared.problem())
+  public static Optional<String> failedHypothesis(LoadedProblem loaded, TrainOptions options) {
+    return Constants.failedHypothesis(loaded.problem())
         .or(
             () ->
-                options
-                    .find(SCHEDULE)
+                Optional.ofNullable(options.sgd().schedule())
                     .filter(schedule -> schedule != Schedule.CONSTANT)
                     .map(schedule -> "the step size is not constant"));
   }
 
   /** The constants of a linear model. The first call takes a few passes. */
-  public static Constants constants(Prepared prepared, Options options) {
+  public static Constants constants(LoadedProblem loaded, TrainOptions options) {
     return new Constants(
-        prepared.problem(),
-        prepared.smoothness(),
-        SgdSetup.sampler(prepared, options),
-        prepared.startObjective(),
-        options.find(LOWER_BOUND).orElse(0.0));
+        loaded.problem(),
+        loaded.smoothness(),
+        SgdSetup.sampler(loaded, options),
+        loaded.startObjective(),
+        Objects.requireNonNullElse(options.sgd().lowerBound(), 0.0));
   }
 
   /**
-   * The plan for {@code --epsilon}, if that is given.
+   * The plan for epsilon, if that is given.
    *
    * @throws InputException if no guarantee applies
    */
-  static @Nullable Plan plan(Prepared prepared, Options options) {
-    if (!options.has(EPSILON)) {
+  static @Nullable Plan plan(LoadedProblem loaded, TrainOptions options) {
+    Double epsilon = options.sgd().epsilon();
+    if (epsilon == null) {
       return null;
     }
-    Optional<String> failed = failedHypothesis(prepared, options);
+    Optional<String> failed = failedHypothesis(loaded, options);
     if (failed.isPresent()) {
       throw new InputException(
-          "There is no plan for --epsilon, since %s. Set --steps or --tolerance instead."
-              .formatted(failed.get()));
+          "There is no plan for %s, since %s. Set %s or %s instead."
+              .formatted(EPSILON, failed.get(), STEPS, TOLERANCE));
     }
-    return Plan.best(constants(prepared, options), options.get(EPSILON));
+    return Plan.best(constants(loaded, options), epsilon);
   }
 
   /**
@@ -72,28 +76,33 @@ public final class Planning {
    *
    * @throws InputException if that makes the run impractically long
    */
-  static Options follow(Plan plan, Options options, int replicas) {
-    boolean planned = !TrainOptions.hasBudget(options);
+  static TrainOptions follow(Plan plan, TrainOptions options, int replicas) {
+    boolean planned = !options.stopping().hasBudget();
     if (planned && !isPractical(plan, replicas)) {
       throw new InputException(tooLong(plan, replicas));
     }
-    Options sized = options.has(STEP_SIZE) ? options : options.with(STEP_SIZE, plan.stepSize());
+    TrainOptions sized =
+        options.sgd().stepSize() != null ? options : options.with(STEP_SIZE, plan.stepSize());
     return planned ? sized.with(STEPS, (long) plan.steps()) : sized;
   }
 
   /** What Theorem 2 says of a run whose options are resolved. */
-  static Guarantee guarantee(Prepared prepared, Options options, @Nullable Plan plan) {
-    Optional<String> failed = failedHypothesis(prepared, options);
+  static Guarantee guarantee(
+      LoadedProblem loaded,
+      TrainOptions options,
+      @Nullable Plan plan,
+      double stepSize,
+      long steps) {
+    Optional<String> failed = failedHypothesis(loaded, options);
     if (failed.isPresent()) {
       return new Guarantee.None(failed.get());
-    } else if (!Double.isFinite(prepared.startObjective())) {
+    } else if (!Double.isFinite(loaded.startObjective())) {
       return new Guarantee.None("f is not finite at the start");
     }
-    double stepSize = options.get(STEP_SIZE);
-    long steps = options.get(STEPS);
+
     return plan != null && stepSize == plan.stepSize() && (double) steps == plan.steps()
         ? plan.guarantee()
-        : Guarantee.of(constants(prepared, options), stepSize, steps);
+        : Guarantee.of(constants(loaded, options), stepSize, steps);
   }
 
   private static boolean isPractical(Plan plan, int replicas) {
@@ -106,7 +115,8 @@ public final class Planning {
     lines.add(
         String.format(
             Locale.ROOT,
-            "The plan for --epsilon %s is too long to run: %.3g steps and %.3g passes%s. The limits are %.0e steps and %.0e rows drawn. To shorten it:",
+            "The plan for %s %s is too long to run: %.3g steps and %.3g passes%s. The limits are %.0e steps and %.0e rows drawn. To shorten it:",
+            EPSILON,
             plan.epsilon(),
             plan.steps(),
             plan.passes(),
@@ -117,17 +127,19 @@ public final class Planning {
     while (looser.steps() > 1 && !isPractical(looser, replicas)) {
       looser = Plan.best(plan.constants(), 2 * looser.epsilon());
     }
-    addRemedy(lines, "--epsilon " + looser.epsilon(), looser, plan);
+    addRemedy(lines, EPSILON + " " + looser.epsilon(), looser, plan);
     Sampler sampler = plan.constants().sampler();
     long batchSize = plan.bestBatchSize();
-    addRemedy(lines, "--batch-size " + batchSize, plan.with(sampler.scheme(), batchSize), plan);
+    addRemedy(lines, BATCH_SIZE + " " + batchSize, plan.with(sampler.scheme(), batchSize), plan);
     addRemedy(
-        lines, "--batch-size all", plan.with(Sampling.WITHOUT_REPLACEMENT, sampler.rows()), plan);
+        lines, BATCH_SIZE + " all", plan.with(Sampling.WITHOUT_REPLACEMENT, sampler.rows()), plan);
     addRemedy(
-        lines, "--sampling importance", plan.with(Sampling.IMPORTANCE, sampler.batchSize()), plan);
-    lines.add("  --lower-bound F helps if you know that f is never below F");
+        lines, SAMPLING + " importance", plan.with(Sampling.IMPORTANCE, sampler.batchSize()), plan);
+    lines.add("  " + LOWER_BOUND + " F helps if you know that f is never below F");
     lines.add(
-        "  --steps N runs the plan's step size for any N steps, and gives the bound for those");
+        "  "
+            + STEPS
+            + " N runs the plan's step size for any N steps, and gives the bound for those");
     return String.join("\n", lines);
   }
 

@@ -1,15 +1,13 @@
 package dev.stillpoint.training;
 
-import static dev.stillpoint.training.TrainOptions.ALL_ROWS;
-import static dev.stillpoint.training.TrainOptions.BATCH_SIZE;
-import static dev.stillpoint.training.TrainOptions.EPOCHS;
-import static dev.stillpoint.training.TrainOptions.ITERATE;
-import static dev.stillpoint.training.TrainOptions.MEASURE_EVERY;
-import static dev.stillpoint.training.TrainOptions.SAMPLING;
-import static dev.stillpoint.training.TrainOptions.SCHEDULE;
-import static dev.stillpoint.training.TrainOptions.SEED;
-import static dev.stillpoint.training.TrainOptions.STEPS;
-import static dev.stillpoint.training.TrainOptions.STEP_SIZE;
+import static dev.stillpoint.Setting.BATCH_SIZE;
+import static dev.stillpoint.Setting.ITERATE;
+import static dev.stillpoint.Setting.MEASURE_EVERY;
+import static dev.stillpoint.Setting.SAMPLING;
+import static dev.stillpoint.Setting.SCHEDULE;
+import static dev.stillpoint.Setting.STEPS;
+import static dev.stillpoint.Setting.STEP_SIZE;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.stillpoint.optim.Iterate;
 import dev.stillpoint.optim.Problem;
@@ -18,6 +16,11 @@ import dev.stillpoint.optim.SgdDefaults;
 import dev.stillpoint.optim.SgdSettings;
 import dev.stillpoint.optim.StepSizes;
 import dev.stillpoint.optim.Stopping;
+import dev.stillpoint.options.BatchSize;
+import dev.stillpoint.options.OptionText;
+import dev.stillpoint.options.SgdOptions;
+import dev.stillpoint.options.StoppingOptions;
+import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.sampling.Sampler;
 import dev.stillpoint.sampling.Sampling;
 import dev.stillpoint.stationarity.Guarantee;
@@ -29,74 +32,76 @@ import org.jspecify.annotations.Nullable;
  * The settings of an sgd run.
  *
  * @param options those that they came from, with every default filled in
- * @param plan the one for {@code --epsilon}, if that was given
+ * @param plan the one for epsilon, if that was given
  * @param guarantee what KR23 says of the whole budget
  */
 public record SgdSetup(
-    SgdSettings settings, Options options, @Nullable Plan plan, Guarantee guarantee) {
+    SgdSettings settings, TrainOptions options, @Nullable Plan plan, Guarantee guarantee) {
 
   /**
    * Resolves the defaults.
    *
-   * @param given the prepared problem's options, or a variant with other options of sgd
+   * @param given the loaded problem's options, or a variant with other options of sgd
    * @param replicas how many runs will share these settings
    */
-  public static SgdSetup of(Prepared prepared, Options given, int replicas) {
-    Plan plan = Planning.plan(prepared, given);
-    Options options = plan == null ? given : Planning.follow(plan, given, replicas);
-    Problem problem = prepared.problem();
-    Sampler sampler = sampler(prepared, options);
+  public static SgdSetup of(LoadedProblem loaded, TrainOptions given, int replicas) {
+    Plan plan = Planning.plan(loaded, given);
+    TrainOptions options = plan == null ? given : Planning.follow(plan, given, replicas);
+    Problem problem = loaded.problem();
+    Sampler sampler = sampler(loaded, options);
+    SgdOptions sgd = options.sgd();
+    Double size = sgd.stepSize();
     Schedule schedule =
-        options
-            .find(SCHEDULE)
-            .orElse(
-                options.has(STEP_SIZE)
-                    ? Schedule.CONSTANT
-                    : SgdDefaults.schedule(problem, sampler));
+        requireNonNullElse(
+            sgd.schedule(),
+            size != null ? Schedule.CONSTANT : SgdDefaults.schedule(problem, sampler));
     StepSizes sizes =
-        options
-            .find(STEP_SIZE)
-            .map(size -> new StepSizes(schedule, size))
-            .orElseGet(
-                () -> SgdDefaults.stepSizes(problem, prepared.smoothness(), sampler, schedule));
+        size != null
+            ? new StepSizes(schedule, size)
+            : SgdDefaults.stepSizes(problem, loaded.smoothness(), sampler, schedule);
     if (problem.hasProx()) {
       Sampler all = Sampler.all(sampler.rows(), sampler.seed());
-      sizes =
-          sizes.withMappingCeiling(SgdDefaults.safeStepSize(problem, prepared.smoothness(), all));
+      sizes = sizes.withMappingCeiling(SgdDefaults.safeStepSize(problem, loaded.smoothness(), all));
     }
-    long steps = budget(problem, sampler, options);
-    Stopping stopping = TrainOptions.stopping(options);
-    Iterate iterate = options.find(ITERATE).orElse(SgdDefaults.iterate(problem, sampler, stopping));
+    long steps = budget(problem, sampler, options.stopping());
+    Stopping stopping = options.stopping().rules();
+    Iterate iterate =
+        requireNonNullElse(sgd.iterate(), SgdDefaults.iterate(problem, sampler, stopping));
     long every =
-        options.find(MEASURE_EVERY).orElse(SgdDefaults.measureEvery(problem, sampler, steps));
-    Options resolved =
+        requireNonNullElse(
+            options.stopping().measureEvery(), SgdDefaults.measureEvery(problem, sampler, steps));
+    TrainOptions resolved =
         options
-            .withDefault(BATCH_SIZE, sampler.batchSize())
+            .with(
+                BATCH_SIZE,
+                requireNonNullElse(
+                    options.solver().batchSize(), new BatchSize(sampler.batchSize())))
             .with(SCHEDULE, schedule)
             .with(STEP_SIZE, sizes.size())
             .with(STEPS, steps)
             .with(ITERATE, iterate)
             .with(MEASURE_EVERY, every);
-    Guarantee guarantee = Planning.guarantee(prepared, resolved, plan);
+    Guarantee guarantee = Planning.guarantee(loaded, resolved, plan, sizes.size(), steps);
     return new SgdSetup(
         new SgdSettings(
             sampler, sizes, steps, iterate, stopping, step -> step % every == 0, guarantee.kappa()),
-        takesAll(options) ? resolved : resolved.with(SAMPLING, sampler.scheme()),
+        options.solver().takesAllRows() ? resolved : resolved.with(SAMPLING, sampler.scheme()),
         plan,
         guarantee);
   }
 
   /** The sampler that the options describe. */
-  public static Sampler sampler(Prepared prepared, Options options) {
-    long rows = prepared.data().rows();
-    if (takesAll(options)) {
-      return Sampler.all(rows, options.get(SEED));
+  public static Sampler sampler(LoadedProblem loaded, TrainOptions options) {
+    long rows = loaded.data().rows();
+    BatchSize batchSize = options.solver().batchSize();
+    if (options.solver().takesAllRows()) {
+      return Sampler.all(rows, options.solver().seed());
     }
     return new Sampler(
-        options.find(SAMPLING).orElse(Sampling.WITH_REPLACEMENT),
+        requireNonNullElse(options.sgd().sampling(), Sampling.WITH_REPLACEMENT),
         rows,
-        options.find(BATCH_SIZE).map(Long::parseLong).orElse(SgdDefaults.batchSize(rows)),
-        options.get(SEED));
+        batchSize == null ? SgdDefaults.batchSize(rows) : batchSize.rows(),
+        options.solver().seed());
   }
 
   /** The settings in a sentence. */
@@ -105,26 +110,20 @@ public record SgdSetup(
         Locale.ROOT,
         "sgd: %,d steps, batch size %s, step size %.4g (%s), iterate %s.",
         settings.steps(),
-        options.get(BATCH_SIZE),
-        options.get(STEP_SIZE),
-        Values.text(options.get(SCHEDULE)),
-        Values.text(settings.iterate()));
-  }
-
-  static boolean takesAll(Options options) {
-    return options.find(BATCH_SIZE).orElse("").equals(ALL_ROWS);
+        options.solver().batchSize(),
+        settings.stepSizes().size(),
+        OptionText.of(settings.stepSizes().schedule()),
+        OptionText.of(settings.iterate()));
   }
 
   /** Of two budgets, the one that is spent first. */
-  private static long budget(Problem problem, Sampler sampler, Options options) {
-    if (!TrainOptions.hasBudget(options)) {
+  private static long budget(Problem problem, Sampler sampler, StoppingOptions stopping) {
+    if (!stopping.hasBudget()) {
       return SgdDefaults.steps(problem, sampler);
     }
+    Double epochs = stopping.epochs();
     return Math.min(
-        options.find(STEPS).orElse(Long.MAX_VALUE),
-        options
-            .find(EPOCHS)
-            .map(epochs -> SgdDefaults.steps(sampler, epochs))
-            .orElse(Long.MAX_VALUE));
+        requireNonNullElse(stopping.steps(), Long.MAX_VALUE),
+        epochs == null ? Long.MAX_VALUE : SgdDefaults.steps(sampler, epochs));
   }
 }

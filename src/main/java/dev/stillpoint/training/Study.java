@@ -1,30 +1,33 @@
 package dev.stillpoint.training;
 
-import static dev.stillpoint.training.TrainOptions.EPSILON;
-import static dev.stillpoint.training.TrainOptions.MEASURE_EVERY;
+import static dev.stillpoint.Setting.EPSILON;
+import static dev.stillpoint.Setting.MEASURE_EVERY;
+import static dev.stillpoint.Setting.REPLICAS;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.optim.Outcome;
 import dev.stillpoint.optim.Result;
 import dev.stillpoint.optim.Sgd;
 import dev.stillpoint.optim.SgdDefaults;
 import dev.stillpoint.optim.SgdSettings;
-import dev.stillpoint.report.Combination;
-import dev.stillpoint.report.StudyTables;
-import dev.stillpoint.report.Trace;
+import dev.stillpoint.options.StudyOptions;
+import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.stationarity.Constants;
 import dev.stillpoint.stationarity.Ensemble;
 import dev.stillpoint.stationarity.Observations;
 import dev.stillpoint.stationarity.Timetable;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Independent replicas of sgd over a prepared problem, for each combination of the lists given. */
-public final class Study implements Job {
+/** Independent replicas of sgd over a loaded problem, for each combination of the lists given. */
+public final class Study implements Training {
   /** The points of a curve. Each costs a pass for every replica, so large data gets fewer. */
   private static final int POINTS = 40;
 
@@ -33,86 +36,82 @@ public final class Study implements Job {
   /** The measurements may take this share of the heap, since summing them up needs copies. */
   private static final double HEAP_SHARE = 0.125;
 
-  private final Prepared prepared;
+  private final LoadedProblem loaded;
   private final int replicas;
   private final List<Combination> combinations = new ArrayList<>();
   private final Trace trace = new Trace(StudyTables.TRACE_COLUMNS);
   private final Ensemble ensemble;
-  private Options options;
+  private final StudyOptions options;
   private double measuredBytes;
 
   /**
    * Sets every combination up, so that none is refused after another has run.
    *
-   * @param given the options with their lists; the problem was prepared with one combination
+   * @param given the options with their lists; the problem was loaded with one combination
    */
-  public Study(Prepared prepared, Options given) {
-    this.prepared = prepared;
-    replicas = given.get(StudyOptions.REPLICAS);
-    DriverMemory.require(prepared.problem().architecture(), prepared.data(), Sgd.VECTORS, replicas);
-    options = prepared.options();
-    for (Option<? extends List<?>> list : StudyOptions.LISTS) {
-      options = given.has(list) ? options.with(list, given.get(list)) : options.without(list);
+  public Study(LoadedProblem loaded, StudyOptions given) {
+    this.loaded = loaded;
+    replicas = given.replicas();
+    DriverMemory.require(loaded.problem().architecture(), loaded.data(), Sgd.VECTORS, replicas);
+    TrainOptions shared = loaded.options();
+    for (Setting list : StudyOptions.LISTS) {
+      shared = shared.with(list, null);
     }
-    List<Options> all = StudyOptions.combinations(options);
-    List<Option<? extends List<?>>> varied =
+    List<TrainOptions> all = given.over(shared).combinations();
+    List<Setting> varied =
         StudyOptions.LISTS.stream()
-            .filter(list -> all.stream().map(one -> one.find(list)).distinct().count() > 1)
+            .filter(
+                list -> all.stream().map(one -> one.settings().get(list)).distinct().count() > 1)
             .toList();
-    for (Options one : all) {
+    for (TrainOptions one : all) {
       SgdSetup setup = setUp(one);
-      combinations.add(combination(setup, one, one.describe(varied)));
+      combinations.add(combination(setup, one, varied));
       if (all.size() == 1) {
-        options = withDefaults(one, setup.options());
+        shared = setup.options().with(MEASURE_EVERY, one.stopping().measureEvery());
       }
     }
+    options = given.over(shared);
     List<Ensemble.Run> runs =
         combinations.stream()
             .map(one -> new Ensemble.Run(one.settings(), one.observations()))
             .toList();
     ensemble =
-        new Ensemble(
-            prepared.problem(), runs, prepared.start(options.get(TrainOptions.SEED)), this::record);
+        new Ensemble(loaded.problem(), runs, loaded.start(shared.solver().seed()), this::record);
   }
 
   /** Where no plan exists, epsilon is only a line to measure against. */
-  private SgdSetup setUp(Options one) {
-    boolean plannable = Planning.failedHypothesis(prepared, one).isEmpty();
-    SgdSetup setup = SgdSetup.of(prepared, plannable ? one : one.without(EPSILON), replicas);
-    prepared.note(setup.describe());
+  private SgdSetup setUp(TrainOptions one) {
+    boolean plannable = Planning.failedHypothesis(loaded, one).isEmpty();
+    SgdSetup setup = SgdSetup.of(loaded, plannable ? one : one.with(EPSILON, null), replicas);
+    loaded.note(setup.describe());
     return setup;
   }
 
-  private Options withDefaults(Options one, Options resolved) {
-    Options kept = one.has(MEASURE_EVERY) ? resolved : resolved.without(MEASURE_EVERY);
-    for (Option<? extends List<?>> list : StudyOptions.LISTS) {
-      kept = options.has(list) ? kept.with(list, options.get(list)) : kept;
-    }
-    return kept;
-  }
-
-  private Combination combination(SgdSetup setup, Options one, Map<String, Object> varied) {
+  private Combination combination(SgdSetup setup, TrainOptions one, List<Setting> varied) {
+    Map<Setting, Object> values = new LinkedHashMap<>();
+    varied.forEach(list -> values.compute(list, (setting, none) -> one.settings().get(setting)));
     boolean smooth =
-        Constants.failedHypothesis(prepared.problem()).isEmpty()
-            && Double.isFinite(prepared.startObjective());
+        Constants.failedHypothesis(loaded.problem()).isEmpty()
+            && Double.isFinite(loaded.startObjective());
     return new Combination(
-        varied,
+        values,
         setup.settings(),
-        one.find(EPSILON).orElse(Double.NaN),
-        prepared.problem().hasProx(),
-        smooth ? Planning.constants(prepared, setup.options()) : null,
+        Objects.requireNonNullElse(one.sgd().epsilon(), Double.NaN),
+        loaded.problem().hasProx(),
+        smooth ? Planning.constants(loaded, setup.options()) : null,
         setup.plan(),
         setup.guarantee(),
         new Observations(timetable(setup.settings(), one), replicas));
   }
 
-  private Timetable timetable(SgdSettings settings, Options one) {
+  private Timetable timetable(SgdSettings settings, TrainOptions one) {
     long seed = settings.sampler().seed();
-    if (one.has(MEASURE_EVERY)) {
-      reserve(2.0 * settings.steps() / one.get(MEASURE_EVERY));
-      return Timetable.regular(settings.steps(), one.get(MEASURE_EVERY), settings.kappa(), seed);
+    Long every = one.stopping().measureEvery();
+    if (every != null) {
+      reserve(2.0 * settings.steps() / every);
+      return Timetable.regular(settings.steps(), every, settings.kappa(), seed);
     }
-    int points = SgdDefaults.isSmall(prepared.problem()) ? POINTS : POINTS_ON_LARGE_DATA;
+    int points = SgdDefaults.isSmall(loaded.problem()) ? POINTS : POINTS_ON_LARGE_DATA;
     reserve(2.0 * points);
     return Timetable.geometric(settings.steps(), points, settings.kappa(), seed);
   }
@@ -126,8 +125,10 @@ public final class Study implements Job {
       throw new InputException(
           String.format(
               Locale.ROOT,
-              "The study's measurements would take over %.1f GiB, too much for the driver to hold. Raise --measure-every, or lower --replicas.",
-              measuredBytes / (1 << 30)));
+              "The study's measurements would take over %.1f GiB, too much for the driver to hold. Raise %s, or lower %s.",
+              measuredBytes / (1 << 30),
+              MEASURE_EVERY,
+              REPLICAS));
     }
   }
 
@@ -136,7 +137,7 @@ public final class Study implements Job {
   }
 
   @Override
-  public Options options() {
+  public StudyOptions options() {
     return options;
   }
 
@@ -159,6 +160,6 @@ public final class Study implements Job {
     Result result = ensemble.result();
     return result.outcome() == Outcome.DIVERGED
         ? null
-        : prepared.model(result.parameters(), Map.of());
+        : loaded.model(result.parameters(), Map.of());
   }
 }

@@ -1,42 +1,38 @@
 package dev.stillpoint.training;
 
-import static dev.stillpoint.training.TrainOptions.ALL_ROWS;
-import static dev.stillpoint.training.TrainOptions.BATCH_SIZE;
-import static dev.stillpoint.training.TrainOptions.EPOCHS;
-import static dev.stillpoint.training.TrainOptions.GAP;
-import static dev.stillpoint.training.TrainOptions.LOSS;
-import static dev.stillpoint.training.TrainOptions.MEASURE_EVERY;
-import static dev.stillpoint.training.TrainOptions.SEED;
-import static dev.stillpoint.training.TrainOptions.STEPS;
-
+import dev.stillpoint.Setting;
 import dev.stillpoint.optim.SvrgSettings;
+import dev.stillpoint.options.BatchSize;
+import dev.stillpoint.options.StoppingOptions;
+import dev.stillpoint.options.TrainOptions;
+import java.util.Objects;
 
 /**
  * The settings of an svrg run.
  *
  * @param options those that they came from, with the default gap filled in
  */
-record SvrgSetup(SvrgSettings settings, Options options) {
-  static SvrgSetup of(Prepared prepared) {
-    Options options = prepared.options();
-    if (!TrainOptions.hasBudget(options) && !TrainOptions.stopping(options).hasTarget()) {
-      options = options.with(GAP, SvrgSettings.defaultGap(options.get(LOSS)));
+record SvrgSetup(SvrgSettings settings, TrainOptions options) {
+  static SvrgSetup of(LoadedProblem loaded) {
+    TrainOptions options = loaded.options();
+    StoppingOptions given = options.stopping();
+    if (!given.hasBudget() && !given.rules().hasTarget()) {
+      options = options.with(Setting.GAP, SvrgSettings.defaultGap(options.objective().loss()));
     }
-    if (options.has(MEASURE_EVERY)) {
-      prepared.note("svrg measures at each of its exact passes, so --measure-every has no effect.");
+    if (given.measureEvery() != null) {
+      loaded.note(
+          "Every exact pass is measured, so "
+              + Setting.MEASURE_EVERY
+              + " has an effect only on sgd.");
     }
-    long batchSize =
-        options
-            .find(BATCH_SIZE)
-            .map(size -> size.equals(ALL_ROWS) ? prepared.data().rows() : Long.parseLong(size))
-            .orElse(0L);
+    BatchSize batchSize = options.solver().batchSize();
     return new SvrgSetup(
         new SvrgSettings(
-            options.get(SEED),
-            batchSize,
-            options.find(STEPS).orElse(0L),
-            options.find(EPOCHS).orElse(0.0),
-            TrainOptions.stopping(options)),
+            options.solver().seed(),
+            batchSize == null ? 0 : batchSize.of(loaded.data().rows()),
+            Objects.requireNonNullElse(given.steps(), 0L),
+            Objects.requireNonNullElse(given.epochs(), 0.0),
+            options.stopping().rules()),
         options);
   }
 }

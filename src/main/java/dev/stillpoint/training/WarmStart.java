@@ -1,11 +1,15 @@
 package dev.stillpoint.training;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
 import dev.stillpoint.dataset.PackedDataset;
 import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Storage;
 import dev.stillpoint.objective.Architecture;
+import dev.stillpoint.options.OptionText;
+import dev.stillpoint.options.Start;
+import dev.stillpoint.options.TrainOptions;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.function.Consumer;
@@ -16,16 +20,18 @@ import org.jspecify.annotations.Nullable;
 final class WarmStart {
   private WarmStart() {}
 
-  /** The model that {@code --init} names, if it names one. */
-  static @Nullable Model read(Options options, Configuration conf) {
-    if (!(options.find(TrainOptions.INIT).orElse(null) instanceof Start.Earlier earlier)) {
+  /** The model that the run starts from, if there is one. */
+  static @Nullable Model read(TrainOptions options, Configuration conf) {
+    if (!(options.solver().init() instanceof Start.Earlier earlier)) {
       return null;
     }
     try {
       return Storage.read(Locations.path(earlier.path()), conf);
     } catch (InputException e) {
       throw new InputException(
-          "--init takes zero, normal:SIGMA, constant:V or an earlier run's DIR. " + e.getMessage(),
+          Setting.INIT
+              + " takes zero, normal:SIGMA, constant:V or an earlier run's DIR. "
+              + e.getMessage(),
           e);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -37,7 +43,8 @@ final class WarmStart {
       Model earlier, Architecture shape, PackedDataset data, Consumer<String> notes) {
     Architecture before = earlier.architecture();
     requireSame("hidden layers", before.hidden(), shape.hidden());
-    requireSame("activation", Values.text(before.activation()), Values.text(shape.activation()));
+    requireSame(
+        "activation", OptionText.of(before.activation()), OptionText.of(shape.activation()));
     if (!earlier.labels().sameClasses(data.labels())) {
       requireSame("classes", earlier.labels().classes(), data.labels().classes());
     }
@@ -53,7 +60,8 @@ final class WarmStart {
       }
     }
     if (matched == 0 && sources.length > 0) {
-      throw new InputException("--init: the earlier model has none of this data's features.");
+      throw new InputException(
+          Setting.INIT + ": the earlier model has none of this data's features.");
     } else if (matched < sources.length) {
       notes.accept(
           "The earlier model lacks %d of the %d features; they start at 0."
@@ -69,8 +77,8 @@ final class WarmStart {
   private static void requireSame(String what, Object before, Object now) {
     if (!before.equals(now)) {
       throw new InputException(
-          "--init: the earlier model has the %s %s, and this one %s. Start from a model like this one, or drop --init."
-              .formatted(what, before, now));
+          "%s: the earlier model has the %s %s, and this one %s. Start from a model like this one, or drop %1$s."
+              .formatted(Setting.INIT, what, before, now));
     }
   }
 }

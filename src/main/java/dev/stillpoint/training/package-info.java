@@ -1,2 +1,2 @@
-/** One run from options to result: the path that the command line and spark.ml share. */
+/** Options in, a result out: the path that the command line and spark.ml share. */
 package dev.stillpoint.training;

@@ -1,5 +1,14 @@
 package dev.stillpoint.bench;
 
+import static dev.stillpoint.Setting.BATCH_SIZE;
+import static dev.stillpoint.Setting.GAP;
+import static dev.stillpoint.Setting.ITERATE;
+import static dev.stillpoint.Setting.L2;
+import static dev.stillpoint.Setting.MEASURE_EVERY;
+import static dev.stillpoint.Setting.METHOD;
+import static dev.stillpoint.Setting.NO_INTERCEPT;
+import static dev.stillpoint.Setting.STEPS;
+
 import dev.stillpoint.dataset.DataLoader;
 import dev.stillpoint.dataset.PackedDataset;
 import dev.stillpoint.dataset.TrainingData;
@@ -8,13 +17,12 @@ import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.objective.Loss;
 import dev.stillpoint.optim.Optimizer;
 import dev.stillpoint.optim.Sgd;
-import dev.stillpoint.report.Measurements;
+import dev.stillpoint.options.Method;
+import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.training.Fit;
-import dev.stillpoint.training.Method;
-import dev.stillpoint.training.Options;
-import dev.stillpoint.training.Prepared;
+import dev.stillpoint.training.LoadedProblem;
+import dev.stillpoint.training.Measurements;
 import dev.stillpoint.training.SgdSetup;
-import dev.stillpoint.training.TrainOptions;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.function.Function;
@@ -23,30 +31,30 @@ import org.apache.spark.api.java.JavaSparkContext;
 /** Stillpoint on cached data, with L2-penalised logistic loss and no intercept. */
 final class Ours implements AutoCloseable {
   private final TrainingData data;
-  private final Options objective;
+  private final TrainOptions objective;
 
   Ours(JavaSparkContext spark, String workload, double l2) {
     DataLoader loader = new DataLoader(spark, ReadOptions.DEFAULTS);
     data = loader.load(Workloads.path(workload), Loss.LOGISTIC, Validation.NONE);
-    objective = Options.NONE.with(TrainOptions.L2, l2).with(TrainOptions.NO_INTERCEPT, true);
+    objective = TrainOptions.DEFAULTS.with(L2, l2).with(NO_INTERCEPT, true);
   }
 
   PackedDataset data() {
     return data.training();
   }
 
-  private <T> T prepared(Options options, Function<Prepared, T> work) {
-    try (Prepared prepared = Prepared.of(data, options, note -> {})) {
-      return work.apply(prepared);
+  private <T> T loaded(TrainOptions options, Function<LoadedProblem, T> work) {
+    try (LoadedProblem loaded = LoadedProblem.of(data, options, note -> {})) {
+      return work.apply(loaded);
     }
   }
 
   /** A default run to a proven gap, timed from before its tasks start. */
   Curve solve(double gap) {
-    return prepared(
-        objective.with(TrainOptions.GAP, gap),
-        prepared -> {
-          Fit fit = new Fit(prepared);
+    return loaded(
+        objective.with(GAP, gap),
+        loaded -> {
+          Fit fit = new Fit(loaded);
           fit.run();
           return new Curve(
               "Stillpoint",
@@ -63,37 +71,30 @@ final class Ours implements AutoCloseable {
   /** f at another solver's weights. */
   double objectiveAt(double[] weights) {
     double[] x = Arrays.copyOf(weights, data().features());
-    return prepared(
-        objective,
-        prepared -> prepared.problem().objective(x, prepared.problem().data().pass(x).loss()));
+    return loaded(
+        objective, loaded -> loaded.problem().objective(x, loaded.problem().data().pass(x).loss()));
   }
 
-  private Options sgd(long batchSize, long steps) {
-    return objective
-        .with(TrainOptions.METHOD, Method.SGD)
-        .with(TrainOptions.BATCH_SIZE, batchSize)
-        .with(TrainOptions.STEPS, steps);
+  private TrainOptions sgd(long batchSize, long steps) {
+    return objective.with(METHOD, Method.SGD).with(BATCH_SIZE, batchSize).with(STEPS, steps);
   }
 
   /** A whole default sgd run over its steps: start, set-up passes and measurements included. */
   double secondsPerStepOfARun(long batchSize, long steps) {
-    return Timing.seconds(
-            () -> prepared(sgd(batchSize, steps), prepared -> new Fit(prepared).run()))
+    return Timing.seconds(() -> loaded(sgd(batchSize, steps), loaded -> new Fit(loaded).run()))
         / steps;
   }
 
   /** The steps alone, after a quarter as many to warm up. */
   double secondsPerBareStep(long batchSize, int replicas, long steps) {
-    return prepared(
-        sgd(batchSize, 2 * steps)
-            .with(TrainOptions.MEASURE_EVERY, 2 * steps)
-            .with(TrainOptions.ITERATE, "average"),
-        prepared -> {
+    return loaded(
+        sgd(batchSize, 2 * steps).with(MEASURE_EVERY, 2 * steps).with(ITERATE, "average"),
+        loaded -> {
           Optimizer sgd =
               new Sgd(
-                  prepared.problem(),
-                  SgdSetup.of(prepared, prepared.options(), replicas).settings(),
-                  Collections.nCopies(replicas, prepared.start(0)),
+                  loaded.problem(),
+                  SgdSetup.of(loaded, loaded.options(), replicas).settings(),
+                  Collections.nCopies(replicas, loaded.start(0)),
                   (replica, measurement, x) -> {});
           advance(sgd, steps / 4);
           return Timing.seconds(() -> advance(sgd, steps)) / steps;

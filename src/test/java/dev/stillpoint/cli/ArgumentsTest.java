@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stillpoint.InputException;
-import dev.stillpoint.training.DataOptions;
-import dev.stillpoint.training.Option;
-import dev.stillpoint.training.OptionGroup;
-import dev.stillpoint.training.Options;
-import dev.stillpoint.training.TrainOptions;
+import dev.stillpoint.cli.args.Arguments;
+import dev.stillpoint.cli.args.Flag;
+import dev.stillpoint.cli.args.GeneralOptions;
+import dev.stillpoint.cli.args.Usage;
+import dev.stillpoint.options.TrainOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,14 +20,21 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ArgumentsTest {
-  private static final List<Option<?>> TRAIN = OptionGroup.flatten(new TrainCommand().options());
+  private static final Usage TRAIN = new TrainCommand().usage();
 
   @TempDir Path folder;
 
-  private static Options parse(Object... words) {
-    return new Arguments(new TrainCommand())
-        .parse(List.of(CliRun.words("data", List.of(words))))
-        .options();
+  private static Arguments arguments(Object... words) {
+    return Arguments.parse(
+        TRAIN, List.of(CliRun.words("data", "--out", "run", List.of(words))), Main::isOffered);
+  }
+
+  private static TrainOptions parse(Object... words) {
+    return arguments(words).get(TrainOptions.class);
+  }
+
+  private static List<String> properties(Object... words) {
+    return arguments(words).get(GeneralOptions.class).conf();
   }
 
   private Path file(String text) throws IOException {
@@ -56,7 +63,9 @@ class ArgumentsTest {
           --method svrg --step-size 1     | svrg does not go with --step-size
           --method svrg --nonconvex 1     | needs a convex objective
           --schedule backtracking         | needs --batch-size all
-          --patience 3                    | needs --validation
+          --method lbfgs --hidden 3 | lbfgs does not go with --hidden
+          --loss hinge --tolerance 1 | Use --gap
+          --patience 3 | needs --validation
           --validation 20                 | between 0 and 1
           --standardize --project l2-ball:1 | does not go with --project
           --master locl                   | is not a Spark master
@@ -83,30 +92,30 @@ class ArgumentsTest {
             exclude = ["a,b", c]
             conf { spark.executor.memory = 2g, "spark.x" = "1,2" }
             """);
-    Options options =
-        parse("--l2", "0.25", "--config", file, "--standardize=false", "--conf", "spark.y=3,4");
-    assertThat(options.get(TrainOptions.L2)).isEqualTo(0.25);
-    assertThat(options.get(TrainOptions.STEPS)).isEqualTo(1000);
-    assertThat(options.get(TrainOptions.NO_INTERCEPT)).isTrue();
-    assertThat(options.get(TrainOptions.STANDARDIZE)).isFalse();
-    assertThat(options.get(DataOptions.POSITIVE)).isEqualTo("1.50");
-    assertThat(options.get(DataOptions.EXCLUDE)).containsExactly("a,b", "c");
-    assertThat(options.get(CommonOptions.CONF))
+    TrainOptions options =
+        parse("--l2", "0.25", "--config", file, "--standardize=false", "--no-intercept");
+    assertThat(options.objective().l2()).isEqualTo(0.25);
+    assertThat(options.stopping().steps()).isEqualTo(1000);
+    assertThat(options.objective().noIntercept()).isTrue();
+    assertThat(options.objective().standardize()).isFalse();
+    assertThat(options.data().positive()).isEqualTo("1.50");
+    assertThat(options.data().exclude()).containsExactly("a,b", "c");
+    assertThat(properties("--config", file, "--conf", "spark.y=3,4"))
         .containsExactlyInAnyOrder("spark.executor.memory=2g", "spark.x=1,2", "spark.y=3,4");
   }
 
   @Test
   void takesListsAndValuesThatStartWithADash() {
-    Options options =
+    TrainOptions options =
         parse("--exclude", "a, b", "--exclude", "c", "--positive", "-1", "--seed", "-7");
-    assertThat(options.get(DataOptions.EXCLUDE)).containsExactly("a", "b", "c");
-    assertThat(options.get(DataOptions.POSITIVE)).isEqualTo("-1");
-    assertThat(options.get(TrainOptions.SEED)).isEqualTo(-7);
+    assertThat(options.data().exclude()).containsExactly("a", "b", "c");
+    assertThat(options.data().positive()).isEqualTo("-1");
+    assertThat(options.solver().seed()).isEqualTo(-7);
   }
 
   @Test
   void readsAFileWithAByteOrderMark() throws IOException {
-    assertThat(parse("--config", file("\uFEFFl2 = 2\r\n")).get(TrainOptions.L2)).isEqualTo(2);
+    assertThat(parse("--config", file("\uFEFFl2 = 2\r\n")).objective().l2()).isEqualTo(2);
   }
 
   @Test
@@ -124,23 +133,26 @@ class ArgumentsTest {
   @Test
   void theDocumentedDefaultsAreTheRealOnes() throws IOException {
     Path defaults = Path.of("conf/defaults.conf");
-    assertThat(parse("--config", defaults).describe(TRAIN)).isEqualTo(Options.NONE.describe(TRAIN));
+    assertThat(arguments("--config", defaults).records().subList(0, 2))
+        .isEqualTo(arguments().records().subList(0, 2));
     String text = Files.readString(defaults);
-    TRAIN.forEach(option -> assertThat(text).containsPattern("(?m)^(# )?" + option.name() + " = "));
+
     Path uncommented = file(text.replaceAll("(?m)^# ([\\w-]+ [={])", "$1"));
-    assertThat(TRAIN).allMatch(parse("--config", uncommented)::has);
-    assertThat(parse("--config", "conf/cluster.conf").get(CommonOptions.CONF)).hasSize(3);
+    assertThat(arguments("--config", uncommented).given())
+        .containsAll(TRAIN.flags().stream().map(Flag::setting).toList());
+    assertThat(properties("--config", "conf/cluster.conf")).hasSize(3);
   }
 
   @Test
   void helpAndTheManualCoverEveryOption() throws IOException {
     String manual = Files.readString(Path.of("docs/command-line.md"));
     for (Command command : Main.COMMANDS) {
-      String help = CliRun.of(command.name(), "--help").endsWith(0).out();
-      assertThat(help).contains("Usage: stillpoint " + command.name(), "Example:", "--config FILE");
-      for (Option<?> option : OptionGroup.flatten(command.options())) {
-        assertThat(help).contains(option.toString());
-        assertThat(manual).containsPattern("`" + option + "[ `]");
+      Usage usage = command.usage();
+      String help = CliRun.of(usage.name(), "--help").endsWith(0).out();
+      assertThat(help).contains("Usage: stillpoint " + usage.name(), "Example:", "--config FILE");
+      for (Flag flag : usage.flags()) {
+        assertThat(help).contains(flag.name());
+        assertThat(manual).containsPattern("`" + flag.name() + "[ `]");
       }
     }
   }
@@ -154,17 +166,16 @@ class ArgumentsTest {
         "conf { spark.a = false, spark.a.secret = s, spark.a = true }"
       })
   void aPropertyWhoseNameBeginsAnothersIsKept(String text) throws IOException {
-    assertThat(parse("--config", file(text)).get(CommonOptions.CONF))
+    assertThat(properties("--config", file(text)))
         .containsExactlyInAnyOrder("spark.a=true", "spark.a.secret=s");
   }
 
   @Test
   void everyFileCountsAndMustExist() throws IOException {
     Path base = Files.writeString(folder.resolve("base.conf"), "l2 = 3, l1 = 1");
-    assertThat(parse("--config", file("include \"base\"")).get(TrainOptions.L2)).isEqualTo(3);
-    Options both = parse("--config", base, "--config", file("l1 = 2"));
-    assertThat(List.of(both.get(TrainOptions.L2), both.get(TrainOptions.L1)))
-        .containsExactly(3.0, 2.0);
+    assertThat(parse("--config", file("include \"base\"")).objective().l2()).isEqualTo(3);
+    TrainOptions both = parse("--config", base, "--config", file("l1 = 2"));
+    assertThat(List.of(both.objective().l2(), both.objective().l1())).containsExactly(3.0, 2.0);
     Path broken = file("include \"bsae.conf\"");
     assertThatThrownBy(() -> parse("--config", broken))
         .isInstanceOf(InputException.class)

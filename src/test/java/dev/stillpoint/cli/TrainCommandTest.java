@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.within;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.stillpoint.InputException;
 import dev.stillpoint.model.Model;
-import dev.stillpoint.report.Json;
+import dev.stillpoint.run.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -199,7 +199,8 @@ class TrainCommandTest {
 
   @Test
   void aMalformedPathIsBadUsage() {
-    assertThat(CliRun.of("train", CLEAN, "--out", "run-10:30").endsWith(2).err()).contains("./");
+    assertThat(CliRun.of("train", CLEAN, "--out", "nowhere:/run").endsWith(2).err())
+        .contains("scheme");
   }
 
   @Test

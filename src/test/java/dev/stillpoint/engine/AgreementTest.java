@@ -1,12 +1,12 @@
 package dev.stillpoint.engine;
 
-import static dev.stillpoint.training.DataOptions.VALIDATION;
-import static dev.stillpoint.training.TrainOptions.ENGINE;
-import static dev.stillpoint.training.TrainOptions.PARTITIONS;
+import static dev.stillpoint.Setting.ENGINE;
+import static dev.stillpoint.Setting.PARTITIONS;
+import static dev.stillpoint.Setting.VALIDATION;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stillpoint.TestSpark;
-import dev.stillpoint.training.Options;
+import dev.stillpoint.options.TrainOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
@@ -28,7 +28,7 @@ class AgreementTest {
   @Test
   void fiftyPartFilesWithValidationRunResidentOnTwoSlots(@TempDir Path folder) throws IOException {
     String data = Fits.write(folder, 50, 40, 5, 20);
-    Options options = Fits.SVRG.with(VALIDATION, 0.2);
+    TrainOptions options = Fits.SVRG.with(VALIDATION, 0.2);
     Fits.Ending resident = Fits.fit(spark, data, options);
     assertThat(resident.engine()).isEqualTo("resident");
     assertThat(Fits.fit(spark, data, options.with(ENGINE, "jobs")).parameters())
@@ -38,7 +38,7 @@ class AgreementTest {
   @Test
   void twoFitsAtOnceGiveWhatEachGivesAlone(@TempDir Path folder) throws IOException {
     String data = Fits.write(folder, 2, 1000, 5, 20);
-    Options options = Fits.SVRG.with(PARTITIONS, 5);
+    TrainOptions options = Fits.SVRG.with(PARTITIONS, 5);
     double[] alone = Fits.fit(spark, data, options).parameters();
     var other = CompletableFuture.supplyAsync(() -> Fits.fit(spark, data, options));
     assertThat(Fits.fit(spark, data, options).parameters()).isEqualTo(alone);

@@ -1,18 +1,18 @@
 package dev.stillpoint.engine;
 
-import static dev.stillpoint.training.TrainOptions.BATCH_SIZE;
-import static dev.stillpoint.training.TrainOptions.ENGINE;
-import static dev.stillpoint.training.TrainOptions.L2;
-import static dev.stillpoint.training.TrainOptions.METHOD;
-import static dev.stillpoint.training.TrainOptions.PARTITIONS;
-import static dev.stillpoint.training.TrainOptions.STEPS;
-import static dev.stillpoint.training.TrainOptions.STEP_SIZE;
+import static dev.stillpoint.Setting.BATCH_SIZE;
+import static dev.stillpoint.Setting.ENGINE;
+import static dev.stillpoint.Setting.L2;
+import static dev.stillpoint.Setting.METHOD;
+import static dev.stillpoint.Setting.PARTITIONS;
+import static dev.stillpoint.Setting.STEPS;
+import static dev.stillpoint.Setting.STEP_SIZE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.training.Fit;
-import dev.stillpoint.training.Options;
-import dev.stillpoint.training.Prepared;
+import dev.stillpoint.training.LoadedProblem;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,14 +25,14 @@ import org.apache.spark.api.java.JavaSparkContext;
 
 /** Generated training data, and whole fits on it. */
 final class Fits {
-  static final Options SGD =
-      Options.NONE
+  static final TrainOptions SGD =
+      TrainOptions.DEFAULTS
           .with(METHOD, "sgd")
           .with(L2, 1e-3)
           .with(STEP_SIZE, 0.2)
           .with(BATCH_SIZE, 64)
           .with(STEPS, 10);
-  static final Options SVRG = Options.NONE.with(L2, 1e-3).with(STEPS, 10);
+  static final TrainOptions SVRG = TrainOptions.DEFAULTS.with(L2, 1e-3).with(STEPS, 10);
 
   /** The end of a fit. */
   @SuppressWarnings("ArrayRecordComponent")
@@ -65,11 +65,11 @@ final class Fits {
     return folder.toString();
   }
 
-  static Ending fit(JavaSparkContext spark, String path, Options options) {
+  static Ending fit(JavaSparkContext spark, String path, TrainOptions options) {
     List<String> notes = new ArrayList<>();
-    try (Prepared prepared = Prepared.load(spark, path, options, notes::add)) {
-      double[] parameters = new Fit(prepared).run().parameters();
-      return new Ending(parameters, prepared.engineName(), notes);
+    try (LoadedProblem loaded = LoadedProblem.load(spark, path, options, notes::add)) {
+      double[] parameters = new Fit(loaded).run().parameters();
+      return new Ending(parameters, loaded.engineName(), notes);
     }
   }
 

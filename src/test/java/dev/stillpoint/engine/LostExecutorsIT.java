@@ -1,6 +1,5 @@
 package dev.stillpoint.engine;
 
-import static dev.stillpoint.training.TrainOptions.LOSS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertTimeout;
@@ -34,8 +33,7 @@ import dev.stillpoint.spark.Progress;
 import dev.stillpoint.spark.Subscribers;
 import dev.stillpoint.spark.TimeLimit;
 import dev.stillpoint.training.Fit;
-import dev.stillpoint.training.Options;
-import dev.stillpoint.training.Prepared;
+import dev.stillpoint.training.LoadedProblem;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -69,7 +67,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(300)
 @SuppressWarnings("NullAway.Init")
 class LostExecutorsIT {
-  private static final Loss LOGISTIC = Options.NONE.get(LOSS);
+  private static final Loss LOGISTIC = Loss.LOGISTIC;
 
   private static StandaloneCluster cluster;
   private static JavaSparkContext spark;
@@ -329,8 +327,8 @@ class LostExecutorsIT {
   }
 
   private List<Double> sampledFit(TrainingData data) {
-    try (Prepared prepared = Prepared.of(data, Fits.SGD, notes::add)) {
-      return Arrays.stream(new Fit(prepared).run().parameters()).boxed().toList();
+    try (LoadedProblem loaded = LoadedProblem.of(data, Fits.SGD, notes::add)) {
+      return Arrays.stream(new Fit(loaded).run().parameters()).boxed().toList();
     }
   }
 

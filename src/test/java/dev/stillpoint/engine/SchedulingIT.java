@@ -1,7 +1,7 @@
 package dev.stillpoint.engine;
 
-import static dev.stillpoint.training.TrainOptions.PARTITIONS;
-import static dev.stillpoint.training.TrainOptions.STEPS;
+import static dev.stillpoint.Setting.PARTITIONS;
+import static dev.stillpoint.Setting.STEPS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,11 +10,11 @@ import dev.stillpoint.Heap;
 import dev.stillpoint.TestSpark;
 import dev.stillpoint.engine.Engine.Choice;
 import dev.stillpoint.linalg.Shard;
+import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.parallel.Packet;
 import dev.stillpoint.spark.TimeLimit;
 import dev.stillpoint.training.Fit;
-import dev.stillpoint.training.Options;
-import dev.stillpoint.training.Prepared;
+import dev.stillpoint.training.LoadedProblem;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -42,7 +42,7 @@ import org.junit.jupiter.api.io.TempDir;
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 @SuppressWarnings("NullAway.Init")
 class SchedulingIT {
-  private static final Options OPTIONS = Fits.SVRG.with(PARTITIONS, 4);
+  private static final TrainOptions OPTIONS = Fits.SVRG.with(PARTITIONS, 4);
 
   private static StandaloneCluster cluster;
   private static JavaSparkContext spark;
@@ -104,8 +104,8 @@ class SchedulingIT {
 
   @Test
   void partitionsFollowTheCoresAndNotTheDefaultParallelism() {
-    try (Prepared prepared = Prepared.load(spark, path, Fits.SVRG, notes::add)) {
-      assertThat(prepared.data().infos()).hasSize(2);
+    try (LoadedProblem loaded = LoadedProblem.load(spark, path, Fits.SVRG, notes::add)) {
+      assertThat(loaded.data().infos()).hasSize(2);
     }
   }
 
@@ -198,7 +198,7 @@ class SchedulingIT {
   @Order(Integer.MAX_VALUE)
   void dataThreeTimesTheCacheTrainsToTheSameResult(@TempDir Path folder) throws Exception {
     String large = Fits.write(folder, 4, 12_000, 40, 4000);
-    Options options = Fits.SGD.with(PARTITIONS, 4).with(STEPS, 3);
+    TrainOptions options = Fits.SGD.with(PARTITIONS, 4).with(STEPS, 3);
     Fits.Ending spilled = Fits.fit(spark, large, options);
     assertThat(spilled.engine()).isEqualTo("jobs");
     assertThat(spilled.notes()).anyMatch(note -> note.contains("spark.executor.memory="));
@@ -221,10 +221,10 @@ class SchedulingIT {
 
   /** Compares the footprints after two numbers of steps. */
   private void checkFlat(long early, long late, long mostBytes) {
-    Options options = Fits.SGD.with(PARTITIONS, 2).with(STEPS, 1_000_000);
+    TrainOptions options = Fits.SGD.with(PARTITIONS, 2).with(STEPS, 1_000_000);
     List<long[]> samples = new ArrayList<>();
-    try (Prepared prepared = Prepared.load(spark, path, options, notes::add)) {
-      var optimizer = new Fit(prepared).optimizer();
+    try (LoadedProblem loaded = LoadedProblem.load(spark, path, options, notes::add)) {
+      var optimizer = new Fit(loaded).optimizer();
       for (long mark : new long[] {early, late}) {
         while (optimizer.steps() < mark) {
           assertThat(optimizer.advance()).isTrue();

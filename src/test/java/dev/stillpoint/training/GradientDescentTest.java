@@ -3,8 +3,10 @@ package dev.stillpoint.training;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.stillpoint.Setting;
 import dev.stillpoint.TestSpark;
 import dev.stillpoint.optim.Schedule;
+import dev.stillpoint.options.TrainOptions;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.mllib.linalg.Vector;
 import org.apache.spark.mllib.linalg.Vectors;
@@ -41,16 +43,17 @@ class GradientDescentTest {
                 Vectors.zeros(4),
                 0)
             ._1();
-    Options options =
-        Options.NONE
-            .with(l1 ? TrainOptions.L1 : TrainOptions.L2, 0.05)
-            .with(TrainOptions.NO_INTERCEPT, true)
-            .with(TrainOptions.BATCH_SIZE, "all")
-            .with(TrainOptions.SCHEDULE, Schedule.INVERSE_SQRT)
-            .with(TrainOptions.STEP_SIZE, 1.5)
-            .with(TrainOptions.STEPS, 12);
-    try (Prepared prepared = Prepared.load(TestSpark.context(), DATA, options, note -> {})) {
-      assertThat(new Fit(prepared).run().parameters())
+    TrainOptions options =
+        TrainOptions.DEFAULTS
+            .with(l1 ? Setting.L1 : Setting.L2, 0.05)
+            .with(Setting.NO_INTERCEPT, true)
+            .with(Setting.BATCH_SIZE, "all")
+            .with(Setting.SCHEDULE, Schedule.INVERSE_SQRT)
+            .with(Setting.STEP_SIZE, 1.5)
+            .with(Setting.STEPS, 12);
+    try (LoadedProblem loaded =
+        LoadedProblem.load(TestSpark.context(), DATA, options, note -> {})) {
+      assertThat(new Fit(loaded).run().parameters())
           .containsExactly(expected.toArray(), within(1e-13));
     }
   }

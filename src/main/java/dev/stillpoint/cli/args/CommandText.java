@@ -1,0 +1,31 @@
+package dev.stillpoint.cli.args;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** The command that repeats a run, for a POSIX shell. */
+public final class CommandText {
+  private CommandText() {}
+
+  /** With options by key, as {@link Options#describe} gives them. */
+  public static String of(String command, String data, Map<String, Object> options) {
+    List<String> words =
+        new ArrayList<>(List.of("submit-scripts/stillpoint", command, quote(data)));
+    options.forEach(
+        (key, value) -> {
+          String text = value.toString();
+          words.add(
+              "--"
+                  + key
+                  + (value instanceof Boolean on
+                      ? (on ? "" : "=false")
+                      : (text.startsWith("-") ? "=" : " ") + quote(text)));
+        });
+    return String.join(" ", words);
+  }
+
+  private static String quote(String word) {
+    return word.matches("[\\w./:,+@%-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+  }
+}

@@ -1,0 +1,215 @@
+package dev.stillpoint.cli.args;
+
+import dev.stillpoint.Setting;
+import java.util.List;
+
+/**
+ * The flags that several commands share. Their types and defaults are those of the records of
+ * options.
+ */
+public final class Flags {
+  public static final Section OUTPUT =
+      Section.of(
+          "Output",
+          Flag.of(Setting.OUT, "DIR", "The folder for the results. Required.").required(),
+          Flag.of(
+              Setting.OVERWRITE,
+              "Replace a finished run in DIR once this one has succeeded, an unfinished one at once."),
+          Flag.of(
+              Setting.CHECKPOINT_EVERY,
+              "DURATION",
+              "Time between checkpoints. The same command again resumes from the last."));
+
+  public static final Section DATA =
+      Section.of(
+          "Data",
+          Flag.of(
+              Setting.FORMAT, "NAME", "libsvm, csv, tsv or parquet. Default: taken from the file."),
+          Flag.of(
+              Setting.LABEL,
+              "COLUMN",
+              "A table's label column. Default: the one named label, target, class or y."),
+          Flag.of(
+              Setting.POSITIVE,
+              "LABEL",
+              "The positive class. Default: the larger number, or the one that means true, or else the one of less weight."),
+          Flag.of(Setting.WEIGHT, "COLUMN", "A table's column of row weights."),
+          Flag.of(
+              Setting.CLASS_WEIGHT, "NAME", "balanced gives every class the same total weight."),
+          Flag.of(
+                  Setting.FEATURES,
+                  "A,B,...",
+                  "The only columns to use. Default: all but the label, weight and row ids.")
+              .repeated(),
+          Flag.of(Setting.EXCLUDE, "A,B,...", "Columns to leave out.").repeated(),
+          Flag.of(
+                  Setting.CATEGORICAL,
+                  "A,B,...",
+                  "Columns of codes: each number, or each exact spelling, gets a feature.")
+              .repeated(),
+          Flag.of(
+              Setting.HASH_BITS, "BITS", "Hash the values of text columns into 2^BITS features."),
+          Flag.of(
+              Setting.MISSING,
+              "NAME",
+              "mean fills a gap among numbers with the column's mean; error refuses it."),
+          Flag.of(
+              Setting.VALIDATION,
+              "PATH|FRACTION",
+              "Rows on which to measure the model: a path, or a fraction of DATA to hold out."));
+
+  public static final Section OBJECTIVE =
+      Section.of(
+          "Objective",
+          Flag.of(
+              Setting.LOSS,
+              "NAME",
+              "logistic, softmax, squared, hinge, squared-hinge or huber:WIDTH."),
+          Flag.of(
+              Setting.L2,
+              "LAMBDA",
+              "Add (LAMBDA/2) sum x^2 to the mean loss. Default: 1/n for a linear model with no other penalty."),
+          Flag.of(Setting.L1, "LAMBDA", "Add LAMBDA sum |x|."),
+          Flag.of(Setting.NONCONVEX, "LAMBDA", "Add LAMBDA sum x^2/(1 + x^2)."),
+          Flag.of(Setting.NO_INTERCEPT, "Fit no intercept. The intercept is never penalised."),
+          Flag.of(
+              Setting.STANDARDIZE,
+              "Put the penalty on unit-variance features. Coefficients stay in the original scale."),
+          Flag.of(
+              Setting.PROJECT,
+              "SET",
+              "Keep the weights in l2-ball:R, l1-ball:R, box:LOW:HIGH or simplex:R."));
+
+  public static final Section NETWORK =
+      Section.of(
+          "Network",
+          Flag.of(
+              Setting.HIDDEN,
+              "N,N",
+              "The widths of the hidden layers, such as 32 or 32,16. Default: none, a linear model."),
+          Flag.of(Setting.ACTIVATION, "NAME", "tanh (the default), softplus, relu or identity."),
+          Flag.of(
+              Setting.RESCALE,
+              "Take the steps as if features and labels had size 1; the objective stays the same. Default: on where they are far from it, unless --step-size or --init is about the weights as given."));
+
+  public static final Section METHOD =
+      Section.of(
+          "Method",
+          Flag.of(
+              Setting.METHOD,
+              "NAME",
+              "svrg, lbfgs, sgd, or auto: sgd if the objective is not convex or an option of sgd is given, and else the faster of the others."),
+          Flag.of(
+              Setting.BATCH_SIZE,
+              "N|all",
+              "Rows per step; all is gradient descent. Default: from the data."),
+          Flag.of(
+              Setting.INIT,
+              "START",
+              "zero, normal:SIGMA, constant:V or an earlier run's DIR. Default: zero for a linear model, random for a network."),
+          Flag.of(Setting.SEED, "N", "Fixes every random draw."));
+
+  public static final Section SGD =
+      Section.of(
+          "Options of sgd, which select it",
+          Flag.of(Setting.STEP_SIZE, "ETA", "Default: from the data's constants."),
+          Flag.of(
+              Setting.SCHEDULE,
+              "NAME",
+              "constant (the default, but linear for a network with no --step-size), linear, inverse-sqrt, inverse-time, slow-inverse-time, or backtracking with --batch-size all."),
+          Flag.of(
+              Setting.SAMPLING,
+              "NAME",
+              "with-replacement (the default), without-replacement, bernoulli or importance."),
+          Flag.of(
+              Setting.ITERATE,
+              "NAME",
+              "What to return: last, average, tail-average, weighted-average, best or best-validation. Default: tail-average for a convex objective with noisy steps, else last."),
+          Flag.of(
+              Setting.EPSILON,
+              "E",
+              "The target for min E|grad f|. KR23's plan for it sets the step size and the steps, unless those are given."),
+          Flag.of(
+              Setting.LOWER_BOUND,
+              "F",
+              "Your own lower bound on f, which tightens KR23's bound. It is taken on trust. Default: 0."));
+
+  public static final Section STOPPING =
+      Section.of(
+          "Stopping",
+          Flag.of(Setting.STEPS, "N", "The budget in steps."),
+          Flag.of(
+              Setting.EPOCHS,
+              "N",
+              "The budget in passes over the data. With no budget, sgd picks one from the data."),
+          Flag.of(
+              Setting.TOLERANCE,
+              "T",
+              "Stop when the exact gradient norm (or gradient mapping) is at most T."),
+          Flag.of(
+              Setting.GAP,
+              "G",
+              "Stop when the bound on (f - f*)/f is at most G. Default with no other stop, except for sgd: 1e-6, and 1e-3 for hinge."),
+          Flag.of(
+              Setting.PATIENCE, "N", "Stop after N measurements without a lower validation loss."),
+          Flag.of(
+              Setting.MEASURE_EVERY,
+              "STEPS",
+              "Steps between exact measurements. Default: spaced by the work done."));
+
+  public static final Section DIAGNOSTICS =
+      Section.of(
+          "Diagnostics",
+          Flag.of(
+              Setting.CURVATURE,
+              "Estimate the Hessian's extreme eigenvalues at each measurement, and say whether the end is a minimum or a saddle."));
+
+  public static final Section EXECUTION =
+      Section.of(
+          "Execution",
+          Flag.of(
+              Setting.PARTITIONS, "N", "Cached partitions. Default: about one for each task slot."),
+          Flag.of(
+              Setting.ENGINE,
+              "NAME",
+              "resident, jobs, or auto: resident where it can run. The result is the same."));
+
+  public static final Section MODEL =
+      Section.of(
+          "Model",
+          Flag.of(Setting.MODEL, "DIR", "A run's folder, or its model/. Required.").required(),
+          Flag.of(
+              Setting.THRESHOLD,
+              "T",
+              "Of two classes, predict the positive one where its probability is above T. Default: 0.5. For the hinge losses T is a margin, by default 0."));
+
+  public static final Section GENERAL =
+      Section.of(
+          "General",
+          Flag.of(
+                  Setting.CONFIG,
+                  "FILE",
+                  "A HOCON file that holds any of these options, without the dashes. Flags win.")
+              .repeated(),
+          Flag.of(Setting.JSON, "Print the result on standard output as one JSON object."),
+          Flag.of(
+              Setting.MASTER,
+              "URL",
+              "Spark's master. Default: local[*], unless spark-submit set one."),
+          Flag.of(Setting.CONF, "KEY=VALUE", "A Spark property. May be repeated.").repeated(),
+          Flag.of(Setting.VERBOSE, "Show Spark's log, and the stack trace of a failure."));
+
+  public static final List<Section> TRAIN =
+      List.of(OUTPUT, DATA, OBJECTIVE, NETWORK, METHOD, SGD, STOPPING, DIAGNOSTICS, EXECUTION);
+
+  private Flags() {}
+
+  /** One of train's, for a command that takes only some of a section. */
+  public static Flag of(Setting setting) {
+    return TRAIN.stream()
+        .flatMap(section -> section.flags().stream())
+        .filter(flag -> flag.setting() == setting)
+        .findFirst()
+        .orElseThrow();
+  }
+}

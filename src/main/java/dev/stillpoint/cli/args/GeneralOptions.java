@@ -1,0 +1,26 @@
+package dev.stillpoint.cli.args;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
+import dev.stillpoint.options.Options;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What every command takes.
+ *
+ * @param conf Spark's properties, each as KEY=VALUE
+ */
+public record GeneralOptions(
+    List<String> config, boolean json, @Nullable String master, List<String> conf, boolean verbose)
+    implements Options<GeneralOptions> {
+  static final GeneralOptions DEFAULTS =
+      new GeneralOptions(List.of(), false, null, List.of(), false);
+
+  public GeneralOptions {
+    if (conf.stream().anyMatch(property -> property.indexOf('=') < 1)) {
+      throw new InputException(
+          Setting.CONF + ": expected KEY=VALUE, such as spark.executor.memory=4g.");
+    }
+  }
+}

@@ -1,0 +1,49 @@
+package dev.stillpoint.options;
+
+import dev.stillpoint.Setting;
+import dev.stillpoint.objective.Loss;
+import dev.stillpoint.objective.Penalty;
+import dev.stillpoint.optim.Constraint;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to minimise.
+ *
+ * @param dropConstants whether a constant feature gets the coefficient 0, as in MLlib
+ */
+public record ObjectiveOptions(
+    Loss loss,
+    @Nullable Double l2,
+    @Nullable Double l1,
+    @Nullable Double nonconvex,
+    boolean noIntercept,
+    boolean standardize,
+    boolean dropConstants,
+    @Nullable Constraint project)
+    implements Options<ObjectiveOptions> {
+  public static final ObjectiveOptions DEFAULTS =
+      new ObjectiveOptions(Loss.LOGISTIC, null, null, null, false, false, false, null);
+
+  public ObjectiveOptions {
+    Numbers.nonNegative(Setting.L2, l2);
+    Numbers.nonNegative(Setting.L1, l1);
+    Numbers.nonNegative(Setting.NONCONVEX, nonconvex);
+  }
+
+  /** Whether any penalty is given, even one of 0. */
+  public boolean hasPenalty() {
+    return l2 != null || l1 != null || nonconvex != null;
+  }
+
+  public Penalty penalty() {
+    return new Penalty(l2 == null ? 0 : l2, l1 == null ? 0 : l1, nonconvex == null ? 0 : nonconvex);
+  }
+
+  /**
+   * Whether steps end with a projection or L1's shrinking, so that the gradient mapping stands for
+   * the gradient.
+   */
+  public boolean hasProx() {
+    return project != null || penalty().l1() > 0;
+  }
+}

@@ -1,0 +1,155 @@
+package dev.stillpoint.options;
+
+import static dev.stillpoint.Setting.ACTIVATION;
+import static dev.stillpoint.Setting.BATCH_SIZE;
+import static dev.stillpoint.Setting.CURVATURE;
+import static dev.stillpoint.Setting.GAP;
+import static dev.stillpoint.Setting.HIDDEN;
+import static dev.stillpoint.Setting.L1;
+import static dev.stillpoint.Setting.LOSS;
+import static dev.stillpoint.Setting.METHOD;
+import static dev.stillpoint.Setting.NONCONVEX;
+import static dev.stillpoint.Setting.PATIENCE;
+import static dev.stillpoint.Setting.PROJECT;
+import static dev.stillpoint.Setting.RESCALE;
+import static dev.stillpoint.Setting.SAMPLING;
+import static dev.stillpoint.Setting.SCHEDULE;
+import static dev.stillpoint.Setting.STANDARDIZE;
+import static dev.stillpoint.Setting.STEPS;
+import static dev.stillpoint.Setting.TOLERANCE;
+import static dev.stillpoint.Setting.VALIDATION;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.dataset.Validation;
+import dev.stillpoint.input.ReadOptions;
+import dev.stillpoint.optim.Schedule;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * The whole specification of a fit. What is not set has a default that follows from the data.
+ *
+ * @param formatOne whether the run began under format 1, and so keeps the defaults and the ways of
+ *     reading of that release
+ */
+public record TrainOptions(
+    DataOptions data,
+    ObjectiveOptions objective,
+    NetworkOptions network,
+    SolverOptions solver,
+    SgdOptions sgd,
+    StoppingOptions stopping,
+    ExecutionOptions execution,
+    boolean formatOne)
+    implements Options<TrainOptions> {
+  public static final TrainOptions DEFAULTS =
+      new TrainOptions(
+          DataOptions.DEFAULTS,
+          ObjectiveOptions.DEFAULTS,
+          NetworkOptions.DEFAULTS,
+          SolverOptions.DEFAULTS,
+          SgdOptions.DEFAULTS,
+          StoppingOptions.DEFAULTS,
+          ExecutionOptions.DEFAULTS,
+          false);
+
+  public TrainOptions underFormatOne() {
+    return new TrainOptions(data, objective, network, solver, sgd, stopping, execution, true);
+  }
+
+  public ReadOptions reading() {
+    Integer partitions = execution.partitions();
+    return data.reading()
+        .partitions(partitions == null ? 0 : partitions)
+        .formatOne(formatOne)
+        .build();
+  }
+
+  public Validation validation() {
+    String given = data.validation();
+    return given == null ? Validation.NONE : Validation.parse(given, solver.seed());
+  }
+
+  /** The method that is asked for, or sgd where only that can serve. */
+  public Method method() {
+    return solver.method() == Method.AUTO && needOfSgd().isPresent() ? Method.SGD : solver.method();
+  }
+
+  /** Refuses options that cannot work together, as far as that is known without the data. */
+  public void check() {
+    reading();
+    validation();
+    if (method() != Method.SGD && needOfSgd().isPresent()) {
+      throw new InputException(
+          "%s %s does not go with %s. Drop one of the two."
+              .formatted(METHOD, OptionText.of(method()), needOfSgd().get()));
+    }
+    boolean smooth = objective.loss().isSmooth();
+    refuseIf(
+        network.isLinear() && network.activation() != null,
+        "%s needs hidden layers, such as %s 32.",
+        ACTIVATION,
+        HIDDEN);
+    refuseIf(
+        network.isLinear() && network.rescales(),
+        "%s needs hidden layers. For a linear model, the default method needs no scaling.",
+        RESCALE);
+    refuseIf(
+        network.rescales() && !objective.standardize() && objective.hasProx(),
+        "%s does not go with %s or %s, which need the weights as given. With %2$s, try %4$s.",
+        RESCALE,
+        L1,
+        PROJECT,
+        STANDARDIZE);
+    refuseIf(
+        solver.curvature() && !smooth,
+        "%s needs second derivatives, and the hinge loss has none. Try %s squared-hinge.",
+        CURVATURE,
+        LOSS);
+    refuseIf(
+        stopping.tolerance() != null && !smooth,
+        "The hinge loss has no gradient that shrinks, so %s cannot be met. Use %s.",
+        TOLERANCE,
+        GAP);
+    refuseIf(
+        objective.standardize() && objective.project() != null,
+        "%s does not go with %s: the coefficients would leave the set when they return to the original scale.",
+        STANDARDIZE,
+        PROJECT);
+    refuseIf(
+        solver.takesAllRows() && sgd.sampling() != null,
+        "%s all takes every row, so it does not go with %s.",
+        BATCH_SIZE,
+        SAMPLING);
+    refuseIf(
+        !solver.takesAllRows() && sgd.schedule() == Schedule.BACKTRACKING,
+        "%s backtracking needs %s all.",
+        SCHEDULE,
+        BATCH_SIZE);
+    refuseIf(
+        stopping.patience() != null && data.validation() == null,
+        "%s needs %s.",
+        PATIENCE,
+        VALIDATION);
+  }
+
+  /** What rules out every other method, as a phrase. */
+  private Optional<String> needOfSgd() {
+    if (!network.isLinear() || objective.penalty().nonconvex() > 0) {
+      return Optional.of(
+          (network.isLinear() ? NONCONVEX : HIDDEN) + ", since it needs a convex objective");
+    } else if (Objects.equals(stopping.steps(), 0L)) {
+      return Optional.of(STEPS + " 0");
+    }
+    return sgd.settings().keySet().stream()
+        .findFirst()
+        .map(setting -> setting + ", which is an option of sgd");
+  }
+
+  @SuppressWarnings("AnnotateFormatMethod")
+  private static void refuseIf(boolean condition, String message, Object... mentions) {
+    if (condition) {
+      throw new InputException(message.formatted(mentions));
+    }
+  }
+}

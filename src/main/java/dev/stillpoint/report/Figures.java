@@ -1,0 +1,90 @@
+package dev.stillpoint.report;
+
+import dev.stillpoint.options.OptionText;
+import dev.stillpoint.stationarity.Interval;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.text.DecimalFormat;
+import java.text.DecimalFormatSymbols;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Figures as people read them, on the terminal and on the page. */
+final class Figures {
+  private static final MathContext DIGITS = new MathContext(4);
+
+  private Figures() {}
+
+  /** Four significant digits at most; a dash for what does not apply. */
+  static String figure(double value) {
+    if (!Double.isFinite(value)) {
+      return "-";
+    }
+    BigDecimal rounded = new BigDecimal(value).round(DIGITS).stripTrailingZeros();
+    double size = Math.abs(value);
+    return size == 0 || (size >= 1e-4 && size < 1e6)
+        ? rounded.toPlainString()
+        : new DecimalFormat("0.###E0", DecimalFormatSymbols.getInstance(Locale.ROOT))
+            .format(rounded)
+            .replace('E', 'e');
+  }
+
+  /** A planned step size, rounded down so that it keeps its guarantee when it is typed in. */
+  static String stepSize(double size) {
+    // Beta has been rounded up by 1e-9, which a guarantee allows for.
+    double most = size * (1 + 1.5e-9);
+    MathContext down = new MathContext(DIGITS.getPrecision(), RoundingMode.DOWN);
+    return figure(Double.isFinite(most) ? new BigDecimal(most).round(down).doubleValue() : most);
+  }
+
+  /** Two significant digits, for a ratio or an exponent. */
+  static String rough(double value) {
+    return figure(
+        Double.isFinite(value)
+            ? new BigDecimal(value).round(new MathContext(2)).doubleValue()
+            : value);
+  }
+
+  /** A whole number with all its digits, unless it is huge. */
+  static String count(@Nullable Number whole) {
+    double value = whole == null ? Double.NaN : whole.doubleValue();
+    return value < 1e12 ? String.format(Locale.ROOT, "%,.0f", value) : figure(value);
+  }
+
+  /** A mean, with its limits if it has any. */
+  static String interval(Interval interval) {
+    String mean = figure(interval.mean());
+    return Double.isFinite(interval.high())
+        ? "%s (%s to %s)".formatted(mean, figure(interval.low()), figure(interval.high()))
+        : mean;
+  }
+
+  /** The same in less room: the mean and the distance to its upper limit. */
+  static String margin(Interval interval) {
+    double margin = interval.high() - interval.mean();
+    return figure(interval.mean()) + (Double.isFinite(margin) ? " ± " + rough(margin) : "");
+  }
+
+  static String triple(double a, double b, double c) {
+    return "A = %s, B = %s, C = %s".formatted(figure(a), figure(b), figure(c));
+  }
+
+  /** A constant as JSON holds it, such as {@code bounded-slopes}; a dash for none. */
+  static String name(@Nullable Enum<?> constant) {
+    return constant == null ? "-" : OptionText.of(constant);
+  }
+
+  /** A named item under a headline in the terminal. */
+  static String line(String name, String text) {
+    return String.format(Locale.ROOT, "  %-17s %s", name, text);
+  }
+
+  /** A whole number as a long, where it fits one. */
+  static Number whole(double value) {
+    if (value < 0x1p63) {
+      return (long) value;
+    }
+    return value;
+  }
+}

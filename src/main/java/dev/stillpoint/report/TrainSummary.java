@@ -1,0 +1,151 @@
+package dev.stillpoint.report;
+
+import static dev.stillpoint.report.Figures.line;
+import static dev.stillpoint.report.Figures.name;
+import static java.lang.Double.NaN;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.stillpoint.model.Labels;
+import dev.stillpoint.optim.Measurement;
+import dev.stillpoint.optim.Outcome;
+import dev.stillpoint.optim.Result;
+import dev.stillpoint.options.Method;
+import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.run.RunSummary;
+import dev.stillpoint.stationarity.Curvature;
+import dev.stillpoint.stationarity.Guarantee;
+import dev.stillpoint.stationarity.Point;
+import dev.stillpoint.training.Diagnostics;
+import dev.stillpoint.training.Fit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** How a fit ended, with the exact figures of the returned model, which a diverged run lacks. */
+public record TrainSummary(
+    Outcome outcome,
+    double objective,
+    double gradientNorm,
+    double gap,
+    boolean gapProven,
+    double loss,
+    double validationLoss,
+    long steps,
+    double passes,
+    @JsonUnwrapped @Nullable Landscape landscape,
+    @JsonUnwrapped @Nullable Units units,
+    Method method,
+    @Nullable String positive,
+    @Nullable GuaranteeSummary guarantee) {
+  /** What the Hessian's extreme eigenvalues say of the returned point. */
+  public record Landscape(
+      Point point, double lambdaMax, double lambdaMin, boolean curvatureSettled) {
+    String range() {
+      return String.format(Locale.ROOT, "from %.4g to %.4g", lambdaMin, lambdaMax);
+    }
+  }
+
+  /** A network's hidden units, and those that are flat on every row. */
+  public record Units(int hiddenUnits, int deadUnits, boolean deadLayer) {
+    String deadShare() {
+      return deadUnits + " of " + hiddenUnits;
+    }
+  }
+
+  /** Of a fit that has ended. */
+  public static TrainSummary of(Fit fit) {
+    Result result = fit.result();
+    Measurement end = result.measurement();
+    boolean model = result.outcome() != Outcome.DIVERGED;
+    Diagnostics.Findings found = fit.findings();
+    Point point = found.point();
+    Curvature curvature = found.curvature();
+    int hiddenUnits = fit.loaded().problem().architecture().hiddenUnits();
+    Labels labels = fit.labels();
+    Guarantee guarantee = fit.guarantee();
+    return new TrainSummary(
+        result.outcome(),
+        model ? end.objective() : NaN,
+        model ? end.gradientNorm() : NaN,
+        model ? end.gap() : NaN,
+        model && result.gapProven(),
+        model ? end.loss() : NaN,
+        model ? end.validationLoss() : NaN,
+        end.step(),
+        end.passes() + found.passes(),
+        point == null
+            ? null
+            : new Landscape(point, curvature.max(), curvature.min(), curvature.hasSettled()),
+        hiddenUnits > 0 && model
+            ? new Units(hiddenUnits, found.dead().count(), found.dead().wholeLayer())
+            : null,
+        fit.method(),
+        labels.kind() == Labels.Kind.BINARY ? labels.classes().get(1) : null,
+        guarantee == null ? null : GuaranteeSummary.of(guarantee, fit.batchEstimate()));
+  }
+
+  public boolean diverged() {
+    return outcome == Outcome.DIVERGED;
+  }
+
+  /** Whether the network can learn no more because a whole layer is dead. */
+  boolean hasDeadLayer() {
+    return units != null && units.deadLayer();
+  }
+
+  /** Lines for the terminal. */
+  public List<String> lines(RunSummary run, TrainOptions options) {
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        String.format(
+            Locale.ROOT,
+            "%s after %,d steps and %.1f passes (%.2f s).",
+            hasDeadLayer() ? "Ended with a dead layer" : headline(),
+            steps,
+            passes,
+            run.seconds().train()));
+    addFigure(lines, "objective", "%.12g", objective);
+    addFigure(
+        lines,
+        options.objective().hasProx() ? "gradient mapping" : "gradient norm",
+        "%.4g",
+        gradientNorm);
+    addFigure(
+        lines,
+        "relative gap",
+        gapProven ? "at most %.3g (proven)" : "about %.3g (an estimate)",
+        gap);
+    addFigure(lines, "validation loss", "%.6g", validationLoss);
+    if (landscape != null) {
+      lines.add(line("curvature", landscape.range() + " (estimates)"));
+      lines.add(line("point", name(landscape.point())));
+    }
+    if (units != null && units.deadUnits() > 0) {
+      lines.add(line("dead units", units.deadShare()));
+    }
+    lines.add(
+        line(
+            "ran with",
+            "%s, the %s engine and %s kernels"
+                .formatted(name(method), run.engine(), run.kernels())));
+    lines.addAll(guarantee == null ? List.of() : guarantee.lines());
+    return lines;
+  }
+
+  private static void addFigure(List<String> lines, String name, String format, double value) {
+    if (Double.isFinite(value)) {
+      lines.add(line(name, String.format(Locale.ROOT, format, value)));
+    }
+  }
+
+  private String headline() {
+    return switch (outcome) {
+      case CONVERGED -> "Converged";
+      case BUDGET_SPENT -> "Spent the budget";
+      case STOPPED_EARLY -> "Stopped early, as the validation loss no longer fell,";
+      case NO_OPTIMUM -> "Found that there is no optimum";
+      case DIVERGED -> "Diverged";
+    };
+  }
+}

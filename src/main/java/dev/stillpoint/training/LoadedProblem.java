@@ -1,0 +1,324 @@
+package dev.stillpoint.training;
+
+import static dev.stillpoint.Setting.ACTIVATION;
+import static dev.stillpoint.Setting.INIT;
+import static dev.stillpoint.Setting.L2;
+import static dev.stillpoint.Setting.METHOD;
+import static dev.stillpoint.Setting.PARTITIONS;
+import static dev.stillpoint.Setting.RESCALE;
+import static dev.stillpoint.Setting.STANDARDIZE;
+import static dev.stillpoint.Setting.STEP_SIZE;
+
+import dev.stillpoint.dataset.DataLoader;
+import dev.stillpoint.dataset.PackedDataset;
+import dev.stillpoint.dataset.TrainingData;
+import dev.stillpoint.engine.CachedShards;
+import dev.stillpoint.engine.Engine;
+import dev.stillpoint.model.Model;
+import dev.stillpoint.objective.Activation;
+import dev.stillpoint.objective.Architecture;
+import dev.stillpoint.objective.Penalty;
+import dev.stillpoint.optim.Constraint;
+import dev.stillpoint.optim.DataStatistics;
+import dev.stillpoint.optim.NetworkDefaults;
+import dev.stillpoint.optim.NetworkScales;
+import dev.stillpoint.optim.Problem;
+import dev.stillpoint.optim.Scaling;
+import dev.stillpoint.optim.Sgd;
+import dev.stillpoint.optim.Smoothness;
+import dev.stillpoint.optim.Starts;
+import dev.stillpoint.optim.Svrg;
+import dev.stillpoint.options.Method;
+import dev.stillpoint.options.NetworkOptions;
+import dev.stillpoint.options.ObjectiveOptions;
+import dev.stillpoint.options.Start;
+import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.parallel.ShardWorker;
+import dev.stillpoint.parallel.ShardedData;
+import dev.stillpoint.stationarity.Curvature;
+import dev.stillpoint.stationarity.Lanczos;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.jspecify.annotations.Nullable;
+
+/** A problem that is ready to be solved or planned: data cached, engine open, objective settled. */
+public final class LoadedProblem implements AutoCloseable {
+  private final Stopwatch clock = new Stopwatch();
+  private final TrainingData data;
+  private final boolean ownsData;
+  private final Consumer<String> notes;
+  private final TrainOptions options;
+  private final Engine engine;
+  private final Scaling scaling;
+  private final Problem problem;
+  private final double @Nullable [] earlier;
+  private @Nullable Smoothness smoothness;
+  private @Nullable Double startObjective;
+
+  /** Reads the files at a path. Closing the result drops them from the cache. */
+  public static LoadedProblem load(
+      JavaSparkContext spark, String path, TrainOptions options, Consumer<String> notes) {
+    options.check();
+    Model init = WarmStart.read(options, spark.hadoopConfiguration());
+    TrainingData data =
+        new DataLoader(spark, options.reading())
+            .load(path, options.objective().loss(), options.validation());
+    try {
+      return new LoadedProblem(data, true, options, init, notes);
+    } catch (RuntimeException e) {
+      data.close();
+      throw e;
+    }
+  }
+
+  /** Over data that stays the caller's to close. The {@link DataOptions} play no part. */
+  public static LoadedProblem of(TrainingData data, TrainOptions options, Consumer<String> notes) {
+    options.check();
+    Model init = WarmStart.read(options, data.training().shards().context().hadoopConfiguration());
+    return new LoadedProblem(data, false, options, init, notes);
+  }
+
+  private LoadedProblem(
+      TrainingData data,
+      boolean ownsData,
+      TrainOptions given,
+      @Nullable Model init,
+      Consumer<String> notes) {
+    this.data = data;
+    this.ownsData = ownsData;
+    this.notes = notes;
+    PackedDataset training = data.training();
+    dataSets(data).stream().flatMap(set -> set.notes().stream()).distinct().forEach(notes);
+    Architecture architecture = architecture(given, training);
+    TrainOptions resolved =
+        (architecture.isLinear()
+                ? withDefaultPenalty(given, training, notes)
+                : given.with(ACTIVATION, architecture.activation()))
+            .with(METHOD, given.method())
+            .with(PARTITIONS, training.partitions());
+    int vectors = resolved.method() == Method.SGD ? Sgd.VECTORS : Svrg.VECTORS;
+    DriverMemory.require(architecture, training, vectors, 1);
+    if (resolved.solver().curvature()) {
+      int basis = Lanczos.products(architecture.size(), Curvature.PASSES_AT_THE_END);
+      DriverMemory.require(architecture, training, vectors + basis, 1);
+    }
+    earlier = init == null ? null : WarmStart.parameters(init, architecture, training, notes);
+    List<CachedShards> cached =
+        dataSets(data).stream().map(set -> new CachedShards(set.shards(), set.infos())).toList();
+    engine = Engine.open(cached, ShardWorker::new, resolved.execution().engine(), notes);
+    try {
+      Penalty penalty = resolved.objective().penalty();
+      scaling = chooseScaling(architecture, resolved, penalty);
+      boolean network = !architecture.isLinear();
+      options = network ? resolved.with(RESCALE, scaling.factors() != null) : resolved;
+      noteSymmetry(architecture);
+      problem =
+          new Problem(
+              architecture,
+              network && !options.objective().standardize() ? scaling.carry(penalty) : penalty,
+              Objects.requireNonNullElse(options.objective().project(), Constraint.none()),
+              sharded(0, scaling),
+              data.validation() == null ? null : sharded(1, scaling));
+    } catch (RuntimeException e) {
+      engine.close();
+      throw e;
+    }
+  }
+
+  /** The options, with the method, the penalty and the partition count filled in. */
+  public TrainOptions options() {
+    return options;
+  }
+
+  public Problem problem() {
+    return problem;
+  }
+
+  /** The training rows. */
+  public PackedDataset data() {
+    return data.training();
+  }
+
+  /** Runs from the moment that loading ended. */
+  public Stopwatch clock() {
+    return clock;
+  }
+
+  public String engineName() {
+    return engine.name();
+  }
+
+  /** Tells the user something. */
+  public void note(String sentence) {
+    notes.accept(sentence);
+  }
+
+  /** The data's constants. The first call takes a few passes. */
+  public Smoothness smoothness() {
+    if (smoothness == null) {
+      smoothness = Smoothness.of(problem);
+    }
+    return smoothness;
+  }
+
+  /** Where a run or replica with this seed begins. */
+  public double[] start(long seed) {
+    Start start = options.solver().init();
+    if (start == null && !problem.architecture().isLinear()) {
+      return NetworkDefaults.start(problem, seed);
+    }
+
+    if (earlier != null) {
+      return scaling.fromOriginal(earlier);
+    } else if (start instanceof Start.Normal normal) {
+      return Starts.normal(problem.architecture(), normal.sigma(), seed);
+    }
+    return Starts.constant(
+        problem.architecture(), start instanceof Start.Constant constant ? constant.value() : 0);
+  }
+
+  /** f at the start. The first call takes a pass. */
+  public double startObjective() {
+    if (startObjective == null) {
+      double[] x = problem.feasible(start(options.solver().seed()));
+      startObjective = problem.objective(x, problem.data().pass(x).loss());
+    }
+    return startObjective;
+  }
+
+  /** The model at a point of the problem, on the features as given. */
+  public Model model(double[] x, Map<String, String> provenance) {
+    return new Model(
+        problem.architecture(),
+        scaling.toOriginal(x),
+        data().mapping(),
+        data().labels(),
+        provenance);
+  }
+
+  /** A hash of each input, by what the input is. */
+  public Map<String, String> fingerprints() {
+    List<Object> names = new ArrayList<>(data().labels().classes());
+    names.add(data().mapping().firstIndex());
+    data()
+        .mapping()
+        .columns()
+        .forEach(column -> names.add(List.of(column.name(), column.categories())));
+    Map<String, String> hashes = new LinkedHashMap<>();
+    hashes.put("data", data().fingerprint() + "-" + Integer.toHexString(names.hashCode()));
+    if (data.validation() != null) {
+      hashes.put("validation data", data.validation().fingerprint());
+    }
+    if (earlier != null) {
+      hashes.put("starting model", Integer.toHexString(Arrays.hashCode(earlier)));
+    }
+    return hashes;
+  }
+
+  @Override
+  public void close() {
+    try {
+      engine.close();
+    } finally {
+      if (ownsData) {
+        data.close();
+      }
+    }
+  }
+
+  private Scaling chooseScaling(Architecture architecture, TrainOptions resolved, Penalty penalty) {
+    Scaling none = Scaling.none(architecture);
+    DataStatistics statistics = sharded(0, none).statistics();
+    if (!architecture.isLinear()) {
+      NetworkScales scales = new NetworkScales(architecture, statistics);
+      return rescales(resolved, scales)
+          ? scales.scaling(resolved.objective().standardize() ? Penalty.NONE : penalty)
+          : none;
+    } else if (resolved.objective().standardize()) {
+      return Scaling.toUnitVariance(architecture, statistics);
+    }
+    return resolved.objective().dropConstants()
+        ? Scaling.withoutConstants(architecture, statistics)
+        : none;
+  }
+
+  private ShardedData sharded(int set, Scaling scaled) {
+    return new ShardedData(engine.exchange(set), dataSets(data).get(set).infos(), scaled);
+  }
+
+  private void noteSymmetry(Architecture architecture) {
+    if (options.solver().init() instanceof Start.Constant
+        && architecture.hidden().stream().anyMatch(units -> units > 1)) {
+      notes.accept(
+          "Hidden units that start alike stay alike. Without " + INIT + " they start at random.");
+    }
+  }
+
+  private static Architecture architecture(TrainOptions options, PackedDataset data) {
+    NetworkOptions network = options.network();
+    return new Architecture(
+        options.objective().loss(),
+        data.features(),
+        data.labels().outputs(),
+        network.hidden(),
+        Objects.requireNonNullElse(
+            network.activation(), network.isLinear() ? Activation.IDENTITY : Activation.TANH),
+        !options.objective().noIntercept());
+  }
+
+  /** As asked, or else if the data needs it and no option would change its meaning. */
+  private boolean rescales(TrainOptions given, NetworkScales scales) {
+    ObjectiveOptions objective = given.objective();
+    if (given.network().rescale() != null || objective.standardize() || !scales.areUneven()) {
+      return given.network().rescales() || objective.standardize();
+    }
+    String uneven = "The features or labels are far from size 1, so ";
+    String slow = uneven + "a network may learn slowly. ";
+    Start init = given.solver().init();
+    if (objective.hasProx()) {
+      note(
+          slow
+              + (objective.project() != null
+                  ? "Scale the data first."
+                  : "Try " + STANDARDIZE + "."));
+      return false;
+    } else if ((init != null && !(init instanceof Start.Earlier))
+        || given.sgd().stepSize() != null) {
+      note(
+          slow
+              + "Try %s; %s and %s then refer to the rescaled weights."
+                  .formatted(RESCALE, STEP_SIZE, INIT));
+      return false;
+    }
+    note(uneven + RESCALE + " is on. The model takes the data as given.");
+    return true;
+  }
+
+  private static List<PackedDataset> dataSets(TrainingData data) {
+    PackedDataset validation = data.validation();
+    return validation == null ? List.of(data.training()) : List.of(data.training(), validation);
+  }
+
+  private static TrainOptions withDefaultPenalty(
+      TrainOptions given, PackedDataset data, Consumer<String> notes) {
+    if (given.objective().hasPenalty()) {
+      return given;
+    }
+    double l2 = 1 / data.weight();
+    notes.accept(
+        String.format(
+            Locale.ROOT,
+            "No penalty was given, so %s is 1/%s = %.6g.",
+            L2,
+            data.weight() == data.rows() ? "n" : "(sum of weights)",
+            l2));
+    return given.with(L2, l2);
+  }
+}
