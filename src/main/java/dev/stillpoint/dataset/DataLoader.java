@@ -10,9 +10,9 @@ import dev.stillpoint.input.RowSource;
 import dev.stillpoint.input.csv.CsvTable;
 import dev.stillpoint.input.files.InputFiles;
 import dev.stillpoint.input.libsvm.LibsvmSource;
+import dev.stillpoint.input.parquet.ParquetTable;
 import dev.stillpoint.input.sql.FrameColumns;
 import dev.stillpoint.input.sql.FrameSource;
-import dev.stillpoint.input.sql.ParquetTable;
 import dev.stillpoint.input.table.TableSource;
 import dev.stillpoint.input.text.FileOpener;
 import dev.stillpoint.input.text.FormatDetection;
@@ -24,6 +24,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongToIntFunction;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -138,30 +139,30 @@ public final class DataLoader {
     TextFiles files = new TextFiles(spark, input, new FileOpener(spark));
     Format format = FormatDetection.of(input, files.storage(), options.format());
     DefaultPartitions defaults = cluster();
-    int count = options.partitions() > 0 ? options.partitions() : defaults.countFor(input.bytes());
+    LongToIntFunction count =
+        options.partitions() > 0 ? any -> options.partitions() : defaults::countFor;
     ParsedInput scan = ParsedInput.of(open(files, format, count, target), target, defaults.slots());
     if (options.partitions() > 0
         || scan.source().layout() != RowSource.Layout.FINAL
-        || defaults.fits(scan.bytes(), count)) {
+        || defaults.fits(scan.bytes(), scan.source().chunks().getNumPartitions())) {
       return scan;
     }
     // The rows take much more room than their text. To read again, and not to cut what was read,
     // gives the shards that the same count gives when a resumed run asks for it.
     scan.close();
     int more = defaults.countFor(scan.bytes());
-    return ParsedInput.of(open(files, format, more, target), target, defaults.slots());
+    return ParsedInput.of(open(files, format, any -> more, target), target, defaults.slots());
   }
 
-  private RowSource open(TextFiles files, Format format, int partitions, ReadTarget target) {
+  private RowSource open(
+      TextFiles files, Format format, LongToIntFunction partitions, ReadTarget target) {
     return switch (format) {
-      case LIBSVM -> LibsvmSource.open(files, partitions, options, target);
+      case LIBSVM ->
+          LibsvmSource.open(files, partitions.applyAsInt(files.input().bytes()), options, target);
       case CSV, TSV ->
           TableSource.open(
-              spark,
-              new CsvTable(files, format, partitions, !options.formatOne()),
-              options,
-              target);
-      case PARQUET -> TableSource.open(spark, new ParquetTable(files.input()), options, target);
+              spark, new CsvTable(files, format, partitions, options), options, target);
+      case PARQUET -> TableSource.open(spark, new ParquetTable(files, partitions), options, target);
     };
   }
 

@@ -56,6 +56,8 @@ final class ParsedInput implements AutoCloseable {
     } catch (RuntimeException e) {
       scan.close();
       throw e;
+    } finally {
+      source.release().run();
     }
   }
 

@@ -4,8 +4,6 @@ import dev.stillpoint.InputException;
 import dev.stillpoint.features.FeatureMapping;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param mapping null if it follows from the indices that the chunks hold
  * @param keptTypes the SQL type of each column that is carried along
  * @param locator names a position for a message: the file and the line or row
- * @param findings notes that are known only once the chunks have been computed
+ * @param release drops what was cached to compute the chunks
  */
 public record RowSource(
     String name,
@@ -28,7 +26,7 @@ public record RowSource(
     List<String> keptTypes,
     List<String> notes,
     Function<RowPosition, String> locator,
-    Supplier<List<String>> findings) {
+    Runnable release) {
 
   public RowSource(
       String name,
@@ -39,12 +37,7 @@ public record RowSource(
       List<String> keptTypes,
       List<String> notes,
       Function<RowPosition, String> locator) {
-    this(name, chunks, layout, mapping, labelColumn, keptTypes, notes, locator, List::of);
-  }
-
-  public RowSource withFindings(Supplier<List<String>> found) {
-    return new RowSource(
-        name, chunks, layout, mapping, labelColumn, keptTypes, notes, locator, found);
+    this(name, chunks, layout, mapping, labelColumn, keptTypes, notes, locator, () -> {});
   }
 
   public static InputException noRows(String name) {
@@ -55,12 +48,6 @@ public record RowSource(
   public static InputException noWeightedRows(String name) {
     return new InputException(
         name + " has no rows, or only rows of weight 0. Check the export that wrote it.");
-  }
-
-  /** The notes, and the findings so far. */
-  @Override
-  public List<String> notes() {
-    return Stream.concat(notes.stream(), findings.get().stream()).toList();
   }
 
   /** How the chunks' partitions relate to the order of the rows. */

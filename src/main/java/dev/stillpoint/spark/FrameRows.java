@@ -27,9 +27,11 @@ import scala.jdk.javaapi.CollectionConverters;
  *
  * @param asComputed in the order in which Spark happens to give them
  * @param ordered in an order within each partition that is the same when it is computed again
+ * @param stored the same as Spark stores them; each is valid only until the next
  * @param shuffled whether the rows come through a shuffle, cached or not
  */
-public record FrameRows(JavaRDD<Row> asComputed, JavaRDD<Row> ordered, boolean shuffled) {
+public record FrameRows(
+    JavaRDD<Row> asComputed, JavaRDD<Row> ordered, JavaRDD<InternalRow> stored, boolean shuffled) {
   /** Under adaptive execution, this runs the frame's shuffles. */
   public static FrameRows of(Dataset<Row> frame) {
     SparkSession session = (SparkSession) frame.sparkSession();
@@ -38,7 +40,7 @@ public record FrameRows(JavaRDD<Row> asComputed, JavaRDD<Row> ordered, boolean s
         Jobs.run(session.sparkContext(), () -> frame.queryExecution().toRdd());
     JavaRDD<Row> rows = external(computed, schema);
     if (!hasShuffle(computed)) {
-      return new FrameRows(rows, rows, false);
+      return new FrameRows(rows, rows, Progress.counting(computed.toJavaRDD()), false);
     }
     Column[] columns = Arrays.stream(frame.columns()).map(functions::col).toArray(Column[]::new);
     // A shuffle delivers its blocks in any order. Spark's sort spills, so a partition may be large.
@@ -46,7 +48,9 @@ public record FrameRows(JavaRDD<Row> asComputed, JavaRDD<Row> ordered, boolean s
         session
             .internalCreateDataFrame(computed, schema, false)
             .sortWithinPartitions(functions.xxhash64(columns));
-    return new FrameRows(rows, external(sorted.queryExecution().toRdd(), schema), true);
+    RDD<InternalRow> ordered = sorted.queryExecution().toRdd();
+    return new FrameRows(
+        rows, external(ordered, schema), Progress.counting(ordered.toJavaRDD()), true);
   }
 
   private static boolean hasShuffle(RDD<?> last) {

@@ -66,7 +66,7 @@ public final class Jobs {
 
   /** Drops a cache, unless Spark has stopped and taken it along. */
   public static void release(JavaRDD<?> rdd) {
-    if (!rdd.context().isStopped()) {
+    if (rdd.getStorageLevel().isValid() && !rdd.context().isStopped()) {
       rdd.unpersist(false);
     }
   }

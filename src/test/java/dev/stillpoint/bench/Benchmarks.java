@@ -89,6 +89,17 @@ public final class Benchmarks {
     ProcessBenchmark.run(common.setting(), vw);
   }
 
+  @Command(description = "From a table of clicks:ROWS to a model, beside MLlib's pipeline.")
+  void tables(
+      @Mixin Common common,
+      @Option(names = "--one-hot", description = "A feature for each value, and no hashing.")
+          boolean oneHot,
+      @Option(names = "--iterations", defaultValue = "0", description = "MLlib's; 0 finds them.")
+          int iterations)
+      throws IOException {
+    new TableBenchmark(common.setting(), !oneHot).run(iterations);
+  }
+
   @Command(description = "JMH benchmarks of the kernels and the parser.")
   void kernels() throws RunnerException {
     Map<String, Double> times = new HashMap<>();

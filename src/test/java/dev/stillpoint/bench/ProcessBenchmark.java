@@ -87,27 +87,26 @@ final class ProcessBenchmark {
         print("  %-40s not there after 30 iterations", solver.title);
         continue;
       }
-      List<Object> command =
-          List.of(
-              Path.of(System.getProperty("java.home"), "bin", "java"),
-              "@conf/jvm.options",
-              "-XX:+UseParallelGC",
-              "-XX:MaxRAMPercentage=50",
-              "-Dlog4j2.configurationFile=conf/log4j2.properties",
-              "-cp",
-              System.getProperty("java.class.path"),
-              ProcessBenchmark.class.getName(),
-              setting.master(),
-              data,
-              setting.l2(),
-              features,
-              solver,
-              iterations);
+      List<Object> command = new ArrayList<>(java(ProcessBenchmark.class));
+      command.addAll(List.of(setting.master(), data, setting.l2(), features, solver, iterations));
       double seconds = Timing.median(() -> seconds(command));
       report(solver.title + ", " + iterations + " iterations", seconds, readWeights(0));
       best = Math.min(best, seconds);
     }
     return best;
+  }
+
+  /** The command that starts a peer's process. */
+  static List<Object> java(Class<?> main) {
+    return List.of(
+        Path.of(System.getProperty("java.home"), "bin", "java"),
+        "@conf/jvm.options",
+        "-XX:+UseParallelGC",
+        "-XX:MaxRAMPercentage=50",
+        "-Dlog4j2.configurationFile=conf/log4j2.properties",
+        "-cp",
+        System.getProperty("java.class.path"),
+        main.getName());
   }
 
   /** MLlib's process. It is told the number of features, which spares it a pass. */
@@ -204,7 +203,7 @@ final class ProcessBenchmark {
     print("  %-40s %6.2f s, gap %.1e", title, seconds, gap(weights));
   }
 
-  private static double seconds(List<Object> command) {
+  static double seconds(List<Object> command) {
     Path log = Workloads.FOLDER.resolve("process.log");
     ProcessBuilder builder =
         new ProcessBuilder(command.stream().map(Object::toString).toList())

@@ -3,6 +3,7 @@ package dev.stillpoint.input.csv;
 import com.esotericsoftware.kryo.DefaultSerializer;
 import com.esotericsoftware.kryo.serializers.JavaSerializer;
 import dev.stillpoint.features.Cells;
+import dev.stillpoint.input.files.ByteRange;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -13,6 +14,8 @@ import java.util.stream.IntStream;
  * @param widest the most fields that a row may have, if those past the header's are empty
  * @param titleEnd the offset at which the lines above the header end; 0 if all are empty
  * @param dataStart the offset after the header
+ * @param dataEnd the offset of the totals, or {@link ByteRange#END}
+ * @param bytesPerCell in the first rows
  */
 @DefaultSerializer(JavaSerializer.class)
 record CsvLayout(
@@ -21,7 +24,9 @@ record CsvLayout(
     List<String> columns,
     int widest,
     long titleEnd,
-    long dataStart)
+    long dataStart,
+    long dataEnd,
+    double bytesPerCell)
     implements Serializable {
 
   /** Gives the unnamed columns names, by their place. */
@@ -29,6 +34,11 @@ record CsvLayout(
     return IntStream.range(0, header.size())
         .mapToObj(c -> header.get(c).isBlank() ? "(column " + (c + 1) + ")" : header.get(c).strip())
         .toList();
+  }
+
+  CsvLayout endingAt(long offset) {
+    return new CsvLayout(
+        separator, decimalComma, columns, widest, titleEnd, dataStart, offset, bytesPerCell);
   }
 
   /** The cell's value, or NaN. The other decimal mark is refused, since it may mark thousands. */

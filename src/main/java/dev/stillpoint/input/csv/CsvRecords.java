@@ -6,6 +6,7 @@ import com.univocity.parsers.csv.CsvParserSettings;
 import com.univocity.parsers.csv.UnescapedQuoteHandling;
 import dev.stillpoint.InputException;
 import dev.stillpoint.input.InputLimits;
+import dev.stillpoint.input.text.EightBytes;
 import dev.stillpoint.input.text.Lines;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -35,6 +36,9 @@ final class CsvRecords {
   /** Whether a line ends inside a quoted field. A quote opens one only at the start of a field. */
   static boolean endsInQuotes(Lines line, char separator, boolean startsInQuotes) {
     byte[] bytes = line.bytes();
+    if (EightBytes.find(bytes, line.from(), line.to(), '"') == line.to()) {
+      return startsInQuotes;
+    }
     boolean quoted = startsInQuotes;
     boolean fieldStart = !quoted;
     for (int at = line.from(); at < line.to(); at++) {
@@ -86,7 +90,7 @@ final class CsvRecords {
     return text.toString();
   }
 
-  private static String decode(Lines line) {
+  static String decode(Lines line) {
     try {
       ByteBuffer bytes = ByteBuffer.wrap(line.bytes(), line.from(), line.to() - line.from());
       return StandardCharsets.UTF_8.newDecoder().decode(bytes).toString();

@@ -111,7 +111,9 @@ final class CsvSample {
         CsvLayout.names(header.fields()),
         padded ? width() : fields,
         found > 0 ? header.start() : 0,
-        header.end());
+        header.end(),
+        ByteRange.END,
+        (double) entries.get(entries.size() - 1).end() / entries.size() / fields);
   }
 
   /** The first record that is mostly filled, unless fuller names follow before any full row. */

@@ -1,103 +1,73 @@
 package dev.stillpoint.input.csv;
 
-import dev.stillpoint.InputException;
 import dev.stillpoint.features.Cells;
 import dev.stillpoint.input.Format;
-import dev.stillpoint.input.InputFault;
 import dev.stillpoint.input.Phrases;
+import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.input.RowPosition;
 import dev.stillpoint.input.RowSource;
+import dev.stillpoint.input.cells.CellBatch;
 import dev.stillpoint.input.files.ByteRange;
-import dev.stillpoint.input.table.CellCursor;
 import dev.stillpoint.input.table.InputTable;
 import dev.stillpoint.input.text.FileOpener;
-import dev.stillpoint.input.text.Lines;
 import dev.stillpoint.input.text.TextFiles;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.IntStream;
+import java.util.function.LongToIntFunction;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.broadcast.Broadcast;
-import org.apache.spark.util.CollectionAccumulator;
 
 /** Delimited files as a table. Each has its own header, and the first names the columns. */
 public final class CsvTable implements InputTable {
   /** Of separators that fit equally well, the first wins: a comma may also be a decimal mark. */
   private static final String SEPARATORS = ";\t|,";
 
-  private static final CsvLayout BLANK = new CsvLayout(',', false, List.of(), 0, 0, ByteRange.END);
-
   private final TextFiles files;
+  private final List<CsvSurvey> surveys;
   private final Broadcast<CsvLayout[]> layouts;
-  private final boolean skipsTotals;
   private final int firstFile;
   private final List<List<ByteRange>> plan;
-  private final RowSource.Layout order;
-  private final CollectionAccumulator<CsvRows.Remark> remarks;
 
-  public CsvTable(TextFiles files, Format format, int partitions, boolean skipsTotals) {
+  /** Takes the number of partitions for so many bytes of packed rows. */
+  public CsvTable(
+      TextFiles files, Format format, LongToIntFunction partitionsFor, ReadOptions options) {
     this.files = files;
-    this.skipsTotals = skipsTotals;
-    CsvLayout[] found = layouts(files, format == Format.TSV ? "\t" : SEPARATORS);
-    firstFile =
-        IntStream.range(0, found.length)
-            .filter(file -> !found[file].equals(BLANK))
-            .findFirst()
-            .orElseThrow(() -> RowSource.noRows(files.input().name()));
-    layouts = files.spark().broadcast(found);
-    List<List<ByteRange>> even = files.plan(partitions);
-    List<List<ByteRange>> joined =
-        skipsTotals ? FileEnds.keepTotalsWhole(files, even, layouts) : even;
-    order = joined.equals(even) ? files.layout() : RowSource.Layout.ORDERED;
-    plan = RecordBoundaries.align(files, joined, layouts);
-    remarks = files.spark().sc().collectionAccumulator();
-  }
-
-  private static CsvLayout[] layouts(TextFiles files, String separators) {
-    CsvLayout[] layouts = new CsvLayout[files.input().files().size()];
-    for (int file = 0; file < layouts.length; file++) {
-      boolean asBefore = file > 0 && hasHeader(files, file, layouts[file - 1]);
-      layouts[file] = asBefore ? layouts[file - 1] : detect(files, file, separators);
-    }
-    return layouts;
-  }
-
-  /** Whether the file starts with this layout's header, which spares part files a detection. */
-  private static boolean hasHeader(TextFiles files, int file, CsvLayout layout) {
-    try (Lines lines = files.storage().lines(List.of(files.input().whole(file)))) {
-      return lines.advance()
-          && lines.nextOffset() == layout.dataStart()
-          && CsvLayout.names(Arrays.asList(new CsvRecords(layout.separator()).read(lines)))
-              .equals(layout.columns());
-    } catch (InputException e) {
-      return false;
-    }
-  }
-
-  private static CsvLayout detect(TextFiles files, int file, String separators) {
-    CsvSample sample = CsvSample.best(files.storage(), files.input().whole(file), separators);
-    InputFault fault = sample.earlyFault();
-    if (fault != null) {
-      throw files.error(fault.position(), fault.cause());
-    }
-    CsvLayout layout = sample.layout();
-    if (layout == null) {
-      return BLANK;
-    }
-    Set<String> seen = new HashSet<>();
-    for (String column : layout.columns()) {
-      if (!seen.add(column)) {
-        throw files.error(
-            new RowPosition(file, layout.titleEnd()),
-            "the header has %s twice. It must give each column a name of its own."
-                .formatted(Cells.quote(column)));
+    String separators = format == Format.TSV ? "\t" : SEPARATORS;
+    FileOpener storage = files.storage();
+    CsvLayout layout = CsvSurvey.BLANK;
+    int file = -1;
+    while (layout.equals(CsvSurvey.BLANK)) {
+      if (++file == files.input().files().size()) {
+        throw RowSource.noRows(name());
       }
+      layout = checked(CsvSurvey.ofStart(storage, files.input().whole(file), separators, layout));
     }
-    return layout;
+    firstFile = file;
+    int first = file;
+    CsvLayout usual = layout;
+    boolean skipsTotals = !options.formatOne();
+    surveys =
+        files.survey(
+            (whole, length) -> {
+              CsvSurvey start =
+                  whole.file() == first
+                      ? new CsvSurvey(usual, TotalRows.End.PLAIN, null)
+                      : CsvSurvey.ofStart(storage, whole, separators, usual);
+              return skipsTotals ? start.withEnd(storage, whole, length) : start;
+            });
+    layouts =
+        files.spark().broadcast(surveys.stream().map(this::checked).toArray(CsvLayout[]::new));
+    double growth = Math.max(1, Double.BYTES / usual.bytesPerCell());
+    int partitions = partitionsFor.applyAsInt((long) (growth * files.input().bytes()));
+    plan = RecordBoundaries.align(files, files.plan(partitions), layouts);
+  }
+
+  private CsvLayout checked(CsvSurvey survey) {
+    if (survey.fault() != null) {
+      throw files.error(survey.fault().position(), survey.fault().cause());
+    }
+    return survey.layout();
   }
 
   @Override
@@ -107,44 +77,30 @@ public final class CsvTable implements InputTable {
 
   @Override
   public List<String> columns() {
-    return layouts.value()[firstFile].columns();
+    return surveys.get(firstFile).layout().columns();
   }
 
   @Override
-  public List<Integer> vectorColumns() {
-    return List.of();
-  }
-
-  @Override
-  public JavaRDD<CellCursor> cursors(Set<Integer> used) {
+  public JavaRDD<CellBatch> batches(int[] columns) {
     FileOpener storage = files.storage();
     Broadcast<CsvLayout[]> all = layouts;
     int first = firstFile;
-    Broadcast<Set<Integer>> cut = files.spark().broadcast(FileEnds.cutFiles(plan));
-    boolean totals = skipsTotals;
-    CollectionAccumulator<CsvRows.Remark> found = remarks;
     return files
         .tasks(plan)
-        .map(
+        .flatMap(
             part ->
-                new CsvCursor(
-                    new CsvRows(
-                        storage.lines(part),
-                        all.value(),
-                        file -> totals && !cut.value().contains(file),
-                        found::add),
-                    all.value()[first].columns(),
-                    all.value()));
+                new CsvBatches(
+                    storage.linesOfTask(part), all.value(), all.value()[first].columns(), columns));
   }
 
   @Override
   public RowSource.Layout layout() {
-    return order;
+    return files.layout();
   }
 
   @Override
   public List<String> notes() {
-    CsvLayout layout = layouts.value()[firstFile];
+    CsvLayout layout = surveys.get(firstFile).layout();
     List<String> notes = new ArrayList<>();
     if (layout.columns().size() > 1 && (layout.separator() != ',' || layout.decimalComma())) {
       notes.add(
@@ -158,9 +114,7 @@ public final class CsvTable implements InputTable {
       long skipped = files.linesBefore(new RowPosition(firstFile, layout.titleEnd()));
       notes.add(
           "%s: skipped %s above the header."
-              .formatted(
-                  files.input().nameOf(firstFile),
-                  skipped == 1 ? "line 1" : "lines 1 to " + skipped));
+              .formatted(files.input().nameOf(firstFile), lines(1, skipped)));
     }
     List<String> extra =
         Arrays.stream(layouts.value())
@@ -175,40 +129,38 @@ public final class CsvTable implements InputTable {
           "Left out as absent from the first file, %s: %s."
               .formatted(files.input().nameOf(firstFile), Phrases.list(extra)));
     }
+    noteTotals(notes);
     return notes;
   }
 
-  @Override
-  public List<String> findings() {
-    List<String> notes = new ArrayList<>();
-    List<String> skipped = remarked(true);
+  private void noteTotals(List<String> notes) {
+    List<String> skipped = new ArrayList<>();
+    List<String> kept = new ArrayList<>();
+    for (int file = 0; file < surveys.size(); file++) {
+      TotalRows.End end = surveys.get(file).end();
+      List<TotalRows.Place> totals = end.totals();
+      if (!totals.isEmpty()) {
+        long last = totals.get(totals.size() - 1).line();
+        skipped.add(files.input().nameOf(file) + ", " + lines(totals.get(0).line(), last));
+      }
+      if (end.doubtful() != null) {
+        kept.add(files.input().nameOf(file) + ", line " + end.doubtful().line());
+      }
+    }
     if (!skipped.isEmpty()) {
       notes.add(
           "Totals of the rows above are skipped in the last line or lines: %s."
               .formatted(Phrases.join(skipped)));
     }
-    List<String> kept = remarked(false);
     if (!kept.isEmpty()) {
       notes.add(
-          "Named like totals, but not the sums of the rows above, so read as data: %s. If that is"
-                  .formatted(Phrases.join(kept))
-              + " wrong, delete the row.");
+          "Named like totals, but not the sums of the rows above, so read as data: %s. If that is wrong, delete the row."
+              .formatted(Phrases.join(kept)));
     }
-    return notes;
   }
 
-  private List<String> remarked(boolean skipped) {
-    return remarks.value().stream()
-        .filter(remark -> remark.skipped() == skipped)
-        .distinct() // Each read of the rows reports them.
-        .sorted(Comparator.comparingInt(CsvRows.Remark::file))
-        .map(
-            remark ->
-                files.input().nameOf(remark.file())
-                    + (remark.firstLine() == remark.lastLine()
-                        ? ", line " + remark.firstLine()
-                        : ", lines " + remark.firstLine() + " to " + remark.lastLine()))
-        .toList();
+  private static String lines(long first, long last) {
+    return first == last ? "line " + first : "lines " + first + " to " + last;
   }
 
   @Override

@@ -1,95 +1,128 @@
 package dev.stillpoint.input.csv;
 
 import dev.stillpoint.InputException;
-import dev.stillpoint.input.RowPosition;
 import dev.stillpoint.input.files.ByteRange;
 import dev.stillpoint.input.text.FileOpener;
 import dev.stillpoint.input.text.Lines;
-import dev.stillpoint.input.text.TextFiles;
-import dev.stillpoint.spark.Jobs;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Set;
-import org.apache.spark.broadcast.Broadcast;
 
 /**
- * Only a task that reads all of a file can tell its totals. So tasks glance at the end of each file
- * that would be cut, and the few that may have totals are left whole.
+ * Looks for totals at the end of a delimited file. Only the sums of all its rows can tell them, so
+ * a glance at the last rows spares nearly every file that read.
  */
 final class FileEnds {
   private static final int TAIL_BYTES = 1 << 16;
-  private static final int TAIL_BYTES_PER_COLUMN = 1 << 10;
+  private static final int TAIL_BYTES_PER_COLUMN = 1 << 9;
+  private static final int FIRST_GLANCE_ROWS = 32;
 
-  private FileEnds() {}
+  private final ByteRange file;
+  private final CsvLayout layout;
+  private final CsvRecords records;
+  private byte[] tail = {};
+  private long tailStart;
 
-  /** The same plan, but the first piece of a file that may end in totals takes all of it. */
-  static List<List<ByteRange>> keepTotalsWhole(
-      TextFiles files, List<List<ByteRange>> plan, Broadcast<CsvLayout[]> layouts) {
-    List<ByteRange> tails = new ArrayList<>();
-    for (int file : cutFiles(plan)) {
-      CsvLayout layout = layouts.value()[file];
-      long bytes = TAIL_BYTES + (long) TAIL_BYTES_PER_COLUMN * layout.columns().size();
-      long start = Math.max(layout.dataStart(), files.input().files().get(file).getLen() - bytes);
-      if (start != ByteRange.END) {
-        tails.add(files.input().whole(file).between(start, ByteRange.END));
+  private FileEnds(ByteRange file, CsvLayout layout) {
+    this.file = file;
+    this.layout = layout;
+    records = new CsvRecords(layout.separator());
+  }
+
+  /** Takes a whole file, and its length as stored. */
+  static TotalRows.End of(FileOpener storage, ByteRange file, long length, CsvLayout layout) {
+    try {
+      FileEnds ends = new FileEnds(file, layout);
+      ends.readTail(storage, length);
+      List<Long> rows = ends.rowsInTail();
+      return !rows.isEmpty()
+              && ends.mayHoldTotals(rows.get(Math.max(0, rows.size() - FIRST_GLANCE_ROWS)))
+              && ends.mayHoldTotals(rows.get(0))
+          ? ends.sumUp(storage)
+          : TotalRows.End.PLAIN;
+    } catch (InputException e) {
+      return TotalRows.End.PLAIN; // The read of the rows meets the same fault, in its turn.
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void readTail(FileOpener storage, long length) throws IOException {
+    int size = TAIL_BYTES + TAIL_BYTES_PER_COLUMN * layout.columns().size();
+    tailStart = storage.codec(file.path()) == null ? Math.max(0, length - size) : 0;
+    try (InputStream in = storage.open(file.path(), tailStart)) {
+      byte[] window = new byte[2 * size];
+      int filled = in.readNBytes(window, 0, window.length);
+      while (filled == window.length) {
+        System.arraycopy(window, size, window, 0, size);
+        tailStart += size;
+        filled = size + in.readNBytes(window, size, size);
       }
+      tail = Arrays.copyOf(window, filled);
     }
-    if (tails.isEmpty()) {
-      return plan;
-    }
-    FileOpener storage = files.storage();
-    Set<Integer> whole =
-        Set.copyOf(
-            Jobs.run(
-                files.spark().sc(),
-                () ->
-                    files
-                        .tasks(tails)
-                        .filter(tail -> mayHoldTotals(storage, tail, layouts.value()[tail.file()]))
-                        .map(ByteRange::file)
-                        .collect()));
-    List<List<ByteRange>> joined = new ArrayList<>();
-    for (List<ByteRange> task : plan) {
-      List<ByteRange> pieces = new ArrayList<>(task);
-      pieces.removeIf(piece -> whole.contains(piece.file()) && piece.start() > 0);
-      pieces.replaceAll(
-          piece -> whole.contains(piece.file()) ? piece.between(0, ByteRange.END) : piece);
-      joined.add(pieces);
-    }
-    return joined;
   }
 
-  /** The files that no one task reads from start to end. */
-  static Set<Integer> cutFiles(List<List<ByteRange>> plan) {
-    Set<Integer> cut = new HashSet<>();
-    plan.stream().flatMap(List::stream).filter(p -> p.start() > 0).forEach(p -> cut.add(p.file()));
-    return cut;
+  private Lines tailFrom(long offset) {
+    return new Lines(
+        List.of(file.between(offset, ByteRange.END)),
+        (path, at) -> new ByteArrayInputStream(tail, (int) (at - tailStart), tail.length));
   }
 
-  /** The tail may start inside quotes, so each line is taken for a record of its own. */
-  private static boolean mayHoldTotals(FileOpener storage, ByteRange tail, CsvLayout layout) {
-    TotalRows totals = new TotalRows(layout, row -> {});
-    CsvRecords records = new CsvRecords(layout.separator());
-    try (Lines lines = storage.lines(List.of(tail))) {
+  /** The offsets of the lines that hold more than separators, quotes and spaces. */
+  private List<Long> rowsInTail() {
+    List<Long> rows = new ArrayList<>();
+    try (Lines lines = tailFrom(Math.max(layout.dataStart(), tailStart + 1))) {
       while (lines.advance()) {
-        String[] fields = fieldsOfLine(records, lines, layout.separator());
-        if (!CsvRecords.isEmpty(fields)) {
-          totals.add(new RowPosition(tail.file(), lines.offset()), lines.count(), fields);
+        int at = lines.from();
+        while (at < lines.to() && isFiller(lines.bytes()[at])) {
+          at++;
+        }
+        if (at < lines.to()) {
+          rows.add(lines.offset());
         }
       }
-    } catch (InputException e) {
-      return false; // The read that follows meets the same fault, and reports it in its turn.
+    }
+    return rows;
+  }
+
+  private boolean isFiller(byte next) {
+    return next == layout.separator() || next == '"' || (next & 0xFF) <= ' ';
+  }
+
+  private boolean mayHoldTotals(long offset) {
+    TotalRows totals = new TotalRows(layout);
+    try (Lines lines = tailFrom(offset)) {
+      while (lines.advance()) {
+        totals.add(lines.offset(), 0, fieldsOfLine(lines));
+      }
     }
     return totals.mayEndInTotals();
   }
 
-  /** None if the line is no whole record. */
-  private static String[] fieldsOfLine(CsvRecords records, Lines line, char separator) {
+  /** The tail may start inside quotes, so a line that is no whole record has no fields. */
+  private String[] fieldsOfLine(Lines line) {
     try {
-      return CsvRecords.endsInQuotes(line, separator, false) ? new String[0] : records.read(line);
+      return CsvRecords.endsInQuotes(line, layout.separator(), false)
+          ? new String[0]
+          : records.read(line);
     } catch (InputException e) {
       return new String[0];
     }
+  }
+
+  private TotalRows.End sumUp(FileOpener storage) {
+    TotalRows totals = new TotalRows(layout);
+    try (Lines lines = storage.lines(List.of(file))) {
+      while (lines.advance()) {
+        if (lines.offset() >= layout.dataStart()) {
+          totals.add(lines.offset(), lines.count(), records.read(lines));
+        }
+      }
+    }
+    return totals.finish();
   }
 }

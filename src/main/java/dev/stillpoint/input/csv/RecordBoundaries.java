@@ -8,6 +8,8 @@ import dev.stillpoint.input.text.TextFiles;
 import dev.stillpoint.spark.Jobs;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.spark.broadcast.Broadcast;
 
 /**
@@ -19,6 +21,7 @@ final class RecordBoundaries {
   private static final int FROM_OUTSIDE = 0;
   private static final int FROM_INSIDE = 1;
   private static final int FIRST_RECORD_FROM_INSIDE = 2;
+  private static final long[] NO_QUOTES = {0, 0, ByteRange.END};
 
   private RecordBoundaries() {}
 
@@ -30,6 +33,8 @@ final class RecordBoundaries {
       return plan;
     }
     FileOpener storage = files.storage();
+    Set<Integer> cutFiles =
+        pieces.stream().filter(p -> p.start() > 0).map(ByteRange::file).collect(Collectors.toSet());
     List<long[]> answers =
         Jobs.run(
             files.spark().sc(),
@@ -37,7 +42,11 @@ final class RecordBoundaries {
                 files
                     .tasks(plan)
                     .flatMap(List::iterator)
-                    .map(piece -> follow(storage, piece, layouts.value()[piece.file()]))
+                    .map(
+                        piece ->
+                            cutFiles.contains(piece.file())
+                                ? follow(storage, piece, layouts.value()[piece.file()])
+                                : NO_QUOTES)
                     .collect());
     moveCuts(pieces, answers);
     List<List<ByteRange>> aligned = new ArrayList<>();
@@ -66,9 +75,6 @@ final class RecordBoundaries {
   }
 
   private static long[] follow(FileOpener storage, ByteRange piece, CsvLayout layout) {
-    if (piece.end() == ByteRange.END) {
-      return new long[] {0, 0, ByteRange.END};
-    }
     boolean fromOutside = false;
     boolean fromInside = true;
     long firstRecord = ByteRange.END;
@@ -84,7 +90,7 @@ final class RecordBoundaries {
       }
     } catch (InputException e) {
       // The read that follows meets the same fault, and reports it in its turn.
-      return new long[] {0, 0, ByteRange.END};
+      return NO_QUOTES;
     }
     return new long[] {fromOutside ? 1 : 0, fromInside ? 1 : 0, firstRecord};
   }

@@ -1,20 +1,19 @@
 package dev.stillpoint.input.csv;
 
-import dev.stillpoint.input.RowPosition;
+import java.io.Serializable;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the totals that a spreadsheet has under its rows, while the file is read. It holds the
- * latest rows back and sums the others, so that at the end it can tell totals by their numbers.
+ * Finds the totals that a spreadsheet has under its rows. It holds the latest rows back and sums
+ * the others, so that at the end it can tell totals by their numbers.
  */
 final class TotalRows {
   private static final int MOST_TOTALS = 8;
@@ -29,24 +28,29 @@ final class TotalRows {
   private static final Pattern SUM_OR_MEAN = word(SUMS + "|averages?|avg|means?");
 
   private final CsvLayout layout;
-  private final Consumer<CsvRow> data;
   private final ColumnSum[] columns;
-  private final Deque<CsvRow> held = new ArrayDeque<>();
-  private final Deque<CsvRow> neighbours = new ArrayDeque<>();
+  private final Deque<Row> held = new ArrayDeque<>();
+  private final Deque<Row> neighbours = new ArrayDeque<>();
+
+  /** Where a row starts. */
+  record Place(long offset, long line) implements Serializable {}
+
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Row(Place place, String[] fields, double[] numbers) {}
 
   /**
    * How a file ends.
    *
-   * @param totals the rows that were not passed on
    * @param stray a row below totals that does not sum up anything
-   * @param doubtful a row that was passed on, though only its sums set it apart from totals
+   * @param doubtful a row that is data, though only its sums set it apart from totals
    */
-  record End(List<CsvRow> totals, @Nullable CsvRow stray, @Nullable CsvRow doubtful) {}
+  record End(List<Place> totals, @Nullable Place stray, @Nullable Place doubtful)
+      implements Serializable {
+    static final End PLAIN = new End(List.of(), null, null);
+  }
 
-  /** Passes the rows that are data on, in order. */
-  TotalRows(CsvLayout layout, Consumer<CsvRow> data) {
+  TotalRows(CsvLayout layout) {
     this.layout = layout;
-    this.data = data;
     columns = new ColumnSum[layout.columns().size()];
     Arrays.setAll(columns, c -> new ColumnSum());
   }
@@ -55,19 +59,22 @@ final class TotalRows {
     return Pattern.compile("(?i)\\b(" + words + ")\\b");
   }
 
-  void add(RowPosition position, long line, String[] fields) {
+  void add(long offset, long line, String[] fields) {
+    if (CsvRecords.isEmpty(fields)) {
+      return;
+    }
     double[] numbers = new double[fields.length];
     for (int c = 0; c < fields.length; c++) {
       numbers[c] = layout.number(fields[c]);
     }
-    held.add(new CsvRow(position, line, fields, numbers));
+    held.add(new Row(new Place(offset, line), fields, numbers));
     if (held.size() > MOST_TOTALS) {
       pass();
     }
   }
 
   private void pass() {
-    CsvRow row = held.remove();
+    Row row = held.remove();
     for (int c = 0; c < Math.min(columns.length, row.numbers().length); c++) {
       if (!Double.isNaN(row.numbers()[c])) {
         columns[c].add(row.numbers()[c], row.fields()[c]);
@@ -77,26 +84,18 @@ final class TotalRows {
     if (neighbours.size() > NEIGHBOURS) {
       neighbours.remove();
     }
-    data.accept(row);
-  }
-
-  /** Passes on what is held, when a fault keeps the end from being reached. */
-  void giveUp() {
-    while (!held.isEmpty()) {
-      pass();
-    }
   }
 
   /** Call after the last row. */
   End finish() {
-    CsvRow doubtful = null;
+    Place doubtful = null;
     while (!held.isEmpty() && !new Candidate(held.element()).isTotal()) {
-      doubtful = new Candidate(held.element()).isDoubtful() ? held.element() : doubtful;
+      doubtful = new Candidate(held.element()).isDoubtful() ? held.element().place() : doubtful;
       pass();
     }
-    CsvRow stray =
-        held.stream().filter(row -> !new Candidate(row).isStatistic()).findFirst().orElse(null);
-    return new End(new ArrayList<>(held), stray, doubtful);
+    Optional<Place> stray =
+        held.stream().filter(row -> !new Candidate(row).isStatistic()).map(Row::place).findFirst();
+    return new End(held.stream().map(Row::place).toList(), stray.orElse(null), doubtful);
   }
 
   /**
@@ -110,13 +109,13 @@ final class TotalRows {
     return !held.isEmpty();
   }
 
-  /** A row beside the rows that were passed on. */
+  /** A row beside the rows above it. */
   private final class Candidate {
     private final String[] fields;
     private final double[] numbers;
     private final int[] numeric;
 
-    Candidate(CsvRow row) {
+    Candidate(Row row) {
       fields = row.fields();
       numbers = row.numbers();
       numeric =
@@ -172,7 +171,7 @@ final class TotalRows {
           .anyMatch(
               c ->
                   neighbours.stream()
-                      .map(CsvRow::fields)
+                      .map(Row::fields)
                       .noneMatch(above -> c < above.length && word.matcher(above[c]).find()));
     }
 

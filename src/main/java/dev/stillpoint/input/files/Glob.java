@@ -50,11 +50,9 @@ public final class Glob {
   private static List<FileStatus> expand(FileSystem system, Path pattern) throws IOException {
     List<FileStatus> matches = new ArrayList<>(existing(system, pattern));
     if (matches.isEmpty() && !pattern.isRoot()) {
-      for (FileStatus parent : expand(system, pattern.getParent())) {
-        if (parent.isDirectory()) {
-          matches.addAll(entries(system, parent.getPath(), pattern.getName()));
-        }
-      }
+      List<FileStatus> parents =
+          expand(system, pattern.getParent()).stream().filter(FileStatus::isDirectory).toList();
+      return Lookups.all(parents, parent -> entries(system, parent.getPath(), pattern.getName()));
     }
     return matches;
   }
@@ -79,5 +77,10 @@ public final class Glob {
     } catch (FileNotFoundException e) {
       return List.of();
     }
+  }
+
+  /** A path for a message. */
+  static String shown(Path path) {
+    return path.toString().replaceFirst("^file:", "");
   }
 }

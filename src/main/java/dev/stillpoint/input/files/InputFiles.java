@@ -6,6 +6,7 @@ import dev.stillpoint.input.RowSource;
 import dev.stillpoint.model.Locations;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import org.apache.hadoop.conf.Configuration;
@@ -35,11 +36,18 @@ public record InputFiles(String name, List<FileStatus> files, @Nullable String f
       TableLogs logs = new TableLogs(system, name);
       // One file that is named in full is plainly meant, wherever it lies.
       boolean named = matches.get(0).isFile() && isAt(matches.get(0), system.makeQualified(path));
-      for (FileStatus match : matches) {
-        if (!named) {
-          logs.refuseAbove(match.getPath());
-        }
-        collect(system, match, logs, files);
+      if (!named) {
+        Lookups.all(
+            matches,
+            match -> {
+              logs.refuseAbove(match.getPath());
+              return List.of();
+            });
+      }
+      for (List<FileStatus> level = matches; !level.isEmpty(); ) {
+        level.stream().filter(entry -> entry.isFile() && entry.getLen() > 0).forEach(files::add);
+        List<FileStatus> folders = level.stream().filter(FileStatus::isDirectory).toList();
+        level = Lookups.all(folders, folder -> dataIn(system, folder, logs));
       }
       if (files.isEmpty()) {
         throw RowSource.noRows(name);
@@ -58,19 +66,13 @@ public record InputFiles(String name, List<FileStatus> files, @Nullable String f
     return file.getPath().toUri().getPath().equals(path.toUri().getPath());
   }
 
-  private static void collect(
-      FileSystem system, FileStatus status, TableLogs logs, List<FileStatus> files)
+  private static List<FileStatus> dataIn(FileSystem system, FileStatus folder, TableLogs logs)
       throws IOException {
-    if (status.isDirectory()) {
-      for (FileStatus child : system.listStatus(status.getPath())) {
-        logs.refuseIfLog(child);
-        if (Glob.isData(child.getPath())) {
-          collect(system, child, logs, files);
-        }
-      }
-    } else if (status.getLen() > 0) {
-      files.add(status);
+    FileStatus[] entries = system.listStatus(folder.getPath());
+    for (FileStatus entry : entries) {
+      logs.refuseIfLog(entry);
     }
+    return Arrays.stream(entries).filter(entry -> Glob.isData(entry.getPath())).toList();
   }
 
   public long bytes() {
@@ -89,10 +91,6 @@ public record InputFiles(String name, List<FileStatus> files, @Nullable String f
   public String nameOf(int file) {
     Path path = files.get(file).getPath();
     boolean given = folder == null && files.size() == 1 && name.endsWith(path.getName());
-    return given ? name : shown(path);
-  }
-
-  static String shown(Path path) {
-    return path.toString().replaceFirst("^file:", "");
+    return given ? name : Glob.shown(path);
   }
 }

@@ -3,9 +3,9 @@ package dev.stillpoint.input.files;
 import dev.stillpoint.InputException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
@@ -26,7 +26,7 @@ final class TableLogs {
 
   private final FileSystem system;
   private final String name;
-  private final Set<Path> checked = new HashSet<>();
+  private final Set<Path> checked = ConcurrentHashMap.newKeySet();
 
   /** Takes the input's name as the user gave it. */
   TableLogs(FileSystem system, String name) {
@@ -65,7 +65,7 @@ final class TableLogs {
         && (!log.getName().equals(ICEBERG) || holdsIcebergMetadata(log))) {
       throw new InputException(
           "%s reaches %s, %s, whose files include rows that are no longer, or not yet, part of it."
-                  .formatted(name, InputFiles.shown(log.getParent()), format)
+                  .formatted(name, Glob.shown(log.getParent()), format)
               + " Read the table with Spark, and save it as plain Parquet or fit the DataFrame.");
     }
   }

@@ -52,7 +52,7 @@ public final class LibsvmSource {
             .flatMap(
                 pieces ->
                     new ChunkIterator(
-                        new LibsvmCursor(storage.lines(pieces), target.labelKind()), target));
+                        new LibsvmCursor(storage.linesOfTask(pieces), target.labelKind()), target));
     return new RowSource(
         name, chunks, files.layout(), mapping, null, List.of(), List.of(), files::locate);
   }

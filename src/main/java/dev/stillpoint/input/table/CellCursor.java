@@ -13,6 +13,12 @@ public interface CellCursor extends InputCursor {
     return Cells.number(cell(column));
   }
 
+  /**
+   * From 0 up, a number for each of the task's cells that tend to repeat: it stands for one cell of
+   * one column. Negative for any other.
+   */
+  int code(int column);
+
   /** How many times the row counts; above 0. */
   default double weight() {
     return 1;

@@ -1,9 +1,12 @@
 package dev.stillpoint.input.table;
 
+import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
+import dev.stillpoint.features.Cells;
 import dev.stillpoint.input.RowPosition;
 import dev.stillpoint.input.RowSource;
+import dev.stillpoint.input.cells.CellBatch;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 
@@ -38,9 +41,16 @@ public interface InputTable {
   /** The columns that hold MLlib vectors. */
   default List<Integer> vectorColumns() {
     return IntStream.range(0, columns().size())
-        .filter(c -> shapeOf(c) == Shape.VECTOR)
+        .filter(column -> shapeOf(column) == Shape.VECTOR)
         .boxed()
         .toList();
+  }
+
+  /** For a column that holds what no cell can. */
+  default InputException unreadable(int column, String what) {
+    return new InputException(
+        "%s: column %s holds %s, which cannot be features. Convert it, or give it to %s."
+            .formatted(name(), Cells.quote(columns().get(column)), what, Setting.EXCLUDE));
   }
 
   /** The SQL type to which a column's text can be cast back without loss. */
@@ -48,17 +58,12 @@ public interface InputTable {
     return "string";
   }
 
-  /** One cursor in each partition. Only the given columns need be readable. */
-  JavaRDD<CellCursor> cursors(Set<Integer> used);
+  /** The cells of some columns, which ascend. */
+  JavaRDD<CellBatch> batches(int[] columns);
 
   RowSource.Layout layout();
 
   List<String> notes();
-
-  /** The notes that only a read of all the rows can show. */
-  default List<String> findings() {
-    return List.of();
-  }
 
   /** The file and the line or row. */
   String locate(RowPosition position);

@@ -48,7 +48,7 @@ final class TableProfile implements Serializable {
       used.add(label);
     }
     int[] hashed = hasIds ? used.stream().mapToInt(Integer::intValue).toArray() : new int[0];
-    JavaRDD<CellCursor> cursors = table.cursors(used);
+    JavaRDD<CellCursor> cursors = table.cursors();
     return Jobs.run(
         cursors.context(),
         () ->

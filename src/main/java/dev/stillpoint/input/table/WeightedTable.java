@@ -1,8 +1,9 @@
 package dev.stillpoint.input.table;
 
 import dev.stillpoint.input.RowPosition;
-import java.util.HashSet;
-import java.util.Set;
+import dev.stillpoint.input.RowSource;
+import dev.stillpoint.input.cells.CellBatch;
+import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
@@ -10,17 +11,21 @@ import org.jspecify.annotations.Nullable;
  * A table's rows as their weights have them: one of weight 0 is not there.
  *
  * @param column holds the weights; with {@link ColumnRoles#NONE} every row counts once
+ * @param batches of the table's columns that are read
  */
-public record WeightedTable(InputTable table, int column) {
-  /** As {@link InputTable#cursors}. */
-  JavaRDD<CellCursor> cursors(Set<Integer> used) {
+@SuppressWarnings("ArrayRecordComponent")
+record WeightedTable(InputTable table, int column, int[] read, JavaRDD<CellBatch> batches) {
+  /** One cursor in each partition. */
+  JavaRDD<CellCursor> cursors() {
     int weights = column;
-    if (weights == ColumnRoles.NONE) {
-      return table.cursors(used);
-    }
-    Set<Integer> read = new HashSet<>(used);
-    read.add(weights);
-    return table.cursors(read).map(rows -> new WeightedRows(rows, weights));
+    int[] columns = read;
+    boolean scattered = table.layout() == RowSource.Layout.SCATTERED;
+    return batches.mapPartitions(
+        part -> {
+          CellCursor rows = new BatchCursor(part, columns, scattered);
+          return List.of(weights == ColumnRoles.NONE ? rows : new WeightedRows(rows, weights))
+              .iterator();
+        });
   }
 
   private static final class WeightedRows implements CellCursor {
@@ -72,6 +77,11 @@ public record WeightedTable(InputTable table, int column) {
     @Override
     public double number(int column) {
       return rows.number(column);
+    }
+
+    @Override
+    public int code(int column) {
+      return rows.code(column);
     }
 
     /** A weight that is not valid is reported when its row is packed. */

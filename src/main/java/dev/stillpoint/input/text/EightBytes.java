@@ -19,6 +19,30 @@ public final class EightBytes {
     return (long) LONGS.get(bytes, from);
   }
 
+  public static void set(byte[] bytes, int from, long octet) {
+    LONGS.set(bytes, from, octet);
+  }
+
+  /** The place of the first byte of a range that is this ASCII character, or the range's end. */
+  public static int find(byte[] bytes, int from, int to, char wanted) {
+    for (int at = from; at < to; at += Long.BYTES) {
+      int others = countAbove(at(bytes, at) ^ (EACH * wanted), '\0');
+      if (others < Long.BYTES) {
+        return Math.min(to, at + others);
+      }
+    }
+    return to;
+  }
+
+  /** Whether a range is ASCII, and up to seven bytes after it too. */
+  public static boolean isAscii(byte[] bytes, int from, int to) {
+    long all = 0;
+    for (int at = from; at < to; at += Long.BYTES) {
+      all |= at(bytes, at);
+    }
+    return (all & (EACH << 7)) == 0;
+  }
+
   /** How many bytes come before the first that is at most the given ASCII code; up to 8. */
   static int countAbove(long octet, char code) {
     return Long.numberOfTrailingZeros((octet - EACH * (code + 1)) & ~octet & (EACH * 0x80)) >>> 3;

@@ -33,27 +33,32 @@ public final class FileOpener implements Serializable {
     configuration = spark.broadcast(new SerializableConfiguration(hadoop));
   }
 
-  /** The lines of the pieces. In a task, they are closed when it ends. */
   public Lines lines(List<ByteRange> pieces) {
-    Lines lines = new Lines(pieces, this::open);
-    TaskContext task = TaskContext.get();
-    if (task != null) {
-      task.addTaskCompletionListener((TaskCompletionListener) ended -> lines.close());
-    }
+    return new Lines(pieces, this::open);
+  }
+
+  /** Lines that are closed when the task ends. */
+  public Lines linesOfTask(List<ByteRange> pieces) {
+    Lines lines = lines(pieces);
+    TaskContext.get().addTaskCompletionListener((TaskCompletionListener) ended -> lines.close());
     return lines;
   }
 
   /** The codec that the file's extension names, in any letter case. */
-  synchronized @Nullable CompressionCodec codec(String path) {
+  public synchronized @Nullable CompressionCodec codec(String path) {
     if (codecs == null) {
       codecs = new CompressionCodecFactory(hadoop());
     }
     return codecs.getCodec(new Path(path.toLowerCase(Locale.ROOT)));
   }
 
-  public InputStream open(String path, long offset) throws IOException {
+  public FSDataInputStream openAsStored(String path) throws IOException {
     Path file = new Path(path);
-    FSDataInputStream in = file.getFileSystem(hadoop()).open(file);
+    return file.getFileSystem(hadoop()).open(file);
+  }
+
+  public InputStream open(String path, long offset) throws IOException {
+    FSDataInputStream in = openAsStored(path);
     CompressionCodec codec = codec(path);
     if (codec != null) {
       return Progress.counting(new Decompressed(in, codec));
@@ -62,7 +67,7 @@ public final class FileOpener implements Serializable {
     return Progress.counting(in);
   }
 
-  private Configuration hadoop() {
+  public Configuration hadoop() {
     return configuration.value().value();
   }
 }

@@ -24,7 +24,9 @@ public final class FormatDetection {
 
   public static Format of(InputFiles input, FileOpener storage, @Nullable Format given) {
     String head = head(input, storage);
-    if (given == Format.PARQUET || (given == null && head.startsWith("PAR1"))) {
+    if (given == Format.PARQUET
+        || (given == null
+            && (head.startsWith("PAR1") || (head.startsWith("PARE") && head.indexOf(0) > 0)))) {
       return Format.PARQUET;
     }
     refuseBinary(input.nameOf(0), head);

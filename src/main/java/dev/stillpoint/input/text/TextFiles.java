@@ -6,15 +6,19 @@ import dev.stillpoint.input.RowSource;
 import dev.stillpoint.input.files.ByteRange;
 import dev.stillpoint.input.files.InputFiles;
 import dev.stillpoint.spark.Jobs;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
+import scala.Tuple2;
 
-/** Shares out text files among tasks, and finds the line that a position is on. */
+/** Shares out files among tasks, and finds the line of text that a position is on. */
 public record TextFiles(JavaSparkContext spark, InputFiles input, FileOpener storage) {
   private static final long PIECE_BYTES = 128 << 20;
+
+  private static final int SURVEYS_PER_CORE = 2;
 
   /** Several blocks of bzip2. */
   private static final long DAMAGE_BYTES = 4 << 20;
@@ -68,6 +72,23 @@ public record TextFiles(JavaSparkContext spark, InputFiles input, FileOpener sto
       pieces.add(piece.between(start, Math.min(length, start + PIECE_BYTES)));
     }
     return pieces;
+  }
+
+  /** A look at one whole file, in a task. */
+  public interface Survey<T> extends Serializable {
+    T of(ByteRange file, long length);
+  }
+
+  /** Looks at every file, on all cores. */
+  public <T> List<T> survey(Survey<T> survey) {
+    List<Tuple2<ByteRange, Long>> all =
+        IntStream.range(0, input.files().size())
+            .mapToObj(file -> new Tuple2<>(input.whole(file), input.files().get(file).getLen()))
+            .toList();
+    int tasks = Math.min(all.size(), SURVEYS_PER_CORE * spark.defaultParallelism());
+    return Jobs.run(
+        spark.sc(),
+        () -> spark.parallelize(all, tasks).map(file -> survey.of(file._1(), file._2())).collect());
   }
 
   /** One element in each partition. */

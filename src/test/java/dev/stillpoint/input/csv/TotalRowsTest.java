@@ -10,7 +10,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.stillpoint.dataset.PackedDataset;
 import dev.stillpoint.dataset.ScoringData;
 import dev.stillpoint.input.ReadOptions;
-import dev.stillpoint.input.RowPosition;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,19 +37,17 @@ class TotalRowsTest {
   /** How many of the last lines are totals. Checks that a glance at the end would not miss them. */
   private static int totalsIn(List<String> lines) {
     List<String> names = Arrays.asList(lines.get(0).split(",", -1));
-    CsvLayout layout = new CsvLayout(',', false, names, names.size(), 0, 0);
-    List<CsvRow> data = new ArrayList<>();
-    TotalRows whole = new TotalRows(layout, data::add);
-    TotalRows tail = new TotalRows(layout, row -> {});
+    CsvLayout layout = new CsvLayout(',', false, names, names.size(), 0, 0, 0, 1);
+    TotalRows whole = new TotalRows(layout);
+    TotalRows tail = new TotalRows(layout);
     for (int i = 0; i < lines.size(); i++) {
-      whole.add(new RowPosition(0, i), i, lines.get(i).split(",", -1));
+      whole.add(i, i, lines.get(i).split(",", -1));
       if (i >= lines.size() - 20) {
-        tail.add(new RowPosition(0, i), i, lines.get(i).split(",", -1));
+        tail.add(i, i, lines.get(i).split(",", -1));
       }
     }
     TotalRows.End end = whole.finish();
     assertThat(end.stray()).isNull();
-    assertThat(data).hasSize(lines.size() - end.totals().size());
     assertThat(end.totals().isEmpty() || tail.mayEndInTotals()).isTrue();
     return end.totals().size();
   }

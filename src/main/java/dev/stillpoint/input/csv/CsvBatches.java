@@ -1,0 +1,104 @@
+package dev.stillpoint.input.csv;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.features.Cells;
+import dev.stillpoint.input.Phrases;
+import dev.stillpoint.input.RowPosition;
+import dev.stillpoint.input.cells.BatchReader;
+import dev.stillpoint.input.text.Lines;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Parses the rows of delimited files, whose columns are matched by name to the table's. */
+final class CsvBatches extends BatchReader {
+  private final Lines lines;
+  private final CsvLayout[] layouts;
+  private final List<String> names;
+  private final int[] columns;
+  private final int[] fieldOf;
+  private final Map<Character, CsvFields> bySeparator = new HashMap<>();
+  private @Nullable CsvFields fields;
+  private int file = -1;
+  private long offset;
+  private boolean inRecord;
+
+  /**
+   * Takes pieces that start and end between records, and each file's layout.
+   *
+   * @param columns the places among the table's names of the columns to read
+   */
+  CsvBatches(Lines lines, CsvLayout[] layouts, List<String> names, int[] columns) {
+    super(columns.length);
+    this.lines = lines;
+    this.layouts = layouts;
+    this.names = names;
+    this.columns = columns;
+    fieldOf = new int[columns.length];
+  }
+
+  @Override
+  protected RowPosition position() {
+    return inRecord ? new RowPosition(file, offset) : new RowPosition(lines.file(), lines.offset());
+  }
+
+  @Override
+  protected boolean read() {
+    inRecord = false;
+    if (!lines.advance()) {
+      return false;
+    }
+    CsvLayout layout = layouts[lines.file()];
+    offset = lines.offset();
+    if (offset < layout.dataStart() || offset >= layout.dataEnd()) {
+      return true;
+    }
+    if (fields == null || lines.file() != file) {
+      file = lines.file();
+      fields = bySeparator.computeIfAbsent(layout.separator(), CsvFields::new);
+      coder.readNumbers(layout::number, layout.decimalComma());
+      boolean same = layout.columns().equals(names);
+      Arrays.setAll(
+          fieldOf, c -> same ? columns[c] : Cells.find(layout.columns(), names.get(columns[c])));
+    }
+    inRecord = true;
+    fields.read(lines);
+    if (!fields.isBlankFrom(0)) {
+      checkWidth(fields, layout);
+      addRow(fields);
+    }
+    return true;
+  }
+
+  private void addRow(CsvFields row) {
+    coder.expect(1);
+    int first = nextRow();
+    for (int c = 0; c < fieldOf.length; c++) {
+      int field = fieldOf[c];
+      if (field < 0) {
+        throw new InputException(
+            "this file has no column %s, unlike the first. Give every file the same header."
+                .formatted(Cells.quote(names.get(columns[c]))));
+      }
+      codes[first + c] = coder.text(c, row.bytes(), row.from(field), row.to(field));
+    }
+    endRow(file, offset, fieldOf.length);
+  }
+
+  private static void checkWidth(CsvFields row, CsvLayout layout) {
+    int expected = layout.columns().size();
+    int count = row.count();
+    boolean padded = count > expected && count <= layout.widest() && row.isBlankFrom(expected);
+    if (count != expected && !padded) {
+      String advice =
+          count > expected
+              ? "Put quotes around a cell that holds the separator, and name every column."
+              : "Complete or delete the row; at the end of a file, it may be truncated.";
+      throw new InputException(
+          "the row has %s, the header has %s. %s"
+              .formatted(Phrases.count(count, "field"), expected, advice));
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package dev.stillpoint.input.csv;
+
+import com.esotericsoftware.kryo.DefaultSerializer;
+import com.esotericsoftware.kryo.serializers.JavaSerializer;
+import dev.stillpoint.InputException;
+import dev.stillpoint.features.Cells;
+import dev.stillpoint.input.InputFault;
+import dev.stillpoint.input.RowPosition;
+import dev.stillpoint.input.files.ByteRange;
+import dev.stillpoint.input.text.FileOpener;
+import dev.stillpoint.input.text.Lines;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the two ends of a delimited file show.
+ *
+ * @param fault what keeps the file from being read
+ */
+@DefaultSerializer(JavaSerializer.class)
+record CsvSurvey(CsvLayout layout, TotalRows.End end, @Nullable InputFault fault)
+    implements Serializable {
+  /** The layout of a file with only empty records. */
+  static final CsvLayout BLANK =
+      new CsvLayout(',', false, List.of(), 0, 0, ByteRange.END, ByteRange.END, 1);
+
+  /** Finds the header, and with it the layout. A file that starts like the usual one has that. */
+  static CsvSurvey ofStart(FileOpener storage, ByteRange file, String separators, CsvLayout usual) {
+    if (hasHeader(storage, file, usual)) {
+      return new CsvSurvey(usual, TotalRows.End.PLAIN, null);
+    }
+    CsvSample sample = CsvSample.best(storage, file, separators);
+    CsvLayout layout = sample.earlyFault() == null ? sample.layout() : null;
+    return layout == null
+        ? new CsvSurvey(BLANK, TotalRows.End.PLAIN, sample.earlyFault())
+        : new CsvSurvey(layout, TotalRows.End.PLAIN, repeatedName(file, layout));
+  }
+
+  private static boolean hasHeader(FileOpener storage, ByteRange file, CsvLayout layout) {
+    try (Lines lines = storage.lines(List.of(file))) {
+      return lines.advance()
+          && lines.nextOffset() == layout.dataStart()
+          && CsvLayout.names(Arrays.asList(new CsvRecords(layout.separator()).read(lines)))
+              .equals(layout.columns());
+    } catch (InputException e) {
+      return false;
+    }
+  }
+
+  private static @Nullable InputFault repeatedName(ByteRange file, CsvLayout layout) {
+    Set<String> seen = new HashSet<>();
+    for (String column : layout.columns()) {
+      if (!seen.add(column)) {
+        return new InputFault(
+            new RowPosition(file.file(), layout.titleEnd()),
+            "the header has %s twice. It must give each column a name of its own."
+                .formatted(Cells.quote(column)));
+      }
+    }
+    return null;
+  }
+
+  /** The same, with the data ending above any totals. */
+  CsvSurvey withEnd(FileOpener storage, ByteRange file, long length) {
+    if (fault != null || layout.equals(BLANK)) {
+      return this;
+    }
+    TotalRows.End found = FileEnds.of(storage, file, length, layout);
+    if (found.totals().isEmpty()) {
+      return new CsvSurvey(layout, found, null);
+    }
+    TotalRows.Place first = found.totals().get(0);
+    InputFault stray =
+        found.stray() == null
+            ? null
+            : new InputFault(
+                new RowPosition(file.file(), found.stray().offset()),
+                "the row is below the totals in line %s, but does not sum up the rows above them."
+                        .formatted(first.line())
+                    + " Delete the totals, and this row too unless it is an example.");
+    return new CsvSurvey(layout.endingAt(first.offset()), found, stray);
+  }
+}

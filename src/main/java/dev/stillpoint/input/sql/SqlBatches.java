@@ -1,0 +1,149 @@
+package dev.stillpoint.input.sql;
+
+import dev.stillpoint.features.Cells;
+import dev.stillpoint.input.RowPosition;
+import dev.stillpoint.input.cells.BatchReader;
+import dev.stillpoint.input.cells.CellCoder;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.Iterator;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.UserDefinedType;
+import org.apache.spark.unsafe.Platform;
+import org.apache.spark.unsafe.types.UTF8String;
+
+/** Takes the cells out of Spark's rows as it stores them, which spares an object for each. */
+final class SqlBatches extends BatchReader {
+  private final Iterator<InternalRow> rows;
+  private final DataType[] types;
+  private final Getter[] getters;
+  private final Function<InternalRow, RowPosition> places;
+  private RowPosition position = new RowPosition(0, 0);
+  private byte[] text = new byte[64];
+
+  /** Reads a field, or an array's element, that is not null. */
+  private interface Getter {
+    Object get(SpecializedGetters row, int field);
+  }
+
+  /** Takes the types of the rows' first fields, and is asked for each row's place in turn. */
+  SqlBatches(
+      Iterator<InternalRow> rows, DataType[] types, Function<InternalRow, RowPosition> places) {
+    super(types.length);
+    this.rows = rows;
+    this.types = types;
+    this.places = places;
+    getters = new Getter[types.length];
+    for (int c = 0; c < types.length; c++) {
+      getters[c] = types[c] instanceof ArrayType array ? array(array.elementType()) : of(types[c]);
+    }
+  }
+
+  /** Whether cells can be made of a type. */
+  static boolean takes(DataType type) {
+    DataType value = type instanceof ArrayType array ? array.elementType() : type;
+    return SqlColumn.isVector(type)
+        || value instanceof NumericType
+        || value instanceof StringType
+        || value.typeName().matches("boolean|binary|date|timestamp|timestamp_ntz|void");
+  }
+
+  private static Getter of(DataType type) {
+    if (type instanceof UserDefinedType<?> vector) {
+      DataType stored = vector.sqlType();
+      return (row, i) -> {
+        Object read = vector.deserialize(row.get(i, stored));
+        return read instanceof org.apache.spark.mllib.linalg.Vector old ? old.asML() : read;
+      };
+    } else if (type instanceof DecimalType decimal) {
+      return (row, i) -> row.getDecimal(i, decimal.precision(), decimal.scale()).toJavaBigDecimal();
+    }
+    return switch (type.typeName()) {
+      case "byte" -> (row, i) -> (long) row.getByte(i);
+      case "short" -> (row, i) -> (long) row.getShort(i);
+      case "integer" -> (row, i) -> (long) row.getInt(i);
+      case "long" -> SpecializedGetters::getLong;
+      case "float" -> SpecializedGetters::getFloat;
+      case "double" -> SpecializedGetters::getDouble;
+      case "boolean" -> (row, i) -> Boolean.toString(row.getBoolean(i));
+      case "binary" -> (row, i) -> CellCoder.textOf(row.getBinary(i));
+      case "date" -> (row, i) -> LocalDate.ofEpochDay(row.getInt(i));
+      case "timestamp" -> (row, i) -> instant(row.getLong(i));
+      case "timestamp_ntz" ->
+          (row, i) -> LocalDateTime.ofInstant(instant(row.getLong(i)), ZoneOffset.UTC);
+      default -> (row, i) -> row.getUTF8String(i).toString();
+    };
+  }
+
+  private static Instant instant(long micros) {
+    return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
+  }
+
+  private static Getter array(DataType element) {
+    Getter getter = of(element);
+    return (row, field) -> {
+      ArrayData array = row.getArray(field);
+      IntStream places = IntStream.range(0, array.numElements());
+      return element instanceof NumericType
+          ? places
+              .mapToDouble(
+                  i ->
+                      array.isNullAt(i)
+                          ? Double.NaN
+                          : ((Number) getter.get(array, i)).doubleValue())
+              .toArray()
+          : places
+              .mapToObj(i -> Cells.text(array.isNullAt(i) ? null : getter.get(array, i)))
+              .toList();
+    };
+  }
+
+  @Override
+  protected RowPosition position() {
+    return position;
+  }
+
+  @Override
+  protected boolean read() {
+    if (!rows.hasNext()) {
+      return false;
+    }
+    InternalRow row = rows.next();
+    position = places.apply(row);
+    coder.expect(1);
+    long values = types.length;
+    for (int c = 0; c < types.length; c++) {
+      if (types[c] instanceof StringType && !row.isNullAt(c)) {
+        codes[nextRow() + c] = text(c, row.getUTF8String(c));
+      } else {
+        Object cell = row.isNullAt(c) ? null : getters[c].get(row, c);
+        codes[nextRow() + c] = coder.of(c, cell);
+        values += cell instanceof double[] array ? array.length : 0;
+        values += cell instanceof Vector vector ? vector.numActives() : 0;
+      }
+    }
+    endRow(position.file(), position.offset(), values);
+    return true;
+  }
+
+  private int text(int column, UTF8String cell) {
+    if (cell.numBytes() + Long.BYTES > text.length) {
+      text = new byte[2 * cell.numBytes() + Long.BYTES];
+    }
+    cell.writeToMemory(text, Platform.BYTE_ARRAY_OFFSET);
+    return coder.text(column, text, 0, cell.numBytes());
+  }
+}
