@@ -300,7 +300,84 @@
       <id>long</id>
       <properties>
         <excludedGroups>none</excludedGroups>
+        <!-- The one that Spark brings. -->
+        <hadoop.version>3.4.1</hadoop.version>
       </properties>
+      <build>
+        <plugins>
+          <!-- 600 MB for YarnIT and S3IT, which put them on the class paths of other processes. -->
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>hadoop</id>
+                <phase>pre-integration-test</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.apache.spark</groupId>
+                      <artifactId>spark-yarn_2.13</artifactId>
+                      <version>${spark.version}</version>
+                      <outputDirectory>target/hadoop/yarn</outputDirectory>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.hadoop</groupId>
+                      <artifactId>hadoop-client-minicluster</artifactId>
+                      <version>${hadoop.version}</version>
+                      <outputDirectory>target/hadoop/minicluster</outputDirectory>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>junit</groupId>
+                      <artifactId>junit</artifactId>
+                      <version>4.13.2</version>
+                      <outputDirectory>target/hadoop/minicluster</outputDirectory>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.bouncycastle</groupId>
+                      <artifactId>bcprov-jdk18on</artifactId>
+                      <version>1.78.1</version>
+                      <outputDirectory>target/hadoop/minicluster</outputDirectory>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.bouncycastle</groupId>
+                      <artifactId>bcpkix-jdk18on</artifactId>
+                      <version>1.78.1</version>
+                      <outputDirectory>target/hadoop/minicluster</outputDirectory>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.bouncycastle</groupId>
+                      <artifactId>bcutil-jdk18on</artifactId>
+                      <version>1.78.1</version>
+                      <outputDirectory>target/hadoop/minicluster</outputDirectory>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>javax.xml.bind</groupId>
+                      <artifactId>jaxb-api</artifactId>
+                      <version>2.2.11</version>
+                      <outputDirectory>target/hadoop/minicluster</outputDirectory>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.hadoop</groupId>
+                      <artifactId>hadoop-aws</artifactId>
+                      <version>${hadoop.version}</version>
+                      <outputDirectory>target/hadoop/s3a</outputDirectory>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>software.amazon.awssdk</groupId>
+                      <artifactId>bundle</artifactId>
+                      <version>2.24.6</version>
+                      <outputDirectory>target/hadoop/s3a</outputDirectory>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
 
     <!-- Spark 4.0 does not start on these JDKs. -->

@@ -17,6 +17,7 @@ final class Console {
   private final int columns;
   private final Secrets secrets;
   private String status = "";
+  private String last = "";
 
   /**
    * Creates a console.
@@ -42,14 +43,21 @@ final class Console {
   /** Prints a line, or several, on standard output. */
   synchronized void result(String text) {
     status("");
+    last = printable(secrets.hide(text));
     out.println(printable(text));
     out.flush();
   }
 
   /** Prints a line, or several, on standard error. */
   synchronized void note(String text) {
-    err.print((status.isEmpty() ? "" : CLEAR_LINE) + printable(secrets.hide(text)) + "\n" + status);
+    last = printable(secrets.hide(text));
+    err.print((status.isEmpty() ? "" : CLEAR_LINE) + last + "\n" + status);
     err.flush();
+  }
+
+  /** The last result or note. */
+  synchronized String last() {
+    return last;
   }
 
   /** Replaces the terminal's last line, which stays below the notes. Empty text removes it. */

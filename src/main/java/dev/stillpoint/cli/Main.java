@@ -39,6 +39,10 @@ public final class Main {
     int columns = Integer.getInteger("stillpoint.columns", onTerminal() ? 80 : 0);
     Console console = new Console(utf8(FileDescriptor.out), err, columns, secrets);
     int status = run(List.of(args), console, Logging::configure);
+    // Spark's application master sets this where it runs the driver.
+    if (status != ExitStatus.DONE && System.getProperty("spark.yarn.app.id") != null) {
+      YarnEnding.report(status, console);
+    }
     // YARN takes any call of exit from a driver for a failure.
     if (status != ExitStatus.DONE || launched) {
       System.exit(status);

@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @Timeout(300)
 @SuppressWarnings("NullAway.Init")
 class DeploymentIT {
-  private static final String JAR = Path.of("target/stillpoint.jar").toAbsolutePath().toString();
+  static final String JAR = Path.of("target/stillpoint.jar").toAbsolutePath().toString();
 
   @TempDir private Path scratch;
 
@@ -62,7 +62,6 @@ class DeploymentIT {
     }
     SparkHome.chosen(scratch)
         .submit(
-            scratch,
             List.of(
                 "--master",
                 "local-cluster[1,2,1024]",
@@ -130,7 +129,7 @@ class DeploymentIT {
     List<String> arguments = new ArrayList<>(submit);
     arguments.addAll(List.of(JAR, "train", "--out", out.toString()));
     arguments.addAll(options);
-    String log = spark.submit(scratch, arguments);
+    String log = spark.submit(arguments);
     // In cluster mode, spark-submit succeeds even if the driver fails.
     assertThat(out.resolve("summary.json")).as(log + driverLogs()).exists();
     return new ObjectMapper().readTree(out.resolve("summary.json").toFile());

@@ -16,9 +16,18 @@ import java.util.stream.Stream;
  * path, or is the installation that the system property {@code test.spark.home} names; {@code
  * test.java.home} picks the Java that runs it.
  */
-record SparkHome(Path folder) {
+record SparkHome(Path folder, Path scratch) {
   /** Short-lived JVMs start sooner with these, and leave the cores to each other. */
   static final String QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC";
+
+  /** Spark's launcher prints a line, and then the command with a zero byte after each word. */
+  private static final String SUBMIT =
+      """
+      #!/usr/bin/env bash
+      mapfile -d '' -t command < <("$JAVA_HOME/bin/java" -XX:TieredStopAtLevel=1 -cp "$SPARK_HOME/jars/*" \\
+        org.apache.spark.launcher.Main org.apache.spark.deploy.SparkSubmit "$@" | tail -n +2)
+      exec "${command[@]}"
+      """;
 
   private static final Path JAVA_HOME =
       Path.of(System.getProperty("test.java.home", System.getProperty("java.home")));
@@ -26,7 +35,9 @@ record SparkHome(Path folder) {
   /** For applications that run wholly outside this JVM, and so may use another Spark. */
   static SparkHome chosen(Path scratch) throws IOException {
     String given = System.getProperty("test.spark.home");
-    return given == null ? fromClassPath(scratch) : new SparkHome(Path.of(given).toAbsolutePath());
+    return given == null
+        ? fromClassPath(scratch)
+        : new SparkHome(Path.of(given).toAbsolutePath(), scratch);
   }
 
   static SparkHome fromClassPath(Path scratch) throws IOException {
@@ -37,7 +48,9 @@ record SparkHome(Path folder) {
         Files.createSymbolicLink(jars.resolve(entry.getFileName()), entry);
       }
     }
-    return new SparkHome(jars.getParent());
+    Path script = Files.createDirectory(jars.resolveSibling("bin")).resolve("spark-submit");
+    assertThat(Files.writeString(script, SUBMIT).toFile().setExecutable(true)).isTrue();
+    return new SparkHome(jars.getParent(), scratch);
   }
 
   /** The project's own classes and those of its tests, which are no part of Spark. */
@@ -58,28 +71,48 @@ record SparkHome(Path folder) {
     return inEnvironment(command);
   }
 
-  /** Runs spark-submit to its end, and returns what it printed. It must succeed. */
-  String submit(Path scratch, List<String> arguments) throws IOException, InterruptedException {
-    Path script = folder.resolve("bin/spark-submit");
-    ProcessBuilder builder =
-        Files.exists(script)
-            ? inEnvironment(
-                Stream.concat(Stream.of(script.toString()), arguments.stream()).toList())
-            : sparkClass(heapFor(arguments), "org.apache.spark.deploy.SparkSubmit", arguments);
-    builder.environment().put("SPARK_LOCAL_DIRS", scratch.toString());
-    Path log = Files.createTempFile(scratch, "submit", ".log");
-    Process process = builder.redirectErrorStream(true).redirectOutput(log.toFile()).start();
-    try {
-      assertThat(process.waitFor()).as(() -> StandaloneCluster.read(log)).isZero();
-      return Files.readString(log);
-    } finally {
-      kill(process);
-    }
+  /** A folder of jars that the profile "long" fetches, apart from the test class path. */
+  static Path extraJars(String name) {
+    Path jars = Path.of("target/hadoop", name).toAbsolutePath();
+    assertThat(jars).as("Run Maven with -Plong, which fetches these jars.").isDirectory();
+    return jars;
   }
 
-  private static List<String> heapFor(List<String> arguments) {
-    int at = arguments.indexOf("--driver-memory");
-    return List.of("-Xmx" + (at < 0 ? "1g" : arguments.get(at + 1)));
+  /** Adds the {@link #extraJars} of that name. */
+  SparkHome with(String name) throws IOException {
+    try (Stream<Path> jars = Files.list(extraJars(name))) {
+      for (Path jar : jars.toList()) {
+        Files.createSymbolicLink(folder.resolve("jars").resolve(jar.getFileName()), jar);
+      }
+    }
+    return this;
+  }
+
+  void setDefaults(Map<String, String> properties) throws IOException {
+    Files.write(
+        Files.createDirectories(folder.resolve("conf")).resolve("spark-defaults.conf"),
+        properties.entrySet().stream().map(Map.Entry::toString).toList());
+  }
+
+  String submitScript() {
+    return folder.resolve("bin/spark-submit").toString();
+  }
+
+  /** Runs spark-submit to its end, and returns what it printed. It must succeed. */
+  String submit(List<String> arguments) throws IOException, InterruptedException {
+    Submission run =
+        start(Stream.concat(Stream.of(submitScript()), arguments.stream()).toList(), Map.of());
+    run.endsWith(0);
+    return run.log();
+  }
+
+  Submission start(List<String> command, Map<String, String> variables) throws IOException {
+    ProcessBuilder builder = inEnvironment(command);
+    builder.environment().putAll(variables);
+    builder.environment().put("SPARK_LOCAL_DIRS", scratch.toString());
+    Path log = Files.createTempFile(scratch, "submit", ".log");
+    return new Submission(
+        builder.redirectErrorStream(true).redirectOutput(log.toFile()).start(), log);
   }
 
   private ProcessBuilder inEnvironment(List<String> command) {
