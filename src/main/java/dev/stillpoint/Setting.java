@@ -66,6 +66,7 @@ public enum Setting {
   MODEL,
   THRESHOLD,
   KEEP,
+  REPORT,
   CONFIG,
   JSON,
   MASTER,

@@ -26,6 +26,7 @@ class ArchitectureTest {
           ".stationarity",
           ".features",
           ".model",
+          ".metrics",
           ".spark",
           ".input",
           ".input.files",

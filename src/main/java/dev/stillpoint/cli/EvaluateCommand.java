@@ -1,31 +1,66 @@
 package dev.stillpoint.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.stillpoint.InputException;
+import dev.stillpoint.Secrets;
 import dev.stillpoint.Setting;
+import dev.stillpoint.cli.args.CommandText;
 import dev.stillpoint.cli.args.Flag;
 import dev.stillpoint.cli.args.Flags;
 import dev.stillpoint.cli.args.Section;
 import dev.stillpoint.cli.args.Usage;
+import dev.stillpoint.dataset.ScoringBlock;
 import dev.stillpoint.dataset.ScoringData;
-import dev.stillpoint.model.Metrics;
+import dev.stillpoint.linalg.Block;
+import dev.stillpoint.metrics.Quality;
+import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Model;
+import dev.stillpoint.model.Storage;
 import dev.stillpoint.model.Threshold;
-import dev.stillpoint.report.MetricsText;
+import dev.stillpoint.options.Options;
+import dev.stillpoint.report.ModelSummary;
+import dev.stillpoint.report.Page;
+import dev.stillpoint.report.QualityPage;
+import dev.stillpoint.report.QualitySummary;
 import dev.stillpoint.scoring.Evaluation;
+import dev.stillpoint.scoring.Overlap;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.List;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.api.java.JavaRDD;
+import org.jspecify.annotations.Nullable;
 
 /** {@code stillpoint evaluate}. */
 final class EvaluateCommand implements Command {
+  private static final String NAME = "evaluate";
+
+  /** The page to write, if any. */
+  public record Output(@Nullable String report) implements Options<Output> {}
+
+  private record Summary(
+      @JsonUnwrapped QualitySummary quality, @JsonUnwrapped ModelSummary model) {}
+
   @Override
   public Usage usage() {
     return new Usage(
-        "evaluate",
+        NAME,
         "DATA --model DIR [options]",
         "Measures how well a model predicts labelled rows.",
         "examples/churn.csv --model runs/churn --threshold 0.3",
-        List.of(ScoringOptions.DEFAULTS),
+        List.of(ScoringOptions.DEFAULTS, new Output(null)),
         List.of(
             Flags.MODEL,
+            Section.of(
+                "Output",
+                Flag.of(
+                    Setting.REPORT,
+                    "FILE",
+                    "Also write a page with curves and tables, such as report.html.")),
             Section.of(
                 "Data",
                 Flag.of(
@@ -46,18 +81,71 @@ final class EvaluateCommand implements Command {
     ScoringOptions options = call.options(ScoringOptions.class);
     Model model = options.readModel(call);
     Threshold threshold = options.thresholdOf(model);
-    Metrics metrics;
-    try (ScoringData data = options.load(call, model, model.labels(), List.of())) {
-      metrics = Evaluation.of(model, threshold, data.blocks());
+    String report = call.options(Output.class).report();
+    if (report != null) {
+      requireReplaceable(report, call);
     }
+    try (ScoringData data = options.load(call, model, model.labels(), List.of())) {
+      JavaRDD<Block> blocks = data.blocks().map(ScoringBlock::block);
+      Quality quality = Evaluation.of(model, threshold, blocks);
+      print(call, model, QualitySummary.of(quality));
+      if (report != null) {
+        String source = Secrets.hideInUrl(call.data());
+        int features = model.architecture().features();
+        Page page =
+            new Page(
+                new Page.About(
+                    NAME,
+                    source,
+                    data.rows(),
+                    features,
+                    Main.VERSION,
+                    CommandText.of(NAME, source, call.given())));
+        QualityPage.fill(page, model, quality, Evaluation.deviations(features, blocks));
+        Path path = Locations.path(report);
+        try (OutputStream out =
+            Storage.fileSystem(path, call.spark().hadoopConfiguration()).create(path)) {
+          page.write(out, Flag::spell);
+        }
+        call.console().note("The report is " + report);
+      }
+    }
+    return ExitStatus.DONE;
+  }
+
+  private static void print(Invocation call, Model model, QualitySummary quality) {
     List<String> classes = model.labels().classes();
-    if (classes.size() == 2 && metrics.auc() == null) {
+    if (classes.size() == 2 && quality.metrics().auc() == null) {
       call.console().note("All rows are of one class, so there is no AUC or average precision.");
     }
-    if (classes.isEmpty() && metrics.r2() == null) {
+    if (classes.isEmpty() && quality.metrics().r2() == null) {
       call.console().note("All rows have the same label, so there is no R².");
     }
-    call.print(metrics, MetricsText.of(metrics, classes));
-    return ExitStatus.DONE;
+    ModelSummary about = ModelSummary.of(model);
+    call.print(
+        new Summary(quality, about),
+        about.sentence() + "\n" + quality.text("rows") + quality.confusionText(classes));
+  }
+
+  /** Only an earlier page of this command is replaced. */
+  private static void requireReplaceable(String report, Invocation call) throws IOException {
+    Path path = Locations.path(report);
+    FileSystem files = Storage.fileSystem(path, call.spark().hadoopConfiguration());
+    if (new Overlap(path, files.getConf()).withGlob(call.data())) {
+      throw new InputException(
+          "--report %s would become part of the data. Choose a path outside it.".formatted(report));
+    } else if (files.exists(path)
+        && !(files.getFileStatus(path).isFile() && isOwnPage(files, path))) {
+      throw new InputException(
+          "--report %s exists and is not a page of evaluate, so it is never replaced. Choose another file."
+              .formatted(report));
+    }
+  }
+
+  private static boolean isOwnPage(FileSystem files, Path path) throws IOException {
+    try (InputStream in = files.open(path)) {
+      String start = new String(in.readNBytes(1024), UTF_8);
+      return start.isEmpty() || start.contains("<title>Stillpoint " + NAME + ":");
+    }
   }
 }

@@ -116,7 +116,8 @@ final class StudyCommand extends FolderCommand<Study, StudySummary> {
     try (CsvOutput csv = new CsvOutput(files.create(new Path(folder, REPLICAS)))) {
       StudyTables.writeReplicas(study.combinations(), csv);
     }
-    new StudyPage(page, summary, study.options().train()).fill(run, study.trace(), study.model());
+    new StudyPage(page, summary, study.options().train())
+        .fill(run, study.trace(), study.assessment());
   }
 
   @Override

@@ -14,6 +14,7 @@ import dev.stillpoint.report.TrainSummary;
 import dev.stillpoint.run.FolderOptions;
 import dev.stillpoint.run.RunFolder;
 import dev.stillpoint.run.RunSummary;
+import dev.stillpoint.training.Assessment;
 import dev.stillpoint.training.Fit;
 import dev.stillpoint.training.LoadedProblem;
 import dev.stillpoint.training.Measurements;
@@ -93,9 +94,10 @@ final class TrainCommand extends FolderCommand<Fit, TrainSummary> {
   void write(
       Fit fit, TrainSummary summary, RunSummary run, Page page, FileSystem files, Path folder)
       throws IOException {
-    Model model = summary.diverged() ? null : fit.model();
-    new TrainPage(page, summary, run, fit.options(), fit.trace()).fill(model);
-    if (model != null) {
+    Assessment assessment = fit.assessment();
+    new TrainPage(page, summary, run, fit.options(), fit.trace()).fill(assessment);
+    if (assessment != null) {
+      Model model = assessment.model();
       Storage.write(model, new Path(folder, RunFolder.MODEL), files.getConf());
       try (CsvOutput csv = new CsvOutput(files.create(new Path(folder, RunFolder.COEFFICIENTS)))) {
         Coefficients.write(model, csv);

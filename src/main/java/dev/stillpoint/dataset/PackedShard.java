@@ -8,6 +8,8 @@ import dev.stillpoint.linalg.ShardInfo;
 import dev.stillpoint.linalg.SparseRows;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.Iterator;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -31,6 +33,30 @@ record PackedShard(Shard shard, @Nullable RoaringBitmap features) implements Ser
           features == null ? null : features.toArray(),
           info.sparse());
     }
+  }
+
+  /** The blocks without the shard's own numbering and the classes' factors. */
+  Iterator<Block> unpacked(DataCoding coding) {
+    int[] held = features == null ? null : features.toArray();
+    return shard.blocks().stream()
+        .map(
+            block ->
+                new Block(
+                    held == null ? block.rows() : SparseRows.renumbered(block.rows(), held),
+                    block.labels(),
+                    givenWeights(block, coding)))
+        .iterator();
+  }
+
+  private static double @Nullable [] givenWeights(Block block, DataCoding coding) {
+    return coding.classFactors().isEmpty()
+        ? block.weights()
+        : IntStream.range(0, block.labels().length)
+            .mapToDouble(
+                row ->
+                    block.weight(row)
+                        / coding.classFactors().get(coding.labels().classOf(block.labels()[row])))
+            .toArray();
   }
 
   Summary summary() {

@@ -22,6 +22,24 @@ public final class SparseRows implements Rows {
     this.value = value;
   }
 
+  /** A copy of any rows, with column j as column {@code to[j]}, which must ascend. */
+  public static SparseRows renumbered(Rows rows, int[] to) {
+    int[] start = new int[rows.count() + 1];
+    int[] column = new int[Math.toIntExact(rows.entries())];
+    double[] value = new double[column.length];
+    for (int row = 0; row < rows.count(); row++) {
+      int next = row + 1;
+      start[next] = start[row];
+      rows.forEach(
+          row,
+          (j, entry) -> {
+            column[start[next]] = to[j];
+            value[start[next]++] = entry;
+          });
+    }
+    return new SparseRows(start, column, value);
+  }
+
   /** Whether every entry is 1, and so equal to its square. */
   public boolean allOnes() {
     return value == null;

@@ -2,6 +2,7 @@ package dev.stillpoint.ml;
 
 import dev.stillpoint.dataset.TrainingData;
 import dev.stillpoint.input.sql.FrameColumns;
+import dev.stillpoint.linalg.Moments;
 import dev.stillpoint.objective.Loss;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.param.ParamMap;
@@ -94,7 +95,7 @@ public final class StillpointRegressor
    * too, where its L-BFGS and our standardisation take unbiased ones.
    */
   private Fitting.Fitted runAsMllib(Fitting fitting, TrainingData data) {
-    LabelMoments labels = LabelMoments.of(data.training());
+    Moments labels = data.training().labelMoments();
     boolean narrow =
         data.training().features() <= LinearRegression.MAX_FEATURES_FOR_NORMAL_SOLVER();
     boolean normal = getSolver().equals("normal") || (getSolver().equals("auto") && narrow);

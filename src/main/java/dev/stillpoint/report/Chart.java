@@ -8,7 +8,7 @@ import java.util.BitSet;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 
-/** A plot with a logarithmic vertical axis, as the page's script draws it. */
+/** A plot, by default of a logarithmic quantity against the step, as the page's script draws it. */
 final class Chart {
   /** A long curve keeps its extremes in this many even stretches, and as many logarithmic ones. */
   private static final int STRETCHES = 100;
@@ -21,7 +21,8 @@ final class Chart {
   private int colour = -1;
   private boolean hasCurve;
 
-  Chart(String title, String note) {
+  Chart(String title, String verticalAxis, String note) {
+    json.put("y", verticalAxis);
     this.title = title;
     this.note = note;
   }
@@ -34,11 +35,19 @@ final class Chart {
 
   /** Puts this quantity, on a logarithmic scale, in place of the step. */
   Chart against(String quantity) {
+    json.put("x", quantity).put("logX", true);
+    return this;
+  }
+
+  /** As {@link #against}, on a linear scale. */
+  Chart along(String quantity) {
     json.put("x", quantity);
     return this;
   }
 
-  /** Adds a curve in the next colour. Its x must rise; what the axis cannot show is left out. */
+  /**
+   * Adds a curve in the next colour. Its x must not fall; what the axis cannot show is left out.
+   */
   Chart line(String label, double[] x, double[] y) {
     colour++;
     hasCurve |= add(label, x, y).length > 0;

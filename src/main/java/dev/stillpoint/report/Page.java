@@ -26,9 +26,7 @@ public final class Page {
   private final About about;
   private String headline = "";
   private final List<String> remarks = new ArrayList<>();
-  private final List<Tile> tiles = new ArrayList<>();
-  private final List<Figure> figures = new ArrayList<>();
-  private final List<Section> sections = new ArrayList<>();
+  private final List<Part> parts = new ArrayList<>(List.of(new Part("")));
 
   /**
    * What a page is of.
@@ -37,6 +35,12 @@ public final class Page {
    */
   public record About(
       String command, String data, long rows, int features, String version, String repeat) {}
+
+  record Part(String heading, List<Tile> tiles, List<Figure> figures, List<Section> sections) {
+    Part(String heading) {
+      this(heading, new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    }
+  }
 
   record Tile(String name, String value, String detail) {}
 
@@ -55,6 +59,16 @@ public final class Page {
     headline = sentence;
   }
 
+  /** What is added from now on stands under this heading. */
+  void part(String heading) {
+    parts.removeIf(part -> part.equals(new Part("")));
+    parts.add(new Part(heading));
+  }
+
+  private Part last() {
+    return parts.get(parts.size() - 1);
+  }
+
   /** Adds a sentence under the headline, unless it is empty. */
   void remark(String sentence) {
     if (!sentence.isEmpty()) {
@@ -65,14 +79,14 @@ public final class Page {
   /** Adds a key figure, unless it does not apply. */
   void tile(String name, double value, String detail) {
     if (Double.isFinite(value)) {
-      tiles.add(new Tile(name, Figures.figure(value), detail));
+      last().tiles.add(new Tile(name, Figures.figure(value), detail));
     }
   }
 
   /** Adds a chart, unless it has nothing to show. */
   void chart(Chart chart) {
     if (!chart.isEmpty()) {
-      figures.add(chart.figure());
+      last().figures.add(chart.figure());
     }
   }
 
@@ -80,9 +94,15 @@ public final class Page {
   void section(
       String title, List<String> paragraphs, List<String> header, List<List<String>> rows) {
     if (!paragraphs.isEmpty() || !rows.isEmpty()) {
-      sections.add(
-          new Section(
-              title, paragraphs, header, rows.stream().map(Row::new).toList(), header.size() > 4));
+      last()
+          .sections
+          .add(
+              new Section(
+                  title,
+                  paragraphs,
+                  header,
+                  rows.stream().map(Row::new).toList(),
+                  header.size() > 4));
     }
   }
 
@@ -100,11 +120,8 @@ public final class Page {
             .formatted(Figures.count(about.rows()), Figures.count(about.features())));
     scope.put("headline", headline);
     scope.put("remarks", remarks);
-    scope.put("tiles", tiles);
-    scope.put("figures", figures);
-    scope.put(
-        "sections",
-        sections.stream().sorted(Comparator.comparing(section -> !section.wide())).toList());
+    parts.forEach(part -> part.sections.sort(Comparator.comparing(section -> !section.wide())));
+    scope.put("parts", parts);
 
     scope.put("style", resource(UPLOT + "dist/uPlot.min.css") + resource(OWN + "css"));
     scope.put("licence", resource(UPLOT + "LICENSE"));

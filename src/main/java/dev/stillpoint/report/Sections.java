@@ -3,7 +3,6 @@ package dev.stillpoint.report;
 import static dev.stillpoint.report.Figures.figure;
 
 import dev.stillpoint.model.Model;
-import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.run.FolderOptions;
 import dev.stillpoint.run.RunSummary;
@@ -12,9 +11,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
+import java.util.function.IntToDoubleFunction;
 
-/** The parts that the pages of a training run and of a study have in common. */
+/** The parts that several pages have in common. */
 final class Sections {
   private static final int COEFFICIENTS = 12;
 
@@ -45,39 +44,41 @@ final class Sections {
     page.section("Settings", List.of(), List.of(), rows);
   }
 
-  /** The weights of the first layer that are largest in size. */
-  static void coefficients(Page page, @Nullable Model model, String whose) {
-    if (model == null) {
-      return;
-    }
-    Architecture shape = model.architecture();
+  /** The weights of the first layer that move a margin most over the data. */
+  static void effects(Page page, Model model, double[] deviations, String whose) {
+    int k = model.architecture().margins();
+    IntToDoubleFunction effect = at -> Math.abs(model.parameters()[at]) * deviations[at / k];
     List<String> names = model.mapping().names();
     List<String> columns = Coefficients.valueColumns(model);
     List<List<String>> rows = new ArrayList<>();
-    for (int at : largest(model.parameters(), shape.firstLayerSize())) {
-      String margin = columns.size() == 1 ? "" : " (" + columns.get(at % shape.margins()) + ")";
-      rows.add(List.of(names.get(at / shape.margins()) + margin, figure(model.parameters()[at])));
+    for (int at : largest(effect, model.architecture().firstLayerSize())) {
+      String margin = k == 1 ? "" : " (" + columns.get(at % k) + ")";
+      rows.add(
+          List.of(
+              names.get(at / k) + margin,
+              figure(model.parameters()[at]),
+              figure(effect.applyAsDouble(at))));
     }
     String text =
         whose
             + (rows.isEmpty()
-                ? " All are zero."
-                : " A coefficient's size depends on the scale of its feature.");
+                ? " No feature has any."
+                : " The effect is the coefficient's size times the feature's standard deviation.");
     page.section(
-        "Largest coefficients",
+        "Features with the largest effect",
         List.of(text),
-        rows.isEmpty() ? List.of() : List.of("Feature", "Value"),
+        rows.isEmpty() ? List.of() : List.of("Feature", "Coefficient", "Effect"),
         rows);
   }
 
-  private static List<Integer> largest(double[] values, int count) {
-    Comparator<Integer> bySize = Comparator.comparingDouble(at -> Math.abs(values[at]));
+  private static List<Integer> largest(IntToDoubleFunction size, int count) {
+    Comparator<Integer> bySize = Comparator.comparingDouble(size::applyAsDouble);
     PriorityQueue<Integer> kept = new PriorityQueue<>(bySize);
     double least = 0;
     for (int at = 0; at < count; at++) {
-      if (Math.abs(values[at]) > least) {
+      if (size.applyAsDouble(at) > least) {
         kept.add(at);
-        least = kept.size() > COEFFICIENTS ? Math.abs(values[kept.remove()]) : least;
+        least = kept.size() > COEFFICIENTS ? size.applyAsDouble(kept.remove()) : least;
       }
     }
     return kept.stream().sorted(bySize.reversed()).toList();

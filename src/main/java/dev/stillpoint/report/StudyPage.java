@@ -7,7 +7,6 @@ import static dev.stillpoint.training.StudyTables.HIGH;
 import static dev.stillpoint.training.StudyTables.LOW;
 import static dev.stillpoint.training.StudyTables.OBJECTIVE;
 
-import dev.stillpoint.model.Model;
 import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.report.StudySummary.Check;
 import dev.stillpoint.report.StudySummary.Finding;
@@ -18,6 +17,7 @@ import dev.stillpoint.run.RunSummary;
 import dev.stillpoint.stationarity.Interval;
 import dev.stillpoint.stationarity.SecondMoments;
 import dev.stillpoint.stationarity.Triple;
+import dev.stillpoint.training.Assessment;
 import dev.stillpoint.training.Measurements;
 import dev.stillpoint.training.StudyTables;
 import dev.stillpoint.training.Trace;
@@ -48,7 +48,7 @@ public final class StudyPage {
   }
 
   /** The model is the point at which one replica ended. */
-  public void fill(RunSummary run, Trace trace, @Nullable Model model) {
+  public void fill(RunSummary run, Trace trace, @Nullable Assessment assessment) {
     page.headline(new StudyText(summary, options).headline().replace("|grad f|", "‖∇f‖"));
     page.remark(run.advice());
     addCharts(trace);
@@ -62,10 +62,13 @@ public final class StudyPage {
       addConstants();
     }
     addSecondMoments();
-    Sections.coefficients(
-        page,
-        model,
-        "Where the first replica" + (single ? "" : " of the last combination") + " ended.");
+    if (assessment != null) {
+      Sections.effects(
+          page,
+          assessment.model(),
+          assessment.deviations(),
+          "Where the first replica" + (single ? "" : " of the last combination") + " ended.");
+    }
     Sections.settings(page, run);
   }
 
@@ -93,14 +96,18 @@ public final class StudyPage {
     Chart norms =
         new Chart(
             "Expected " + Sections.gradientName(options).toLowerCase(Locale.ROOT),
+            norm,
             note
                 + (all.stream().anyMatch(one -> Double.isFinite(one.bound()))
                     ? " Dashed: KR23's bound."
                     : ""));
-    Chart objectives = new Chart("Expected objective", note);
-    Chart sizes = new Chart("Step size", "Of the step that follows each measurement.");
+    Chart objectives = new Chart("Expected objective", "E f", note);
+    Chart sizes = new Chart("Step size", "η", "Of the step that follows each measurement.");
     Chart losses =
-        new Chart("Training and validation loss", "Means without the penalty. Dashed: validation.");
+        new Chart(
+            "Training and validation loss",
+            "mean loss",
+            "Means without the penalty. Dashed: validation.");
     double[] owners = trace.column(Trace.COMBINATION);
     for (int index = 0; index < all.size(); index++) {
       int number = index + 1;
@@ -142,6 +149,7 @@ public final class StudyPage {
     Chart chart =
         new Chart(
                 "Steps to reach ε",
+                "steps",
                 "The first measured step with a mean within ε. Dashed: the plan.")
             .against("1/ε");
     for (Growth family : summary.scaling()) {

@@ -3,12 +3,14 @@ package dev.stillpoint.report;
 import static dev.stillpoint.report.Figures.count;
 import static dev.stillpoint.report.Figures.figure;
 
-import dev.stillpoint.model.Model;
+import dev.stillpoint.Setting;
+import dev.stillpoint.metrics.Quality;
 import dev.stillpoint.objective.Penalty;
 import dev.stillpoint.optim.Schedule;
 import dev.stillpoint.options.Method;
 import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.run.RunSummary;
+import dev.stillpoint.training.Assessment;
 import dev.stillpoint.training.Measurements;
 import dev.stillpoint.training.Trace;
 import java.util.Arrays;
@@ -43,17 +45,40 @@ public final class TrainPage {
   }
 
   /** A run that diverged has no model. */
-  public void fill(@Nullable Model model) {
+  public void fill(@Nullable Assessment assessment) {
     page.headline(headline());
     page.remark(run.advice());
     page.remark((pointInWords() + " " + deadInWords()).strip());
+    Quality quality = assessment == null ? null : assessment.quality();
+    if (assessment != null) {
+      page.remark(ModelSummary.of(assessment.model()).sentence());
+    }
+    if (assessment != null && quality != null) {
+      page.remark(QualitySummary.of(quality).verdict("validation rows"));
+      page.part("The model on the validation rows");
+      QualityPage.add(page, assessment.model(), quality);
+      addEffects(assessment);
+      page.part("The way to the optimum");
+    } else if (assessment != null) {
+      page.remark("To see whether it is good, hold rows out with " + Setting.VALIDATION + " 0.2.");
+    }
     addTiles();
     addCharts();
     addCurvature();
     addErrors();
     Optional.ofNullable(summary.guarantee()).ifPresent(guarantee -> guarantee.addTo(page));
-    Sections.coefficients(page, model, "Of the returned model; coefficients.csv has them all.");
+    if (assessment != null && quality == null) {
+      addEffects(assessment);
+    }
     Sections.settings(page, run);
+  }
+
+  private void addEffects(Assessment assessment) {
+    Sections.effects(
+        page,
+        assessment.model(),
+        assessment.deviations(),
+        "Over the training rows; coefficients.csv has all features.");
   }
 
   private String pointInWords() {
@@ -134,13 +159,14 @@ public final class TrainPage {
 
   private void addCharts() {
     page.chart(
-        new Chart("Objective", "Exact, from full passes.")
+        new Chart("Objective", "f", "Exact, from full passes.")
             .line("f", steps, trace.column(Measurements.OBJECTIVE)));
     double bound =
         Optional.ofNullable(summary.guarantee()).map(GuaranteeSummary::bound).orElse(Double.NaN);
     page.chart(
         new Chart(
                 Sections.gradientName(options),
+                "norm",
                 Double.isFinite(bound)
                     ? "The bound is on a mean over the run, not on each step."
                     : "Exact, from full passes.")
@@ -152,20 +178,21 @@ public final class TrainPage {
             .nextColour()
             .level("KR23 bound", (double) summary.steps(), bound));
     page.chart(
-        new Chart("Relative gap", "(f − f*)/f. At the end it is " + gapKind() + ".")
+        new Chart("Relative gap", "(f − f*)/f", "At the end it is " + gapKind() + ".")
             .line("gap", steps, trace.column(Measurements.GAP)));
     page.chart(
-        new Chart("Step size", "Of the step that follows each measurement.")
+        new Chart("Step size", "η", "Of the step that follows each measurement.")
             .line("η", steps, trace.column(Measurements.STEP_SIZE)));
     if (options.objective().penalty().equals(Penalty.NONE)) {
       page.chart(
-          new Chart("Weight norm", "No penalty holds the weights back.")
+          new Chart("Weight norm", "‖x‖", "No penalty holds the weights back.")
               .line("‖x‖", steps, trace.column(Measurements.WEIGHT_NORM)));
     }
     double[] validation = trace.column(Measurements.VALIDATION_LOSS);
     if (Arrays.stream(validation).anyMatch(Double::isFinite)) {
       page.chart(
-          new Chart("Training and validation loss", "Mean losses, without the penalty.")
+          new Chart(
+                  "Training and validation loss", "mean loss", "Mean losses, without the penalty.")
               .line("training", steps, trace.column(Measurements.LOSS))
               .line("validation", steps, validation));
     }
@@ -173,7 +200,9 @@ public final class TrainPage {
 
   private void addCurvature() {
 
-    Chart chart = new Chart("Sharpness", "The Hessian's largest eigenvalue, estimated from below.");
+    Chart chart =
+        new Chart(
+            "Sharpness", "eigenvalue", "The Hessian's largest eigenvalue, estimated from below.");
     // Where the steps shrink, 2/eta grows too far for a linear axis.
     boolean constant =
         options.sgd().schedule() == null || options.sgd().schedule() == Schedule.CONSTANT;
@@ -190,12 +219,16 @@ public final class TrainPage {
     }
     page.chart(chart);
     page.chart(
-        new Chart("Lowest curvature", "The Hessian's smallest eigenvalue, estimated from above.")
+        new Chart(
+                "Lowest curvature",
+                "eigenvalue",
+                "The Hessian's smallest eigenvalue, estimated from above.")
             .linear()
             .line("λ min", steps, trace.column(Measurements.LAMBDA_MIN)));
     page.chart(
         new Chart(
                 "Decrease of f",
+                "decrease",
                 "In the step before each measurement. Rises are left out."
                     + (!options.network().isLinear()
                         ? " A network has no β, so the lemma's figure is no bound."

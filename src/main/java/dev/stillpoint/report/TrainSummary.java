@@ -5,7 +5,7 @@ import static dev.stillpoint.report.Figures.name;
 import static java.lang.Double.NaN;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import dev.stillpoint.model.Labels;
+import dev.stillpoint.metrics.Quality;
 import dev.stillpoint.optim.Measurement;
 import dev.stillpoint.optim.Outcome;
 import dev.stillpoint.optim.Result;
@@ -15,6 +15,7 @@ import dev.stillpoint.run.RunSummary;
 import dev.stillpoint.stationarity.Curvature;
 import dev.stillpoint.stationarity.Guarantee;
 import dev.stillpoint.stationarity.Point;
+import dev.stillpoint.training.Assessment;
 import dev.stillpoint.training.Diagnostics;
 import dev.stillpoint.training.Fit;
 import java.util.ArrayList;
@@ -36,7 +37,8 @@ public record TrainSummary(
     @JsonUnwrapped @Nullable Landscape landscape,
     @JsonUnwrapped @Nullable Units units,
     Method method,
-    @Nullable String positive,
+    @JsonUnwrapped @Nullable ModelSummary model,
+    @Nullable QualitySummary validation,
     @Nullable GuaranteeSummary guarantee) {
   /** What the Hessian's extreme eigenvalues say of the returned point. */
   public record Landscape(
@@ -57,31 +59,34 @@ public record TrainSummary(
   public static TrainSummary of(Fit fit) {
     Result result = fit.result();
     Measurement end = result.measurement();
-    boolean model = result.outcome() != Outcome.DIVERGED;
+    boolean ended = result.outcome() != Outcome.DIVERGED;
     Diagnostics.Findings found = fit.findings();
     Point point = found.point();
     Curvature curvature = found.curvature();
     int hiddenUnits = fit.loaded().problem().architecture().hiddenUnits();
-    Labels labels = fit.labels();
+
     Guarantee guarantee = fit.guarantee();
+    Assessment assessment = fit.assessment();
+    Quality quality = assessment == null ? null : assessment.quality();
     return new TrainSummary(
         result.outcome(),
-        model ? end.objective() : NaN,
-        model ? end.gradientNorm() : NaN,
-        model ? end.gap() : NaN,
-        model && result.gapProven(),
-        model ? end.loss() : NaN,
-        model ? end.validationLoss() : NaN,
+        ended ? end.objective() : NaN,
+        ended ? end.gradientNorm() : NaN,
+        ended ? end.gap() : NaN,
+        ended && result.gapProven(),
+        ended ? end.loss() : NaN,
+        ended ? end.validationLoss() : NaN,
         end.step(),
         end.passes() + found.passes(),
         point == null
             ? null
             : new Landscape(point, curvature.max(), curvature.min(), curvature.hasSettled()),
-        hiddenUnits > 0 && model
+        hiddenUnits > 0 && ended
             ? new Units(hiddenUnits, found.dead().count(), found.dead().wholeLayer())
             : null,
         fit.method(),
-        labels.kind() == Labels.Kind.BINARY ? labels.classes().get(1) : null,
+        ModelSummary.of(fit.labels(), assessment == null ? null : assessment.model()),
+        quality == null ? null : QualitySummary.of(quality),
         guarantee == null ? null : GuaranteeSummary.of(guarantee, fit.batchEstimate()));
   }
 
@@ -124,12 +129,16 @@ public record TrainSummary(
     if (units != null && units.deadUnits() > 0) {
       lines.add(line("dead units", units.deadShare()));
     }
+    lines.addAll(model == null ? List.of() : model.lines());
     lines.add(
         line(
             "ran with",
             "%s, the %s engine and %s kernels"
                 .formatted(name(method), run.engine(), run.kernels())));
     lines.addAll(guarantee == null ? List.of() : guarantee.lines());
+    if (validation != null) {
+      lines.add(validation.text("validation rows"));
+    }
     return lines;
   }
 

@@ -1,20 +1,19 @@
 package dev.stillpoint.scoring;
 
 import dev.stillpoint.InputException;
-import dev.stillpoint.dataset.ScoringBlock;
 import dev.stillpoint.linalg.Block;
-import dev.stillpoint.model.Metrics;
+import dev.stillpoint.linalg.Moments;
+import dev.stillpoint.linalg.Vectors;
+import dev.stillpoint.metrics.Quality;
+import dev.stillpoint.metrics.Tally;
 import dev.stillpoint.model.Model;
-import dev.stillpoint.model.Prediction;
-import dev.stillpoint.model.ScoreCounts;
 import dev.stillpoint.model.Scorer;
-import dev.stillpoint.model.Tally;
 import dev.stillpoint.model.Threshold;
 import dev.stillpoint.spark.Jobs;
-import java.io.Serializable;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
@@ -24,62 +23,83 @@ import org.apache.spark.storage.StorageLevel;
 public final class Evaluation {
   private Evaluation() {}
 
-  /** What is kept of a partition's rows: with two classes, also the scores of each block. */
-  private record Scored(Tally tally, List<ScoreCounts> scores) implements Serializable {}
-
-  public static Metrics of(Model model, Threshold threshold, JavaRDD<ScoringBlock> blocks) {
+  /** In the blocks, column j is the model's feature j. */
+  public static Quality of(Model model, Threshold threshold, JavaRDD<Block> blocks) {
     Broadcast<KryoSafe<Model>> shared =
         JavaSparkContext.fromSparkContext(blocks.context()).broadcast(new KryoSafe<>(model));
-    JavaRDD<KryoSafe<Scored>> scored =
-        blocks
-            .mapPartitions(
-                part ->
-                    List.of(new KryoSafe<>(score(shared.value().value(), threshold, part)))
-                        .iterator())
-            .persist(StorageLevel.MEMORY_AND_DISK());
     try {
-      Tally tally = new Tally(model);
-      JavaRDD<KryoSafe<Tally>> tallies = scored.map(part -> new KryoSafe<>(part.value().tally()));
-      Jobs.run(blocks.context(), tallies::collect).forEach(part -> tally.merge(part.value()));
-      if (tally.weight() == 0) {
-        throw new InputException("There is nothing to measure: no row has a weight above 0.");
-      }
-      if (!ranks(model)) {
-        return tally.metrics();
-      }
-      JavaRDD<ScoreCounts> scores = scored.flatMap(part -> part.value().scores().iterator());
-      Ranking ranking = Jobs.run(blocks.context(), () -> Ranking.of(scores, Ranking.RANGE_SIZE));
-      return tally.metrics().withRanking(ranking.areas(), ranking.totals());
+      return of(
+          blocks.mapPartitions(
+              part -> List.of(score(shared.value().value(), threshold, part)).iterator()));
     } finally {
-      scored.unpersist(false);
       shared.unpersist(false);
     }
   }
 
-  private static boolean ranks(Model model) {
-    return model.labels().classes().size() == 2;
+  /** Pools the scores of one partition or more. */
+  public static Quality of(JavaRDD<Scores> scores) {
+    scores.persist(StorageLevel.MEMORY_AND_DISK());
+    try {
+      List<KryoSafe<Tally>> tallies =
+          Jobs.run(scores.context(), scores.map(part -> new KryoSafe<>(part.tally))::collect);
+      Tally tally = tallies.get(0).value();
+      tallies.stream().skip(1).forEach(part -> tally.merge(part.value()));
+      if (tally.weight() == 0) {
+        throw new InputException("There is nothing to measure: no row has a weight above 0.");
+      }
+      Quality quality = tally.quality();
+      if (quality.thresholds().isEmpty()) {
+        return quality;
+      }
+      Ranking ranking =
+          Jobs.run(
+              scores.context(),
+              () -> Ranking.of(scores.flatMap(part -> part.counts.iterator()), Ranking.RANGE_SIZE));
+      return quality.withRanking(ranking.areas(), ranking.totals(), ranking.curve());
+    } finally {
+      Jobs.release(scores);
+    }
   }
 
-  private static Scored score(Model model, Threshold threshold, Iterator<ScoringBlock> blocks) {
+  /** Each feature's standard deviation over the rows. */
+  public static double[] deviations(int features, JavaRDD<Block> blocks) {
+    double[][] sums =
+        Jobs.run(
+            blocks.context(),
+            () ->
+                blocks
+                    .mapPartitions(part -> List.<double[][]>of(sums(features, part)).iterator())
+                    .treeReduce(Evaluation::plus));
+    return IntStream.range(0, features)
+        .mapToDouble(j -> Moments.deviation(sums[0][j] / sums[2][0], sums[1][j] / sums[2][0]))
+        .toArray();
+  }
+
+  private static Scores score(Model model, Threshold threshold, Iterator<Block> blocks) {
     Scorer scorer = model.scorer(threshold);
-    Scored scored = new Scored(new Tally(model), new ArrayList<>());
-    while (blocks.hasNext()) {
-      Block block = blocks.next().block();
-      int count = block.rows().count();
-      double[] scores = new double[count];
-      double[][] byClass = new double[2][count];
-      for (int row = 0; row < count; row++) {
-        Prediction prediction = scorer.score(block.rows(), row);
-        scored.tally().add(prediction, block.labels()[row], block.weight(row));
-        if (ranks(model)) {
-          scores[row] = prediction.score();
-          byClass[model.labels().classOf(block.labels()[row])][row] = block.weight(row);
-        }
-      }
-      if (ranks(model)) {
-        scored.scores().add(ScoreCounts.of(scores, byClass[1], byClass[0]));
-      }
+    Scores scores = new Scores(model);
+    blocks.forEachRemaining(block -> scores.add(block, row -> scorer.score(block.rows(), row)));
+    return scores;
+  }
+
+  /** Of w x, of w x^2 and of w. */
+  private static double[][] sums(int features, Iterator<Block> blocks) {
+    double[][] sums = {new double[features], new double[features], {0}};
+    blocks.forEachRemaining(
+        block -> {
+          int[] rows = IntStream.range(0, block.rows().count()).toArray();
+          double[] weights = Arrays.stream(rows).mapToDouble(block::weight).toArray();
+          block.rows().addRows(rows, rows.length, weights, 1, sums[0]);
+          block.rows().addSquares(rows, rows.length, weights, 1, sums[1]);
+          sums[2][0] += Arrays.stream(weights).sum();
+        });
+    return sums;
+  }
+
+  private static double[][] plus(double[][] sums, double[][] others) {
+    for (int i = 0; i < sums.length; i++) {
+      Vectors.axpy(1, others[i], 0, sums[i], 0, sums[i].length);
     }
-    return scored;
+    return sums;
   }
 }

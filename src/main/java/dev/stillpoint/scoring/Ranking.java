@@ -1,8 +1,9 @@
 package dev.stillpoint.scoring;
 
-import dev.stillpoint.model.ScoreCounts;
-import dev.stillpoint.model.ScoreCounts.Areas;
-import dev.stillpoint.model.ScoreCounts.Totals;
+import dev.stillpoint.metrics.ScoreCounts;
+import dev.stillpoint.metrics.ScoreCounts.Areas;
+import dev.stillpoint.metrics.ScoreCounts.Totals;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -16,10 +17,11 @@ import org.apache.spark.api.java.JavaRDD;
 import scala.Tuple2;
 
 /**
- * The exact areas under the ROC and precision-recall curves, by a distributed sort: the scores are
- * cut into ranges, a task sorts each range, and the driver sees only a sample and the ranges' sums.
+ * The exact areas under the ROC and precision-recall curves, and points on them, by a distributed
+ * sort: the scores are cut into ranges, a task sorts each range, and the driver sees only a sample
+ * and the ranges' sums.
  */
-record Ranking(Areas areas, Totals totals) {
+record Ranking(Areas areas, Totals totals, List<Totals> curve) implements Serializable {
   /** About how many scores a task sorts. */
   static final int RANGE_SIZE = 1 << 20;
 
@@ -45,14 +47,21 @@ record Ranking(Areas areas, Totals totals) {
     for (int r = cuts.length; r >= 0; r--) {
       above[r] = above[r].plus(above[r + 1]);
     }
-    Areas areas =
+    List<KryoSafe<Ranking>> parts =
         ranges
-            .map(range -> new KryoSafe<>(range._2().areas(above[range._1() + 1])))
-            .collect()
-            .stream()
-            .map(KryoSafe::value)
-            .reduce(new Areas(0, 0), Areas::plus);
-    return new Ranking(areas, above[0]);
+            .map(range -> new KryoSafe<>(of(range._2(), above[range._1() + 1], above[0])))
+            .collect();
+    Areas areas = new Areas(0, 0);
+    List<Totals> curve = new ArrayList<>();
+    for (KryoSafe<Ranking> part : parts) {
+      areas = areas.plus(part.value().areas);
+      curve.addAll(0, part.value().curve);
+    }
+    return new Ranking(areas, above[0], curve);
+  }
+
+  private static Ranking of(ScoreCounts range, Totals higher, Totals all) {
+    return new Ranking(range.areas(higher), all, range.curve(higher, all));
   }
 
   /** The lowest score of each range but the first. They affect only the balance of the work. */

@@ -35,6 +35,7 @@ public final class Fit implements Training {
   private final TrainOptions options;
   private final Optimizer optimizer;
   private Diagnostics.@Nullable Findings findings;
+  private @Nullable Assessment assessment;
 
   public Fit(LoadedProblem loaded) {
     this.loaded = loaded;
@@ -168,6 +169,15 @@ public final class Fit implements Training {
         .describe(setting -> setting != Setting.ENGINE && setting != Setting.VALIDATION)
         .forEach((name, value) -> provenance.put(Model.OPTION + name, value.toString()));
     return loaded.model(result.parameters(), provenance);
+  }
+
+  /** Null for a run that diverged. Ask for it last: see {@link LoadedProblem#assess}. */
+  public @Nullable Assessment assessment() {
+    if (assessment == null && result().outcome() != Outcome.DIVERGED) {
+      findings();
+      assessment = loaded.assess(model());
+    }
+    return assessment;
   }
 
   /** Whether the run ended short of a tolerance or gap. Early stopping lifts the default gap. */

@@ -14,7 +14,9 @@ import dev.stillpoint.dataset.PackedDataset;
 import dev.stillpoint.dataset.TrainingData;
 import dev.stillpoint.engine.CachedShards;
 import dev.stillpoint.engine.Engine;
+import dev.stillpoint.linalg.Moments;
 import dev.stillpoint.model.Model;
+import dev.stillpoint.model.Threshold;
 import dev.stillpoint.objective.Activation;
 import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.objective.Penalty;
@@ -35,6 +37,7 @@ import dev.stillpoint.options.Start;
 import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.parallel.ShardWorker;
 import dev.stillpoint.parallel.ShardedData;
+import dev.stillpoint.scoring.Evaluation;
 import dev.stillpoint.stationarity.Curvature;
 import dev.stillpoint.stationarity.Lanczos;
 import java.util.ArrayList;
@@ -45,6 +48,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.jspecify.annotations.Nullable;
 
@@ -201,6 +205,28 @@ public final class LoadedProblem implements AutoCloseable {
         data().mapping(),
         data().labels(),
         provenance);
+  }
+
+  /**
+   * Each feature's standard deviation over the training rows. One pass, unless the solver has made
+   * it.
+   */
+  public double[] deviations() {
+    DataStatistics.FeatureSums sums = problem.data().statistics().featureSums();
+    return IntStream.range(0, data().features())
+        .mapToDouble(j -> Moments.deviation(sums.means()[j], sums.meanSquares()[j]))
+        .toArray();
+  }
+
+  /** Scores the validation rows. That needs the engine's slots, so no pass can follow. */
+  public Assessment assess(Model model) {
+    double[] deviations = deviations();
+    PackedDataset validation = data.validation();
+    engine.close();
+    return new Assessment(
+        model,
+        deviations,
+        validation == null ? null : Evaluation.of(model, Threshold.EVEN, validation.blocks()));
   }
 
   /** A hash of each input, by what the input is. */

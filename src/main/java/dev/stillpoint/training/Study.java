@@ -6,7 +6,6 @@ import static dev.stillpoint.Setting.REPLICAS;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
-import dev.stillpoint.model.Model;
 import dev.stillpoint.optim.Outcome;
 import dev.stillpoint.optim.Result;
 import dev.stillpoint.optim.Sgd;
@@ -156,10 +155,10 @@ public final class Study implements Training {
   }
 
   /** Where the first replica of the last combination ended, unless it diverged. */
-  public @Nullable Model model() {
+  public @Nullable Assessment assessment() {
     Result result = ensemble.result();
     return result.outcome() == Outcome.DIVERGED
         ? null
-        : loaded.model(result.parameters(), Map.of());
+        : new Assessment(loaded.model(result.parameters(), Map.of()), loaded.deviations(), null);
   }
 }

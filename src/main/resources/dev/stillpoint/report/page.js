@@ -43,6 +43,8 @@ function axis(scale, spacing, least, settings) {
   return {
     stroke: "#596474",
     font: "12px system-ui, sans-serif",
+    labelFont: "13px system-ui, sans-serif",
+    labelSize: 20,
     grid: { stroke: "#eceff3", width: 1 },
     ticks: { show: false },
     splits: (u, index, min, max) => ticks(scale, min, max, room(u, index), least).map(scale.to),
@@ -68,10 +70,17 @@ function nearest(u, series, index) {
   return best;
 }
 
+// uPlot needs distinct positions, so a vertical stretch of a curve leans a little.
+function rising(xs) {
+  const lean = 1e-9 * (xs.at(-1) - xs[0] || 1);
+  let last = -Infinity;
+  return xs.map((x) => (last = x > last ? x : last + lean));
+}
+
 function draw(element, logSteps) {
   const chart = JSON.parse(element.dataset.chart);
   const bySteps = chart.x === "step";
-  const across = bySteps ? (logSteps ? LOG_FROM_ZERO : PLAIN) : LOG;
+  const across = bySteps ? (logSteps ? LOG_FROM_ZERO : PLAIN) : chart.logX ? LOG : PLAIN;
   const up = chart.logY ? LOG : PLAIN;
   const showX = (v) => (bySteps ? Math.round(v).toLocaleString("en-US") : format(v, 4));
   const series = [{ label: chart.x, value: (u, v) => (v == null ? "" : showX(across.from(v))) }];
@@ -79,7 +88,7 @@ function draw(element, logSteps) {
   const bands = [];
   for (const curve of chart.series) {
     const colour = COLOURS[curve.colour % COLOURS.length];
-    const table = [curve.x.map(across.to), curve.y.map(up.to)];
+    const table = [rising(curve.x.map(across.to)), curve.y.map(up.to)];
     const readout = (u, v, index, at) => {
       if (v == null) return "";
       const i = table[0].indexOf(u.data[0][nearest(u, index, at)]);
@@ -93,7 +102,7 @@ function draw(element, logSteps) {
     });
     if (curve.high?.some((v) => v !== null)) {
       // A lower limit of 0 is off a logarithmic axis, so the band is cut a decade below the mean.
-      const low = curve.low.map((v, i) => (v === null ? null : Math.max(v, curve.y[i] / 10)));
+      const low = curve.low.map((v, i) => (v === null || !up.log ? v : Math.max(v, curve.y[i] / 10)));
       table.push(...[curve.high, low].map((limit) => limit.map((v) => (v === null ? null : up.to(v)))));
       bands.push({ series: [series.length, series.length + 1], fill: colour + "30" });
       const limit = { class: "limit", stroke: "#0000", width: 0, spanGaps: true, points: { show: false } };
@@ -104,7 +113,7 @@ function draw(element, logSteps) {
   const widest = (u, labels) => 16 + 7 * Math.max(3, ...(labels ?? []).map((label) => label.length));
   return new uPlot({
     width: element.clientWidth,
-    height: 250,
+    height: 270,
     padding: [8, 22, 0, 0],
     series,
     bands,
@@ -114,12 +123,16 @@ function draw(element, logSteps) {
       x: { time: false, range: (u, min, max) => (min < max ? [min, max] : [min, min + 1]) },
       y: { range: (u, min, max) => (min == null ? [0, 1] : padded(up, min, max)) },
     },
-    axes: [axis(across, 75, bySteps ? 1 : 0, { size: 28 }), axis(up, 36, 0, { size: widest })],
+    axes: [
+      axis(across, 75, bySteps ? 1 : 0, { size: 28, label: chart.x }),
+      axis(up, 36, 0, { size: widest, label: chart.y }),
+    ],
   }, uPlot.join(tables), element);
 }
 
 const toggle = document.getElementById("log-steps");
 toggle.checked = document.body.dataset.command === "study";
+toggle.parentElement.hidden = document.body.dataset.command === "evaluate";
 for (const element of document.querySelectorAll(".chart")) {
   let plot = draw(element, toggle.checked);
   new ResizeObserver(() => plot.setSize({ width: element.clientWidth, height: plot.height })).observe(element);

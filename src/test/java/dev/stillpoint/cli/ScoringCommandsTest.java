@@ -244,7 +244,7 @@ class ScoringCommandsTest {
     CliRun run =
         CliRun.of("evaluate", data, "--model", tabular, "--label", "truth", "--weight", "n");
     assertThat(run.endsWith(0).out().replaceAll(" +", " "))
-        .contains("Accuracy 0.985000\n", "AUC 1.00000\n")
+        .contains("Accuracy 0.985000 0.600000\n", "AUC 1.00000 0.500000\n")
         .endsWith("Actual \\ predicted 0 1\n0 770 30\n1 0 1,200\n");
   }
 

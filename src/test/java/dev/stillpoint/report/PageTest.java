@@ -95,19 +95,32 @@ class PageTest {
     assertThat(texts("h1").get(0)).startsWith("Spent its budget of 400 steps, provably within");
     assertThat(texts("h2"))
         .containsSubsequence(
+            "ROC curve",
+            "Precision and recall",
+            "Calibration",
+            "Thresholds",
+            "Features with the largest effect",
             "Objective",
             "Gradient norm",
             "Step size",
             "Training and validation loss",
             "Would more steps help?",
             "Constants",
-            "Largest coefficients",
             "To repeat this run");
-    assertThat(legendOnHover(1))
+    assertThat(legendOnHover(texts("figure h2").indexOf("Gradient norm")))
         .matches("step 200 exact 0\\.\\d+ from the batches 0\\.\\d+ KR23 bound [\\d.]+");
     browser.findElement(By.id("log-steps")).click();
-    assertThat(legendOnHover(0)).startsWith("step 10 f 0.");
+    assertThat(legendOnHover(texts("figure h2").indexOf("Objective"))).startsWith("step 10 f 0.");
     assertThat(browser.getPageSource()).contains("Leon Sorokin", "Permission is hereby granted");
+  }
+
+  @Test
+  void aRegressionShowsItsResiduals() {
+    open(0, "train", "examples/churn.csv", "--label monthly_fee --loss squared --validation 0.3");
+    assertThat(texts("figure h2"))
+        .startsWith("Residuals by prediction", "Distribution of the residuals");
+    assertThat(texts("header").get(0))
+        .contains("predicts 'monthly_fee'", "better than the best constant");
   }
 
   @Test

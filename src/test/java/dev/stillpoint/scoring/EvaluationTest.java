@@ -4,19 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.stillpoint.TestSpark;
-import dev.stillpoint.dataset.ScoringBlock;
 import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.linalg.SparseRows;
+import dev.stillpoint.metrics.Bins;
+import dev.stillpoint.metrics.Metrics;
+import dev.stillpoint.metrics.Quality;
+import dev.stillpoint.metrics.ScoreCounts;
+import dev.stillpoint.metrics.ScoreCounts.Totals;
 import dev.stillpoint.model.Labels;
-import dev.stillpoint.model.Metrics;
 import dev.stillpoint.model.Model;
-import dev.stillpoint.model.ScoreCounts;
 import dev.stillpoint.model.Threshold;
 import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.objective.Loss;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -35,19 +38,67 @@ class EvaluationTest {
   }
 
   /** Rows of one feature, each in a block of its own, over partitions of which one is empty. */
-  private static Metrics evaluate(
+  private static Quality quality(
       Model model, Threshold threshold, double[] x, double[] labels, double @Nullable [] weights) {
-    List<ScoringBlock> blocks = new ArrayList<>();
+    List<Block> blocks = new ArrayList<>();
     for (int i = 0; i < x.length; i++) {
       SparseRows row = new SparseRows(new int[] {0, 1}, new int[] {0}, new double[] {x[i]});
       double[] weight = weights == null ? null : new double[] {weights[i]};
-      blocks.add(new ScoringBlock(new Block(row, new double[] {labels[i]}, weight), List.of()));
+      blocks.add(new Block(row, new double[] {labels[i]}, weight));
     }
     var rows =
         TestSpark.context()
             .parallelize(blocks, 2)
             .union(TestSpark.context().parallelize(List.of(), 1));
     return Evaluation.of(model, threshold, rows);
+  }
+
+  private static Metrics evaluate(
+      Model model, Threshold threshold, double[] x, double[] labels, double @Nullable [] weights) {
+    return quality(model, threshold, x, labels, weights).metrics();
+  }
+
+  @Test
+  void theConstantTheCurveAndTheThresholdsWorkedByHand() {
+    Quality quality =
+        quality(
+            model(Loss.LOGISTIC, TWO, 1),
+            Threshold.EVEN,
+            new double[] {2, 1, 0, -1},
+            new double[] {1, -1, 1, -1},
+            new double[] {1, 2, 1, 4});
+    assertThat(quality.constant().logLoss())
+        .isCloseTo(-0.25 * Math.log(0.25) - 0.75 * Math.log(0.75), within(1e-15));
+    assertThat(quality.constant().accuracy()).isEqualTo(0.75);
+    assertThat(quality.constant().averagePrecision()).isEqualTo(0.25);
+    assertThat(quality.curve())
+        .containsExactly(new Totals(1, 0), new Totals(1, 2), new Totals(2, 2), new Totals(2, 6));
+    assertThat(quality.thresholds())
+        .containsEntry(0.4, new Totals(2, 2))
+        .containsEntry(0.5, new Totals(1, 2))
+        .containsEntry(0.8, new Totals(1, 0));
+  }
+
+  @Test
+  void binsHoldEachResidualWhateverTheOrderOfMerging() {
+    double[] labels = new Random(5).doubles(400, -30, 70).toArray();
+    Bins bins =
+        quality(
+                model(Loss.SQUARED, Labels.numeric(), 1),
+                Threshold.EVEN,
+                new Random(6).doubles(400, 1e-9, 2e-9).toArray(),
+                labels,
+                null)
+            .byResidual();
+    assertThat(bins.width()).isEqualTo(4);
+    assertThat(bins.byEdge())
+        .hasSize(26)
+        .allSatisfy(
+            (edge, bin) ->
+                assertThat(bin.x().weight())
+                    .isEqualTo(
+                        (double)
+                            Arrays.stream(labels).filter(y -> y >= edge && y < edge + 4).count()));
   }
 
   @ParameterizedTest
@@ -86,6 +137,11 @@ class EvaluationTest {
     Ranking ranking = Ranking.of(TestSpark.context().parallelize(parts, 3), rangeSize);
 
     assertThat(ranking.areas().orderedPairs()).isCloseTo(pairs, within(1e-6));
+    assertThat(ranking.curve())
+        .hasSizeGreaterThan(100)
+        .isSortedAccordingTo(Comparator.comparingDouble(Totals::weight));
+    assertThat(ranking.curve().get(ranking.curve().size() - 1).weight())
+        .isCloseTo(ranking.totals().weight(), within(1e-9));
     assertThat(ranking.areas().precisions()).isCloseTo(precisions, within(1e-9));
     assertThat(ranking.totals().positives())
         .isCloseTo(Arrays.stream(positives).sum(), within(1e-9));

@@ -1,6 +1,7 @@
-package dev.stillpoint.model;
+package dev.stillpoint.metrics;
 
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
@@ -13,6 +14,11 @@ import java.util.function.Function;
 public final class ScoreCounts implements Serializable {
   private static final long serialVersionUID = 1L;
 
+  /**
+   * A curve has a point wherever the shares of both classes have together grown by one over this.
+   */
+  private static final int POINTS = 200;
+
   private final double[] scores;
   private final double[] positives;
   private final double[] negatives;
@@ -23,6 +29,14 @@ public final class ScoreCounts implements Serializable {
 
     public Totals plus(Totals other) {
       return new Totals(positives + other.positives, negatives + other.negatives);
+    }
+
+    public double weight() {
+      return positives + negatives;
+    }
+
+    public double precision() {
+      return positives / weight();
     }
   }
 
@@ -124,5 +138,27 @@ public final class ScoreCounts implements Serializable {
       }
     }
     return new Areas(orderedPairs, precisions);
+  }
+
+  /**
+   * The totals at or above some of these scores, from the highest down, given those of all higher
+   * scores and of all.
+   */
+  public List<Totals> curve(Totals higher, Totals all) {
+    List<Totals> points = new ArrayList<>();
+    Totals above = higher;
+    for (int i = scores.length - 1; i >= 0; i--) {
+      Totals next = above.plus(new Totals(positives[i], negatives[i]));
+      if (stretch(next, all) > stretch(above, all)) {
+        points.add(next);
+      }
+      above = next;
+    }
+    return points;
+  }
+
+  private static long stretch(Totals above, Totals all) {
+    return (long)
+        (POINTS * (above.positives / all.positives + above.negatives / all.negatives) + 1e-6);
   }
 }

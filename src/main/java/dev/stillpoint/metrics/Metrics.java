@@ -1,4 +1,4 @@
-package dev.stillpoint.model;
+package dev.stillpoint.metrics;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.Map;
@@ -20,19 +20,7 @@ public record Metrics(
     @Nullable Double r2,
     @Nullable Map<String, Map<String, Number>> confusion) {
 
-  /** These metrics with the two that depend on the order of all scores. */
-  public Metrics withRanking(ScoreCounts.Areas areas, ScoreCounts.Totals totals) {
-    if (totals.positives() == 0 || totals.negatives() == 0) {
-      return this;
-    }
-    return new Metrics(
-        rows,
-        logLoss,
-        accuracy,
-        areas.orderedPairs() / (totals.positives() * totals.negatives()),
-        areas.precisions() / totals.positives(),
-        rmse,
-        r2,
-        confusion);
+  Metrics withRanking(double areaUnderRoc, double meanPrecision) {
+    return new Metrics(rows, logLoss, accuracy, areaUnderRoc, meanPrecision, rmse, r2, confusion);
   }
 }

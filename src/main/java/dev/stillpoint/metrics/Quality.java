@@ -1,0 +1,41 @@
+package dev.stillpoint.metrics;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * All that is known of how well a model predicts some rows. What does not apply is empty.
+ *
+ * @param constant the metrics of the best prediction that is the same for all these rows
+ * @param curve the weight of the rows at or above some scores, from the highest score to the
+ *     lowest; it ends with all rows
+ * @param thresholds the weight of the rows above round probabilities, or for a hinge margins
+ * @param byPrediction the residual by the predicted number; of two classes, 1 for a positive row by
+ *     its probability; of more, 1 for a right prediction by its probability
+ * @param byResidual the distribution of label minus prediction
+ */
+public record Quality(
+    Metrics metrics,
+    Metrics constant,
+    List<ScoreCounts.Totals> curve,
+    Map<Double, ScoreCounts.Totals> thresholds,
+    Bins byPrediction,
+    Bins byResidual) {
+  /** With what depends on the order of all scores, as {@link ScoreCounts} gives it. */
+  public Quality withRanking(
+      ScoreCounts.Areas areas, ScoreCounts.Totals totals, List<ScoreCounts.Totals> points) {
+    double positives = totals.positives();
+    if (positives == 0 || totals.negatives() == 0) {
+      return this;
+    }
+    return new Quality(
+        metrics.withRanking(
+            areas.orderedPairs() / (positives * totals.negatives()),
+            areas.precisions() / positives),
+        constant.withRanking(0.5, totals.precision()),
+        points,
+        thresholds,
+        byPrediction,
+        byResidual);
+  }
+}

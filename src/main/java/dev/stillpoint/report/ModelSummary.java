@@ -1,0 +1,61 @@
+package dev.stillpoint.report;
+
+import static dev.stillpoint.report.Figures.count;
+import static dev.stillpoint.report.Figures.line;
+
+import dev.stillpoint.model.Labels;
+import dev.stillpoint.model.Model;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a model predicts, and with how many weights.
+ *
+ * @param label a table's label column
+ * @param nonzeros of the weights, which leave out intercepts; null if there is no model
+ */
+public record ModelSummary(
+    @Nullable String label, @Nullable String positive, @Nullable Integer nonzeros, int weights) {
+  public static ModelSummary of(Model model) {
+    return of(model.labels(), model);
+  }
+
+  static ModelSummary of(Labels labels, @Nullable Model model) {
+    int weights = model == null ? 0 : model.architecture().weights();
+    return new ModelSummary(
+        labels.column(),
+        labels.classes().size() == 2 ? labels.classes().get(1) : null,
+        model == null
+            ? null
+            : (int)
+                Arrays.stream(model.parameters(), 0, weights).filter(weight -> weight != 0).count(),
+        weights);
+  }
+
+  /** Lines for the terminal. */
+  public List<String> lines() {
+    List<String> lines = new ArrayList<>();
+    if (label != null) {
+      lines.add(line("label", label));
+    }
+    if (positive != null) {
+      lines.add(line("positive class", positive));
+    }
+    if (nonzeros != null) {
+      lines.add(line("non-zeros", count(nonzeros) + " of " + count(weights) + " weights"));
+    }
+    return lines;
+  }
+
+  public String sentence() {
+    return "The model predicts %s%s. Of its %s weights, %s not zero."
+        .formatted(
+            label == null ? "the label" : "'" + label + "'",
+            positive == null ? "" : ", whose positive class is '" + positive + "'",
+            count(weights),
+            Objects.equals(nonzeros, 1) ? "1 is" : count(nonzeros) + " are");
+  }
+}

@@ -1,0 +1,52 @@
+package dev.stillpoint.scoring;
+
+import com.esotericsoftware.kryo.DefaultSerializer;
+import com.esotericsoftware.kryo.serializers.JavaSerializer;
+import dev.stillpoint.linalg.Block;
+import dev.stillpoint.metrics.ScoreCounts;
+import dev.stillpoint.metrics.Tally;
+import dev.stillpoint.model.Labels;
+import dev.stillpoint.model.Model;
+import dev.stillpoint.model.Prediction;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.function.IntFunction;
+
+/**
+ * What is kept of the scored rows of a partition. Each row may have been scored by another model.
+ */
+@DefaultSerializer(JavaSerializer.class)
+public final class Scores implements Serializable {
+  private static final long serialVersionUID = 1L;
+  final Tally tally;
+
+  /** Of two classes, those of each block. */
+  final ArrayList<ScoreCounts> counts = new ArrayList<>();
+
+  private final Labels labels;
+
+  /** For models with this one's loss and labels. */
+  public Scores(Model model) {
+    tally = new Tally(model);
+    labels = model.labels();
+  }
+
+  /** Adds a block's rows, with the prediction for each by its place in the block. */
+  public void add(Block block, IntFunction<Prediction> predictions) {
+    boolean ranked = labels.classes().size() == 2;
+    int count = block.rows().count();
+    double[] scores = new double[count];
+    double[][] byClass = new double[2][count];
+    for (int row = 0; row < count; row++) {
+      Prediction prediction = predictions.apply(row);
+      tally.add(prediction, block.labels()[row], block.weight(row));
+      if (ranked) {
+        scores[row] = prediction.score();
+        byClass[labels.classOf(block.labels()[row])][row] = block.weight(row);
+      }
+    }
+    if (ranked) {
+      counts.add(ScoreCounts.of(scores, byClass[1], byClass[0]));
+    }
+  }
+}

@@ -1,0 +1,14 @@
+package dev.stillpoint.training;
+
+import dev.stillpoint.metrics.Quality;
+import dev.stillpoint.model.Model;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A model, and what the data says of it.
+ *
+ * @param deviations each feature's standard deviation, which turns a weight into an effect
+ * @param quality on rows that were held out; null if none were
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public record Assessment(Model model, double[] deviations, @Nullable Quality quality) {}
