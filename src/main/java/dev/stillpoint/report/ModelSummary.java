@@ -8,7 +8,6 @@ import dev.stillpoint.model.Model;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,11 +50,12 @@ public record ModelSummary(
   }
 
   public String sentence() {
-    return "The model predicts %s%s. Of its %s weights, %s not zero."
-        .formatted(
-            label == null ? "the label" : "'" + label + "'",
-            positive == null ? "" : ", whose positive class is '" + positive + "'",
-            count(weights),
-            Objects.equals(nonzeros, 1) ? "1 is" : count(nonzeros) + " are");
+    String target =
+        label == null
+            ? (positive == null ? "" : "The positive class is '" + positive + "'. ")
+            : "The model predicts '%s'%s. "
+                .formatted(
+                    label, positive == null ? "" : ", whose positive class is '" + positive + "'");
+    return target + "Non-zero weights: %s of %s.".formatted(count(nonzeros), count(weights));
   }
 }

@@ -102,14 +102,14 @@ public final class QualityPage {
     addThresholds(all);
   }
 
-  /** Leaves out those that flag no row, or hardly other rows than the one before. */
+  /** Leaves out those that flag no row, or over nine tenths of those of the one before. */
   private void addThresholds(Totals all) {
     List<List<String>> rows = new ArrayList<>();
     double before = all.weight();
     for (Map.Entry<Double, Totals> entry : quality.thresholds().entrySet()) {
       Totals above = entry.getValue();
       boolean usual = model.threshold(entry.getKey()).score() == 0;
-      if (usual || (above.weight() > 0 && above.weight() < (1 - LEAST_SHARE) * before)) {
+      if (usual || (above.weight() > 0 && above.weight() < 0.9 * before)) {
         before = above.weight();
         rows.add(
             List.of(

@@ -60,7 +60,8 @@ public final class TrainPage {
       addEffects(assessment);
       page.part("The way to the optimum");
     } else if (assessment != null) {
-      page.remark("To see whether it is good, hold rows out with " + Setting.VALIDATION + " 0.2.");
+      page.remark(
+          "To see whether the model is good, hold rows out with " + Setting.VALIDATION + " 0.2.");
     }
     addTiles();
     addCharts();
@@ -115,7 +116,7 @@ public final class TrainPage {
   }
 
   private String headline() {
-    String work = count(summary.steps()) + " steps";
+    String work = count(summary.steps()) + (summary.steps() == 1 ? " step" : " steps");
     if (summary.hasDeadLayer()) {
       return "After " + work + " a whole layer of the network is dead, so it can learn no more.";
     }
