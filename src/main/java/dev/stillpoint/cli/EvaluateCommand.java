@@ -72,6 +72,7 @@ final class EvaluateCommand implements Command {
                 Flag.of(
                     Setting.NO_WEIGHT,
                     "Count every row once, even if the training rows had weights."),
+                Flags.of(Setting.LABEL_MAP),
                 Flags.of(Setting.FORMAT),
                 Flags.of(Setting.MISSING))));
   }

@@ -2,6 +2,7 @@ package dev.stillpoint.dataset;
 
 import dev.stillpoint.input.ExactSum;
 import dev.stillpoint.input.RowChunk;
+import dev.stillpoint.linalg.Block;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.spark.Jobs;
 import java.util.Arrays;
@@ -40,12 +41,14 @@ final class ClassWeights {
     ExactSum[] totals = new ExactSum[labels.classes().size()];
     Arrays.setAll(totals, c -> new ExactSum());
     ToDoubleFunction<String> coder = labels.coder();
+    Rates.Part add = (row, label, weight) -> totals[labels.classOf(label)].add(weight);
     chunks.forEachRemaining(
         numbered -> {
-          double[] codes = numbered._2().codedLabels(coder);
-          for (int row = 0; row < codes.length; row++) {
+          Block read = numbered._2().block();
+          Block coded = new Block(read.rows(), numbered._2().codedLabels(coder), read.weights());
+          for (int row = 0; row < read.rows().count(); row++) {
             if (selection.takes(numbered._1() + row)) {
-              totals[labels.classOf(codes[row])].add(numbered._2().block().weight(row));
+              Rates.split(labels, coded, row, add);
             }
           }
         });

@@ -6,6 +6,7 @@ import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.input.Format;
 import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.input.ReadTarget;
+import dev.stillpoint.input.ReadTarget.LabelRules;
 import dev.stillpoint.input.RowSource;
 import dev.stillpoint.input.csv.CsvTable;
 import dev.stillpoint.input.files.InputFiles;
@@ -23,8 +24,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.LongToIntFunction;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -57,7 +60,7 @@ public final class DataLoader {
     if (validation instanceof Validation.Files files) {
       refuseOverlap(input, list(files.path()));
     }
-    try (ParsedInput scan = scan(input, ReadTarget.learning(kind))) {
+    try (ParsedInput scan = scan(input, learning(loss))) {
       List<String> notes = new ArrayList<>(scan.source().notes());
       FeatureMapping mapping = scan.mapping();
       if (mapping.kind() == FeatureMapping.Kind.INDICES && mapping.firstIndex() == 0) {
@@ -88,8 +91,7 @@ public final class DataLoader {
   }
 
   private PackedDataset loadUnder(String path, DataCoding coding) {
-    try (ParsedInput scan =
-        scan(list(path), ReadTarget.under(coding.mapping(), coding.labels(), List.of()))) {
+    try (ParsedInput scan = scan(list(path), under(coding.mapping(), coding.labels(), List.of()))) {
       return sharding(scan, false).dataset(coding, RowSelection.ALL, scan.notesUnderMapping());
     }
   }
@@ -102,10 +104,41 @@ public final class DataLoader {
    */
   public ScoringData loadForScoring(
       String path, FeatureMapping mapping, @Nullable Labels labels, List<String> keep) {
-    return new ScoringData(scan(list(path), ReadTarget.under(mapping, labels, keep)), labels);
+    return new ScoringData(scan(list(path), under(mapping, labels, keep)), labels);
+  }
+
+  /** Labels between 0 and 1 are rates, unless one of them is named as a class. */
+  private ReadTarget learning(Loss loss) {
+    double positive = Labels.rate(Objects.toString(options.positive(), ""));
+    boolean rates =
+        loss.isBinary()
+            && loss.isProbabilistic()
+            && !options.formatOne()
+            && !(positive > 0 && positive < 1);
+    return ReadTarget.of(
+        new LabelRules(ReadTarget.labelKindOf(loss), null, options.labelMap(), rates),
+        null,
+        List.of());
+  }
+
+  private ReadTarget under(FeatureMapping mapping, @Nullable Labels labels, List<String> keep) {
+    if (labels == null) {
+      return ReadTarget.of(null, mapping, keep);
+    }
+    checkLabelMap(labels.kind());
+    List<String> map = Stream.concat(options.labelMap().stream(), labels.map().stream()).toList();
+    return ReadTarget.of(
+        new LabelRules(labels.kind(), labels, map, labels.admitRates()), mapping, keep);
+  }
+
+  private void checkLabelMap(Labels.Kind kind) {
+    if (!options.labelMap().isEmpty() && kind == Labels.Kind.NUMERIC) {
+      throw new InputException(Setting.LABEL_MAP + " needs a loss for classes. Leave it out.");
+    }
   }
 
   private void checkOptions(Labels.Kind kind) {
+    checkLabelMap(kind);
     if (options.positive() != null && kind != Labels.Kind.BINARY) {
       throw new InputException(Setting.POSITIVE + " needs a loss for two classes. Leave it out.");
     }
@@ -181,11 +214,8 @@ public final class DataLoader {
       double[] totals = ClassWeights.totals(scan.numbered(), labels, training);
       if (Arrays.stream(totals).filter(total -> total > 0).count() < 2) {
         throw new InputException(
-            scan.source().name()
-                + " has fewer than two classes in the rows left for training. Lower "
-                + Setting.VALIDATION
-                + ","
-                + " and check the labels and weights.");
+            "%s has fewer than two classes in the rows left for training. Lower %s, and check the labels and weights."
+                .formatted(scan.source().name(), Setting.VALIDATION));
       }
       if (options.balanced()) {
         factors = Arrays.stream(ClassWeights.balancing(totals)).boxed().toList();

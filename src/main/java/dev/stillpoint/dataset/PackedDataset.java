@@ -1,6 +1,7 @@
 package dev.stillpoint.dataset;
 
 import dev.stillpoint.features.FeatureMapping;
+import dev.stillpoint.input.RowSource;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.linalg.Moments;
 import dev.stillpoint.linalg.Shard;
@@ -8,6 +9,8 @@ import dev.stillpoint.linalg.ShardInfo;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.spark.Jobs;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
@@ -16,20 +19,24 @@ public final class PackedDataset implements AutoCloseable {
   private final JavaRDD<PackedShard> cache;
   private final JavaRDD<Shard> shards;
   private final List<ShardInfo> infos;
+  private final long inputRows;
   private final DataCoding coding;
   private final List<String> notes;
   private final String fingerprint;
   private @Nullable JavaRDD<?> storedCopy;
+  private RowSource.@Nullable TableCells cells;
 
   PackedDataset(
       JavaRDD<PackedShard> cache,
       List<ShardInfo> infos,
+      long inputRows,
       DataCoding coding,
       List<String> notes,
       String fingerprint) {
     this.cache = cache;
     this.shards = cache.map(PackedShard::shard);
     this.infos = infos;
+    this.inputRows = inputRows;
     this.coding = coding;
     this.notes = List.copyOf(notes);
     this.fingerprint = fingerprint;
@@ -86,6 +93,12 @@ public final class PackedDataset implements AutoCloseable {
     return fingerprint;
   }
 
+  /** The rows as the input has them. */
+  public long inputRows() {
+    return inputRows;
+  }
+
+  /** The rows of the shards, in which one whose label is a rate is two. */
   public long rows() {
     return infos.stream().mapToLong(ShardInfo::rows).sum();
   }
@@ -108,9 +121,15 @@ public final class PackedDataset implements AutoCloseable {
     return infos.stream().mapToLong(ShardInfo::bytes).sum();
   }
 
-  /** Keeps what lost shards are made from, until this is closed. */
-  void keep(JavaRDD<?> copy) {
+  /** The names of the values that fall on some hashed features, the most frequent first. */
+  public Map<Integer, List<String>> valuesOn(Set<Integer> features) {
+    return cells == null || features.isEmpty() ? Map.of() : cells.valuesOn(features);
+  }
+
+  /** Keeps what lost shards are made from, and a table's cells, until this is closed. */
+  void keep(@Nullable JavaRDD<?> copy, RowSource.@Nullable TableCells table) {
     storedCopy = copy;
+    cells = table;
   }
 
   /** Drops the cache. */
@@ -119,6 +138,9 @@ public final class PackedDataset implements AutoCloseable {
     Jobs.release(cache);
     if (storedCopy != null) {
       Jobs.release(storedCopy);
+    }
+    if (cells != null) {
+      cells.release();
     }
   }
 }

@@ -4,8 +4,8 @@ import dev.stillpoint.InputException;
 import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.input.ChunkInfo;
 import dev.stillpoint.input.ClassCounts;
-import dev.stillpoint.input.CodingMismatches;
 import dev.stillpoint.input.InputFault;
+import dev.stillpoint.input.Irregularities;
 import dev.stillpoint.input.ReadTarget;
 import dev.stillpoint.input.RowChunk;
 import dev.stillpoint.input.RowHash;
@@ -34,31 +34,50 @@ final class ParsedInput implements AutoCloseable {
   private final ClassCounts classes;
   private final List<List<ChunkInfo>> byPartition = new ArrayList<>();
   private final Map<RowPosition, Long> firstRows = new HashMap<>();
+  private final List<ChunkInfo> inOrder;
+  private final Irregularities irregularities = new Irregularities();
   private long rows;
   private long hash;
   private boolean handedOver;
 
-  private ParsedInput(RowSource source, ReadTarget target) {
+  private ParsedInput(RowSource source, ReadTarget target, int slots) {
     this.source = source;
-    classes = new ClassCounts(target);
+    source
+        .chunks()
+        .persist(keepsCopy() ? StorageLevel.DISK_ONLY_2() : StorageLevel.MEMORY_AND_DISK());
+    try {
+      read(slots);
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+    inOrder = infos().stream().sorted(Comparator.comparing(ChunkInfo::start)).toList();
+    inOrder.forEach(info -> irregularities.merge(info.irregularities()));
+    classes = new ClassCounts(target, inOrder);
   }
 
   /** Reads the source on so many slots, and throws its first fault. */
   static ParsedInput of(RowSource source, ReadTarget target, int slots) {
-    ParsedInput scan = new ParsedInput(source, target);
-    source
-        .chunks()
-        .persist(scan.keepsCopy() ? StorageLevel.DISK_ONLY_2() : StorageLevel.MEMORY_AND_DISK());
+    ParsedInput scan = new ParsedInput(source, target, slots);
+    RowSource.TableCells cells = source.cells();
     try {
-      scan.read(slots);
+      if (cells != null && scan.irregularities.hasOtherNotation()) {
+        Jobs.release(source.chunks());
+        RowSource surveyed = cells.afterSurvey();
+        if (surveyed != null) {
+          return of(surveyed, target, slots);
+        }
+      }
       scan.number();
-      return scan;
     } catch (RuntimeException e) {
       scan.close();
       throw e;
-    } finally {
-      source.release().run();
     }
+    // The values behind hashed features are looked up once it is known which are the strongest.
+    if (cells != null && (target.mapping() != null || scan.mapping().hashBits() == 0)) {
+      cells.release();
+    }
+    return scan;
   }
 
   /** Only stored bytes are sure to give the rows of a shuffle again, so two executors keep them. */
@@ -66,11 +85,11 @@ final class ParsedInput implements AutoCloseable {
     return source.layout() == RowSource.Layout.SHUFFLED && !source.chunks().context().isLocal();
   }
 
-  /** Makes the first data set of this scan the owner of the stored copy, if there is one. */
-  void handCopyTo(PackedDataset dataset) {
-    if (keepsCopy() && !handedOver) {
+  /** Makes the first data set of this scan the owner of what must outlast it. */
+  void handOverTo(PackedDataset dataset) {
+    if (!handedOver) {
       handedOver = true;
-      dataset.keep(source.chunks());
+      dataset.keep(keepsCopy() ? source.chunks() : null, source.cells());
     }
   }
 
@@ -91,12 +110,9 @@ final class ParsedInput implements AutoCloseable {
   }
 
   private void number() {
-    CodingMismatches mismatches = new CodingMismatches();
-    for (ChunkInfo info :
-        infos().stream().sorted(Comparator.comparing(ChunkInfo::start)).toList()) {
+    for (ChunkInfo info : inOrder) {
       info.spellings().forEach(spelling -> report(classes.add(spelling)));
       report(info.fault());
-      mismatches.merge(info.mismatches());
       firstRows.put(info.start(), rows);
       hash += info.hash() * RowHash.power(rows);
       rows += info.rows();
@@ -106,7 +122,7 @@ final class ParsedInput implements AutoCloseable {
           ? RowSource.noRows(source.name())
           : RowSource.noWeightedRows(source.name());
     }
-    report(mismatches.fault());
+    report(irregularities.mismatches().fault());
   }
 
   private void report(@Nullable InputFault fault) {
@@ -146,16 +162,14 @@ final class ParsedInput implements AutoCloseable {
     return infos().stream().mapToLong(ChunkInfo::bytes).sum();
   }
 
-  ChunkInfo.Counts counts() {
-    return infos().stream()
-        .map(ChunkInfo::counts)
-        .reduce(ChunkInfo.Counts.NONE, ChunkInfo.Counts::plus);
+  Irregularities irregularities() {
+    return irregularities;
   }
 
   /** The source's notes, and warnings of what did not fit the mapping that it was read under. */
   List<String> notesUnderMapping() {
     List<String> notes = new ArrayList<>(source.notes());
-    counts().warnings().forEach(warning -> notes.add(source.name() + ": " + warning));
+    irregularities.warnings().forEach(warning -> notes.add(source.name() + ": " + warning));
     return notes;
   }
 
@@ -197,8 +211,11 @@ final class ParsedInput implements AutoCloseable {
 
   @Override
   public void close() {
-    if (!handedOver) {
+    if (!handedOver || !keepsCopy()) {
       Jobs.release(source.chunks());
+    }
+    if (!handedOver && source.cells() != null) {
+      source.cells().release();
     }
   }
 }

@@ -5,7 +5,6 @@ import dev.stillpoint.input.RowSource;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.model.Labels;
 import java.util.List;
-import java.util.function.ToDoubleFunction;
 import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
@@ -20,16 +19,17 @@ public final class ScoringData implements AutoCloseable {
     JavaPairRDD<Long, RowChunk> chunks = scan.numbered();
     boolean scattered = scan.source().layout() == RowSource.Layout.SCATTERED;
     Labels coding = labels == null ? Labels.numeric() : labels;
-    blocks = (scattered ? chunks.sortByKey() : chunks).values().map(c -> block(c, coding.coder()));
+    blocks = (scattered ? chunks.sortByKey() : chunks).values().map(c -> block(c, coding));
   }
 
-  private static ScoringBlock block(RowChunk chunk, ToDoubleFunction<String> coder) {
+  private static ScoringBlock block(RowChunk chunk, Labels labels) {
     Block read = chunk.block();
-    return new ScoringBlock(
-        new Block(read.rows(), chunk.codedLabels(coder), read.weights()), chunk.kept());
+    Block coded = new Block(read.rows(), chunk.codedLabels(labels.coder()), read.weights());
+    boolean rates = chunk.info().irregularities().rates() > 0;
+    return new ScoringBlock(rates ? Rates.split(labels, coded) : coded, chunk.kept());
   }
 
-  /** In row order, within and across partitions. */
+  /** In row order, within and across partitions. A row with a rate is there as two. */
   public JavaRDD<ScoringBlock> blocks() {
     return blocks;
   }
@@ -45,12 +45,12 @@ public final class ScoringData implements AutoCloseable {
 
   /** How many values had an index that the model does not know. */
   public long unknownValues() {
-    return scan.counts().unknownValues();
+    return scan.irregularities().unknownValues();
   }
 
   /** How many cells held a category that the model does not know. */
   public long unseenCategories() {
-    return scan.counts().unseenCategories();
+    return scan.irregularities().unseenCategories();
   }
 
   /** What the reader detected, and one warning for each kind of value it ignored or filled in. */

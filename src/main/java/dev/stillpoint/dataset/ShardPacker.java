@@ -6,6 +6,7 @@ import dev.stillpoint.linalg.Block;
 import dev.stillpoint.linalg.Rows;
 import dev.stillpoint.linalg.Shard;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongPredicate;
 import java.util.function.ToDoubleFunction;
@@ -48,9 +49,10 @@ final class ShardPacker {
       Tuple2<Long, RowChunk> numbered = chunks.remove(0);
       Block coded = coded(numbered._2());
       long last = numbered._1() + coded.rows().count() - 1;
-      if (share && takes.test(numbered._1()) && takes.test(last)) {
+      boolean rates = numbered._2().info().irregularities().rates() > 0;
+      if (share && !rates && takes.test(numbered._1()) && takes.test(last)) {
         flush();
-        blocks.add(coded);
+        blocks.add(balanced(coded));
       } else {
         copy(coded, numbered._1(), shift(numbered._2()), held);
       }
@@ -102,29 +104,40 @@ final class ShardPacker {
   }
 
   private Block coded(RowChunk chunk) {
-    double[] labels = chunk.codedLabels(coder);
-    double[] weights = chunk.block().weights();
-    if (!coding.classFactors().isEmpty()) {
-      weights = new double[labels.length];
-      for (int row = 0; row < labels.length; row++) {
-        double factor = coding.classFactors().get(coding.labels().classOf(labels[row]));
-        weights[row] = factor * chunk.block().weight(row);
-      }
+    return new Block(chunk.block().rows(), chunk.codedLabels(coder), chunk.block().weights());
+  }
+
+  /** With the classes' factors in its weights. */
+  private Block balanced(Block coded) {
+    if (coding.classFactors().isEmpty()) {
+      return coded;
     }
-    return new Block(chunk.block().rows(), labels, weights);
+    double[] weights = new double[coded.labels().length];
+    Arrays.setAll(weights, row -> factor(coded.labels()[row]) * coded.weight(row));
+    return new Block(coded.rows(), coded.labels(), weights);
+  }
+
+  private double factor(double label) {
+    return coding.classFactors().isEmpty()
+        ? 1
+        : coding.classFactors().get(coding.labels().classOf(label));
   }
 
   private void copy(Block block, long firstRow, int shift, @Nullable HeldFeatures held) {
     Rows.EntryConsumer add =
         (column, value) ->
             buffer.add(held == null ? column + shift : held.columnOf(column + shift), value);
+    Rates.Part append =
+        (row, label, weight) -> {
+          block.rows().forEach(row, add);
+          buffer.endRow(label, factor(label) * weight);
+          if (buffer.isFull()) {
+            flush();
+          }
+        };
     for (int row = 0; row < block.rows().count(); row++) {
       if (takes.test(firstRow + row)) {
-        block.rows().forEach(row, add);
-        buffer.endRow(block.labels()[row], block.weight(row));
-        if (buffer.isFull()) {
-          blocks.add(buffer.pack(0));
-        }
+        Rates.split(coding.labels(), block, row, append);
       }
     }
   }

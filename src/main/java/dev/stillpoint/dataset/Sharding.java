@@ -6,6 +6,7 @@ import dev.stillpoint.input.RowChunk;
 import dev.stillpoint.input.RowHash;
 import dev.stillpoint.input.RowSource;
 import dev.stillpoint.linalg.ShardInfo;
+import dev.stillpoint.model.Labels;
 import dev.stillpoint.spark.Gathering;
 import dev.stillpoint.spark.Jobs;
 import java.util.ArrayList;
@@ -16,6 +17,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -83,20 +85,28 @@ final class Sharding {
 
   /** Packs and caches the selected rows. */
   PackedDataset dataset(DataCoding coding, RowSelection selection, List<String> notes) {
-    JavaRDD<PackedShard> packed = pack(coding, selection).persist(StorageLevel.MEMORY_AND_DISK());
+    long[] rows = rows(selection);
+    JavaRDD<PackedShard> packed =
+        pack(coding, selection, rows).persist(StorageLevel.MEMORY_AND_DISK());
     try {
       List<ShardInfo> infos =
           Jobs.run(packed.context(), () -> packed.map(PackedShard::summary).collect()).stream()
               .map(PackedShard.Summary::expand)
               .toList();
       PackedDataset dataset =
-          new PackedDataset(packed, infos, coding, notes, fingerprint(coding, selection));
+          new PackedDataset(
+              packed,
+              infos,
+              Arrays.stream(rows).sum(),
+              coding,
+              notes,
+              fingerprint(coding, selection));
       if (!(dataset.weight() > 0 && Double.isFinite(dataset.weight()))) {
         throw new InputException(
             "%s: the weights add up to %s. Their sum must be finite and above 0."
                 .formatted(scan.source().name(), dataset.weight()));
       }
-      scan.handCopyTo(dataset);
+      scan.handOverTo(dataset);
       return dataset;
     } catch (RuntimeException e) {
       Jobs.release(packed);
@@ -104,9 +114,13 @@ final class Sharding {
     }
   }
 
-  private JavaRDD<PackedShard> pack(DataCoding coding, RowSelection selection) {
+  private JavaRDD<PackedShard> pack(DataCoding coding, RowSelection selection, long[] rows) {
     Ranges cut = ranges;
-    long[] firstRows = firstRows(selection);
+    long[] rates = rates(coding.labels(), selection);
+    long[] firstRows = new long[rows.length + 1];
+    for (int p = 0; p < rows.length; p++) {
+      firstRows[p + 1] = firstRows[p] + rows[p] + rates[p];
+    }
     boolean share = sharesChunks && selection.takesAll();
     Broadcast<DataCoding> shared =
         JavaSparkContext.fromSparkContext(chunks.context()).broadcast(coding);
@@ -133,12 +147,11 @@ final class Sharding {
     return chunks;
   }
 
-  private long[] firstRows(RowSelection selection) {
-    long[] firstRows = new long[ranges.count() + 1];
-    Arrays.parallelSetAll(
-        firstRows, p -> p == 0 ? 0 : selection.count(ranges.start(p - 1), ranges.start(p)));
-    Arrays.parallelPrefix(firstRows, Long::sum);
-    if (firstRows[ranges.count()] == 0) {
+  /** How many rows each partition selects. */
+  private long[] rows(RowSelection selection) {
+    long[] rows = new long[ranges.count()];
+    Arrays.parallelSetAll(rows, p -> selection.count(ranges.start(p), ranges.start(p + 1)));
+    if (Arrays.stream(rows).sum() == 0) {
       throw new InputException(
           "The %s fraction leaves none of the %s rows for %s. Change it, or leave it out."
               .formatted(
@@ -146,7 +159,38 @@ final class Sharding {
                   scan.rows(),
                   selection.heldOut() ? "validation" : "training"));
     }
-    return firstRows;
+    return rows;
+  }
+
+  /** How many selected rows of each partition have a rate, and so become two. */
+  private long[] rates(Labels labels, RowSelection selection) {
+    Ranges cut = ranges;
+    if (scan.irregularities().rates() == 0) {
+      return new long[cut.count()];
+    }
+    JavaRDD<Long> counts =
+        chunks.mapPartitionsWithIndex(
+            (p, arrived) -> {
+              long count = 0;
+              while (arrived.hasNext()) {
+                Tuple2<Long, RowChunk> chunk = arrived.next();
+                double[] codes = chunk._2().codedLabels(labels.coder());
+                count +=
+                    LongStream.range(
+                            Math.max(cut.start(p), chunk._1()),
+                            Math.min(cut.start(p + 1), chunk._1() + codes.length))
+                        .filter(
+                            row ->
+                                selection.takes(row)
+                                    && labels.standsForRate(codes[(int) (row - chunk._1())]))
+                        .count();
+              }
+              return List.of(count).iterator();
+            },
+            false);
+    return Jobs.run(counts.context(), counts::collect).stream()
+        .mapToLong(Long::longValue)
+        .toArray();
   }
 
   private String fingerprint(DataCoding coding, RowSelection selection) {

@@ -2,6 +2,16 @@ package dev.stillpoint.features;
 
 import com.fasterxml.jackson.core.io.NumberInput;
 import java.text.Normalizer;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.temporal.ChronoField;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -16,11 +26,50 @@ public final class Cells {
   private static final int LONGEST_GAP = 4;
   private static final int LONGEST_QUOTE = 60;
 
+  private static final DateTimeFormatter TIME =
+      new DateTimeFormatterBuilder()
+          .appendPattern("uuuu-MM-dd HH:mm:ss")
+          .appendFraction(ChronoField.NANO_OF_SECOND, 0, 9, true)
+          .toFormatter(Locale.ROOT);
+
   private Cells() {}
 
   /** The cell's text without surrounding spaces; empty for null. */
   public static String text(@Nullable Object cell) {
-    return cell == null ? "" : cell.toString().strip();
+    if (cell instanceof String text) {
+      return text.strip();
+    }
+    return cell == null ? "" : spelled(cell).strip();
+  }
+
+  /** A cell's text as Spark would cast it; an instant is in the machine's time zone. */
+  public static String spelled(Object cell) {
+    if (cell instanceof Instant instant) {
+      return TIME.format(instant.atZone(ZoneId.systemDefault()));
+    } else if (cell instanceof LocalDateTime time) {
+      return TIME.format(time);
+    }
+    return cell instanceof double[] numbers ? Arrays.toString(numbers) : cell.toString();
+  }
+
+  /** An instant as the time in UTC. Any other cell stays as it is. */
+  public static @Nullable Object inUtc(@Nullable Object cell) {
+    return cell instanceof Instant instant
+        ? LocalDateTime.ofInstant(instant, ZoneOffset.UTC)
+        : cell;
+  }
+
+  /** The items of a list or an array. Any other cell is its own one item. */
+  public static Collection<? extends @Nullable Object> items(@Nullable Object cell) {
+    if (cell instanceof double[] numbers) {
+      // Whole numbers are codes, which a double would spell as 1.2E7.
+      return Arrays.stream(numbers)
+          .<Object>mapToObj(n -> n == (double) (long) n ? Long.toString((long) n) : (Object) n)
+          .toList();
+    } else if (cell instanceof Object[] array) {
+      return Arrays.asList(array);
+    }
+    return cell instanceof Collection<?> items ? items : Collections.singleton(cell);
   }
 
   /** Whether the cell holds no value. */

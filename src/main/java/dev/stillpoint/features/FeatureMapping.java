@@ -1,25 +1,35 @@
 package dev.stillpoint.features;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonInclude.Include;
+import dev.stillpoint.features.ColumnMapping.Encoding;
 import java.io.Serializable;
 import java.util.AbstractList;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.IntFunction;
+import java.util.Objects;
 import java.util.stream.IntStream;
 
 /**
  * Which of the input's indices or columns each feature stands for. Features are numbered from 0. A
- * table's follow its columns in order, and the hash buckets come last.
+ * table's follow its columns in order; then come its crosses, and last the hash buckets.
  *
  * @param size the number of features
  * @param firstIndex the index that the input writes for feature 0
- * @param columns a table's columns in use; otherwise empty
- * @param hashBits hashed columns share 2 to this power of features; 0 if there are none
+ * @param columns a table's columns in use, once for each encoding; otherwise empty
+ * @param hashBits all that is hashed shares 2 to this power of features; 0 if nothing is
+ * @param vectorNames the names that a vector's metadata gives its positions; otherwise empty
  */
 public record FeatureMapping(
-    Kind kind, int size, int firstIndex, List<Column> columns, int hashBits)
+    Kind kind,
+    int size,
+    int firstIndex,
+    List<ColumnMapping> columns,
+    int hashBits,
+    @JsonInclude(Include.NON_EMPTY) List<Cross> crosses,
+    @JsonInclude(Include.NON_EMPTY) List<String> vectorNames)
     implements Serializable {
 
   /** The shapes of input. */
@@ -32,80 +42,52 @@ public record FeatureMapping(
     TABLE
   }
 
-  /** The ways in which a column becomes features. */
-  public enum Encoding {
-    NUMBER,
-    CATEGORIES,
-    HASHED
-  }
-
-  /**
-   * A column of a table.
-   *
-   * @param fill what stands in for a gap among numbers: their mean in the training data
-   * @param categories the values that each have a feature
-   */
-  public record Column(String name, Encoding encoding, double fill, List<String> categories)
-      implements Serializable {
-    public Column {
-      categories = List.copyOf(categories);
-    }
-
-    public static Column number(String name, double fill) {
-      return new Column(name, Encoding.NUMBER, fill, List.of());
-    }
-
-    public static Column categorical(String name, List<String> categories) {
-      return new Column(name, Encoding.CATEGORIES, 0, categories);
-    }
-
-    public static Column hashed(String name) {
-      return new Column(name, Encoding.HASHED, 0, List.of());
-    }
-
-    /** The number of features that are this column's alone. */
-    int width() {
-      return encoding == Encoding.NUMBER ? 1 : categories.size();
-    }
-  }
-
+  /** Supplies what format 1 lacks. */
   public FeatureMapping {
     columns = List.copyOf(columns);
+    crosses = List.copyOf(Objects.requireNonNullElse(crosses, List.of()));
+    vectorNames = List.copyOf(Objects.requireNonNullElse(vectorNames, List.of()));
   }
 
   public static FeatureMapping indexed(int firstIndex, int size) {
-    return new FeatureMapping(Kind.INDICES, size, firstIndex, List.of(), 0);
+    return new FeatureMapping(Kind.INDICES, size, firstIndex, List.of(), 0, List.of(), List.of());
   }
 
   public static FeatureMapping vector(int size) {
-    return new FeatureMapping(Kind.VECTOR, size, 0, List.of(), 0);
+    return vector(size, List.of());
   }
 
-  /** The mapping of a table. The hash bits count only if a column is hashed. */
-  public static FeatureMapping table(List<Column> columns, int hashBits) {
-    boolean hashed = columns.stream().anyMatch(column -> column.encoding() == Encoding.HASHED);
-    int size = columns.stream().mapToInt(Column::width).sum() + (hashed ? 1 << hashBits : 0);
-    return new FeatureMapping(Kind.TABLE, size, 0, columns, hashed ? hashBits : 0);
+  /** The names count only if there is one for each position. */
+  public static FeatureMapping vector(int size, List<String> names) {
+    return new FeatureMapping(
+        Kind.VECTOR, size, 0, List.of(), 0, List.of(), names.size() == size ? names : List.of());
   }
 
-  /**
-   * The features' names: an index as the input wrote it, a column's name, {@code column=value} or
-   * {@code hash:bucket}. Indices and buckets are spelled on demand, so they take no memory.
-   */
+  public static FeatureMapping table(List<ColumnMapping> columns, int hashBits) {
+    return table(columns, List.of(), hashBits);
+  }
+
+  /** The mapping of a table. The hash bits count only if something is hashed. */
+  public static FeatureMapping table(
+      List<ColumnMapping> columns, List<Cross> crosses, int hashBits) {
+    boolean hashed =
+        columns.stream().anyMatch(column -> column.encoding() == Encoding.HASHED)
+            || crosses.stream().anyMatch(Cross::hashed);
+    int size =
+        columns.stream().mapToInt(ColumnMapping::width).sum()
+            + crosses.stream().mapToInt(cross -> cross.pairs().size()).sum()
+            + (hashed ? 1 << hashBits : 0);
+    return new FeatureMapping(
+        Kind.TABLE, size, 0, columns, hashed ? hashBits : 0, crosses, List.of());
+  }
+
+  /** The features' names. They are spelled on demand, so they take no memory. */
   public List<String> names() {
-    List<String> named = new ArrayList<>();
-    for (Column column : columns) {
-      if (column.encoding() == Encoding.NUMBER) {
-        named.add(column.name());
-      }
-      column.categories().forEach(value -> named.add(column.name() + "=" + value));
-    }
-    IntFunction<String> unnamed =
-        j -> kind == Kind.TABLE ? "hash:" + (j - named.size()) : Integer.toString(firstIndex + j);
+    int[] starts = firstFeatures();
     return new AbstractList<>() {
       @Override
       public String get(int feature) {
-        return feature < named.size() ? named.get(feature) : unnamed.apply(feature);
+        return nameOf(feature, starts);
       }
 
       @Override
@@ -113,6 +95,43 @@ public record FeatureMapping(
         return size;
       }
     };
+  }
+
+  private String nameOf(int feature, int[] starts) {
+    if (kind != Kind.TABLE) {
+      return vectorNames.isEmpty() ? "" + (firstIndex + feature) : vectorNames.get(feature);
+    } else if (feature >= firstBucket()) {
+      return "hash:" + (feature - firstBucket());
+    }
+    int found = Arrays.binarySearch(starts, feature);
+    int owner = found >= 0 ? found : -found - 2;
+    while (starts[owner + 1] <= feature) { // Past the columns that have no features.
+      owner++;
+    }
+    if (owner < columns.size()) {
+      return columns.get(owner).nameOf(feature - starts[owner]);
+    }
+    Cross cross = crosses.get(owner - columns.size());
+    long pair = cross.pairs().get(feature - starts[owner]);
+    ColumnMapping second = columns.get(cross.second());
+    return columns.get(cross.first()).nameOf((int) (pair / second.keys()))
+        + ":"
+        + second.nameOf((int) (pair % second.keys()));
+  }
+
+  /** The first feature of each column, of each cross, and of the hash buckets. */
+  int[] firstFeatures() {
+    int[] starts = new int[columns.size() + crosses.size() + 1];
+    for (int i = 0; i + 1 < starts.length; i++) {
+      int x = i - columns.size();
+      starts[i + 1] = starts[i] + (x < 0 ? columns.get(i).width() : crosses.get(x).pairs().size());
+    }
+    return starts;
+  }
+
+  /** The first feature that is a hash bucket, or the size if there is none. */
+  public int firstBucket() {
+    return hashBits == 0 ? size : size - (1 << hashBits);
   }
 
   /** For each feature, the feature of the same name or meaning in another mapping, or -1. */
@@ -144,30 +163,38 @@ public record FeatureMapping(
    * Gives each feature without a namesake the one that its cells would set in the other mapping.
    */
   private void matchSpellings(FeatureMapping other, int[] features) {
-    RowEncoder encoder = other.encoder();
-    List<String> otherNames = other.columns.stream().map(Column::name).toList();
-    int j = 0;
-    for (Column column : columns) {
-      boolean number = column.encoding() == Encoding.NUMBER;
-      for (int i = 0; i < column.width(); i++, j++) {
-        int c = features[j] < 0 ? Cells.find(otherNames, column.name()) : -1;
-        if (c >= 0 && other.columns.get(c).encoding() != Encoding.HASHED) {
-          // A column of 0s and 1s corresponds to the category that is true.
-          String cell = number ? "true" : column.categories().get(i);
-          boolean both = number && other.columns.get(c).encoding() == Encoding.NUMBER;
-          features[j] = both || encoder.value(c, cell) == 1 ? encoder.feature(c, cell) : -1;
+    List<String> otherNames = other.columns.stream().map(ColumnMapping::name).toList();
+    int[] starts = firstFeatures();
+    int[] otherStarts = other.firstFeatures();
+    for (int c = 0; c < columns.size(); c++) {
+      ColumnMapping column = columns.get(c);
+      boolean matched = Arrays.stream(features, starts[c], starts[c + 1]).allMatch(j -> j >= 0);
+      int found = matched || !isPlain(column) ? -1 : Cells.find(otherNames, column.name());
+      if (found >= 0 && isPlain(other.columns.get(found))) {
+        ColumnMapping twin = other.columns.get(found);
+        ColumnEncoder encoder = new ColumnEncoder(twin);
+        for (int i = 0; i < column.width(); i++) {
+          long key = keyIn(twin, encoder, column, i);
+          if (features[starts[c] + i] < 0 && key >= 0) {
+            features[starts[c] + i] = otherStarts[found] + (int) key;
+          }
         }
       }
     }
   }
 
-  /** The first feature that is a hash bucket, or the size if there is none. */
-  int firstBucket() {
-    return hashBits == 0 ? size : size - (1 << hashBits);
+  private static boolean isPlain(ColumnMapping column) {
+    return !column.crossedOnly()
+        && (column.encoding() == Encoding.NUMBER || column.encoding() == Encoding.CATEGORIES);
   }
 
-  /** Builds the look-up tables that turn rows into features. Keep it for all rows. */
-  public RowEncoder encoder() {
-    return new RowEncoder(this);
+  /** A column of 0s and 1s corresponds to the category that is true. */
+  private static long keyIn(
+      ColumnMapping twin, ColumnEncoder encoder, ColumnMapping column, int key) {
+    String cell = column.readsNumbers() ? "true" : column.categories().get(key);
+    if (twin.readsNumbers()) {
+      return column.readsNumbers() || encoder.flagValue(cell) == 1 ? 0 : -1;
+    }
+    return encoder.key(cell);
   }
 }

@@ -4,6 +4,7 @@ import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.features.Cells;
 import dev.stillpoint.features.FeatureMapping;
+import dev.stillpoint.features.RowFeatures;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.model.Labels;
 import java.util.ArrayList;
@@ -12,16 +13,15 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Takes rows from a reader of any format, checks and hashes them, and makes chunks of them. */
-public final class ChunkBuilder {
+public final class ChunkBuilder implements RowFeatures.Sink {
   private static final int KEPT_CHARACTERS = 2_000_000;
 
   private final RowBuffer buffer = new RowBuffer();
-  private final LabelTally tally;
-  private final Labels.@Nullable Kind labelKind;
+  private final @Nullable LabelTally tally;
+  private final boolean numericLabels;
   private final @Nullable FeatureMapping mapping;
 
   private double label = Double.NaN;
-  private LabelTally.@Nullable Entry spelling;
   private double weight = 1;
   private long rowHash;
 
@@ -31,39 +31,28 @@ public final class ChunkBuilder {
   private long power = 1;
   private boolean hasIndexZero;
   private int largestIndex = -1;
-  private long unknownValues;
-  private long rowsBelowFirstIndex;
-  private long unseenCategories;
-  private String firstUnseen = "";
-  private long filledGaps;
-  private CodingMismatches mismatches = new CodingMismatches();
+  private Irregularities irregularities = new Irregularities();
 
   ChunkBuilder(ReadTarget target, Supplier<RowPosition> position) {
-    tally = new LabelTally(position);
-    labelKind = target.labelKind();
+    ReadTarget.LabelRules rules = target.labelRules();
+    numericLabels = target.labelKind() == Labels.Kind.NUMERIC;
+    tally = rules == null || numericLabels ? null : new LabelTally(rules, position);
     mapping = target.mapping();
   }
 
   /** Sets the open row's label from its text, if labels are read at all. */
   public void label(String text) {
-    if (labelKind == Labels.Kind.NUMERIC) {
-      if (Double.isNaN(Cells.number(text))) {
-        throw Cells.isGap(text)
-            ? LabelTally.missingLabel()
-            : new InputException(
-                "the label %s is not a finite number. Correct it, or for classes use"
-                        .formatted(Cells.quote(text))
-                    + " "
-                    + Setting.LOSS
-                    + " logistic or "
-                    + Setting.LOSS
-                    + " softmax.");
-      }
+    if (tally != null) {
+      label = tally.read(text);
+      rowHash += tally.hash();
+    } else if (numericLabels && !Double.isNaN(Cells.number(text))) {
       label(Cells.number(text));
-    } else if (labelKind != null) {
-      spelling = tally.count(text, labelKind);
-      label = spelling.number;
-      rowHash += spelling.hash;
+    } else if (numericLabels) {
+      throw Cells.isGap(text)
+          ? LabelTally.missingLabel()
+          : new InputException(
+              "the label %s is not a finite number. Correct it, or for classes use %2$s logistic or %2$s softmax."
+                  .formatted(Cells.quote(text), Setting.LOSS));
     }
   }
 
@@ -83,8 +72,14 @@ public final class ChunkBuilder {
   }
 
   /** Adds a finite value to the open row, under its index as the input wrote it. */
+  @Override
   public void add(int index, double value) {
     buffer.add(index, value);
+  }
+
+  @Override
+  public void unseenPair(int cross, long pair) {
+    irregularities.countUnseenPair();
   }
 
   /**
@@ -102,29 +97,22 @@ public final class ChunkBuilder {
     }
   }
 
-  public void countUnseenCategory(String column, @Nullable Object cell) {
-    if (unseenCategories++ == 0) {
-      firstUnseen = Cells.quote(Cells.category(cell)) + " in column " + Cells.quote(column);
-    }
-  }
-
-  public void countFilledGap() {
-    filledGaps++;
-  }
-
-  public CodingMismatches mismatches() {
-    return mismatches;
+  public Irregularities irregularities() {
+    return irregularities;
   }
 
   public void endRow() {
-    if (spelling != null) {
-      spelling.weight.add(weight);
+    if (tally != null) {
+      tally.endRow(weight);
+      if (label < 0) {
+        irregularities.countRate();
+      }
     }
     buffer.sortRow(mapping != null && mapping.hashBits() > 0);
     if (mapping != null) {
       int first = mapping.firstIndex();
-      rowsBelowFirstIndex += buffer.lowestIndex() < first ? 1 : 0;
-      unknownValues += buffer.clipRow(first, first + mapping.size() - 1);
+      boolean below = buffer.lowestIndex() < first;
+      irregularities.countUnknown(buffer.clipRow(first, first + mapping.size() - 1), below);
     }
     hasIndexZero |= buffer.lowestIndex() == 0;
     largestIndex = Math.max(largestIndex, buffer.highestIndex());
@@ -143,9 +131,6 @@ public final class ChunkBuilder {
     // Most files count from 1. If another chunk proves otherwise, this one is packed again.
     int firstIndex = mapping != null ? mapping.firstIndex() : hasIndexZero ? 0 : 1;
     Block block = buffer.pack(firstIndex);
-    var counts =
-        new ChunkInfo.Counts(
-            unknownValues, rowsBelowFirstIndex, unseenCategories, firstUnseen, filledGaps);
     var info =
         new ChunkInfo(
             start,
@@ -154,9 +139,8 @@ public final class ChunkBuilder {
             hash,
             firstIndex,
             largestIndex,
-            tally.drain(),
-            counts,
-            mismatches,
+            tally == null ? List.of() : tally.drain(),
+            irregularities,
             fault);
     RowChunk chunk = new RowChunk(block, kept, info);
     clear();
@@ -170,10 +154,6 @@ public final class ChunkBuilder {
     power = 1;
     hasIndexZero = false;
     largestIndex = -1;
-    unknownValues = 0;
-    rowsBelowFirstIndex = 0;
-    unseenCategories = 0;
-    filledGaps = 0;
-    mismatches = new CodingMismatches();
+    irregularities = new Irregularities();
   }
 }

@@ -3,7 +3,6 @@ package dev.stillpoint.input;
 import com.esotericsoftware.kryo.DefaultSerializer;
 import com.esotericsoftware.kryo.serializers.JavaSerializer;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,8 +24,7 @@ public record ChunkInfo(
     int firstIndex,
     int largestIndex,
     List<Spelling> spellings,
-    Counts counts,
-    CodingMismatches mismatches,
+    Irregularities irregularities,
     @Nullable InputFault fault)
     implements Serializable {
 
@@ -39,53 +37,6 @@ public record ChunkInfo(
       both.add(weight);
       both.add(later.weight);
       return new Spelling(text, first, rows + later.rows, both);
-    }
-  }
-
-  /**
-   * Values that could not be taken as they stood.
-   *
-   * @param firstUnseen the first of the unseen categories, or empty
-   */
-  public record Counts(
-      long unknownValues,
-      long rowsBelowFirstIndex,
-      long unseenCategories,
-      String firstUnseen,
-      long filledGaps)
-      implements Serializable {
-    public static final Counts NONE = new Counts(0, 0, 0, "", 0);
-
-    public Counts plus(Counts other) {
-      return new Counts(
-          unknownValues + other.unknownValues,
-          rowsBelowFirstIndex + other.rowsBelowFirstIndex,
-          unseenCategories + other.unseenCategories,
-          unseenCategories > 0 ? firstUnseen : other.firstUnseen,
-          filledGaps + other.filledGaps);
-    }
-
-    public List<String> warnings() {
-      List<String> warnings = new ArrayList<>();
-      if (unknownValues > 0) {
-        warnings.add("ignored " + Phrases.count(unknownValues, "value") + " of unknown features.");
-      }
-      if (rowsBelowFirstIndex > 0) {
-        warnings.add(
-            "index 0 is in "
-                + Phrases.count(rowsBelowFirstIndex, "row")
-                + ", but the training data counted from 1. If this file counts from 0, every"
-                + " feature is misread: renumber it.");
-      }
-      if (unseenCategories > 0) {
-        warnings.add(
-            "scored %s of unseen categories as zero, such as %s."
-                .formatted(Phrases.count(unseenCategories, "cell"), firstUnseen));
-      }
-      if (filledGaps > 0) {
-        warnings.add("filled " + Phrases.count(filledGaps, "gap") + " with the training mean.");
-      }
-      return warnings;
     }
   }
 }

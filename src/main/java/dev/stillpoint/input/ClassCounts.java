@@ -19,16 +19,29 @@ import org.jspecify.annotations.Nullable;
 
 /** The classes of the whole input, gathered in row order, and their order in the model. */
 public final class ClassCounts {
+  private static final int MOST_MAPPED = 20;
+
   private final Labels.Kind kind;
   private final @Nullable Labels known;
   private final Predicate<String> accepted;
   private final Map<String, ChunkInfo.Spelling> byKey = new LinkedHashMap<>();
 
-  public ClassCounts(ReadTarget target) {
+  /** Every label of the rows that were read, once for each class, in order of appearance. */
+  private final List<String> all;
+
+  private final long rates;
+
+  /** Takes the chunks whose labels will be added, in row order. */
+  public ClassCounts(ReadTarget target, List<ChunkInfo> chunks) {
     kind = target.labelKind() == null ? Labels.Kind.NUMERIC : target.labelKind();
     known = target.labels();
     ToDoubleFunction<String> coder = known == null ? label -> 0 : known.coder();
     accepted = label -> !Double.isNaN(coder.applyAsDouble(label));
+    Map<String, String> texts = new LinkedHashMap<>();
+    chunks.forEach(
+        c -> c.spellings().forEach(s -> texts.putIfAbsent(kind.key(s.text()), s.text())));
+    all = List.copyOf(texts.values());
+    rates = chunks.stream().mapToLong(chunk -> chunk.irregularities().rates()).sum();
   }
 
   /** Whether so many keys are past the limit. Booleans may yet turn out to be two classes. */
@@ -40,10 +53,12 @@ public final class ClassCounts {
   /** Counts a chunk's label, and returns the fault if it is one too many or not the model's. */
   public @Nullable InputFault add(ChunkInfo.Spelling label) {
     if (known != null && !accepted.test(label.text())) {
+      return new InputFault(label.first(), unknown(label.text(), known.classes()));
+    } else if (rates > 0 && known == null && Spellings.truth(kind.key(label.text())) == null) {
       return new InputFault(
           label.first(),
-          "the label %s was not in the training data, which had %s. Spell the labels alike."
-              .formatted(Cells.quote(label.text()), Phrases.list(known.classes())));
+          "the label %s is no rate from 0 to 1, as others are. Use %s squared to predict a number."
+              .formatted(Cells.quote(label.text()), Setting.LOSS));
     }
     byKey.merge(kind.key(label.text()), label, ChunkInfo.Spelling::plus);
     return areTooMany(byKey.keySet(), kind) ? oneTooMany() : null;
@@ -55,16 +70,36 @@ public final class ClassCounts {
     return new InputFault(label.first(), oneTooMany(Cells.quote(label.text())));
   }
 
+  private String unknown(String label, List<String> classes) {
+    List<String> others = all.stream().filter(accepted.negate()).limit(MOST_MAPPED).toList();
+    boolean exact = others.stream().allMatch(other -> LabelAdvice.classOf(other, classes) != null);
+    return "the label %s was not in the training data, which had %s. %s, add: %s"
+        .formatted(
+            Cells.quote(label),
+            Phrases.list(classes),
+            exact ? "If these are the same" : "To say which CLASS it stands for",
+            LabelAdvice.options(others, classes));
+  }
+
   private String oneTooMany(String label) {
-    return kind == Labels.Kind.BINARY
-        ? "a third label, %s, after %s. Use %s softmax for more than two classes, or"
-                .formatted(label, Phrases.list(spellings().subList(0, 2)), Setting.LOSS)
-            + " "
-            + Setting.LOSS
-            + " squared to predict a number."
-        : "the label %s makes more than %s classes, the limit. Use %s squared to predict"
-                .formatted(label, InputLimits.CLASSES, Setting.LOSS)
-            + " a number, or merge rare classes.";
+    if (kind != Labels.Kind.BINARY) {
+      return "the label %s makes more than %s classes, the limit. Use %s squared to predict a number, or merge rare classes."
+          .formatted(label, InputLimits.CLASSES, Setting.LOSS);
+    }
+    List<String> classes = new ArrayList<>();
+    List<String> others = new ArrayList<>();
+    for (String text : all.subList(0, Math.min(MOST_MAPPED, all.size()))) {
+      (LabelAdvice.classOf(text, classes) == null ? classes : others).add(text);
+    }
+    return "a third label, %s, after %s. Use %3$s softmax for more than two classes, or %3$s squared to predict a number.%4$s"
+        .formatted(
+            label,
+            Phrases.list(spellings().subList(0, 2)),
+            Setting.LOSS,
+            classes.size() == 2
+                ? " If there are two in several spellings, add: "
+                    + LabelAdvice.options(others, classes)
+                : "");
   }
 
   /** The classes as first spelled, in order of appearance. */
@@ -92,11 +127,19 @@ public final class ClassCounts {
     String positive = options.positive();
     classes.sort(
         positive == null ? order(classes, flags, options.formatOne()) : lastOf(classes, positive));
-    if (kind == Labels.Kind.BINARY) {
+    List<String> texts = classes.stream().map(ChunkInfo.Spelling::text).toList();
+    if (rates > 0) {
+      texts =
+          texts.stream()
+              .map(text -> Spellings.flag(kind.key(text)).equals("true") ? "1" : "0")
+              .toList();
+      notes.add(
+          "The labels are rates, %s of them between 0 and 1. A row's weight is its number of trials, and its rate the share of them in class '1'."
+              .formatted(rates));
+    } else if (kind == Labels.Kind.BINARY) {
       notes.add(describe(classes.get(1), classes.get(0)));
     }
-    return new Labels(
-        kind, source.labelColumn(), classes.stream().map(ChunkInfo.Spelling::text).toList());
+    return new Labels(kind, source.labelColumn(), texts, options.labelMap());
   }
 
   private static String describe(ChunkInfo.Spelling positive, ChunkInfo.Spelling negative) {

@@ -13,5 +13,7 @@ public final class InputLimits {
   public static final int LINE_BYTES = 32 << 20;
   public static final int PARTITIONS = 100_000;
 
+  static final int BINS = 1000;
+
   private InputLimits() {}
 }

@@ -2,6 +2,8 @@ package dev.stillpoint.input;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.features.Cells;
+import dev.stillpoint.input.ReadTarget.LabelRules;
+import dev.stillpoint.model.LabelMap;
 import dev.stillpoint.model.Labels;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -9,51 +11,98 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Numbers and counts the class labels that one task reads, chunk by chunk. */
 public final class LabelTally {
+  /** Past the limit on classes a task reads so many more rows, to find the other labels too. */
+  private static final int ROWS_PAST_LIMIT = 1000;
+
   /** One spelling within the open chunk. */
-  public static final class Entry {
-    final int number;
-    final long hash;
-    final ExactSum weight = new ExactSum();
+  private static final class Entry {
+    private final int number;
+    private final long hash;
     private final RowPosition first;
+    private final ExactSum weight = new ExactSum();
     private long rows;
 
-    private Entry(int number, long hash, RowPosition first) {
+    Entry(int number, long hash, RowPosition first) {
       this.number = number;
       this.hash = hash;
       this.first = first;
     }
   }
 
+  private final LabelRules rules;
+  private final LabelMap map;
   private final Supplier<RowPosition> position;
   private final Map<String, Entry> entries = new LinkedHashMap<>();
   private final Set<String> classes = new HashSet<>();
+  private int rowsPastLimit;
 
-  LabelTally(Supplier<RowPosition> position) {
+  /** The open row's class, or null if it has a rate. */
+  private @Nullable Entry open;
+
+  private double rate;
+
+  LabelTally(LabelRules rules, Supplier<RowPosition> position) {
+    this.rules = rules;
     this.position = position;
+    map = new LabelMap(rules.map(), rules.kind());
   }
 
   public static InputException missingLabel() {
     return new InputException("the label is missing. Fill it in, or delete the row.");
   }
 
-  public Entry count(String label, Labels.Kind kind) {
+  /** Takes the open row's label. Returns the number of its spelling, or minus its rate. */
+  double read(String text) {
+    if (rowsPastLimit > 0 && rowsPastLimit++ > ROWS_PAST_LIMIT) {
+      // This only stops the task. The driver sees every task's labels, and words the error.
+      throw new InputException("there are too many classes.");
+    }
+    String label = map.apply(text);
+    Entry entry = entries.get(label);
+    if (entry == null) {
+      rate = rules.rates() ? Labels.rate(label) : Double.NaN;
+      if (rate > 0 && rate < 1) {
+        open = null;
+        return -rate;
+      }
+      entry = entry(rate >= 0 && label.endsWith("%") ? Cells.category(rate) : label);
+    }
+    entry.rows++;
+    open = entry;
+    return entry.number;
+  }
+
+  /** The open row's share of its hash. */
+  long hash() {
+    return open != null ? open.hash : RowHash.entry(-1, rate);
+  }
+
+  void endRow(double weight) {
+    if (open != null) {
+      open.weight.add(weight);
+    } else {
+      entry("0").weight.add(weight, 1 - rate);
+      entry("1").weight.add(weight, rate);
+    }
+  }
+
+  private Entry entry(String label) {
     Entry entry = entries.get(label);
     if (entry == null) {
       if (Cells.isGap(label)) {
         throw missingLabel();
       }
-      String key = kind.key(label);
+      String key = rules.kind().key(label);
       entry = new Entry(entries.size(), RowHash.text(key), position.get());
       entries.put(label, entry);
-      // This only stops the task. The driver sees every task's labels, and words the error.
-      if (classes.add(key) && ClassCounts.areTooMany(classes, kind)) {
-        throw new InputException("there are too many classes.");
+      if (classes.add(key) && rowsPastLimit == 0 && ClassCounts.areTooMany(classes, rules.kind())) {
+        rowsPastLimit = 1;
       }
     }
-    entry.rows++;
     return entry;
   }
 

@@ -2,6 +2,7 @@ package dev.stillpoint.input;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
+import dev.stillpoint.features.Cells;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param categorical columns whose numbers are codes
  * @param hashBits text columns are hashed into 2 to this power of features
  * @param positive the label of the positive class
+ * @param labelMap rules of the form FROM=TO
  * @param balanced whether rows are weighted so that every class weighs the same in total
  * @param formatOne whether to learn as a run with a checkpoint of format 1 did, so that it resumes
  *     on the data it began with: rows of weight 0 are kept, rows are counted and not weighed, and
@@ -27,9 +29,11 @@ public record ReadOptions(
     List<String> features,
     List<String> exclude,
     List<String> categorical,
+    DerivedFeatures derived,
     int hashBits,
     Missing missing,
     @Nullable String positive,
+    List<String> labelMap,
     boolean balanced,
     int partitions,
     boolean formatOne)
@@ -48,6 +52,13 @@ public record ReadOptions(
     features = List.copyOf(features);
     exclude = List.copyOf(exclude);
     categorical = List.copyOf(categorical);
+    labelMap = List.copyOf(labelMap);
+    for (String rule : labelMap) {
+      if (!rule.strip().matches("(?s).*=.+")) {
+        throw new InputException(
+            "%s takes FROM=TO, not %s.".formatted(Setting.LABEL_MAP, Cells.quote(rule)));
+      }
+    }
     if (hashBits < 0 || hashBits > InputLimits.HASH_BITS) {
       throw new InputException(
           Setting.HASH_BITS + " must be from 1 to " + InputLimits.HASH_BITS + ".");
@@ -71,6 +82,8 @@ public record ReadOptions(
     private List<String> features = List.of();
     private List<String> exclude = List.of();
     private List<String> categorical = List.of();
+    private DerivedFeatures derived = DerivedFeatures.NONE;
+    private List<String> labelMap = List.of();
     private int hashBits;
     private Missing missing = Missing.MEAN;
     private @Nullable String positive;
@@ -115,6 +128,16 @@ public record ReadOptions(
       return this;
     }
 
+    public Builder derived(DerivedFeatures derived) {
+      this.derived = derived;
+      return this;
+    }
+
+    public Builder labelMap(List<String> labelMap) {
+      this.labelMap = labelMap;
+      return this;
+    }
+
     public Builder hashBits(int hashBits) {
       this.hashBits = hashBits;
       return this;
@@ -154,9 +177,11 @@ public record ReadOptions(
           features,
           exclude,
           categorical,
+          derived,
           hashBits,
           missing,
           positive,
+          labelMap,
           balanced,
           partitions,
           formatOne);

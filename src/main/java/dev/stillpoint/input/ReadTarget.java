@@ -12,27 +12,34 @@ import org.jspecify.annotations.Nullable;
 /**
  * What to make of the rows.
  *
- * @param labelKind null if labels are not read
- * @param labels the labels to accept; null to learn them from the data
+ * @param labelRules null if labels are not read
  * @param mapping the features to produce; null to learn them from the data
  * @param keep columns whose text is carried along
  */
 @DefaultSerializer(JavaSerializer.class)
 public record ReadTarget(
-    Labels.@Nullable Kind labelKind,
-    @Nullable Labels labels,
-    @Nullable FeatureMapping mapping,
-    List<String> keep)
+    @Nullable LabelRules labelRules, @Nullable FeatureMapping mapping, List<String> keep)
     implements Serializable {
 
-  public static ReadTarget learning(Labels.Kind labelKind) {
-    return new ReadTarget(labelKind, null, null, List.of());
+  /**
+   * How to read labels.
+   *
+   * @param known the labels to accept; null to learn them from the data
+   * @param map rules of the form FROM=TO
+   * @param rates whether a number between 0 and 1 is the share of a row that is of class 1
+   */
+  public record LabelRules(
+      Labels.Kind kind, @Nullable Labels known, List<String> map, boolean rates)
+      implements Serializable {}
+
+  public static ReadTarget of(
+      @Nullable LabelRules labels, @Nullable FeatureMapping mapping, List<String> keep) {
+    return new ReadTarget(labels, mapping, List.copyOf(keep));
   }
 
-  public static ReadTarget under(
-      FeatureMapping mapping, @Nullable Labels labels, List<String> keep) {
-    return new ReadTarget(
-        labels == null ? null : labels.kind(), labels, mapping, List.copyOf(keep));
+  /** Learns the mapping, and labels that are taken as they stand. */
+  public static ReadTarget learning(Labels.Kind kind) {
+    return of(new LabelRules(kind, null, List.of(), false), null, List.of());
   }
 
   public static Labels.Kind labelKindOf(Loss loss) {
@@ -42,7 +49,17 @@ public record ReadTarget(
     return loss.isBinary() ? Labels.Kind.BINARY : Labels.Kind.MULTICLASS;
   }
 
+  /** Null if labels are not read. */
+  public Labels.@Nullable Kind labelKind() {
+    return labelRules == null ? null : labelRules.kind();
+  }
+
+  /** The labels to accept, if they are not learnt. */
+  public @Nullable Labels labels() {
+    return labelRules == null ? null : labelRules.known();
+  }
+
   public ReadTarget withMapping(FeatureMapping learnt) {
-    return new ReadTarget(labelKind, labels, learnt, keep);
+    return new ReadTarget(labelRules, learnt, keep);
   }
 }

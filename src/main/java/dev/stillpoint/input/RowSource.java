@@ -3,6 +3,8 @@ package dev.stillpoint.input;
 import dev.stillpoint.InputException;
 import dev.stillpoint.features.FeatureMapping;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param mapping null if it follows from the indices that the chunks hold
  * @param keptTypes the SQL type of each column that is carried along
  * @param locator names a position for a message: the file and the line or row
- * @param release drops what was cached to compute the chunks
+ * @param cells null unless the input is a table
  */
 public record RowSource(
     String name,
@@ -26,7 +28,19 @@ public record RowSource(
     List<String> keptTypes,
     List<String> notes,
     Function<RowPosition, String> locator,
-    Runnable release) {
+    @Nullable TableCells cells) {
+
+  /** The cells that a table's chunks are made from. They are cached if its mapping was learnt. */
+  public interface TableCells {
+    /** The source anew, once it is known how it writes numbers and dates; null if this one is. */
+    @Nullable RowSource afterSurvey();
+
+    /** The names of the values that fall on some hashed features, the most frequent first. */
+    Map<Integer, List<String>> valuesOn(Set<Integer> features);
+
+    /** Drops the cache. */
+    void release();
+  }
 
   public RowSource(
       String name,
@@ -37,7 +51,7 @@ public record RowSource(
       List<String> keptTypes,
       List<String> notes,
       Function<RowPosition, String> locator) {
-    this(name, chunks, layout, mapping, labelColumn, keptTypes, notes, locator, () -> {});
+    this(name, chunks, layout, mapping, labelColumn, keptTypes, notes, locator, null);
   }
 
   public static InputException noRows(String name) {

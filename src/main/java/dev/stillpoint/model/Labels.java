@@ -1,6 +1,8 @@
 package dev.stillpoint.model;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.stillpoint.features.Cells;
+import dev.stillpoint.features.Notation;
 import dev.stillpoint.features.Spellings;
 import java.io.Serializable;
 import java.math.BigDecimal;
@@ -8,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -18,8 +21,13 @@ import org.jspecify.annotations.Nullable;
  * @param column the table's label column; null for LIBSVM
  * @param classes the spellings by class number: for two classes, negative then positive; none for
  *     regression
+ * @param map the rules FROM=TO that replaced labels in training, and do so in later files
  */
-public record Labels(Kind kind, @Nullable String column, List<String> classes)
+public record Labels(
+    Kind kind,
+    @Nullable String column,
+    List<String> classes,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<String> map)
     implements Serializable {
   private static final int LONGEST_NUMBER = 40;
 
@@ -45,6 +53,30 @@ public record Labels(Kind kind, @Nullable String column, List<String> classes)
 
   public Labels {
     classes = List.copyOf(classes);
+    map = List.copyOf(Objects.requireNonNullElse(map, List.of())); // Format 1 has none.
+  }
+
+  public Labels(Kind kind, @Nullable String column, List<String> classes) {
+    this(kind, column, classes, List.of());
+  }
+
+  /** The value of a label from 0 to 1, or from 0% to 100%; otherwise NaN. */
+  public static double rate(String label) {
+    double rate =
+        label.endsWith("%")
+            ? Notation.DECIMAL_POINT.read(label.replace(',', '.'))
+            : Cells.number(label);
+    return rate >= 0 && rate <= 1 ? rate : Double.NaN;
+  }
+
+  /** Whether the classes are 0 and 1 in some spelling, so that a rate is a mixture of them. */
+  public boolean admitRates() {
+    return kind == Kind.BINARY && coder().applyAsDouble("0") * coder().applyAsDouble("1") < 0;
+  }
+
+  /** Whether a coded label is no class, but the share of its row that is positive. */
+  public boolean standsForRate(double code) {
+    return kind == Kind.BINARY && code > 0 && code < 1;
   }
 
   public static Labels numeric() {

@@ -1,9 +1,16 @@
 package dev.stillpoint.options;
 
+import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
+import dev.stillpoint.input.DerivedFeatures;
 import dev.stillpoint.input.Format;
 import dev.stillpoint.input.ReadOptions;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,23 +21,33 @@ import org.jspecify.annotations.Nullable;
 public record DataOptions(
     @Nullable Format format,
     @Nullable String label,
+    List<String> labelMap,
     @Nullable String positive,
     @Nullable String weight,
     ClassWeight classWeight,
     List<String> features,
     List<String> exclude,
     List<String> categorical,
+    List<String> cross,
+    List<String> log,
+    List<String> bins,
     @Nullable Integer hashBits,
     ReadOptions.Missing missing,
     @Nullable String validation)
     implements Options<DataOptions> {
+  private static final Pattern COUNTED = Pattern.compile("(.+):\\s*(\\d{1,9})\\s*");
+
   public static final DataOptions DEFAULTS =
       new DataOptions(
           null,
           null,
+          List.of(),
           null,
           null,
           ClassWeight.NONE,
+          List.of(),
+          List.of(),
+          List.of(),
           List.of(),
           List.of(),
           List.of(),
@@ -46,12 +63,15 @@ public record DataOptions(
 
   public DataOptions {
     Numbers.atLeast(Setting.HASH_BITS, hashBits, 1);
+    ranges(bins);
   }
 
   public ReadOptions.Builder reading() {
     return ReadOptions.builder()
         .format(format)
         .label(label)
+        .labelMap(labelMap)
+        .derived(new DerivedFeatures(cross, log, ranges(bins)))
         .positive(positive)
         .weight(weight)
         .balanced(classWeight == ClassWeight.BALANCED)
@@ -60,5 +80,27 @@ public record DataOptions(
         .categorical(categorical)
         .hashBits(hashBits == null ? 0 : hashBits)
         .missing(missing);
+  }
+
+  /** The number of ranges by column. In a,b:10,c:4 a number counts for the names before it. */
+  private static Map<String, Integer> ranges(List<String> items) {
+    Map<String, Integer> ranges = new HashMap<>();
+    List<String> waiting = new ArrayList<>();
+    for (String item : items) {
+      Matcher counted = COUNTED.matcher(item);
+      if (counted.matches()) {
+        waiting.add(counted.group(1));
+        waiting.forEach(name -> ranges.put(name, Integer.parseInt(counted.group(2))));
+        waiting.clear();
+      } else {
+        waiting.add(item);
+      }
+    }
+    if (!waiting.isEmpty()) {
+      throw new InputException(
+          "%s needs the number of ranges after its columns, as in %s:10."
+              .formatted(Setting.BINS, String.join(",", waiting)));
+    }
+    return ranges;
   }
 }

@@ -71,7 +71,7 @@ class FramesTest {
   @Test
   void parquetMayHoldVectors(@TempDir Path folder) throws IOException {
     String path = folder.resolve("vectors").toString();
-    frame(FIRST, SECOND).write().parquet(path);
+    frame(FIRST, SECOND).drop("w").write().parquet(path);
     try (PackedDataset data = load(path)) {
       assertThat(data.mapping()).isEqualTo(FeatureMapping.vector(3));
       assertThat(examples(data)).containsExactly(Example.of(-1, 1, 0, 2), Example.of(1, 0, 5));

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.stillpoint.SharedData;
 import dev.stillpoint.dataset.Loading.Example;
+import dev.stillpoint.features.ColumnMapping;
 import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.input.ReadOptions;
 import java.io.IOException;
@@ -146,7 +147,7 @@ class SampleInputsTest {
 
   @Test
   void scoringMatchesColumnsByName() {
-    var columns = COLUMNS.stream().map(name -> FeatureMapping.Column.number(name, 0)).toList();
+    var columns = COLUMNS.stream().map(name -> ColumnMapping.number(name, 0)).toList();
     try (ScoringData data = score("predict-reordered.csv", FeatureMapping.table(columns, 0))) {
       assertThat(values(examples(data))).isEqualTo(values(CLEAN));
     }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.stillpoint.features.FeatureMapping.Column;
 import dev.stillpoint.linalg.Rows;
 import dev.stillpoint.model.Labels;
 import java.io.IOException;
@@ -16,7 +15,9 @@ import org.junit.jupiter.api.Test;
 class FeatureMappingTest {
   private static final FeatureMapping TABLE =
       FeatureMapping.table(
-          List.of(Column.categorical("plan", List.of("basic", "pro")), Column.number("age", 40)),
+          List.of(
+              ColumnMapping.categorical("plan", List.of("basic", "pro")),
+              ColumnMapping.number("age", 40)),
           0);
 
   private static Map<Integer, Double> entries(Rows row) {
@@ -27,7 +28,7 @@ class FeatureMappingTest {
 
   @Test
   void cellsAreMatchedByName() {
-    RowEncoder encoder = TABLE.encoder();
+    RowEncoder encoder = new RowEncoder(TABLE);
     assertThat(entries(encoder.encode(Map.of("AGE", 7, "plan", " pro ", "other", 1))))
         .isEqualTo(Map.of(1, 1.0, 2, 7.0));
     assertThat(entries(encoder.encode(Map.of("age", "NA", "plan", "new"))))
@@ -39,23 +40,35 @@ class FeatureMappingTest {
 
   @Test
   void indicesAreThoseOfTheFile() {
-    RowEncoder encoder = FeatureMapping.indexed(1, 3).encoder();
+    RowEncoder encoder = new RowEncoder(FeatureMapping.indexed(1, 3));
     assertThat(entries(encoder.encode(new int[] {3, 9, 1, 0}, new double[] {5, 6, 7, 8})))
         .isEqualTo(Map.of(0, 7.0, 2, 5.0));
   }
 
-  /** The bucket is from zlib's CRC-32. Stored models rely on it. */
+  /** The buckets are from zlib's CRC-32. Stored models rely on them. */
   @Test
   void hashBucketsAreFixed() {
-    FeatureMapping hashed = FeatureMapping.table(List.of(Column.hashed("plan")), 20);
-    assertThat(hashed.encoder().feature(0, "pro")).isEqualTo(1035513);
+    FeatureMapping hashed = FeatureMapping.table(List.of(ColumnMapping.hashed("plan")), 20);
+    assertThat(entries(new RowEncoder(hashed).encode(Map.of("plan", "pro"))))
+        .containsOnlyKeys(1035513);
+    FeatureMapping crossed =
+        FeatureMapping.table(
+            List.of(
+                ColumnMapping.hashed("plan").onlyInCrosses(),
+                ColumnMapping.number("age", 0).onlyInCrosses()),
+            List.of(new Cross(0, 1, true, List.of())),
+            20);
+    assertThat(entries(new RowEncoder(crossed).encode(Map.of("plan", "pro", "age", 3))))
+        .isEqualTo(Map.of(585306, 3.0));
   }
 
   @Test
   void featuresAreMatchedByName() {
     FeatureMapping earlier =
         FeatureMapping.table(
-            List.of(Column.number("age", 1), Column.categorical("plan", List.of("pro"))), 0);
+            List.of(
+                ColumnMapping.number("age", 1), ColumnMapping.categorical("plan", List.of("pro"))),
+            0);
     assertThat(TABLE.featuresIn(earlier)).containsExactly(-1, 1, 0);
     assertThat(FeatureMapping.indexed(0, 4).featuresIn(FeatureMapping.indexed(1, 2)))
         .containsExactly(-1, 0, 1, -1);

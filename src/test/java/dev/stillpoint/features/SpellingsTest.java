@@ -3,7 +3,6 @@ package dev.stillpoint.features;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.stillpoint.features.FeatureMapping.Column;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Scorer;
@@ -18,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** One value in another spelling, as a stored model meets it. */
 class SpellingsTest {
-  private static FeatureMapping table(Column... columns) {
+  private static FeatureMapping table(ColumnMapping... columns) {
     return FeatureMapping.table(List.of(columns), 0);
   }
 
@@ -56,18 +55,18 @@ class SpellingsTest {
         "9007199254740993 x | 9007199254740992.00 | -1"
       })
   void aCellFindsItsCategory(String categories, String cell, int feature) {
-    RowEncoder encoder = table(Column.categorical("c", List.of(categories.split(" ")))).encoder();
-    assertThat(encoder.feature(0, cell)).isEqualTo(feature);
+    var encoder = new ColumnEncoder(ColumnMapping.categorical("c", List.of(categories.split(" "))));
+    assertThat(encoder.key(cell)).isEqualTo(feature);
   }
 
   @Test
   void thePlainScorerTakesTypedCells() {
     FeatureMapping mapping =
         table(
-            Column.number("digit", 0.5),
-            Column.number("age", 40),
-            Column.categorical("word", List.of("no", "yes")),
-            Column.categorical("zip", List.of("7")));
+            ColumnMapping.number("digit", 0.5),
+            ColumnMapping.number("age", 40),
+            ColumnMapping.categorical("word", List.of("no", "yes")),
+            ColumnMapping.categorical("zip", List.of("7")));
     Scorer scorer =
         new Model(
                 Architecture.linear(Loss.LOGISTIC, 5, 1, false),
@@ -101,13 +100,14 @@ class SpellingsTest {
   void anEarlierModelsFeaturesAreFoundInAnotherSpelling() {
     FeatureMapping words =
         table(
-            Column.categorical("flag", List.of("false", "true")),
-            Column.categorical("zip", List.of("7", "8")));
+            ColumnMapping.categorical("flag", List.of("false", "true")),
+            ColumnMapping.categorical("zip", List.of("7", "8")));
     FeatureMapping letters =
         table(
-            Column.categorical("ZIP", List.of("8.00", "9")),
-            Column.categorical("flag", List.of("N", "Y")));
-    FeatureMapping digits = table(Column.number("zip", 7.5), Column.number("flag", 0.5));
+            ColumnMapping.categorical("ZIP", List.of("8.00", "9")),
+            ColumnMapping.categorical("flag", List.of("N", "Y")));
+    FeatureMapping digits =
+        table(ColumnMapping.number("zip", 7.5), ColumnMapping.number("flag", 0.5));
     assertThat(letters.featuresIn(words)).containsExactly(3, -1, 0, 1);
     assertThat(words.featuresIn(digits)).containsExactly(-1, 1, -1, -1);
     assertThat(digits.featuresIn(words)).containsExactly(-1, 1);

@@ -9,8 +9,8 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.stillpoint.InputException;
+import dev.stillpoint.features.ColumnMapping;
 import dev.stillpoint.features.FeatureMapping;
-import dev.stillpoint.features.FeatureMapping.Column;
 import dev.stillpoint.objective.Activation;
 import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.objective.Loss;
@@ -71,9 +71,9 @@ class StorageTest {
     FeatureMapping mapping =
         FeatureMapping.table(
             List.of(
-                Column.number("x", 0.1 + 0.2),
-                Column.categorical("c", awkward),
-                Column.hashed("h")),
+                ColumnMapping.number("x", 0.1 + 0.2),
+                ColumnMapping.categorical("c", awkward),
+                ColumnMapping.hashed("h")),
             3);
     Architecture shape =
         new Architecture(Loss.SOFTMAX, mapping.size(), 4, List.of(3, 2), Activation.RELU, false);
@@ -110,7 +110,7 @@ class StorageTest {
     assertRefused("model.json", bytes -> Arrays.copyOf(bytes, 100), "cut short");
     assertRefused("model.json", bytes -> new byte[0], "damaged");
     assertRefused("model.json", edit("\"firstIndex\" : 1", "\"firstIndex\" : 0"), "checksum");
-    assertRefused("model.json", edit("\"version\" : 1", "\"version\" : 2"), "newer Stillpoint");
+    assertRefused("model.json", edit("\"version\" : 2", "\"version\" : 3"), "newer Stillpoint");
     Files.delete(folder.resolve("parameters.bin"));
     assertThatThrownBy(() -> Model.load(folder)).hasMessageContaining("the file is missing");
   }

@@ -29,6 +29,8 @@ public final class Flags {
               Setting.LABEL,
               "COLUMN",
               "A table's label column. Default: the one named label, target, class or y."),
+          Flag.of(Setting.LABEL_MAP, "FROM=TO", "Read the label FROM as TO. May be repeated.")
+              .repeated(),
           Flag.of(
               Setting.POSITIVE,
               "LABEL",
@@ -48,7 +50,24 @@ public final class Flags {
                   "Columns of codes: each number, or each exact spelling, gets a feature.")
               .repeated(),
           Flag.of(
-              Setting.HASH_BITS, "BITS", "Hash the values of text columns into 2^BITS features."),
+                  Setting.CROSS,
+                  "A:B",
+                  "A feature for each pair of values of two text columns; a slope for each value where one is a number; a product where both are. May be repeated.")
+              .repeated(),
+          Flag.of(
+                  Setting.LOG,
+                  "A,B,...",
+                  "Take sign(v) ln(1 + |v|) in place of these columns' numbers.")
+              .repeated(),
+          Flag.of(
+                  Setting.BINS,
+                  "A,B,...:N",
+                  "A feature for each of N quantile ranges of these columns, and one for gaps.")
+              .repeated(),
+          Flag.of(
+              Setting.HASH_BITS,
+              "BITS",
+              "Hash the values of text columns and crosses into 2^BITS features."),
           Flag.of(
               Setting.MISSING,
               "NAME",

@@ -4,6 +4,7 @@ import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.input.ChunkIterator;
+import dev.stillpoint.input.DerivedFeatures;
 import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.input.ReadTarget;
 import dev.stillpoint.input.RowChunk;
@@ -11,6 +12,8 @@ import dev.stillpoint.input.RowSource;
 import dev.stillpoint.input.text.FileOpener;
 import dev.stillpoint.input.text.TextFiles;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 
 /** LIBSVM files as a source. */
@@ -27,23 +30,22 @@ public final class LibsvmSource {
     }
     if (namesColumns(options) || !target.keep().isEmpty()) {
       throw new InputException(
-          name
-              + " is LIBSVM, which has no columns to name or hash. Leave out "
-              + Setting.LABEL
-              + ", "
-              + Setting.WEIGHT
-              + ","
-              + " "
-              + Setting.FEATURES
-              + ", "
-              + Setting.EXCLUDE
-              + ", "
-              + Setting.CATEGORICAL
-              + ", "
-              + Setting.HASH_BITS
-              + " and "
-              + Setting.KEEP
-              + ".");
+          "%s is LIBSVM, which has no columns to name, derive or hash. Leave out %s."
+              .formatted(
+                  name,
+                  Stream.of(
+                          Setting.LABEL,
+                          Setting.WEIGHT,
+                          Setting.FEATURES,
+                          Setting.EXCLUDE,
+                          Setting.CATEGORICAL,
+                          Setting.CROSS,
+                          Setting.LOG,
+                          Setting.BINS,
+                          Setting.HASH_BITS,
+                          Setting.KEEP)
+                      .map(Setting::toString)
+                      .collect(Collectors.joining(", "))));
     }
     FileOpener storage = files.storage();
     JavaRDD<RowChunk> chunks =
@@ -63,6 +65,7 @@ public final class LibsvmSource {
         || !options.features().isEmpty()
         || !options.exclude().isEmpty()
         || !options.categorical().isEmpty()
+        || !options.derived().equals(DerivedFeatures.NONE)
         || options.hashBits() > 0;
   }
 }

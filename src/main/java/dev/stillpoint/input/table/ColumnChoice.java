@@ -4,14 +4,19 @@ import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.features.Cells;
 import dev.stillpoint.features.FeatureMapping;
+import dev.stillpoint.input.DerivedFeatures;
 import dev.stillpoint.input.Phrases;
 import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.input.ReadTarget;
+import dev.stillpoint.input.table.InputTable.Shape;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -44,11 +49,74 @@ final class ColumnChoice {
     FeatureMapping mapping = target.mapping();
     List<Integer> features =
         mapping == null ? candidates(label, weight, notes) : featuresOf(mapping);
-    return new ColumnRoles(names, label, weight, features, findAll(target.keep(), Setting.KEEP));
+    return new ColumnRoles(
+        names,
+        label,
+        weight,
+        features,
+        target.keep().stream().map(name -> find(name, Setting.KEEP)).toList());
   }
 
-  Set<Integer> categorical() {
-    return Set.copyOf(findAll(options.categorical(), Setting.CATEGORICAL));
+  /**
+   * Finds the columns that the options want treated in their own way, and checks that they can be.
+   */
+  ColumnRequests requests(ColumnRoles roles) {
+    DerivedFeatures derived = options.derived();
+    Map<Integer, Integer> bins = new TreeMap<>();
+    new TreeMap<>(derived.bins())
+        .forEach(
+            (name, count) -> findAll(List.of(name), Setting.BINS).forEach(c -> bins.put(c, count)));
+    Set<Set<Integer>> seen = new HashSet<>();
+    var asked =
+        new ColumnRequests(
+            Set.copyOf(findAll(options.categorical(), Setting.CATEGORICAL)),
+            Set.copyOf(findAll(derived.logs(), Setting.LOG)),
+            bins,
+            derived.crosses().stream()
+                .map(this::findPair)
+                .filter(pair -> seen.add(Set.copyOf(pair)))
+                .toList());
+    Set<Integer> crossed = asked.crossed();
+    for (int c = 0; c < names.size(); c++) {
+      Shape shape = table.shapeOf(c);
+      boolean codes = asked.categorical().contains(c);
+      Setting setting = asked.logs().contains(c) ? Setting.LOG : Setting.BINS;
+      if (asked.isNumeric(c) && (codes || shape != Shape.CELL)) {
+        throw refusal(setting, c, codes ? "is in " + Setting.CATEGORICAL : "holds arrays");
+      } else if (asked.isNumeric(c) && !roles.features().contains(c) && !crossed.contains(c)) {
+        throw refusal(setting, c, "is not among the features");
+      } else if (crossed.contains(c) && c == roles.label()) {
+        throw refusal(Setting.CROSS, c, "is the label");
+      } else if (shape == Shape.VECTOR && (codes || crossed.contains(c))) {
+        throw refusal(codes ? Setting.CATEGORICAL : Setting.CROSS, c, "holds vectors");
+      } else if (shape == Shape.NUMBERS && !codes && crossed.contains(c)) {
+        throw refusal(Setting.CROSS, c, "holds arrays of numbers");
+      }
+    }
+    return asked;
+  }
+
+  private InputException refusal(Setting setting, int column, String cause) {
+    return new InputException(
+        "%s cannot take column %s, which %s."
+            .formatted(setting, Cells.quote(names.get(column)), cause));
+  }
+
+  /** A name may hold a colon itself, so each is tried. */
+  private List<Integer> findPair(String cross) {
+    for (int at = cross.indexOf(':'); at >= 0; at = cross.indexOf(':', at + 1)) {
+      List<Integer> pair = List.of(place(cross.substring(0, at)), place(cross.substring(at + 1)));
+      if (!pair.contains(-1)) {
+        return pair;
+      }
+    }
+    String[] parts = cross.split(":", -1);
+    if (parts.length != 2) {
+      throw new InputException(
+          "%s takes two columns, as in city:plan, not %s."
+              .formatted(Setting.CROSS, Cells.quote(cross)));
+    }
+    return List.of(find(parts[0], Setting.CROSS), find(parts[1], Setting.CROSS));
   }
 
   /** Test rows often have no weights where the training rows, a sample, needed them. */
@@ -93,36 +161,48 @@ final class ColumnChoice {
             ? IntStream.range(0, names.size()).filter(c -> c != label && c != weight).boxed()
             : listed.stream().distinct().sorted();
     List<Integer> features = wanted.filter(c -> !excluded.contains(c)).toList();
-    List<Integer> vectors = table.vectorColumns().stream().filter(features::contains).toList();
-    if (vectors.isEmpty() || features.size() == 1) {
+    List<Integer> vectors =
+        features.stream().filter(c -> table.shapeOf(c) == Shape.VECTOR).toList();
+    if (vectors.isEmpty() || !listed.isEmpty()) {
       return features;
+    } else if (options.formatOne()) {
+      return List.of(oneOf(vectors));
     }
-    if (!listed.isEmpty()) {
-      throw new InputException(
-          Setting.FEATURES + " takes one column of vectors, or only plain columns.");
+    // A table that went through VectorAssembler has its columns twice.
+    Set<String> assembled = new HashSet<>();
+    vectors.forEach(c -> assembled.addAll(table.namesOf(c)));
+    Map<Boolean, List<Integer>> twice =
+        features.stream()
+            .collect(
+                Collectors.partitioningBy(
+                    c -> table.shapeOf(c) == Shape.CELL && assembled.contains(names.get(c))));
+    List<String> left = twice.getOrDefault(true, List.of()).stream().map(names::get).toList();
+    if (!left.isEmpty()) {
+      notes.add("Left out as part of a vector already: " + Phrases.list(left) + ".");
     }
-    int vector = oneOf(vectors);
-    notes.add(
-        "The features are the vectors in column %s. Other columns are left out."
-            .formatted(Cells.quote(names.get(vector))));
-    return List.of(vector);
+    return twice.getOrDefault(false, List.of());
   }
 
-  List<Integer> featuresOf(FeatureMapping mapping) {
+  private List<Integer> featuresOf(FeatureMapping mapping) {
     if (mapping.kind() == FeatureMapping.Kind.TABLE) {
       return mapping.columns().stream().map(column -> find(column.name(), "the model")).toList();
     }
     List<Integer> listed = findAll(options.features(), Setting.FEATURES);
-    List<Integer> vectors =
-        table.vectorColumns().stream().filter(c -> listed.isEmpty() || listed.contains(c)).toList();
-    if (vectors.isEmpty()) {
-      throw new InputException(
-          "%s has no column of vectors, and the model's features have no names. Give it %s."
-              .formatted(
-                  table.name(),
-                  mapping.kind() == FeatureMapping.Kind.INDICES ? "LIBSVM" : "vectors in Parquet"));
+    for (Shape shape : List.of(Shape.VECTOR, Shape.NUMBERS)) {
+      List<Integer> vectors =
+          IntStream.range(0, names.size())
+              .filter(c -> table.shapeOf(c) == shape && (listed.isEmpty() || listed.contains(c)))
+              .boxed()
+              .toList();
+      if (!vectors.isEmpty()) {
+        return List.of(oneOf(vectors));
+      }
     }
-    return List.of(oneOf(vectors));
+    throw new InputException(
+        "%s has no column of vectors, and the model's features are not columns. Give it %s."
+            .formatted(
+                table.name(),
+                mapping.kind() == FeatureMapping.Kind.INDICES ? "LIBSVM" : "vectors in Parquet"));
   }
 
   private int oneOf(List<Integer> vectors) {
@@ -138,8 +218,19 @@ final class ColumnChoice {
     return chosen;
   }
 
-  private List<Integer> findAll(List<String> wanted, Object user) {
-    return wanted.stream().map(name -> find(name, user)).toList();
+  /** A struct's name stands for all its fields. */
+  private List<Integer> findAll(List<String> wanted, Setting user) {
+    List<Integer> found = new ArrayList<>();
+    for (String name : wanted) {
+      String start = name + ".";
+      List<Integer> fields =
+          IntStream.range(0, place(name) < 0 ? names.size() : 0)
+              .filter(c -> names.get(c).regionMatches(true, 0, start, 0, start.length()))
+              .boxed()
+              .toList();
+      found.addAll(fields.isEmpty() ? List.of(find(name, user)) : fields);
+    }
+    return found;
   }
 
   private int find(String name, Object user) {

@@ -1,12 +1,16 @@
 package dev.stillpoint.input.table;
 
 import dev.stillpoint.features.Cells;
+import dev.stillpoint.features.ColumnMapping;
+import dev.stillpoint.features.Notation;
 import dev.stillpoint.features.Spellings;
 import dev.stillpoint.input.ExactSum;
 import java.io.Serializable;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
@@ -14,6 +18,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one column holds, by weight: enough to choose its encoding. Profiles of any ranges can be
@@ -47,14 +52,23 @@ final class ColumnProfile implements Serializable {
   /**
    * How to profile a column.
    *
+   * @param dated whether the cursor's numbers are dates
+   * @param logs whether the mean is that of the logarithms
    * @param namedLikeId whether a value repeats only if it is in rows that differ. A row that is
    *     there twice is one of weight 2, and has one id
-   * @param mergesSpellings whether spellings of a boolean or of a code are one value
+   * @param formatOne whether dates are text, and spellings of a boolean or of a code stay apart
    */
-  record Plan(Collect collect, boolean namedLikeId, boolean mergesSpellings)
+  record Plan(
+      Collect collect,
+      InputTable.Shape shape,
+      boolean dated,
+      boolean logs,
+      boolean bins,
+      boolean namedLikeId,
+      boolean formatOne)
       implements Serializable {
     Plan collectingAll() {
-      return new Plan(Collect.ALL, namedLikeId, mergesSpellings);
+      return new Plan(Collect.ALL, shape, dated, logs, bins, namedLikeId, formatOne);
     }
   }
 
@@ -73,10 +87,16 @@ final class ColumnProfile implements Serializable {
   private final Plan plan;
   private final ExactSum sum = new ExactSum();
   private final ExactSum numbers = new ExactSum();
+  private final ExactSum dates = new ExactSum();
   private final ExactSum lookalikes = new ExactSum();
   private final ExactSum words = new ExactSum();
   private final ExactSum gaps = new ExactSum();
   private HashMap<String, Occurrences> values = new HashMap<>();
+  private final Quantiles quantiles = new Quantiles();
+  private final ArrayProfile arrays = new ArrayProfile();
+  private double earliest = Double.POSITIVE_INFINITY;
+  private double latest = Double.NEGATIVE_INFINITY;
+  private boolean instants;
   private long gapRows;
   private long size;
   private boolean repeated;
@@ -86,36 +106,76 @@ final class ColumnProfile implements Serializable {
 
   ColumnProfile(Plan plan) {
     this.plan = plan;
-    onlyBooleans = plan.mergesSpellings();
+    onlyBooleans = !plan.formatOne() && plan.shape() == InputTable.Shape.CELL;
   }
 
   void add(CellCursor row, int column, long rowHash) {
+    if (plan.shape() != InputTable.Shape.CELL) {
+      addArray(row, row.cell(column), rowHash);
+      return;
+    }
     double number = row.number(column);
     double weight = row.weight();
-    if (!Double.isNaN(number)) {
-      numbers.add(weight);
-      sum.add(weight, number);
-      onlyBooleans &= number == 0 || number == 1;
-      if (plan.collect() == Collect.ALL
-          || (plan.collect() == Collect.UNTIL_REPEATED && !repeated)) {
-        remember(Cells.category(row.cell(column)), rowHash, weight);
-      }
-    } else if (Cells.isGap(row.cell(column))) {
-      gaps.add(weight);
-      gapRows++;
-    } else {
-      String text = Cells.category(row.cell(column));
-      (looksLikeNumber(text) ? lookalikes : words).add(weight);
-      onlyBooleans = onlyBooleans && (values.containsKey(text) || Spellings.truth(text) != null);
-      remember(text, rowHash, weight);
+    if (Double.isNaN(number)) {
+      addText(row.cell(column), rowHash, weight);
+      return;
+    }
+    addNumber(number, plan.dated(), weight);
+    if (plan.collect() == Collect.ALL || (plan.collect() == Collect.UNTIL_REPEATED && !repeated)) {
+      remember(Cells.category(row.cell(column)), rowHash, weight);
     }
   }
 
-  private static boolean looksLikeNumber(String text) {
+  private void addNumber(double number, boolean date, double weight) {
+    (date ? dates : numbers).add(weight);
+    sum.add(weight, plan.logs() ? ColumnMapping.signedLog(number) : number);
+    onlyBooleans &= !date && (number == 0 || number == 1);
+    if (date) {
+      earliest = Math.min(earliest, number);
+      latest = Math.max(latest, number);
+    }
+    if (plan.bins()) {
+      quantiles.add(number, weight);
+    }
+  }
+
+  private void addText(@Nullable Object cell, long rowHash, double weight) {
+    if (Cells.isGap(cell)) {
+      gaps.add(weight);
+      gapRows++;
+      return;
+    }
+    double days = plan.formatOne() || plan.collect() == Collect.ALL ? Double.NaN : days(cell);
+    if (!Double.isNaN(days)) {
+      addNumber(days, true, weight);
+      return;
+    }
+    instants |= !plan.formatOne() && cell instanceof Instant;
+    String text = Cells.category(plan.formatOne() ? cell : Cells.inUtc(cell));
+    (looksLikeNumber(text) ? lookalikes : words).add(weight);
+    onlyBooleans = onlyBooleans && (values.containsKey(text) || Spellings.truth(text) != null);
+    remember(text, rowHash, weight);
+  }
+
+  /** In any order of day and month: if the order matters, the column is profiled again. */
+  private static double days(@Nullable Object cell) {
+    double days = Notation.MONTH_FIRST.read(cell);
+    return Double.isNaN(days) ? Notation.DAY_FIRST.read(cell) : days;
+  }
+
+  private void addArray(CellCursor row, @Nullable Object cell, long rowHash) {
+    if (plan.collect() == Collect.ALL) {
+      new HashSet<>(Cells.items(cell)).forEach(item -> addText(item, rowHash, row.weight()));
+    } else if (arrays.add(row, cell)) {
+      gapRows++;
+    }
+  }
+
+  private boolean looksLikeNumber(String text) {
     char first = Character.toLowerCase(text.charAt(0));
-    return text.length() <= LONGEST_LOOKALIKE
-        && (first == 'i' || !Character.isLetter(first))
-        && LOOKALIKE.matcher(text).matches();
+    boolean mayBe = first == 'i' || !Character.isLetter(first);
+    return (mayBe && text.length() <= LONGEST_LOOKALIKE && LOOKALIKE.matcher(text).matches())
+        || (!plan.formatOne() && (mayBe || text.indexOf('$') > 0) && Notation.isAnyAmount(text));
   }
 
   private void remember(String value, long rowHash, double weight) {
@@ -141,6 +201,12 @@ final class ColumnProfile implements Serializable {
   void merge(ColumnProfile other) {
     sum.add(other.sum);
     numbers.add(other.numbers);
+    dates.add(other.dates);
+    quantiles.merge(other.quantiles);
+    arrays.merge(other.arrays);
+    earliest = Math.min(earliest, other.earliest);
+    latest = Math.max(latest, other.latest);
+    instants |= other.instants;
     lookalikes.add(other.lookalikes);
     words.add(other.words);
     gaps.add(other.gaps);
@@ -177,7 +243,7 @@ final class ColumnProfile implements Serializable {
   }
 
   boolean isEmpty() {
-    return total(numbers, lookalikes, words) == 0;
+    return total(numbers, dates, lookalikes, words) == 0 && arrays.length() == 0;
   }
 
   /**
@@ -185,7 +251,7 @@ final class ColumnProfile implements Serializable {
    */
   boolean isText() {
     return plan.collect() == Collect.ALL
-        || total(words) > total(numbers, lookalikes)
+        || total(words) > total(numbers, dates, lookalikes)
         || (onlyBooleans
             && total(words) > 0
             && Spellings.areFlags(
@@ -204,13 +270,19 @@ final class ColumnProfile implements Serializable {
 
   /** Whether its words are all one, such as "-" or "None", among many different numbers. */
   boolean isNumbersWithPlaceholder() {
-    long others = values.keySet().stream().filter(value -> !looksLikeNumber(value)).count();
+    long others =
+        values.keySet().stream()
+            .filter(
+                value ->
+                    !looksLikeNumber(value) && (plan.formatOne() || !Notation.isAnyDate(value)))
+            .limit(2)
+            .count();
     return others == 1 && values.size() - others > MOST_CODES;
   }
 
   /** Whether it turned out to be text after some of its values were passed over as numbers. */
   boolean isIncomplete() {
-    return plan.collect() != Collect.ALL && isText() && total(numbers) > 0;
+    return plan.collect() != Collect.ALL && isText() && total(numbers, dates) > 0;
   }
 
   /**
@@ -222,7 +294,7 @@ final class ColumnProfile implements Serializable {
     return !repeated
         && !(counted && weighsTwice && !plan.namedLikeId())
         && (forgotten || values.size() > 1)
-        && total(numbers, lookalikes, words) > total(gaps);
+        && total(numbers, dates, lookalikes, words) > total(gaps);
   }
 
   /** Whether every row holds the same text. */
@@ -235,7 +307,35 @@ final class ColumnProfile implements Serializable {
   }
 
   double mean() {
-    return total(numbers) == 0 ? 0 : sum.dividedBy(numbers);
+    ExactSum weight = new ExactSum();
+    weight.add(numbers);
+    weight.add(dates);
+    return weight.rounded() == 0 ? 0 : sum.dividedBy(weight);
+  }
+
+  /** Whether a column that is not text has dates rather than numbers. */
+  boolean isDates() {
+    return total(dates) > total(numbers, lookalikes)
+        || (plan.collect() == Collect.ALL
+            && !plan.formatOne()
+            && 2 * values.keySet().stream().filter(Notation::isAnyDate).count() > values.size());
+  }
+
+  boolean isOneDate() {
+    return earliest == latest && total(numbers, lookalikes, words) == 0;
+  }
+
+  /** Whether its values include typed times, which are then spelled in UTC. */
+  boolean hasInstants() {
+    return instants;
+  }
+
+  List<Double> edges(int ranges) {
+    return quantiles.edges(ranges);
+  }
+
+  ArrayProfile arrays() {
+    return arrays;
   }
 
   /** The number of different spellings, a gap's included. */
@@ -248,9 +348,13 @@ final class ColumnProfile implements Serializable {
    * of a boolean and in any letter case.
    */
   List<String> categories(boolean exact) {
-    boolean flags = !exact && plan.mergesSpellings() && Spellings.areFlags(values.keySet());
+    boolean flags =
+        !exact
+            && !plan.formatOne()
+            && plan.shape() == InputTable.Shape.CELL
+            && Spellings.areFlags(values.keySet());
     UnaryOperator<String> respelled = flags ? Spellings::flag : Spellings::wholeCode;
-    Function<String, String> key = plan.mergesSpellings() ? respelled : Function.identity();
+    Function<String, String> key = plan.formatOne() ? Function.identity() : respelled;
     Comparator<String> byWeight =
         Comparator.comparingDouble(
             value -> total(values.containsKey(value) ? values.get(value).weight : gaps));

@@ -7,7 +7,6 @@ import dev.stillpoint.input.RowPosition;
 import dev.stillpoint.input.RowSource;
 import dev.stillpoint.input.cells.CellBatch;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaRDD;
 
 /** Rows of named cells. */
@@ -36,14 +35,6 @@ public interface InputTable {
   /** The names that a column's metadata gives to the positions of its vectors, or none. */
   default List<String> namesOf(int column) {
     return List.of();
-  }
-
-  /** The columns that hold MLlib vectors. */
-  default List<Integer> vectorColumns() {
-    return IntStream.range(0, columns().size())
-        .filter(column -> shapeOf(column) == Shape.VECTOR)
-        .boxed()
-        .toList();
   }
 
   /** For a column that holds what no cell can. */

@@ -3,8 +3,11 @@ package dev.stillpoint.input.table;
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.features.Cells;
+import dev.stillpoint.features.ColumnMapping;
+import dev.stillpoint.features.ColumnMapping.Positions;
+import dev.stillpoint.features.Cross;
 import dev.stillpoint.features.FeatureMapping;
-import dev.stillpoint.features.FeatureMapping.Column;
+import dev.stillpoint.features.Notation;
 import dev.stillpoint.input.InputFault;
 import dev.stillpoint.input.InputLimits;
 import dev.stillpoint.input.Phrases;
@@ -12,10 +15,14 @@ import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.input.RowSource;
 import dev.stillpoint.input.table.ColumnProfile.Collect;
 import dev.stillpoint.input.table.ColumnProfile.Plan;
+import dev.stillpoint.input.table.InputTable.Shape;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Decides from a table's content how each column becomes features, and says what it decided. */
 final class MappingLearner {
@@ -25,27 +32,42 @@ final class MappingLearner {
               + "|(row|user|customer|client|account|order|passenger|patient|employee|record)id"
               + "|unnamed: \\d+|\\(column \\d+\\)|__index_level_\\d+__)|.*[a-z](Id|ID)");
 
+  private static final String EMPTY = "Left out as empty: %s.";
+  private static final String CONSTANT = "Left out as the same text in every row: %s.";
+  private static final String ID =
+      "Left out as a row id: %s. To use it, list it in " + Setting.FEATURES + ".";
+  private static final String REPEATED_ID =
+      "Named like an id but with repeats, so taken as a number: %%s. If that is wrong, use %s or %s."
+          .formatted(Setting.CATEGORICAL, Setting.EXCLUDE);
+  private static final String RESPELLED =
+      "Values that differ only in spelling or letter case count as one in %%s. %s keeps words apart."
+          .formatted(Setting.CATEGORICAL);
+  private static final String FILLED =
+      "Gaps are filled with the column's mean: %s. " + Setting.MISSING + " error refuses them.";
+  private static final String DATES =
+      "Dates count as days since 1970, in UTC: %%s. %s gives a feature for each instead."
+          .formatted(Setting.CATEGORICAL);
+
   private final WeightedTable rows;
   private final InputTable table;
   private final ReadOptions options;
+  private final ColumnRequests asked;
   private final List<String> names;
-  private final Set<Integer> categorical;
-  private final List<Column> encoded = new ArrayList<>();
+  private final ColumnNotes notes = new ColumnNotes();
 
-  private final List<String> empty = new ArrayList<>();
-  private final List<String> constant = new ArrayList<>();
-  private final List<String> ids = new ArrayList<>();
-  private final List<String> filled = new ArrayList<>();
-  private final List<String> repeatedIds = new ArrayList<>();
-  private final List<String> respelled = new ArrayList<>();
-  private final List<String> texts = new ArrayList<>();
-  private final List<String> hashed = new ArrayList<>();
+  /** The columns so far, and their places in the table. */
+  private final List<ColumnMapping> encoded = new ArrayList<>();
 
-  MappingLearner(WeightedTable rows, ReadOptions options, Set<Integer> categorical) {
+  private final List<Integer> places = new ArrayList<>();
+
+  /** The names that a position of a vector cannot have. */
+  private final Set<String> taken = new HashSet<>();
+
+  MappingLearner(WeightedTable rows, ReadOptions options, ColumnRequests asked) {
     this.rows = rows;
-    table = rows.table();
     this.options = options;
-    this.categorical = categorical;
+    this.asked = asked;
+    table = rows.table();
     names = table.columns();
   }
 
@@ -53,138 +75,247 @@ final class MappingLearner {
    * Profiles the candidate columns and encodes those that are of use. A fault in the rows is left
    * to the read that follows, which may find an earlier one, unless it leaves nothing to go on.
    */
-  FeatureMapping learn(ColumnRoles roles, List<String> notes) {
-    List<Integer> candidates = roles.features();
-    TableProfile profile = profile(roles.label(), candidates);
-    for (int c = 0; c < candidates.size(); c++) {
-      decide(candidates.get(c), profile.column(c), profile.isCounted());
+  FeatureMapping learn(ColumnRoles roles, List<String> said) {
+    List<Integer> read =
+        Stream.concat(roles.features().stream(), asked.crossed().stream())
+            .distinct()
+            .sorted()
+            .toList();
+    read.forEach(column -> taken.add(names.get(column)));
+    Set<Integer> candidates = Set.copyOf(roles.features());
+    TableProfile profile = profile(roles.label(), read);
+    for (int c = 0; c < read.size(); c++) {
+      decide(read.get(c), profile.column(c), candidates.contains(read.get(c)), profile);
     }
     if (encoded.isEmpty()) {
-      throw nothingToEncode(profile);
+      throw nothingToEncode(
+          profile,
+          "%s has no column left as a feature, among %s. Name some with %s."
+              .formatted(table.name(), Phrases.list(names), Setting.FEATURES));
     }
-    note(notes, "Left out as empty: %s.", empty);
-    note(notes, "Left out as the same text in every row: %s.", constant);
-    note(notes, "Left out as a row id: %s. To use it, list it in " + Setting.FEATURES + ".", ids);
-    note(
-        notes,
-        "Named like an id but with repeats, so taken as a number: %s. If that is wrong, use"
-            + " "
-            + Setting.CATEGORICAL
-            + " or "
-            + Setting.EXCLUDE
-            + ".",
-        repeatedIds);
-    note(
-        notes,
-        "Values that differ only in spelling or letter case count as one in %s. "
-            + Setting.CATEGORICAL
-            + " keeps words apart.",
-        respelled);
-    note(
-        notes,
-        "Gaps are filled with the column's mean: %s. " + Setting.MISSING + " error refuses them.",
-        filled);
-    note(notes, "One feature for each value of %s.", texts);
-    note(notes, "Hashed into " + (1 << options.hashBits()) + " features: %s.", hashed);
-    return FeatureMapping.table(encoded, options.hashBits());
+    List<Cross> crosses = crosses();
+    said.addAll(notes.sentences());
+    if (encoded.size() == 1 && table.shapeOf(places.get(0)) == Shape.VECTOR) {
+      return VectorCells.mapping(table.name(), encoded.get(0).keys(), table.namesOf(places.get(0)));
+    } else if (encoded.stream().mapToLong(ColumnMapping::width).sum() > InputLimits.INDEX) {
+      throw new InputException(
+          "%s has more than %s features, the limit. Select or hash those of its vectors."
+              .formatted(table.name(), InputLimits.INDEX));
+    }
+    return FeatureMapping.table(encoded, crosses, options.hashBits());
   }
 
-  private TableProfile profile(int label, List<Integer> candidates) {
+  /** The place in the table of each column of the mapping that was learnt, or of its vector. */
+  List<Integer> places() {
+    return List.copyOf(places);
+  }
+
+  private TableProfile profile(int label, List<Integer> read) {
     boolean hashing = options.hashBits() > 0;
-    List<Plan> plans = new ArrayList<>(candidates.stream().map(this::plan).toList());
-    TableProfile profile = TableProfile.of(rows, label, candidates, plans, hashing);
+    List<Plan> plans = new ArrayList<>(read.stream().map(this::plan).toList());
+    TableProfile profile = TableProfile.of(rows, label, read, plans, hashing);
     boolean again = false;
-    for (int c = 0; c < candidates.size(); c++) {
-      if (profile.column(c).isIncomplete()) {
+    for (int c = 0; c < read.size(); c++) {
+      if (profile.column(c).isIncomplete() && !asked.isNumeric(read.get(c))) {
         plans.set(c, plans.get(c).collectingAll());
         again = true;
       }
     }
-    return again ? TableProfile.of(rows, label, candidates, plans, hashing) : profile;
+    return again ? TableProfile.of(rows, label, read, plans, hashing) : profile;
   }
 
   private Plan plan(int column) {
-    boolean current = !options.formatOne();
-    return new Plan(toCollect(column), current && isNamedLikeId(column), current);
-  }
-
-  private Collect toCollect(int column) {
-    if (categorical.contains(column)) {
-      return Collect.ALL;
-    }
-    return isNamedLikeId(column) ? Collect.UNTIL_REPEATED : Collect.WORDS;
+    Shape shape = table.shapeOf(column);
+    boolean text = asked.categorical().contains(column) || shape == Shape.TEXTS;
+    return new Plan(
+        text ? Collect.ALL : isNamedLikeId(column) ? Collect.UNTIL_REPEATED : Collect.WORDS,
+        shape,
+        rows.notationOf(column).isDate(),
+        asked.logs().contains(column),
+        asked.bins().containsKey(column),
+        !options.formatOne() && isNamedLikeId(column),
+        options.formatOne());
   }
 
   private boolean isNamedLikeId(int column) {
     return ID_NAME.matcher(names.get(column)).matches();
   }
 
-  private void decide(int column, ColumnProfile profile, boolean counted) {
+  /** Encodes a column if it is a feature, crossed, or both. */
+  private void decide(int column, ColumnProfile profile, boolean candidate, TableProfile all) {
     String name = names.get(column);
-    boolean askedFor = !options.features().isEmpty() || categorical.contains(column);
     boolean text =
-        categorical.contains(column) || (profile.isText() && !profile.isNumbersWithPlaceholder());
-    if (profile.isEmpty()) {
-      empty.add(Cells.quote(name));
-    } else if (!askedFor && profile.isDistinct(counted) && (text || isNamedLikeId(column))) {
-      ids.add(Cells.quote(name));
-    } else if (!askedFor && profile.isOneWord()) {
-      constant.add(Cells.quote(name));
-    } else if (text) {
-      encoded.add(text(name, profile, categorical.contains(column)));
-    } else {
-      encoded.add(Column.number(name, profile.mean()));
-      if (!askedFor && isNamedLikeId(column)) {
-        repeatedIds.add(Cells.quote(name));
-      }
-      if (profile.gapRows() > 0) {
-        filled.add(Cells.quote(name) + " (" + Phrases.count(profile.gapRows(), "gap") + ")");
-      }
+        asked.categorical().contains(column)
+            || table.shapeOf(column) == Shape.TEXTS
+            || (!asked.isNumeric(column)
+                && profile.isText()
+                && !profile.isNumbersWithPlaceholder());
+    String useless = candidate ? whyUseless(column, profile, text, all.isCounted()) : null;
+    boolean alone = candidate && useless == null;
+    boolean crossed = asked.crossed().contains(column);
+    if (crossed && profile.isEmpty()) {
+      throw nothingToEncode(
+          all,
+          "%s: column %s is empty, so %s has nothing to cross."
+              .formatted(table.name(), Cells.quote(name), Setting.CROSS));
+    } else if (useless != null) {
+      notes.add(useless, name, crossed ? "but crossed" : "");
+    }
+    if (!alone && !crossed) {
+      return;
+    }
+    List<ColumnMapping> mappings =
+        text
+            ? List.of(text(column, profile, alone))
+            : table.shapeOf(column) == Shape.CELL
+                ? numbers(column, profile)
+                : List.of(positions(column, profile));
+    for (ColumnMapping mapping : mappings) {
+      encoded.add(alone ? mapping : mapping.onlyInCrosses());
+      places.add(column);
     }
   }
 
-  private Column text(String name, ColumnProfile profile, boolean exact) {
-    // A hash has no list of values, by which a boolean could be known in another spelling.
+  /** The note on a column that is left out, or null. */
+  private @Nullable String whyUseless(
+      int column, ColumnProfile profile, boolean text, boolean counted) {
+    if (profile.isEmpty()) {
+      return EMPTY;
+    } else if (isAskedFor(column) || table.shapeOf(column) != Shape.CELL) {
+      return null;
+    } else if (!text && profile.isDates()) {
+      return profile.isOneDate() ? "Left out as the same date in every row: %s." : null;
+    } else if (profile.isDistinct(counted) && (text || isNamedLikeId(column))) {
+      return ID;
+    }
+    return profile.isOneWord() ? CONSTANT : null;
+  }
+
+  private boolean isAskedFor(int column) {
+    return !options.features().isEmpty()
+        || asked.categorical().contains(column)
+        || asked.isNumeric(column);
+  }
+
+  private List<ColumnMapping> numbers(int column, ColumnProfile profile) {
+    String name = names.get(column);
+    Notation notation = rows.notationOf(column);
+    if (profile.isDates()) {
+      notation = notation.isDate() ? notation : Notation.DATE;
+      notes.add(DATES, name, "");
+    } else if (!isAskedFor(column) && isNamedLikeId(column)) {
+      notes.add(REPEATED_ID, name, "");
+    }
+    List<ColumnMapping> mappings = new ArrayList<>();
+    Integer ranges = asked.bins().get(column);
+    if (asked.logs().contains(column)) {
+      mappings.add(ColumnMapping.log(name, profile.mean()).writtenIn(notation));
+    } else if (ranges == null) {
+      mappings.add(ColumnMapping.number(name, profile.mean()).writtenIn(notation));
+    }
+    if (!mappings.isEmpty() && profile.gapRows() > 0) {
+      notes.add(FILLED, name, Phrases.count(profile.gapRows(), "gap"));
+    }
+    if (ranges != null) {
+      List<Double> edges = profile.edges(ranges);
+      mappings.add(ColumnMapping.bins(name, edges).writtenIn(notation));
+      notes.add(
+          "One feature for each range of %s, and one for gaps.", name, "" + (edges.size() + 1));
+    }
+    return mappings;
+  }
+
+  private ColumnMapping positions(int column, ColumnProfile profile) {
+    String name = names.get(column);
+    ArrayProfile arrays = profile.arrays();
+    List<String> given = table.namesOf(column);
+    List<String> named =
+        given.size() != arrays.length()
+            ? List.of()
+            : given.stream().noneMatch(taken::contains)
+                ? given
+                : given.stream().map(position -> name + "[" + position + "]").toList();
+    taken.addAll(named);
+    notes.add("One feature for each position of %s.", name, "" + arrays.length());
+    if (profile.gapRows() > 0 && !arrays.means().isEmpty()) {
+      notes.add(FILLED, name, "in " + Phrases.count(profile.gapRows(), "row"));
+    }
+    return ColumnMapping.array(name, new Positions(arrays.length(), named, arrays.means()));
+  }
+
+  private ColumnMapping text(int column, ColumnProfile profile, boolean alone) {
+    String name = names.get(column);
+    Notation notation = profile.hasInstants() ? Notation.DATE : Notation.PLAIN;
+    // Booleans keep their list of values, by which they are known in another spelling.
     if (options.hashBits() > 0 && (!profile.hasOnlyBooleans() || profile.isForgotten())) {
-      hashed.add(Cells.quote(name));
-      return Column.hashed(name);
+      if (alone) {
+        notes.add(hashed(), name, "");
+      }
+      return ColumnMapping.hashed(name).writtenIn(notation);
     }
     if (profile.isForgotten()) {
       throw new InputException(
-          "%s: the text columns have more than %s values, the limit; %s has among the most."
-                  .formatted(table.name(), InputLimits.CATEGORIES, Cells.quote(name))
-              + " Hash them with "
-              + Setting.HASH_BITS
-              + " 22, or "
-              + Setting.EXCLUDE
-              + " the column.");
+          "%s: the text columns have more than %s values, the limit; %s has among the most. Hash them with %s 22, or %s the column."
+              .formatted(
+                  table.name(),
+                  InputLimits.CATEGORIES,
+                  Cells.quote(name),
+                  Setting.HASH_BITS,
+                  Setting.EXCLUDE));
     }
-    List<String> categories = profile.categories(exact);
-    texts.add(Cells.quote(name) + " (" + categories.size() + ")");
+    List<String> categories = profile.categories(asked.categorical().contains(column));
     if (categories.size() < profile.spellings()) {
-      respelled.add(Cells.quote(name));
+      notes.add(RESPELLED, name, "");
     }
-    return Column.categorical(name, categories);
+    if (alone) {
+      notes.add("One feature for each value of %s.", name, "" + categories.size());
+    }
+    return ColumnMapping.categorical(name, categories).writtenIn(notation);
   }
 
-  private InputException nothingToEncode(TableProfile profile) {
+  private String hashed() {
+    return "Hashed into " + (1 << options.hashBits()) + " features: %s.";
+  }
+
+  /** A column that has both a logarithm and bins is crossed by its bins, which come last. */
+  private List<Cross> crosses() {
+    List<Cross> crosses = new ArrayList<>();
+    for (List<Integer> pair : asked.crosses()) {
+      int first = places.lastIndexOf(pair.get(0));
+      int second = places.lastIndexOf(pair.get(1));
+      boolean discrete = encoded.get(first).discrete() || encoded.get(second).discrete();
+      crosses.add(new Cross(first, second, discrete && options.hashBits() > 0, List.of()));
+    }
+    crosses = CrossLearner.learn(rows, encoded, places, crosses, options);
+    for (Cross cross : crosses) {
+      ColumnMapping first = encoded.get(cross.first());
+      ColumnMapping second = encoded.get(cross.second());
+      String kind =
+          first.discrete() && second.discrete()
+              ? "A feature for each pair of values in %s."
+              : first.discrete() || second.discrete()
+                  ? "A slope for each value in %s."
+                  : "The product of two numbers: %s. If they are codes, use "
+                      + Setting.CATEGORICAL
+                      + ".";
+      notes.add(
+          kind,
+          first.name() + ":" + second.name(),
+          cross.hashed() ? "hashed" : "" + cross.pairs().size());
+    }
+    return crosses;
+  }
+
+  /** The message, unless a fault or a lack of rows is the cause. */
+  private InputException nothingToEncode(TableProfile profile, String message) {
     InputFault fault = profile.fault();
     if (fault != null) {
       return new InputException(table.locate(fault.position()) + ": " + fault.cause());
+    } else if (profile.rows() > 0) {
+      return new InputException(message);
     }
-    if (profile.rows() == 0) {
-      return rows.column() == ColumnRoles.NONE
-          ? RowSource.noRows(table.name())
-          : RowSource.noWeightedRows(table.name());
-    }
-    return new InputException(
-        "%s has no column left as a feature, among %s. Name some with %s."
-            .formatted(table.name(), Phrases.list(names), Setting.FEATURES));
-  }
-
-  private static void note(List<String> notes, String sentence, List<String> columns) {
-    if (!columns.isEmpty()) {
-      notes.add(sentence.replace("%s", Phrases.join(columns)));
-    }
+    return rows.column() == ColumnRoles.NONE
+        ? RowSource.noRows(table.name())
+        : RowSource.noWeightedRows(table.name());
   }
 }

@@ -13,7 +13,6 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
@@ -64,7 +63,7 @@ final class TableProfile implements Serializable {
       while (withinLimit && cursor.advance()) {
         long rowHash = 0;
         for (int column : hashed) {
-          rowHash = RowHash.mix(rowHash + Objects.hashCode(cursor.cell(column)));
+          rowHash = RowHash.mix(rowHash + Arrays.deepHashCode(new Object[] {cursor.cell(column)}));
         }
         for (int c = 0; c < places.length; c++) {
           columns[c].add(cursor, places[c], rowHash);

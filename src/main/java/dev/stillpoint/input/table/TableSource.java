@@ -1,106 +1,192 @@
 package dev.stillpoint.input.table;
 
+import dev.stillpoint.features.ColumnMapping;
+import dev.stillpoint.features.FeatureIndex;
 import dev.stillpoint.features.FeatureMapping;
+import dev.stillpoint.features.Notation;
 import dev.stillpoint.input.ChunkIterator;
 import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.input.ReadTarget;
 import dev.stillpoint.input.RowChunk;
 import dev.stillpoint.input.RowSource;
-import dev.stillpoint.input.cells.CellBatch;
+import dev.stillpoint.input.table.InputTable.Shape;
+import dev.stillpoint.model.Labels;
 import dev.stillpoint.spark.Jobs;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.storage.StorageLevel;
+import org.jspecify.annotations.Nullable;
 
 /** A table as a source. If its mapping is not given, it is learnt from the cached cells. */
 public final class TableSource {
-  private TableSource() {}
+  private final JavaSparkContext spark;
+  private final InputTable table;
+  private final ReadOptions options;
+  private final ReadTarget target;
+  private final List<String> notes;
+  private final ColumnRoles candidates;
+  private final ColumnRequests asked;
+  private final WeightedTable plain;
+
+  private TableSource(
+      JavaSparkContext spark, InputTable table, ReadOptions options, ReadTarget target) {
+    this.spark = spark;
+    this.table = table;
+    this.options = options;
+    this.target = target;
+    notes = new ArrayList<>(table.notes());
+    ColumnChoice choice = new ColumnChoice(table, options);
+    candidates = choice.roles(target, notes);
+    asked = target.mapping() == null ? choice.requests(candidates) : ColumnRequests.NONE;
+    int[] read =
+        Stream.concat(candidates.used().stream(), asked.crossed().stream())
+            .mapToInt(Integer::intValue)
+            .distinct()
+            .sorted()
+            .toArray();
+    int weight = options.formatOne() ? ColumnRoles.NONE : candidates.weight();
+    plain = new WeightedTable(table, weight, read, table.batches(read), Map.of());
+  }
 
   public static RowSource open(
       JavaSparkContext spark, InputTable table, ReadOptions options, ReadTarget target) {
-    List<String> notes = new ArrayList<>(table.notes());
-    ColumnChoice choice = new ColumnChoice(table, options);
-    ColumnRoles roles = choice.roles(target, notes);
-    int[] read = roles.used().stream().mapToInt(Integer::intValue).sorted().toArray();
-    for (int column : read) {
-      if (table.shapeOf(column).compareTo(InputTable.Shape.VECTOR) > 0) {
-        throw table.unreadable(column, "arrays");
-      }
-    }
-    JavaRDD<CellBatch> batches = table.batches(read);
-    int weight = options.formatOne() ? ColumnRoles.NONE : roles.weight();
+    TableSource source = new TableSource(spark, table, options, target);
+    // Where training had 1.000,5 even a plain 2.500 is in doubt.
+    Set<Notation> certain = Set.of(Notation.PLAIN, Notation.DATE);
+    FeatureMapping mapping = target.mapping();
+    return source.read(
+        mapping != null
+            && !mapping.columns().stream()
+                .map(ColumnMapping::notation)
+                .allMatch(certain::contains));
+  }
+
+  /**
+   * Settles the mapping, and gives the rows under it.
+   *
+   * @param survey whether to find out first how the table writes its numbers and dates
+   */
+  private RowSource read(boolean survey) {
     try {
-      WeightedTable rows = new WeightedTable(table, weight, read, batches);
-      return source(spark, rows, choice, roles, options, target, notes);
+      List<String> said = new ArrayList<>(notes);
+      WeightedTable rows =
+          survey ? plain.writtenIn(NotationSurvey.of(plain, expected(), said)) : plain;
+      List<Integer> features = candidates.features();
+      FeatureMapping mapping = target.mapping();
+      if (mapping == null
+          && features.size() == 1
+          && table.shapeOf(features.get(0)) == Shape.VECTOR
+          && asked.crosses().isEmpty()) {
+        mapping = vectorMapping(features.get(0));
+      } else if (mapping == null) {
+        rows.batches().persist(StorageLevel.MEMORY_AND_DISK());
+        MappingLearner learner = new MappingLearner(rows, options, asked);
+        mapping = learner.learn(candidates, said);
+        features = learner.places();
+      }
+      return source(
+          rows.under(mapping, features), candidates.withFeatures(features), mapping, said, survey);
     } catch (RuntimeException e) {
-      Jobs.release(batches);
+      Jobs.release(plain.batches());
       throw e;
     }
   }
 
-  private static RowSource source(
-      JavaSparkContext spark,
-      WeightedTable rows,
-      ColumnChoice choice,
-      ColumnRoles candidates,
-      ReadOptions options,
-      ReadTarget target,
-      List<String> notes) {
-    InputTable table = rows.table();
-    ColumnRoles roles = candidates;
-    List<String> names = roles.names();
-    List<Integer> features = roles.features();
+  /** The columns that may hold numbers, each with its notation in training, if it had one. */
+  private Map<Integer, @Nullable Notation> expected() {
+    Map<Integer, @Nullable Notation> expected = new HashMap<>();
     FeatureMapping mapping = target.mapping();
-    if (mapping == null && table.vectorColumns().stream().anyMatch(features::contains)) {
-      mapping = vectorMapping(rows, features.get(0));
-    } else if (mapping == null) {
-      rows.batches().persist(StorageLevel.MEMORY_AND_DISK());
-      mapping = new MappingLearner(rows, options, choice.categorical()).learn(roles, notes);
-      roles = roles.withFeatures(choice.featuresOf(mapping));
+    if (mapping == null) {
+      Stream.concat(candidates.features().stream(), asked.crossed().stream())
+          .filter(c -> table.shapeOf(c) == Shape.CELL && !asked.categorical().contains(c))
+          .forEach(c -> expected.put(c, null));
     }
+    for (int c = 0; mapping != null && c < mapping.columns().size(); c++) {
+      if (mapping.columns().get(c).readsNumbers()) {
+        expected.put(candidates.features().get(c), mapping.columns().get(c).notation());
+      }
+    }
+    expected.put(candidates.weight(), Notation.PLAIN);
+    if (target.labelKind() == Labels.Kind.NUMERIC) {
+      expected.put(candidates.label(), Notation.PLAIN);
+    }
+    expected.remove(ColumnRoles.NONE);
+    return expected;
+  }
+
+  private FeatureMapping vectorMapping(int column) {
+    JavaRDD<Integer> sizes =
+        plain
+            .cursors()
+            .filter(CellCursor::advance)
+            .map(cursor -> VectorCells.sizeOf(cursor.cell(column)));
+    return FeatureMapping.vector(
+        VectorCells.mapping(table.name(), sizes).size(), table.namesOf(column));
+  }
+
+  private RowSource source(
+      WeightedTable rows,
+      ColumnRoles roles,
+      FeatureMapping mapping,
+      List<String> said,
+      boolean surveyed) {
+    Broadcast<ReadTarget> shared = spark.broadcast(target.withMapping(mapping));
+    ReadOptions reading = options;
+    boolean learning = target.mapping() == null;
     JavaRDD<RowChunk> chunks =
-        chunks(
-            rows,
-            roles,
-            spark.broadcast(target.withMapping(mapping)),
-            options,
-            target.mapping() == null);
-    String label = roles.label() == ColumnRoles.NONE ? null : names.get(roles.label());
+        rows.cursors()
+            .flatMap(
+                cells ->
+                    new ChunkIterator(
+                        new TableCursor(cells, roles, shared.value(), reading, learning),
+                        shared.value()));
+    var cells =
+        new RowSource.TableCells() {
+          @Override
+          public @Nullable RowSource afterSurvey() {
+            return surveyed ? null : read(true);
+          }
+
+          @Override
+          public Map<Integer, List<String>> valuesOn(Set<Integer> features) {
+            return hashedValues(rows, roles, shared, reading, new HashSet<>(features));
+          }
+
+          @Override
+          public void release() {
+            Jobs.release(rows.batches());
+          }
+        };
+    String label = roles.label() == ColumnRoles.NONE ? null : roles.names().get(roles.label());
     List<String> types = roles.keep().stream().map(table::typeOf).toList();
     return new RowSource(
-        table.name(),
-        chunks,
-        table.layout(),
-        mapping,
-        label,
-        types,
-        notes,
-        table::locate,
-        () -> Jobs.release(rows.batches()));
+        table.name(), chunks, table.layout(), mapping, label, types, said, table::locate, cells);
   }
 
-  private static FeatureMapping vectorMapping(WeightedTable rows, int column) {
-    return VectorCells.mapping(
-        rows.table().name(),
-        rows.cursors()
-            .filter(CellCursor::advance)
-            .map(cursor -> VectorCells.sizeOf(cursor.cell(column))));
-  }
-
-  private static JavaRDD<RowChunk> chunks(
+  private static Map<Integer, List<String>> hashedValues(
       WeightedTable rows,
       ColumnRoles roles,
       Broadcast<ReadTarget> target,
       ReadOptions options,
-      boolean learning) {
-    return rows.cursors()
-        .flatMap(
-            cells ->
-                new ChunkIterator(
-                    new TableCursor(cells, roles, target.value(), options, learning),
-                    target.value()));
+      Set<Integer> features) {
+    JavaRDD<HashedValues> found =
+        rows.cursors()
+            .map(
+                cells -> {
+                  var index = new FeatureIndex(Objects.requireNonNull(target.value().mapping()));
+                  var reader = new FeatureCells(cells, roles.features(), index, options, true);
+                  return HashedValues.read(cells, reader, index, features);
+                });
+    return Jobs.run(found.context(), () -> found.fold(new HashedValues(), HashedValues::merge))
+        .names();
   }
 }

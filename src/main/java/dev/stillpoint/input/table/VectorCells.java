@@ -10,6 +10,7 @@ import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.ml.linalg.SparseVector;
 import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.ml.linalg.Vectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads cells that hold MLlib vectors. */
@@ -30,12 +31,22 @@ public final class VectorCells {
     if (sizes.isEmpty()) {
       throw RowSource.noWeightedRows(name);
     }
-    if (sizes.get(0) == 0 || sizes.get(0) > InputLimits.INDEX) {
+    return mapping(name, sizes.get(0), List.of());
+  }
+
+  /** The mapping for vectors of a size, whose positions may have names. */
+  static FeatureMapping mapping(String name, int size, List<String> names) {
+    if (size == 0 || size > InputLimits.INDEX) {
       throw new InputException(
           "%s has vectors of %s features; from 1 to %s are allowed. Select or hash the features."
-              .formatted(name, sizes.get(0), InputLimits.INDEX));
+              .formatted(name, size, InputLimits.INDEX));
     }
-    return FeatureMapping.vector(sizes.get(0));
+    return FeatureMapping.vector(size, names);
+  }
+
+  /** A cell that is a vector, an array of numbers or null. */
+  static @Nullable Vector of(@Nullable Object cell) {
+    return cell instanceof double[] values ? Vectors.dense(values) : (Vector) cell;
   }
 
   /** Adds the vector's entries to the open row, with indices from firstIndex. */

@@ -1,9 +1,15 @@
 package dev.stillpoint.input.table;
 
+import dev.stillpoint.features.ColumnMapping;
+import dev.stillpoint.features.FeatureMapping;
+import dev.stillpoint.features.Notation;
 import dev.stillpoint.input.RowPosition;
 import dev.stillpoint.input.RowSource;
 import dev.stillpoint.input.cells.CellBatch;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
@@ -12,29 +18,61 @@ import org.jspecify.annotations.Nullable;
  *
  * @param column holds the weights; with {@link ColumnRoles#NONE} every row counts once
  * @param batches of the table's columns that are read
+ * @param notations of the columns whose numbers are not plain
  */
 @SuppressWarnings("ArrayRecordComponent")
-record WeightedTable(InputTable table, int column, int[] read, JavaRDD<CellBatch> batches) {
+record WeightedTable(
+    InputTable table,
+    int column,
+    int[] read,
+    JavaRDD<CellBatch> batches,
+    Map<Integer, Notation> notations) {
+  Notation notationOf(int place) {
+    return notations.getOrDefault(place, Notation.PLAIN);
+  }
+
+  WeightedTable writtenIn(Map<Integer, Notation> others) {
+    return new WeightedTable(table, column, read, batches, others);
+  }
+
+  /** With the mapping's columns of dates, at these places, read as dates. */
+  WeightedTable under(FeatureMapping mapping, List<Integer> places) {
+    Map<Integer, Notation> all = new HashMap<>(notations);
+    for (int c = 0; c < mapping.columns().size(); c++) {
+      ColumnMapping mapped = mapping.columns().get(c);
+      if (mapped.readsNumbers()
+          && mapped.notation().isDate()
+          && !notationOf(places.get(c)).isDate()) {
+        all.put(places.get(c), Notation.DATE);
+      }
+    }
+    return writtenIn(all);
+  }
+
   /** One cursor in each partition. */
   JavaRDD<CellCursor> cursors() {
     int weights = column;
     int[] columns = read;
     boolean scattered = table.layout() == RowSource.Layout.SCATTERED;
+    boolean plain = weights == ColumnRoles.NONE && notations.isEmpty();
+    Notation[] written = new Notation[table.columns().size()];
+    Arrays.setAll(written, this::notationOf);
     return batches.mapPartitions(
         part -> {
           CellCursor rows = new BatchCursor(part, columns, scattered);
-          return List.of(weights == ColumnRoles.NONE ? rows : new WeightedRows(rows, weights))
-              .iterator();
+          return List.of(plain ? rows : new WeightedRows(rows, weights, written)).iterator();
         });
   }
 
   private static final class WeightedRows implements CellCursor {
     private final CellCursor rows;
     private final int column;
+    private final Notation[] notations;
     private double weight;
     private boolean follows;
 
-    WeightedRows(CellCursor rows, int column) {
+    WeightedRows(CellCursor rows, int column, Notation[] notations) {
+      this.notations = notations;
       this.rows = rows;
       this.column = column;
     }
@@ -54,7 +92,7 @@ record WeightedTable(InputTable table, int column, int[] read, JavaRDD<CellBatch
       do {
         // A run may start with a row that is skipped.
         follows &= rows.follows();
-        weight = rows.number(column);
+        weight = column == ColumnRoles.NONE ? 1 : number(column);
       } while (weight == 0 && rows.advance());
       return weight != 0;
     }
@@ -76,7 +114,8 @@ record WeightedTable(InputTable table, int column, int[] read, JavaRDD<CellBatch
 
     @Override
     public double number(int column) {
-      return rows.number(column);
+      Notation notation = notations[column];
+      return notation == Notation.PLAIN ? rows.number(column) : notation.read(rows.cell(column));
     }
 
     @Override

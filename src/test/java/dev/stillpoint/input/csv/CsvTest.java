@@ -11,8 +11,9 @@ import dev.stillpoint.dataset.Loading.Example;
 import dev.stillpoint.dataset.PackedDataset;
 import dev.stillpoint.dataset.ScoringBlock;
 import dev.stillpoint.dataset.ScoringData;
+import dev.stillpoint.features.ColumnMapping;
+import dev.stillpoint.features.FeatureIndex;
 import dev.stillpoint.features.FeatureMapping;
-import dev.stillpoint.features.FeatureMapping.Column;
 import dev.stillpoint.input.InputLimits;
 import dev.stillpoint.input.ReadOptions;
 import java.io.IOException;
@@ -90,9 +91,7 @@ class CsvTest {
       value = {
         "a,label/1,1/2,0/two,1/4,/5,1,1 | line 4: column 'a' takes numbers, but holds 'two'",
         "a,label/1,1/2,/3,0/4,0/x,1 | line 3: the label is missing",
-        "a,label/$1,1/$2,0 | line 2: column 'a' takes numbers",
         "a,label/\"1,000\",1/\"2,500\",0 | line 2: column 'a' takes numbers",
-        "a;label/1,5;1/1.000;0 | line 3: column 'a' takes numbers, but holds '1.000'",
         "a,b,label/1,\"x/y\",1/2,\"z,0/3,z,1 | line 4: a quote opens here",
         "a,b,label/1,x,1/2,\"x\"y\",0 | line 3: a quoted field has a stray quote",
         "a,b,label/1,2,1/1,2,0/1,2 | line 4: the row has 2 fields, the header has 3",
@@ -132,7 +131,7 @@ class CsvTest {
       notes.add(List.of("" + row, bare ? "5\" disk" : note));
       text.append(row).append(bare ? ",5\" disk\n" : ",\"" + note.replace("\"", "\"\"") + "\"\n");
     }
-    FeatureMapping mapping = FeatureMapping.table(List.of(Column.number("a", 0)), 0);
+    FeatureMapping mapping = FeatureMapping.table(List.of(ColumnMapping.number("a", 0)), 0);
     for (int partitions : new int[] {1, 3, 23}) {
       try (ScoringData data =
           loader(ReadOptions.builder().partitions(partitions))
@@ -204,14 +203,16 @@ class CsvTest {
   void scoringCountsUnseenCategoriesAndGaps() throws IOException {
     var mapping =
         FeatureMapping.table(
-            List.of(Column.number("a", 9), Column.categorical("plan", List.of("pro"))), 0);
+            List.of(
+                ColumnMapping.number("a", 9), ColumnMapping.categorical("plan", List.of("pro"))),
+            0);
     try (ScoringData data =
         loader(ReadOptions.builder())
             .loadForScoring(write("PLAN,a\nnew,1\nPRO,?\n"), mapping, null, List.of())) {
       assertThat(Loading.values(examples(data)))
           .isEqualTo(Loading.values(List.of(Example.of(0, 1), Example.of(0, 9, 1))));
       assertThat(data.unseenCategories()).isEqualTo(1);
-      assertThat(data.notes()).hasSize(2).anyMatch(note -> note.contains("'new' in column 'PLAN'"));
+      assertThat(data.notes()).hasSize(2).anyMatch(note -> note.contains("'new' in column 'plan'"));
     }
   }
 
@@ -251,7 +252,7 @@ class CsvTest {
     }
     try (PackedDataset data = load(path, ReadOptions.builder().categorical(List.of("plan")))) {
       assertThat(data.mapping().names()).containsExactly("shop_id", "plan=Pro", "plan=pro");
-      assertThat(data.mapping().encoder().feature(1, "PRO")).isEqualTo(-1);
+      assertThat(new FeatureIndex(data.mapping()).encoder(1).key("PRO")).isEqualTo(-1);
     }
   }
 }

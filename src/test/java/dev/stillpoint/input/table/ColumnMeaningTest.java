@@ -12,8 +12,8 @@ import dev.stillpoint.dataset.PackedDataset;
 import dev.stillpoint.dataset.ScoringData;
 import dev.stillpoint.dataset.TrainingData;
 import dev.stillpoint.dataset.Validation;
+import dev.stillpoint.features.ColumnMapping;
 import dev.stillpoint.features.FeatureMapping;
-import dev.stillpoint.features.FeatureMapping.Column;
 import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.objective.Loss;
 import java.io.IOException;
@@ -51,10 +51,10 @@ class ColumnMeaningTest {
       assertThat(data.rows()).isEqualTo(6);
       assertThat(data.mapping().columns())
           .containsExactly(
-              Column.number("a", (0.5 + 0.5 + 2 * 1.5 - 1 + 2) / 6),
-              Column.categorical("flag", List.of("1", "false")),
-              Column.categorical("code", List.of("7.00", "x", "y")),
-              Column.categorical("plan", List.of("basic", "pro")));
+              ColumnMapping.number("a", (0.5 + 0.5 + 2 * 1.5 - 1 + 2) / 6),
+              ColumnMapping.categorical("flag", List.of("1", "false")),
+              ColumnMapping.categorical("code", List.of("7.00", "x", "y")),
+              ColumnMapping.categorical("plan", List.of("basic", "pro")));
       assertThat(data.labels().classes()).containsExactly("n", "y");
       assertThat(examples(data)).allMatch(row -> row.values().size() == 4);
     }
@@ -153,8 +153,8 @@ class ColumnMeaningTest {
     var mapping =
         FeatureMapping.table(
             List.of(
-                Column.number("n", 0.5),
-                Column.categorical("c", List.of("(missing)", "no", "yes"))),
+                ColumnMapping.number("n", 0.5),
+                ColumnMapping.categorical("c", List.of("(missing)", "no", "yes"))),
             0);
     try {
       return loader(ReadOptions.builder().partitions(partitions))

@@ -1,0 +1,81 @@
+package dev.stillpoint.features;
+
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Numbers as spreadsheets save them: 1,000.5, 1.000,5, 1 000,5, $5, 12%, (3.5). */
+public final class Amounts {
+  private static final String SPACE = "[ \u00A0\u2009\u202F]";
+  private static final String CURRENCY = "(?:[A-Z]{1,2}\\$|\\p{Sc})";
+  private static final String SIGN = "[-+\u2212(]";
+  private static final Pattern UNIT = Pattern.compile(CURRENCY + "|%");
+  private static final Pattern WITH_POINT = pattern("\\.", ",");
+  private static final Pattern WITH_COMMA = pattern(",", "\\.");
+
+  /** Accounting formats write zero as a dash beside the currency. */
+  private static final Pattern ZERO =
+      Pattern.compile(CURRENCY + SPACE + "*-|-" + SPACE + "*" + CURRENCY);
+
+  private static final int LONGEST = 50;
+
+  private Amounts() {}
+
+  private static Pattern pattern(String decimalMark, String thousandsMark) {
+    // Groups have three digits; in India all but the last have two.
+    String grouped =
+        "[1-9]\\d{0,2}(?<mark>%s|['\u2019]|%s)(?:(?:\\d{3}\\k<mark>)*|(?:\\d{2}\\k<mark>)+)\\d{3}"
+            .formatted(thousandsMark, SPACE);
+    return Pattern.compile(
+        "(?<outer>%1$s)?(?<prefix>%2$s%3$s*)?(?<inner>%1$s)?".formatted(SIGN, CURRENCY, SPACE)
+            + "(?<whole>%s|\\d*)(?:%s(?<fraction>\\d+))?(?<=\\d)".formatted(grouped, decimalMark)
+            + "(?:[eE](?<exponent>[-+]?\\d{1,3}))?"
+            + "(?<close>\\))?(?<suffix>%s*(?:%s|%%))?(?<last>[-)])?".formatted(SPACE, CURRENCY));
+  }
+
+  /** The text's value under one of the two decimal marks, or NaN. 12% is 0.12, and (3) is -3. */
+  static double read(String text, boolean decimalComma) {
+    if (!mayBeAmount(text)) {
+      return Double.NaN;
+    }
+    Matcher found = (decimalComma ? WITH_COMMA : WITH_POINT).matcher(text);
+    if (!found.matches() || !(part(found, "prefix").isEmpty() || part(found, "suffix").isEmpty())) {
+      return ZERO.matcher(text).matches() ? 0 : Double.NaN;
+    }
+    String signs =
+        part(found, "outer") + part(found, "inner") + part(found, "close") + part(found, "last");
+    double sign =
+        switch (signs) {
+          case "", "+" -> 1;
+          case "-", "\u2212", "()" -> -1;
+          default -> Double.NaN;
+        };
+    String mark = part(found, "mark");
+    int exponent = found.group("exponent") == null ? 0 : Integer.parseInt(part(found, "exponent"));
+    // The percent goes into the exponent, so that 7% has the same bits as 0.07.
+    exponent -= part(found, "suffix").endsWith("%") ? 2 : 0;
+    String whole = part(found, "whole").replace(mark, "");
+    return sign * Cells.number(whole + "." + part(found, "fraction") + "e" + exponent);
+  }
+
+  /** Turns away most words at little cost. */
+  private static boolean mayBeAmount(String text) {
+    for (int at = 0; at < text.length(); at++) {
+      char next = text.charAt(at);
+      if (at == LONGEST || (next >= 'a' && next <= 'z' && next != 'e')) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** An amount's currency or percent sign; empty if it has none. */
+  public static String unit(String amount) {
+    Matcher found = UNIT.matcher(amount);
+    return found.find() ? found.group() : "";
+  }
+
+  private static String part(Matcher found, String group) {
+    return Objects.toString(found.group(group), "");
+  }
+}

@@ -1,0 +1,173 @@
+package dev.stillpoint.features;
+
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.Month;
+import java.time.OffsetDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.TemporalAccessor;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Dates and times as days since 1970-01-01 00:00 UTC. A time without a zone is in UTC. */
+final class Dates {
+  /** Three fields, as in 2023-12-17, 17/12/23, Sun, 17 Dec 2023 or December 17th, 2023. */
+  private static final String DATE =
+      "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*+,? )?(?<a>\\d{1,4}+|[a-z]{3,9}+)(?:st|nd|rd|th)?"
+          + "(?<mark>[-/. ]) ?(?<b>\\d{1,2}+|[a-z]{3,9}+)(?:st|nd|rd|th)?,?(?:\\k<mark>| ) ?"
+          + "(?<c>\\d{1,4}+)";
+
+  private static final String TIME =
+      "(?:(?:T|:|,? ++)(?<hour>\\d\\d?):(?<minute>\\d\\d)(?::(?<second>\\d\\d)"
+          + "(?:[.,](?<fraction>\\d{1,9})\\d*+)?)?(?:[ \u202F]?(?<half>[ap])m)?)?"
+          + "(?: ?(?<zone>Z|(?<=:\\d\\d|[.,]\\d{1,9}| )[-+]\\d\\d(?::?\\d\\d)?|(?<= )[a-z][-+:/\\w]++)"
+          + "(?:\\[[-+/\\w]++])?)?";
+
+  private static final Pattern SPELLING = Pattern.compile(DATE + TIME, Pattern.CASE_INSENSITIVE);
+  private static final Pattern COMPACT =
+      Pattern.compile("^(\\d{4})(\\d\\d)(\\d\\d)T(\\d\\d)(\\d\\d)(\\d\\d)");
+  private static final Pattern UNIX =
+      Pattern.compile("^\\w{3} (\\w{3}) +(\\d+) (\\d+:\\S+(?: \\S+)?) (\\d{4})$");
+  private static final DateTimeFormatter ZONE = DateTimeFormatter.ofPattern("z", Locale.US);
+  private static final int SHORTEST = 6;
+  private static final int LONGEST = 70;
+  private static final double SECONDS_PER_DAY = 86_400;
+
+  /** A year of two digits is one of the hundred from this one on, as in RFC 2822. */
+  private static final int FIRST_SHORT_YEAR = 1950;
+
+  private Dates() {}
+
+  /**
+   * The days of a typed or written date, or NaN.
+   *
+   * @param dayFirst how to read 03/04/2021 or 03-04-2021; null to give NaN for such spellings
+   */
+  static double days(@Nullable Object cell, @Nullable Boolean dayFirst) {
+    if (cell == null || cell instanceof Number) {
+      return Double.NaN;
+    } else if (cell instanceof Instant instant) {
+      return days(instant);
+    } else if (cell instanceof LocalDate date) {
+      return (double) date.toEpochDay();
+    } else if (cell instanceof LocalDateTime time) {
+      return days(time.toInstant(ZoneOffset.UTC));
+    } else if (cell instanceof OffsetDateTime || cell instanceof ZonedDateTime) {
+      return days(Instant.from((TemporalAccessor) cell));
+    } else if (cell instanceof java.sql.Timestamp time) {
+      return days(time.toInstant());
+    }
+    try {
+      return parse(Cells.text(cell), dayFirst);
+    } catch (DateTimeException e) {
+      return Double.NaN;
+    }
+  }
+
+  private static double days(Instant instant) {
+    return (instant.getEpochSecond() + instant.getNano() / 1e9) / SECONDS_PER_DAY;
+  }
+
+  private static double parse(String text, @Nullable Boolean dayFirst) {
+    if (!mayBeDate(text)) {
+      return Double.NaN;
+    }
+    Matcher found = SPELLING.matcher(text);
+    if (!found.matches()) {
+      String spaced = COMPACT.matcher(text).replaceFirst("$1-$2-$3 $4:$5:$6");
+      if (!found.reset(UNIX.matcher(spaced).replaceFirst("$1 $2 $4 $3")).matches()) {
+        return Double.NaN;
+      }
+    }
+    LocalDate date = date(found, dayFirst);
+    if (date == null || (found.group("hour") == null && found.group("zone") != null)) {
+      return Double.NaN;
+    }
+    return days(date.atTime(time(found)).atZone(zone(found.group("zone"))).toInstant());
+  }
+
+  /** Turns away most words at little cost. */
+  private static boolean mayBeDate(String text) {
+    int marks = 0;
+    for (int at = 0; text.length() <= LONGEST && at < text.length(); at++) {
+      char next = text.charAt(at);
+      marks += next >= ' ' && next <= '/' ? 1 : next == 'T' && at == 8 ? 2 : 0;
+    }
+    return marks >= 2 && text.length() >= SHORTEST;
+  }
+
+  private static @Nullable LocalDate date(Matcher found, @Nullable Boolean dayFirst) {
+    String a = found.group("a");
+    String b = found.group("b");
+    String c = found.group("c");
+    char mark = found.group("mark").charAt(0);
+    if (isWord(a) || isWord(b)) {
+      return isWord(a) ? date(c, a, b) : a.length() == 4 ? date(a, b, c) : date(c, b, a);
+    }
+    // Versions and codes look like short dates, unless these have slashes or leading zeros.
+    boolean padded = b.length() == 2 && Math.min(a.length(), c.length()) == 2;
+    if (mark == ' ' || (mark != '/' && !padded && c.length() != 4)) {
+      return null;
+    }
+    if (a.length() == 4 || mark == '.') {
+      return a.length() == 4 ? date(a, b, c) : date(c, b, a);
+    }
+    return dayFirst == null ? null : dayFirst ? date(c, b, a) : date(c, a, b);
+  }
+
+  private static @Nullable LocalDate date(String year, String month, String day) {
+    if (year.length() % 2 == 1 || day.length() > 2) {
+      return null;
+    }
+    int written = Integer.parseInt(year);
+    int full =
+        year.length() == 4
+            ? written
+            : FIRST_SHORT_YEAR + Math.floorMod(written - FIRST_SHORT_YEAR, 100);
+    int number = isWord(month) ? month(month) : Integer.parseInt(month);
+    return number < 1 || number > 12 ? null : LocalDate.of(full, number, Integer.parseInt(day));
+  }
+
+  private static int month(String name) {
+    for (Month month : Month.values()) {
+      if (month.name().regionMatches(true, 0, name, 0, name.length())) {
+        return month.getValue();
+      }
+    }
+    return 0;
+  }
+
+  private static boolean isWord(String field) {
+    return field.charAt(0) > '9';
+  }
+
+  private static LocalTime time(Matcher found) {
+    int hour = number(found.group("hour"));
+    String half = found.group("half");
+    if (half != null && hour <= 12) {
+      hour = hour % 12 + (half.equalsIgnoreCase("p") ? 12 : 0);
+    }
+    String fraction = found.group("fraction");
+    int nanos = fraction == null ? 0 : number((fraction + "00000000").substring(0, 9));
+    return LocalTime.of(hour, number(found.group("minute")), number(found.group("second")), nanos);
+  }
+
+  private static int number(@Nullable String digits) {
+    return digits == null ? 0 : Integer.parseInt(digits);
+  }
+
+  private static ZoneId zone(@Nullable String name) {
+    if (name == null || name.equalsIgnoreCase("Z") || name.equalsIgnoreCase("UTC")) {
+      return ZoneOffset.UTC;
+    }
+    return isWord(name) ? ZONE.parse(name, ZoneId::from) : ZoneOffset.of(name);
+  }
+}

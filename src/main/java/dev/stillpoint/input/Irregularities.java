@@ -1,0 +1,109 @@
+package dev.stillpoint.input;
+
+import dev.stillpoint.features.Cells;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Counts the values in some rows that could not be taken as they stood. */
+public final class Irregularities implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final CodingMismatches mismatches = new CodingMismatches();
+  private long unknownValues;
+  private long rowsBelowFirstIndex;
+  private long unseenCategories;
+  private String firstUnseen = "";
+  private long unseenPairs;
+  private long filledGaps;
+  private long rates;
+  private boolean otherNotation;
+
+  void countUnknown(int values, boolean belowFirstIndex) {
+    unknownValues += values;
+    rowsBelowFirstIndex += belowFirstIndex ? 1 : 0;
+  }
+
+  public void countUnseenCategory(String column, @Nullable Object cell) {
+    if (unseenCategories++ == 0) {
+      firstUnseen = Cells.quote(Cells.category(cell)) + " in column " + Cells.quote(column);
+    }
+  }
+
+  public void countUnseenPair() {
+    unseenPairs++;
+  }
+
+  public void countFilledGaps(int gaps) {
+    filledGaps += gaps;
+  }
+
+  void countRate() {
+    rates++;
+  }
+
+  /** A cell was refused that may be read once its column's notation is known. */
+  public void noteOtherNotation() {
+    otherNotation = true;
+  }
+
+  /** Adds those of later rows. */
+  public void merge(Irregularities later) {
+    mismatches.merge(later.mismatches);
+    unknownValues += later.unknownValues;
+    rowsBelowFirstIndex += later.rowsBelowFirstIndex;
+    firstUnseen = unseenCategories > 0 ? firstUnseen : later.firstUnseen;
+    unseenCategories += later.unseenCategories;
+    unseenPairs += later.unseenPairs;
+    filledGaps += later.filledGaps;
+    rates += later.rates;
+    otherNotation |= later.otherNotation;
+  }
+
+  public CodingMismatches mismatches() {
+    return mismatches;
+  }
+
+  public long unknownValues() {
+    return unknownValues;
+  }
+
+  public long unseenCategories() {
+    return unseenCategories;
+  }
+
+  /** The rows whose label lies between 0 and 1. */
+  public long rates() {
+    return rates;
+  }
+
+  public boolean hasOtherNotation() {
+    return otherNotation;
+  }
+
+  /** One for each kind of value that was ignored or filled in. */
+  public List<String> warnings() {
+    List<String> warnings = new ArrayList<>();
+    if (unknownValues > 0) {
+      warnings.add("ignored " + Phrases.count(unknownValues, "value") + " of unknown features.");
+    }
+    if (rowsBelowFirstIndex > 0) {
+      warnings.add(
+          "index 0 is in %s, but the training data counted from 1. If this file counts from 0, every feature is misread: renumber it."
+              .formatted(Phrases.count(rowsBelowFirstIndex, "row")));
+    }
+    if (unseenCategories > 0) {
+      warnings.add(
+          "scored %s of unseen categories as zero, such as %s."
+              .formatted(Phrases.count(unseenCategories, "cell"), firstUnseen));
+    }
+    if (unseenPairs > 0) {
+      warnings.add("scored " + Phrases.count(unseenPairs, "unseen pair") + " in crosses as zero.");
+    }
+    if (filledGaps > 0) {
+      warnings.add("filled " + Phrases.count(filledGaps, "gap") + " with the training mean.");
+    }
+    return warnings;
+  }
+}

@@ -1,0 +1,260 @@
+package dev.stillpoint.input.table;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
+import dev.stillpoint.features.Cells;
+import dev.stillpoint.features.ColumnEncoder;
+import dev.stillpoint.features.ColumnMapping;
+import dev.stillpoint.features.ColumnMapping.Encoding;
+import dev.stillpoint.features.FeatureIndex;
+import dev.stillpoint.features.Notation;
+import dev.stillpoint.features.RowFeatures;
+import dev.stillpoint.input.CodingMismatches;
+import dev.stillpoint.input.InputFault;
+import dev.stillpoint.input.Irregularities;
+import dev.stillpoint.input.Phrases;
+import dev.stillpoint.input.ReadOptions;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.spark.ml.linalg.SparseVector;
+import org.apache.spark.ml.linalg.Vector;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the cells of a mapping's columns, and refuses or counts those that do not fit it. */
+final class FeatureCells {
+  private final CellCursor cells;
+  private final int[] places;
+  private final FeatureIndex index;
+  private final List<ColumnMapping> columns;
+  private final boolean refusesGaps;
+  private final boolean learning;
+  private final boolean formatOne;
+
+  /** The mapping's columns of few categories. */
+  private final BitSet fewValues = new BitSet();
+
+  /** Those of them in which no category is a number. */
+  private final BitSet fewWords = new BitSet();
+
+  /** One more than the key of each text that was read before; 0 for a new or unseen one. */
+  private long[] keyByCode = {};
+
+  /**
+   * Takes the place in the table of each of the mapping's columns.
+   *
+   * @param learning whether the mapping was learnt from this table, so that options would change it
+   */
+  FeatureCells(
+      CellCursor cells,
+      List<Integer> places,
+      FeatureIndex index,
+      ReadOptions options,
+      boolean learning) {
+    this.cells = cells;
+    this.places = places.stream().mapToInt(Integer::intValue).toArray();
+    this.index = index;
+    this.learning = learning;
+    columns = index.mapping().columns();
+    refusesGaps = options.missing() == ReadOptions.Missing.ERROR;
+    formatOne = options.formatOne();
+    for (int c = 0; !learning && !formatOne && c < columns.size(); c++) {
+      List<String> categories = columns.get(c).categories();
+      if (!categories.isEmpty() && categories.size() <= CodingMismatches.FEW_VALUES) {
+        // Later rows have later dates, which is no sign of another coding.
+        fewValues.set(c, categories.stream().noneMatch(Notation::isAnyDate));
+        fewWords.set(c, categories.stream().allMatch(value -> Double.isNaN(Cells.number(value))));
+      }
+    }
+  }
+
+  /** Gives the cursor's row to the features. */
+  void read(RowFeatures row, Irregularities found) {
+    read(row, found, false);
+  }
+
+  /** Slower, but the features can name the values that they hash. */
+  void readWithNames(RowFeatures row, Irregularities found) {
+    read(row, found, true);
+  }
+
+  private void read(RowFeatures row, Irregularities found, boolean named) {
+    for (int c = 0; c < places.length; c++) {
+      ColumnMapping column = columns.get(c);
+      if (column.readsNumbers()) {
+        row.number(c, number(c, found));
+      } else if (column.encoding() == Encoding.POSITIONS) {
+        readPositions(c, row, found);
+      } else {
+        int code = cells.code(places[c]);
+        if (!named && code >= 0 && code < keyByCode.length && keyByCode[code] > 0) {
+          row.text(c, keyByCode[code] - 1, null);
+        } else {
+          readTexts(c, code, row, found);
+        }
+      }
+    }
+    row.endRow();
+  }
+
+  /** NaN for a gap. */
+  private double number(int c, Irregularities found) {
+    ColumnMapping column = columns.get(c);
+    double number = cells.number(places[c]);
+    if (!Double.isNaN(number)) {
+      if (!learning) {
+        found.mismatches().number(c, number);
+      }
+      return number;
+    }
+    Object cell = cells.cell(places[c]);
+    if (Cells.isGap(cell)) {
+      allowGap(c);
+      found.countFilledGaps(column.encoding() == Encoding.BINS ? 0 : 1);
+      return Double.NaN;
+    }
+    double flag = learning ? Double.NaN : index.encoder(c).flagValue(cell);
+    if (Double.isNaN(flag)) {
+      String otherWay =
+          " Or give the column to %s or %s.".formatted(Setting.CATEGORICAL, Setting.EXCLUDE);
+      throw unreadable(
+          column.name(), cell, column.notation().isDate(), learning ? otherWay : "", found);
+    }
+    found.mismatches().converted(c, () -> noFlag(c, cell));
+    return flag;
+  }
+
+  /**
+   * The error for a cell that should be a number or a date, and is not in its column's notation.
+   */
+  static InputException unreadable(
+      String column, @Nullable Object cell, boolean date, String otherWay, Irregularities found) {
+    double one = (date ? Notation.MONTH_FIRST : Notation.DECIMAL_POINT).read(cell);
+    double other = (date ? Notation.DAY_FIRST : Notation.DECIMAL_COMMA).read(cell);
+    boolean readable = !Double.isNaN(one) || !Double.isNaN(other);
+    boolean doubtful = Math.abs(one - other) > 0;
+    if (readable) {
+      found.noteOtherNotation();
+    }
+    String advice;
+    if (date) {
+      advice =
+          (doubtful ? "Day and month could be either way, and the rows do not settle which. " : "")
+              + (readable && !doubtful ? "Other rows have day and month the other way. " : "")
+              + "Write every date as in 2021-04-03.";
+    } else if (doubtful) {
+      advice =
+          "That may be %s or %s, and the rows do not settle which. Save numbers without thousands marks."
+              .formatted(Cells.category(one), Cells.category(other));
+    } else {
+      advice = "Write a finite number, with one decimal mark and one unit throughout the column.";
+    }
+    return new InputException(
+        "column %s takes %s, but holds %s. %s%s"
+            .formatted(
+                Cells.quote(column),
+                date ? "dates" : "numbers",
+                Cells.quote(cell),
+                advice,
+                otherWay));
+  }
+
+  private void readPositions(int c, RowFeatures row, Irregularities found) {
+    Object cell = cells.cell(places[c]);
+    int gaps;
+    if (cell instanceof SparseVector sparse) {
+      gaps = row.positions(c, sparse.size(), sparse.indices(), sparse.values());
+    } else if (cell instanceof Vector dense) {
+      gaps = row.positions(c, dense.size(), null, dense.toArray());
+    } else if (cell instanceof double[] values) {
+      gaps = row.positions(c, values.length, null, values);
+    } else if (Cells.isGap(cell)) {
+      gaps = row.positions(c, 0, null, new double[0]);
+    } else {
+      throw new InputException(
+          "column %s takes arrays of numbers, but holds %s. Give a table that has arrays, such as Parquet."
+              .formatted(Cells.quote(columns.get(c).name()), Cells.quote(cell)));
+    }
+    if (gaps > 0) {
+      allowGap(c);
+      found.countFilledGaps(gaps);
+    }
+  }
+
+  private void readTexts(int c, int code, RowFeatures row, Irregularities found) {
+    Object cell = cells.cell(places[c]);
+    if (!(cell instanceof List || cell instanceof double[])) {
+      long key = key(c, cell, found);
+      if (refusesGaps && Cells.isGap(cell)) {
+        allowGap(c);
+      } else if (fewValues.get(c) && !Cells.isGap(cell)) {
+        compare(c, cell, key != ColumnEncoder.UNSEEN, found.mismatches());
+      }
+      if (code >= keyByCode.length) {
+        keyByCode = Arrays.copyOf(keyByCode, 2 * code + 1);
+      }
+      if (code >= 0) {
+        keyByCode[code] = key + 1;
+      }
+      row.text(c, key, cell);
+      return;
+    }
+    Set<Long> keys = new HashSet<>();
+    for (Object text : Cells.items(cell)) {
+      long key = key(c, text, found);
+      if (keys.add(key)) {
+        row.text(c, key, text);
+      }
+    }
+  }
+
+  private long key(int c, @Nullable Object text, Irregularities found) {
+    long key = formatOne ? index.encoder(c).keyAsSpelled(text) : index.encoder(c).key(text);
+    if (key == ColumnEncoder.UNSEEN) {
+      found.countUnseenCategory(columns.get(c).name(), text);
+    }
+    return key;
+  }
+
+  private void allowGap(int c) {
+    if (refusesGaps) {
+      throw new InputException(
+          "column %s has no value. Fill it in, or leave out %s error."
+              .formatted(Cells.quote(columns.get(c).name()), Setting.MISSING));
+    }
+  }
+
+  /** Gathers the evidence on whether a column of few categories is coded as in training. */
+  private void compare(int c, @Nullable Object cell, boolean known, CodingMismatches mismatches) {
+    if (known) {
+      mismatches.known(c);
+    } else {
+      mismatches.unseen(c, Cells.category(cell), () -> foreign(c, cell));
+    }
+    double number = fewWords.get(c) ? cells.number(places[c]) : Double.NaN;
+    if (!Double.isNaN(number)) {
+      mismatches.number(c, number);
+      if (known) {
+        mismatches.converted(c, () -> noFlag(c, cell));
+      }
+    }
+  }
+
+  private InputFault foreign(int c, @Nullable Object cell) {
+    ColumnMapping column = columns.get(c);
+    return new InputFault(
+        cells.position(),
+        "column %s holds %s, and in no row one of the model's values: %s. Spell them as in training, or if they are new, train again."
+            .formatted(
+                Cells.quote(column.name()), Cells.quote(cell), Phrases.list(column.categories())));
+  }
+
+  private InputFault noFlag(int c, @Nullable Object cell) {
+    return new InputFault(
+        cells.position(),
+        "column %s holds %s, which cannot stand for true or false beside numbers other than 0 and 1. Spell the values as in training."
+            .formatted(Cells.quote(columns.get(c).name()), Cells.quote(cell)));
+  }
+}

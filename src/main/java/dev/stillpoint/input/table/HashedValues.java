@@ -1,0 +1,82 @@
+package dev.stillpoint.input.table;
+
+import com.esotericsoftware.kryo.DefaultSerializer;
+import com.esotericsoftware.kryo.serializers.JavaSerializer;
+import dev.stillpoint.features.FeatureIndex;
+import dev.stillpoint.features.RowFeatures;
+import dev.stillpoint.input.Irregularities;
+import java.io.Serializable;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** Counts the values that fall on some hashed features, by their names. */
+@DefaultSerializer(JavaSerializer.class)
+final class HashedValues implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  /** Of one feature. Frequent values come early, so those that are passed over are rare. */
+  private static final int MOST_NAMES = 1000;
+
+  private final HashMap<Integer, HashMap<String, Long>> counts = new HashMap<>();
+
+  /** Reads a task's rows. Only one that has a wanted feature is read again for its names. */
+  static HashedValues read(
+      CellCursor cells, FeatureCells reader, FeatureIndex index, Set<Integer> features) {
+    BitSet wanted = new BitSet();
+    features.forEach(wanted::set);
+    HashedValues found = new HashedValues();
+    boolean[] hit = {false};
+    var plain = new RowFeatures(index, (feature, value) -> hit[0] |= wanted.get(feature));
+    var named =
+        new RowFeatures(
+            index,
+            new RowFeatures.Sink() {
+              @Override
+              public void add(int feature, double value) {}
+
+              @Override
+              public void addHashed(int feature, double value, Supplier<String> name) {
+                if (wanted.get(feature)) {
+                  found.add(feature, name.get(), 1);
+                }
+              }
+            });
+    Irregularities unused = new Irregularities();
+    while (cells.advance()) {
+      reader.read(plain, unused);
+      if (hit[0]) {
+        reader.readWithNames(named, unused);
+        hit[0] = false;
+      }
+    }
+    return found;
+  }
+
+  private void add(int feature, String name, long times) {
+    Map<String, Long> names = counts.computeIfAbsent(feature, key -> new HashMap<>());
+    if (names.size() < MOST_NAMES || names.containsKey(name)) {
+      names.merge(name, times, Long::sum);
+    }
+  }
+
+  HashedValues merge(HashedValues other) {
+    other.counts.forEach((feature, names) -> names.forEach((name, n) -> add(feature, name, n)));
+    return this;
+  }
+
+  /** The names that fell on each feature, the most frequent first. */
+  Map<Integer, List<String>> names() {
+    var order =
+        Map.Entry.<String, Long>comparingByValue().reversed().thenComparing(Map.Entry::getKey);
+    Map<Integer, List<String>> names = new HashMap<>();
+    counts.forEach(
+        (feature, seen) ->
+            names.put(
+                feature, seen.entrySet().stream().sorted(order).map(Map.Entry::getKey).toList()));
+    return names;
+  }
+}
