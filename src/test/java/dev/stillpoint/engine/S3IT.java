@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -77,14 +78,14 @@ class S3IT {
     String options = " --method sgd --step-size 0.1 --batch-size 8 --steps 4000 --partitions 3";
     String train = "train s3a://bucket/data --out s3a://bucket/run --checkpoint-every 1s" + options;
     Submission killed = run(train + " --master local-cluster[1,1,1024]");
-    while (killed.process().isAlive() && !get("run/_stillpoint/").contains(".done")) {
-      Thread.sleep(100);
+    while (killed.process().isAlive() && !hasCheckpoint()) {
+      Thread.sleep(500);
     }
     assertThat(killed.process().isAlive()).as(killed::log).isTrue();
     SparkHome.kill(killed.process());
     Submission resumed = run(train);
     resumed.endsWith(0);
-    assertThat(resumed.log()).contains("Resuming");
+    assertThat(resumed.log()).containsPattern("Resuming .* from step [1-9]");
 
     Path local = scratch.resolve("run");
     run("train " + scratch.resolve("data") + " --out " + local + options).endsWith(0);
@@ -140,13 +141,18 @@ class S3IT {
             .start();
   }
 
-  /** A file or a folder's listing; empty if there is none. */
+  /** The first checkpoint comes before any step, and only the latest is kept. */
+  private static boolean hasCheckpoint() {
+    return IntStream.range(3, 20)
+        .mapToObj(
+            number -> URI.create(bucket + "run/_stillpoint/checkpoint-%06d.done".formatted(number)))
+        .anyMatch(marker -> send(HttpRequest.newBuilder(marker).build()) != null);
+  }
+
+  /** Empty if there is no such file. */
   private static String get(String path) {
-    String text =
-        send(
-            HttpRequest.newBuilder(URI.create(bucket + path))
-                .header("Accept", "application/json")
-                .build());
+    String text = send(HttpRequest.newBuilder(URI.create(bucket + path)).build());
+
     return text == null ? "" : text;
   }
 

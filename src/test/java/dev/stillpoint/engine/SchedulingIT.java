@@ -247,7 +247,12 @@ class SchedulingIT {
   }
 
   private static long[] footprint() {
-    return new long[] {Heap.liveBytes(), Thread.getAllStackTraces().size()};
+    // Spark's cleaner fills those pools whenever a collection finds earlier tests' garbage.
+    long threads =
+        Thread.getAllStackTraces().keySet().stream()
+            .filter(thread -> !thread.getName().startsWith("block-manager-"))
+            .count();
+    return new long[] {Heap.liveBytes(), threads};
   }
 
   private Engine open(int shards, Choice choice) {

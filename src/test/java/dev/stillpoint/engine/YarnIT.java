@@ -74,7 +74,7 @@ class YarnIT {
     masters.get(0).destroyForcibly();
     run.endsWith(0);
     checkApplication(FinalApplicationStatus.SUCCEEDED, 2);
-    assertThat(driverLog()).contains("Resuming");
+    assertThat(driverLog()).containsPattern("Resuming .* from step [1-9]");
 
     TestSpark.context();
     Path alone = scratch.resolve("alone");
@@ -152,9 +152,10 @@ class YarnIT {
     }
   }
 
+  /** The first checkpoint comes before any step. */
   private static boolean hasCheckpoint(String run) {
     try {
-      return hdfs.globStatus(onHdfs(run + "/_stillpoint/*.done")).length > 0;
+      return hdfs.globStatus(onHdfs(run + "/_stillpoint/checkpoint-*[3-9].done")).length > 0;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
