@@ -380,6 +380,28 @@
       </build>
     </profile>
 
+    <!-- For the tests of lakehouse tables. Each connector is built for one line of Spark. -->
+    <profile>
+      <id>connectors</id>
+      <activation>
+        <jdk>(,23)</jdk>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.delta</groupId>
+          <artifactId>delta-spark_2.13</artifactId>
+          <version>4.0.1</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.iceberg</groupId>
+          <artifactId>iceberg-spark-runtime-4.0_2.13</artifactId>
+          <version>1.11.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+
     <!-- Spark 4.0 does not start on these JDKs. -->
     <profile>
       <id>new-jdk</id>

@@ -60,6 +60,12 @@ public final class Secrets {
     return hide(url, USER_IN_URL, QUERY_IN_URL);
   }
 
+  /** The same for KEY=VALUE. */
+  public static String hideInProperty(String property) {
+    String key = property.substring(0, property.indexOf('=') + 1);
+    return namesOne(key) ? key + HIDDEN : hideInUrl(property);
+  }
+
   /** A message, with the secrets of the URLs in it hidden. */
   public static String hideInText(String text) {
     return hide(text, USER_IN_TEXT, QUERY_IN_TEXT);

@@ -18,6 +18,8 @@ public enum Setting {
   OVERWRITE,
   CHECKPOINT_EVERY,
   FORMAT,
+  READ_OPTION,
+  NO_HEADER,
   LABEL,
   LABEL_MAP,
   POSITIVE,

@@ -20,6 +20,8 @@ public final class TestSpark {
         .config("spark.ui.showConsoleProgress", false)
         .config("spark.driver.host", "127.0.0.1")
         .config("spark.sql.shuffle.partitions", 2)
+        .config("spark.databricks.delta.snapshotPartitions", 1)
+        .config("spark.sql.warehouse.dir", "target/warehouse")
         .getOrCreate();
   }
 

@@ -74,6 +74,8 @@ final class EvaluateCommand implements Command {
                     "Count every row once, even if the training rows had weights."),
                 Flags.of(Setting.LABEL_MAP),
                 Flags.of(Setting.FORMAT),
+                Flags.of(Setting.READ_OPTION),
+                Flags.of(Setting.NO_HEADER),
                 Flags.of(Setting.MISSING))));
   }
 

@@ -83,22 +83,24 @@ abstract class FolderCommand<T extends Training, F extends Record> implements Co
             RunFolder.open(files, folder.out(), call.console()::note),
             folder,
             call.console()::note)) {
-      TrainOptions options =
-          runner
-              .admit(new RunIdentity(usage().name(), call.given(), Map.of(), false), results())
-              .map(stored -> stored.adapt(given))
-              .orElse(given);
+      Optional<RunIdentity> stored =
+          runner.admit(new RunIdentity(usage().name(), call.given(), Map.of(), false), results());
+      TrainOptions options = stored.map(run -> run.adapt(given)).orElse(given);
+      Map<String, String> snapshots = stored.map(RunIdentity::snapshots).orElse(Map.of());
       while (true) {
         Stopwatch loading = new Stopwatch();
         try (LoadedProblem loaded =
-            LoadedProblem.load(call.spark(), call.data(), options, call.console()::note)) {
+            LoadedProblem.load(
+                call.spark(), call.data(), options, snapshots, call.console()::note)) {
           double loadSeconds = loading.seconds() - loaded.clock().seconds();
           T training = start(loaded, call);
           Map<String, Object> resolved = folder.describe(setting -> true);
           resolved.putAll(training.options().describe(usage()::offers));
           RunIdentity identity =
-              new RunIdentity(usage().name(), resolved, loaded.fingerprints(), options.formatOne());
-          if (!options.formatOne() || !folder.overwrite() || runner.holds(identity)) {
+              new RunIdentity(usage().name(), resolved, loaded.fingerprints(), options.formatOne())
+                  .at(loaded.snapshots());
+          boolean asStored = options.formatOne() || !snapshots.isEmpty();
+          if (!asStored || !folder.overwrite() || runner.holds(identity)) {
             return finish(
                 call,
                 runner,
@@ -108,8 +110,9 @@ abstract class FolderCommand<T extends Training, F extends Record> implements Co
                 new RunSummary.Seconds(startSeconds, loadSeconds, 0));
           }
         }
-        options =
-            given; // It is not the stored run after all, and so must not have that one's defaults.
+        // It is not the stored run after all, and so must not have its defaults and snapshots.
+        options = given;
+        snapshots = Map.of();
       }
     }
   }

@@ -1,6 +1,7 @@
 package dev.stillpoint.cli;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
 import dev.stillpoint.cli.args.Arguments;
 import dev.stillpoint.cli.args.GeneralOptions;
 import dev.stillpoint.cli.args.Usage;
@@ -45,6 +46,11 @@ final class Invocation implements AutoCloseable {
                                 .secrets()
                                 .learn(value instanceof List ? "" : value.toString())));
     general().conf().forEach(console.secrets()::learn);
+    for (Options<?> options : arguments.records()) {
+      if (options.settings().get(Setting.READ_OPTION) instanceof List<?> ofSource) {
+        ofSource.forEach(option -> console.secrets().learn(option.toString()));
+      }
+    }
   }
 
   String data() {

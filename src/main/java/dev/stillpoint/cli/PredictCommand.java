@@ -51,7 +51,12 @@ final class PredictCommand implements Command {
                 Flag.of(Setting.OVERWRITE, "Replace PATH, once the new predictions are whole."),
                 Flag.of(Setting.KEEP, "A,B,...", "Columns of DATA to copy beside the predictions.")
                     .repeated()),
-            Section.of("Data", Flags.of(Setting.FORMAT), Flags.of(Setting.MISSING))));
+            Section.of(
+                "Data",
+                Flags.of(Setting.FORMAT),
+                Flags.of(Setting.READ_OPTION),
+                Flags.of(Setting.NO_HEADER),
+                Flags.of(Setting.MISSING))));
   }
 
   @Override

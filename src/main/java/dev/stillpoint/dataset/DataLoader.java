@@ -1,29 +1,23 @@
 package dev.stillpoint.dataset;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.Secrets;
 import dev.stillpoint.Setting;
 import dev.stillpoint.features.FeatureMapping;
-import dev.stillpoint.input.Format;
 import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.input.ReadTarget;
 import dev.stillpoint.input.ReadTarget.LabelRules;
 import dev.stillpoint.input.RowSource;
-import dev.stillpoint.input.csv.CsvTable;
-import dev.stillpoint.input.files.InputFiles;
-import dev.stillpoint.input.libsvm.LibsvmSource;
-import dev.stillpoint.input.parquet.ParquetTable;
 import dev.stillpoint.input.sql.FrameColumns;
 import dev.stillpoint.input.sql.FrameSource;
-import dev.stillpoint.input.table.TableSource;
-import dev.stillpoint.input.text.FileOpener;
-import dev.stillpoint.input.text.FormatDetection;
-import dev.stillpoint.input.text.TextFiles;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.objective.Loss;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.LongToIntFunction;
@@ -34,17 +28,31 @@ import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Loads files and DataFrames. A path is a file, a folder or a glob on any Hadoop file system. A
- * fault in the input is an {@link InputException} that names its place, and leaves nothing cached.
+ * Loads files and DataFrames. A path is a file, a folder or a glob on any Hadoop file system, or
+ * what its format makes of it. A fault in the input is an {@link InputException} that names its
+ * place, and leaves nothing cached.
  */
 public final class DataLoader {
   private final JavaSparkContext spark;
   private final ReadOptions options;
+  private final Map<String, String> earlier;
+  private final Map<String, String> snapshots = new HashMap<>();
   private @Nullable DefaultPartitions cluster;
 
   public DataLoader(JavaSparkContext spark, ReadOptions options) {
+    this(spark, options, Map.of());
+  }
+
+  /** Reads the tables that an earlier loader's {@link #snapshots} name as they were then. */
+  public DataLoader(JavaSparkContext spark, ReadOptions options, Map<String, String> earlier) {
     this.spark = spark;
     this.options = options;
+    this.earlier = earlier;
+  }
+
+  /** The state in which each table with a log has been read, by its name without secrets. */
+  public Map<String, String> snapshots() {
+    return Map.copyOf(snapshots);
   }
 
   /** Loads rows to train on, and learns their features and classes. */
@@ -56,9 +64,9 @@ public final class DataLoader {
   public TrainingData load(String path, Loss loss, Validation validation) {
     Labels.Kind kind = ReadTarget.labelKindOf(loss);
     checkOptions(kind);
-    InputFiles input = list(path);
+    LocatedInput input = locate(path);
     if (validation instanceof Validation.Files files) {
-      refuseOverlap(input, list(files.path()));
+      refuseOverlap(input, locate(files.path()));
     }
     try (ParsedInput scan = scan(input, learning(loss))) {
       List<String> notes = new ArrayList<>(scan.source().notes());
@@ -91,7 +99,8 @@ public final class DataLoader {
   }
 
   private PackedDataset loadUnder(String path, DataCoding coding) {
-    try (ParsedInput scan = scan(list(path), under(coding.mapping(), coding.labels(), List.of()))) {
+    try (ParsedInput scan =
+        scan(locate(path), under(coding.mapping(), coding.labels(), List.of()))) {
       return sharding(scan, false).dataset(coding, RowSelection.ALL, scan.notesUnderMapping());
     }
   }
@@ -104,7 +113,7 @@ public final class DataLoader {
    */
   public ScoringData loadForScoring(
       String path, FeatureMapping mapping, @Nullable Labels labels, List<String> keep) {
-    return new ScoringData(scan(list(path), under(mapping, labels, keep)), labels);
+    return new ScoringData(scan(locate(path), under(mapping, labels, keep)), labels);
   }
 
   /** Labels between 0 and 1 are rates, unless one of them is named as a class. */
@@ -148,7 +157,7 @@ public final class DataLoader {
   }
 
   /** Validating on all of the data is plainly meant; on a part of it, hardly. */
-  private static void refuseOverlap(InputFiles training, InputFiles validation) {
+  private static void refuseOverlap(LocatedInput training, LocatedInput validation) {
     if (!training.paths().equals(validation.paths())
         && !Collections.disjoint(Set.copyOf(training.paths()), validation.paths())) {
       throw new InputException(
@@ -164,17 +173,30 @@ public final class DataLoader {
     return cluster;
   }
 
-  private InputFiles list(String path) {
-    return InputFiles.list(path, spark.hadoopConfiguration());
+  private LocatedInput locate(String path) {
+    String key = Secrets.hideInUrl(path);
+    LocatedInput input;
+    try {
+      input = LocatedInput.of(spark, path, options, snapshots.getOrDefault(key, earlier.get(key)));
+    } catch (InputException e) {
+      throw earlier.containsKey(key)
+          ? new InputException(
+              "%s The unfinished run began at snapshot %s; if that has expired, delete the run's folder."
+                  .formatted(e.getMessage(), earlier.get(key)),
+              e)
+          : e;
+    }
+    if (input.snapshot() != null) {
+      snapshots.put(key, input.snapshot());
+    }
+    return input;
   }
 
-  private ParsedInput scan(InputFiles input, ReadTarget target) {
-    TextFiles files = new TextFiles(spark, input, new FileOpener(spark));
-    Format format = FormatDetection.of(input, files.storage(), options.format());
+  private ParsedInput scan(LocatedInput input, ReadTarget target) {
     DefaultPartitions defaults = cluster();
     LongToIntFunction count =
         options.partitions() > 0 ? any -> options.partitions() : defaults::countFor;
-    ParsedInput scan = ParsedInput.of(open(files, format, count, target), target, defaults.slots());
+    ParsedInput scan = ParsedInput.of(input.reader().open(count, target), target, defaults.slots());
     if (options.partitions() > 0
         || scan.source().layout() != RowSource.Layout.FINAL
         || defaults.fits(scan.bytes(), scan.source().chunks().getNumPartitions())) {
@@ -184,19 +206,7 @@ public final class DataLoader {
     // gives the shards that the same count gives when a resumed run asks for it.
     scan.close();
     int more = defaults.countFor(scan.bytes());
-    return ParsedInput.of(open(files, format, any -> more, target), target, defaults.slots());
-  }
-
-  private RowSource open(
-      TextFiles files, Format format, LongToIntFunction partitions, ReadTarget target) {
-    return switch (format) {
-      case LIBSVM ->
-          LibsvmSource.open(files, partitions.applyAsInt(files.input().bytes()), options, target);
-      case CSV, TSV ->
-          TableSource.open(
-              spark, new CsvTable(files, format, partitions, options), options, target);
-      case PARQUET -> TableSource.open(spark, new ParquetTable(files, partitions), options, target);
-    };
+    return ParsedInput.of(input.reader().open(any -> more, target), target, defaults.slots());
   }
 
   private Sharding sharding(ParsedInput scan, boolean ofFrame) {

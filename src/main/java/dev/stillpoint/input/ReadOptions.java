@@ -5,11 +5,13 @@ import dev.stillpoint.Setting;
 import dev.stillpoint.features.Cells;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How to read data. Null, an empty list and 0 leave the choice to the reader.
  *
+ * @param sourceOptions for Spark's own reader of the format
  * @param weightInherited whether the weight column is a model's, which a file may lack
  * @param features the only columns to use
  * @param categorical columns whose numbers are codes
@@ -23,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record ReadOptions(
     @Nullable Format format,
+    Map<String, String> sourceOptions,
+    boolean noHeader,
     @Nullable String label,
     @Nullable String weight,
     boolean weightInherited,
@@ -49,6 +53,7 @@ public record ReadOptions(
 
   /** Refuses numbers that are out of range. */
   public ReadOptions {
+    sourceOptions = Map.copyOf(sourceOptions);
     features = List.copyOf(features);
     exclude = List.copyOf(exclude);
     categorical = List.copyOf(categorical);
@@ -76,6 +81,8 @@ public record ReadOptions(
   /** Sets options by name. */
   public static final class Builder {
     private @Nullable Format format;
+    private Map<String, String> sourceOptions = Map.of();
+    private boolean noHeader;
     private @Nullable String label;
     private @Nullable String weight;
     private boolean weightInherited;
@@ -95,6 +102,16 @@ public record ReadOptions(
 
     public Builder format(@Nullable Format format) {
       this.format = format;
+      return this;
+    }
+
+    public Builder sourceOptions(Map<String, String> sourceOptions) {
+      this.sourceOptions = sourceOptions;
+      return this;
+    }
+
+    public Builder noHeader(boolean noHeader) {
+      this.noHeader = noHeader;
       return this;
     }
 
@@ -171,6 +188,8 @@ public record ReadOptions(
     public ReadOptions build() {
       return new ReadOptions(
           format,
+          sourceOptions,
+          noHeader,
           label,
           weight,
           weightInherited,

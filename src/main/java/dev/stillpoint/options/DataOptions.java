@@ -16,10 +16,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * How to read the data; see {@link ReadOptions}.
  *
+ * @param readOption options of Spark's source, each as KEY=VALUE
  * @param validation a path, or the fraction of the rows to hold out
  */
 public record DataOptions(
     @Nullable Format format,
+    List<String> readOption,
+    boolean noHeader,
     @Nullable String label,
     List<String> labelMap,
     @Nullable String positive,
@@ -40,6 +43,8 @@ public record DataOptions(
   public static final DataOptions DEFAULTS =
       new DataOptions(
           null,
+          List.of(),
+          false,
           null,
           List.of(),
           null,
@@ -62,13 +67,23 @@ public record DataOptions(
   }
 
   public DataOptions {
+    if (readOption.stream().anyMatch(option -> option.indexOf('=') < 1)) {
+      throw new InputException(
+          Setting.READ_OPTION + ": expected KEY=VALUE, such as versionAsOf=3.");
+    }
     Numbers.atLeast(Setting.HASH_BITS, hashBits, 1);
     ranges(bins);
   }
 
   public ReadOptions.Builder reading() {
+    Map<String, String> ofSource = new HashMap<>();
+    readOption.stream()
+        .map(option -> option.split("=", 2))
+        .forEach(pair -> ofSource.put(pair[0].strip(), pair[1]));
     return ReadOptions.builder()
         .format(format)
+        .sourceOptions(ofSource)
+        .noHeader(noHeader)
         .label(label)
         .labelMap(labelMap)
         .derived(new DerivedFeatures(cross, log, ranges(bins)))

@@ -4,6 +4,7 @@ import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
+import dev.stillpoint.input.Format;
 import dev.stillpoint.objective.Loss;
 import dev.stillpoint.optim.Constraint;
 import java.lang.reflect.ParameterizedType;
@@ -27,17 +28,18 @@ import org.jspecify.annotations.Nullable;
 public final class OptionText {
   /** How to read each type but enums and lists. The type's {@code toString} is the inverse. */
   private static final Map<Class<?>, Function<String, Object>> READERS =
-      Map.of(
-          String.class, text -> text,
-          Boolean.class, OptionText::bool,
-          Double.class, Numbers::finite,
-          Long.class, Numbers::whole,
-          Integer.class, Numbers::count,
-          Duration.class, OptionText::duration,
-          Loss.class, Loss::parse,
-          Constraint.class, Constraint::parse,
-          BatchSize.class, BatchSize::parse,
-          Start.class, Start::parse);
+      Map.ofEntries(
+          Map.entry(String.class, text -> text),
+          Map.entry(Boolean.class, OptionText::bool),
+          Map.entry(Double.class, Numbers::finite),
+          Map.entry(Long.class, Numbers::whole),
+          Map.entry(Integer.class, Numbers::count),
+          Map.entry(Duration.class, OptionText::duration),
+          Map.entry(Loss.class, Loss::parse),
+          Map.entry(Constraint.class, Constraint::parse),
+          Map.entry(BatchSize.class, BatchSize::parse),
+          Map.entry(Start.class, Start::parse),
+          Map.entry(Format.class, Format::new));
 
   private OptionText() {}
 

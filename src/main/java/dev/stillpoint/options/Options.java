@@ -74,7 +74,13 @@ public interface Options<R extends Options<R>> {
     settings()
         .forEach(
             (setting, value) -> {
-              if (wanted.test(setting)) {
+              if (wanted.test(setting) && setting == Setting.READ_OPTION) {
+                // These may hold commas, and so stay a list.
+                described.put(
+                    setting.key(),
+                    ((List<?>) value)
+                        .stream().map(one -> Secrets.hideInProperty(one.toString())).toList());
+              } else if (wanted.test(setting)) {
                 boolean plain = value instanceof Number || value instanceof Boolean;
                 described.put(
                     setting.key(), plain ? value : Secrets.hideInUrl(OptionText.of(value)));

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 
 /**
@@ -19,10 +20,15 @@ import java.util.TreeSet;
  *
  * @param options the options as resolved, by key
  * @param fingerprints a hash of each input, by what the input is
+ * @param snapshots the state in which each table with a log was read; it counts only by the rows
  * @param runFormat whose defaults and ways of reading the run began with. Format 1 did not store it
  */
 public record RunIdentity(
-    String command, Map<String, Object> options, Map<String, String> fingerprints, int runFormat) {
+    String command,
+    Map<String, Object> options,
+    Map<String, String> fingerprints,
+    Map<String, String> snapshots,
+    int runFormat) {
   private static final int FORMAT = 2;
 
   /** Options that cannot change the result. A validation set counts by its fingerprint. */
@@ -44,6 +50,7 @@ public record RunIdentity(
   /** Format 1 stored URLs with their passwords, and its svrg is today's auto. */
   public RunIdentity {
     runFormat = Math.max(1, runFormat);
+    snapshots = new TreeMap<>(Objects.requireNonNullElse(snapshots, Map.of()));
     options = new LinkedHashMap<>(options);
     options.replaceAll(
         (key, value) -> value instanceof String text ? Secrets.hideInUrl(text) : value);
@@ -57,7 +64,11 @@ public record RunIdentity(
       Map<String, Object> options,
       Map<String, String> fingerprints,
       boolean formatOne) {
-    this(command, options, fingerprints, formatOne ? 1 : FORMAT);
+    this(command, options, fingerprints, Map.of(), formatOne ? 1 : FORMAT);
+  }
+
+  public RunIdentity at(Map<String, String> tables) {
+    return new RunIdentity(command, options, fingerprints, tables, runFormat);
   }
 
   /** The options under which a command may turn out to be this stored run. */
@@ -99,7 +110,7 @@ public record RunIdentity(
       keys.remove(Setting.STEPS.key());
     }
     RunIdentity comparable =
-        new RunIdentity(given.command, given.options, given.fingerprints, runFormat);
+        new RunIdentity(given.command, given.options, given.fingerprints, snapshots, runFormat);
     if (AUTO.equals(given.options.get(METHOD))) {
       keys.remove(METHOD);
     }

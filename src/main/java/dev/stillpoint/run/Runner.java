@@ -13,6 +13,7 @@ import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -56,7 +57,8 @@ public final class Runner implements Closeable {
     if (match.isEmpty() || resumable.isPresent()) { // Repeating a summary writes nothing.
       folder.reserve(results);
     }
-    return match;
+    // Only a run that goes on stays with the snapshots that it began with.
+    return resumable.isPresent() ? match : match.map(run -> run.at(Map.of()));
   }
 
   /** The summary of this very run, if it has finished before and is not to be replaced. */

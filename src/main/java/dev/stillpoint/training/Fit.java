@@ -165,6 +165,9 @@ public final class Fit implements Training {
     provenance.put("objective", Double.toString(result.measurement().objective()));
     provenance.put("rows", Long.toString(loaded.data().rows()));
     provenance.put("data fingerprint", loaded.data().fingerprint());
+    loaded
+        .snapshots()
+        .forEach((table, snapshot) -> provenance.put("snapshot of " + table, snapshot));
     options
         .describe(setting -> setting != Setting.ENGINE && setting != Setting.VALIDATION)
         .forEach((name, value) -> provenance.put(Model.OPTION + name, value.toString()));

@@ -63,19 +63,35 @@ public final class LoadedProblem implements AutoCloseable {
   private final Scaling scaling;
   private final Problem problem;
   private final double @Nullable [] earlier;
+  private Map<String, String> snapshots = Map.of();
   private @Nullable Smoothness smoothness;
   private @Nullable Double startObjective;
 
   /** Reads the files at a path. Closing the result drops them from the cache. */
   public static LoadedProblem load(
       JavaSparkContext spark, String path, TrainOptions options, Consumer<String> notes) {
+    return load(spark, path, options, Map.of(), notes);
+  }
+
+  /** The same, with tables as they were at an earlier load's {@link #snapshots}. */
+  public static LoadedProblem load(
+      JavaSparkContext spark,
+      String path,
+      TrainOptions options,
+      Map<String, String> snapshots,
+      Consumer<String> notes) {
     options.check();
     Model init = WarmStart.read(options, spark.hadoopConfiguration());
-    TrainingData data =
-        new DataLoader(spark, options.reading())
-            .load(path, options.objective().loss(), options.validation());
+    DataLoader loader = new DataLoader(spark, options.reading(), snapshots);
+    TrainingData data = loader.load(path, options.objective().loss(), options.validation());
     try {
-      return new LoadedProblem(data, true, options, init, notes);
+      loader
+          .snapshots()
+          .forEach(
+              (table, snapshot) -> notes.accept(table + " is read at snapshot " + snapshot + "."));
+      LoadedProblem loaded = new LoadedProblem(data, true, options, init, notes);
+      loaded.snapshots = loader.snapshots();
+      return loaded;
     } catch (RuntimeException e) {
       data.close();
       throw e;
@@ -227,6 +243,11 @@ public final class LoadedProblem implements AutoCloseable {
         model,
         deviations,
         validation == null ? null : Evaluation.of(model, Threshold.EVEN, validation.blocks()));
+  }
+
+  /** The state in which each table with a log was read, by its name. */
+  public Map<String, String> snapshots() {
+    return snapshots;
   }
 
   /** A hash of each input, by what the input is. */

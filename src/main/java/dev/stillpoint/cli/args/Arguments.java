@@ -137,6 +137,7 @@ public record Arguments(String data, List<Options<?>> records, Set<Setting> give
       // These may hold commas, and the file's other properties stay in force.
       case CONFIG -> mentions;
       case CONF -> Stream.concat(file.properties().stream(), mentions.stream()).toList();
+      case READ_OPTION -> Stream.concat(file.readOptions().stream(), mentions.stream()).toList();
       default -> mentions.isEmpty() ? parsed : String.join(",", mentions);
     };
   }

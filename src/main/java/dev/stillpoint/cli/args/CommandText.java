@@ -14,6 +14,10 @@ public final class CommandText {
         new ArrayList<>(List.of("submit-scripts/stillpoint", command, quote(data)));
     options.forEach(
         (key, value) -> {
+          if (value instanceof List<?> several) {
+            several.forEach(one -> words.add("--" + key + " " + quote(one.toString())));
+            return;
+          }
           String text = value.toString();
           words.add(
               "--"

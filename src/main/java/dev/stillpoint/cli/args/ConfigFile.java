@@ -10,6 +10,7 @@ import com.typesafe.config.ConfigValue;
 import com.typesafe.config.ConfigValueType;
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
+import dev.stillpoint.options.DataOptions;
 import dev.stillpoint.options.OptionText;
 import java.io.File;
 import java.net.URI;
@@ -36,6 +37,7 @@ final class ConfigFile implements IDefaultValueProvider {
 
   private final Map<String, String> byFlag = new HashMap<>();
   private List<String> properties = List.of();
+  private List<String> readOptions = List.of();
 
   /**
    * Reads the options that the running command knows. Those of other commands are passed over, so
@@ -59,6 +61,11 @@ final class ConfigFile implements IDefaultValueProvider {
         }
         if (setting == Setting.CONF) {
           properties = properties(value, all);
+        } else if (setting == Setting.READ_OPTION) {
+          readOptions =
+              value instanceof ConfigObject block
+                  ? flatten(block).entrySet().stream().map(Object::toString).toList()
+                  : DataOptions.DEFAULTS.with(setting, text(value)).readOption();
         } else if (usage.offers(setting)) {
           Object checked = usage.holder(setting).with(setting, text(value)).settings().get(setting);
           byFlag.put(
@@ -81,6 +88,11 @@ final class ConfigFile implements IDefaultValueProvider {
   /** Spark's properties, each as KEY=VALUE. */
   List<String> properties() {
     return properties;
+  }
+
+  /** The options of Spark's source, each as KEY=VALUE. */
+  List<String> readOptions() {
+    return readOptions;
   }
 
   /** The files as HOCON reads them, and under {@link Hocon#LEAF} their properties with leaves. */

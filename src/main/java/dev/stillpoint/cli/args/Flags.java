@@ -24,7 +24,17 @@ public final class Flags {
       Section.of(
           "Data",
           Flag.of(
-              Setting.FORMAT, "NAME", "libsvm, csv, tsv or parquet. Default: taken from the file."),
+              Setting.FORMAT,
+              "NAME",
+              "libsvm, csv, tsv, parquet, a source of Spark such as orc, json, delta or iceberg, or table for a name in the catalogue. Default: taken from the files."),
+          Flag.of(
+                  Setting.READ_OPTION,
+                  "KEY=VALUE",
+                  "An option of Spark's source, such as versionAsOf=3. May be repeated.")
+              .repeated(),
+          Flag.of(
+              Setting.NO_HEADER,
+              "A CSV file's first row is data, and its columns are c1, c2 and so on."),
           Flag.of(
               Setting.LABEL,
               "COLUMN",

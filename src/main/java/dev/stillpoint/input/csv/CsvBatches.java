@@ -97,8 +97,12 @@ final class CsvBatches extends BatchReader {
               ? "Put quotes around a cell that holds the separator, and name every column."
               : "Complete or delete the row; at the end of a file, it may be truncated.";
       throw new InputException(
-          "the row has %s, the header has %s. %s"
-              .formatted(Phrases.count(count, "field"), expected, advice));
+          "the row has %s, %s %s. %s"
+              .formatted(
+                  Phrases.count(count, "field"),
+                  layout.dataStart() > 0 ? "the header has" : "most have",
+                  expected,
+                  advice));
     }
   }
 }

@@ -14,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The first records of a file under one separator, and what they show of its layout. */
@@ -92,13 +93,22 @@ final class CsvSample {
     return agreeing() == 0 ? fault : null;
   }
 
+  /** Whether what was taken for the header is like the rows below it. */
+  boolean headerReadsAsData(CsvLayout layout) {
+    List<List<String>> records = entries.stream().skip(findHeader()).map(Entry::fields).toList();
+    return Headers.readsAsData(records.get(0), records.subList(1, records.size()), layout::number);
+  }
+
   /** The layout, or null if the file has only empty records. */
-  @Nullable CsvLayout layout() {
+  @Nullable CsvLayout layout(boolean noHeader) {
     if (entries.isEmpty()) {
       return null;
     }
-    int found = findHeader();
-    Entry header = entries.get(found);
+    int found = noHeader ? -1 : findHeader();
+    Entry header =
+        noHeader
+            ? new Entry(IntStream.rangeClosed(1, width()).mapToObj(c -> "c" + c).toList(), 0, 0)
+            : entries.get(found);
     List<Entry> rows = entries.subList(found + 1, entries.size());
     int fields = header.fields().size();
     boolean padded =

@@ -3,8 +3,10 @@ package dev.stillpoint.input.csv;
 import com.esotericsoftware.kryo.DefaultSerializer;
 import com.esotericsoftware.kryo.serializers.JavaSerializer;
 import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
 import dev.stillpoint.features.Cells;
 import dev.stillpoint.input.InputFault;
+import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.input.RowPosition;
 import dev.stillpoint.input.files.ByteRange;
 import dev.stillpoint.input.text.FileOpener;
@@ -29,15 +31,29 @@ record CsvSurvey(CsvLayout layout, TotalRows.End end, @Nullable InputFault fault
       new CsvLayout(',', false, List.of(), 0, 0, ByteRange.END, ByteRange.END, 1);
 
   /** Finds the header, and with it the layout. A file that starts like the usual one has that. */
-  static CsvSurvey ofStart(FileOpener storage, ByteRange file, String separators, CsvLayout usual) {
-    if (hasHeader(storage, file, usual)) {
+  static CsvSurvey ofStart(
+      FileOpener storage, ByteRange file, String separators, CsvLayout usual, ReadOptions options) {
+    if (options.noHeader() ? !usual.equals(BLANK) : hasHeader(storage, file, usual)) {
       return new CsvSurvey(usual, TotalRows.End.PLAIN, null);
     }
     CsvSample sample = CsvSample.best(storage, file, separators);
-    CsvLayout layout = sample.earlyFault() == null ? sample.layout() : null;
-    return layout == null
-        ? new CsvSurvey(BLANK, TotalRows.End.PLAIN, sample.earlyFault())
-        : new CsvSurvey(layout, TotalRows.End.PLAIN, repeatedName(file, layout));
+    CsvLayout layout = sample.earlyFault() == null ? sample.layout(options.noHeader()) : null;
+    if (layout == null) {
+      return new CsvSurvey(BLANK, TotalRows.End.PLAIN, sample.earlyFault());
+    }
+    boolean data = !options.noHeader() && !options.formatOne() && sample.headerReadsAsData(layout);
+    String cause = data ? readsAsData(usual) : repeatedName(layout);
+    RowPosition header = new RowPosition(file.file(), layout.titleEnd());
+    return new CsvSurvey(
+        layout, TotalRows.End.PLAIN, cause == null ? null : new InputFault(header, cause));
+  }
+
+  private static String readsAsData(CsvLayout usual) {
+    return "this row reads as data, not as the names of columns. "
+        + (usual.equals(BLANK)
+                ? "If the file has no header, add %s: its columns are then c1, c2 and so on."
+                : "Give every file a header, or none and add %s.")
+            .formatted(Setting.NO_HEADER);
   }
 
   private static boolean hasHeader(FileOpener storage, ByteRange file, CsvLayout layout) {
@@ -51,14 +67,12 @@ record CsvSurvey(CsvLayout layout, TotalRows.End end, @Nullable InputFault fault
     }
   }
 
-  private static @Nullable InputFault repeatedName(ByteRange file, CsvLayout layout) {
+  private static @Nullable String repeatedName(CsvLayout layout) {
     Set<String> seen = new HashSet<>();
     for (String column : layout.columns()) {
       if (!seen.add(column)) {
-        return new InputFault(
-            new RowPosition(file.file(), layout.titleEnd()),
-            "the header has %s twice. It must give each column a name of its own."
-                .formatted(Cells.quote(column)));
+        return "the header has %s twice. Give each column a name of its own, or if this is data, add %s."
+            .formatted(Cells.quote(column), Setting.NO_HEADER);
       }
     }
     return null;

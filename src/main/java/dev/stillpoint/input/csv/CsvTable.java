@@ -33,7 +33,7 @@ public final class CsvTable implements InputTable {
   public CsvTable(
       TextFiles files, Format format, LongToIntFunction partitionsFor, ReadOptions options) {
     this.files = files;
-    String separators = format == Format.TSV ? "\t" : SEPARATORS;
+    String separators = format.equals(Format.TSV) ? "\t" : SEPARATORS;
     FileOpener storage = files.storage();
     CsvLayout layout = CsvSurvey.BLANK;
     int file = -1;
@@ -41,7 +41,9 @@ public final class CsvTable implements InputTable {
       if (++file == files.input().files().size()) {
         throw RowSource.noRows(name());
       }
-      layout = checked(CsvSurvey.ofStart(storage, files.input().whole(file), separators, layout));
+      layout =
+          checked(
+              CsvSurvey.ofStart(storage, files.input().whole(file), separators, layout, options));
     }
     firstFile = file;
     int first = file;
@@ -53,7 +55,7 @@ public final class CsvTable implements InputTable {
               CsvSurvey start =
                   whole.file() == first
                       ? new CsvSurvey(usual, TotalRows.End.PLAIN, null)
-                      : CsvSurvey.ofStart(storage, whole, separators, usual);
+                      : CsvSurvey.ofStart(storage, whole, separators, usual, options);
               return skipsTotals ? start.withEnd(storage, whole, length) : start;
             });
     layouts =

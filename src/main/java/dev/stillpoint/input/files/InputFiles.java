@@ -62,6 +62,33 @@ public record InputFiles(String name, List<FileStatus> files, @Nullable String f
     }
   }
 
+  /** Those of a folder's files that its log lists, and that were written by a given time. */
+  public static InputFiles committed(
+      String name, List<Path> logged, long untilMillis, Configuration hadoop) {
+    try {
+      FileSystem system = Locations.path(name).getFileSystem(hadoop);
+      String folder = system.makeQualified(Locations.path(name)).toString();
+      List<FileStatus> found = Lookups.all(logged, file -> Glob.existing(system, file));
+      if (found.size() < logged.size()
+          || found.stream().anyMatch(file -> !file.getPath().toString().startsWith(folder + "/"))) {
+        throw new InputException(
+            name
+                + " lacks files that its log lists. If the folder was moved or copied, read it where the stream wrote it.");
+      }
+      List<FileStatus> files =
+          found.stream()
+              .filter(file -> file.getLen() > 0 && file.getModificationTime() <= untilMillis)
+              .sorted(Comparator.comparing(file -> file.getPath().toString()))
+              .toList();
+      if (files.isEmpty()) {
+        throw RowSource.noRows(name);
+      }
+      return new InputFiles(name, files, folder);
+    } catch (IOException e) {
+      throw new ClusterException(name + " cannot be listed: " + e.getMessage(), e);
+    }
+  }
+
   private static boolean isAt(FileStatus file, Path path) {
     return file.getPath().toUri().getPath().equals(path.toUri().getPath());
   }

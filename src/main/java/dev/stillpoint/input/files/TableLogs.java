@@ -1,28 +1,45 @@
 package dev.stillpoint.input.files;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
+import dev.stillpoint.input.Format;
+import dev.stillpoint.model.Locations;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.security.AccessControlException;
+import org.jspecify.annotations.Nullable;
 
-/** Refuses tables with a transaction log, since only the log tells which files are the table. */
-final class TableLogs {
-  private static final String ICEBERG = "metadata";
+/** Finds tables with a transaction log, since only the log tells which files are the table. */
+public final class TableLogs {
+  /** The kinds of log. */
+  public enum Kind {
+    DELTA("_delta_log", "a Delta table", Format.DELTA),
+    ICEBERG("metadata", "an Iceberg table", Format.ICEBERG),
+    HUDI(".hoodie", "a Hudi table", Format.HUDI),
+    STREAMING_SINK("_spark_metadata", "the output of a streaming sink", null);
 
-  /** By the name of the log's folder. */
-  private static final Map<String, String> FORMATS =
-      Map.ofEntries(
-          Map.entry("_delta_log", "a Delta table"),
-          Map.entry(ICEBERG, "an Iceberg table"),
-          Map.entry(".hoodie", "a Hudi table"),
-          Map.entry("_spark_metadata", "the output of a streaming sink"));
+    private final String folder;
+    private final String phrase;
+    private final @Nullable String source;
+
+    Kind(String folder, String phrase, @Nullable Format format) {
+      this.folder = folder;
+      this.phrase = phrase;
+      source = format == null ? null : format.name();
+    }
+
+    /** Null if its files may be of any format. */
+    public @Nullable Format format() {
+      return source == null ? null : new Format(source);
+    }
+  }
 
   private final FileSystem system;
   private final String name;
@@ -45,32 +62,59 @@ final class TableLogs {
   private void refuseFrom(Path start) throws IOException {
     for (Path folder = start; folder != null && checked.add(folder); folder = folder.getParent()) {
       try {
-        for (String log : FORMATS.keySet()) {
-          for (FileStatus entry : Glob.existing(system, new Path(folder, log))) {
-            refuseIfLog(entry);
-          }
-        }
+        refuse(folder, logIn(folder));
       } catch (AccessDeniedException | AccessControlException e) {
         return; // A user may have rights to one prefix of a store, and to nothing above it.
       }
     }
   }
 
-  /** Refuses the folder that holds this entry, if that is a log. */
-  void refuseIfLog(FileStatus entry) throws IOException {
-    Path log = entry.getPath();
-    String format = FORMATS.get(log.getName());
-    if (format != null
-        && entry.isDirectory()
-        && (!log.getName().equals(ICEBERG) || holdsIcebergMetadata(log))) {
-      throw new InputException(
-          "%s reaches %s, %s, whose files include rows that are no longer, or not yet, part of it."
-                  .formatted(name, Glob.shown(log.getParent()), format)
-              + " Read the table with Spark, and save it as plain Parquet or fit the DataFrame.");
+  /** The log of the table whose own folder the name stands for, if it does. */
+  public static @Nullable Kind kindOf(String name, Configuration hadoop) {
+    try {
+      Path path = Locations.path(name);
+      FileSystem system = path.getFileSystem(hadoop);
+      boolean folder = Glob.existing(system, path).stream().anyMatch(FileStatus::isDirectory);
+      return folder ? new TableLogs(system, name).logIn(path) : null;
+    } catch (IOException | IllegalArgumentException e) {
+      return null; // Listing the path meets the same failure, and words it.
     }
   }
 
-  private boolean holdsIcebergMetadata(Path folder) throws IOException {
-    return system.listStatus(folder, file -> file.getName().contains(".metadata.json")).length > 0;
+  private @Nullable Kind logIn(Path folder) throws IOException {
+    for (Kind kind : Kind.values()) {
+      for (FileStatus entry : Glob.existing(system, new Path(folder, kind.folder))) {
+        if (isLog(entry, kind)) {
+          return kind;
+        }
+      }
+    }
+    return null;
+  }
+
+  /** Refuses the folder that holds this entry, if that is a log. */
+  void refuseIfLog(FileStatus entry) throws IOException {
+    for (Kind kind : Kind.values()) {
+      if (isLog(entry, kind)) {
+        refuse(entry.getPath().getParent(), kind);
+      }
+    }
+  }
+
+  private boolean isLog(FileStatus entry, Kind kind) throws IOException {
+    return entry.isDirectory()
+        && entry.getPath().getName().equals(kind.folder)
+        && (kind != Kind.ICEBERG
+            || system.listStatus(entry.getPath(), file -> file.getName().contains(".metadata.json"))
+                    .length
+                > 0);
+  }
+
+  private void refuse(Path table, @Nullable Kind log) {
+    if (log != null) {
+      throw new InputException(
+          "%s reaches %s, %s, whose files include rows that are no longer, or not yet, part of it. Give just that folder, with no %s, to read it through its log."
+              .formatted(name, Glob.shown(table), log.phrase, Setting.FORMAT));
+    }
   }
 }

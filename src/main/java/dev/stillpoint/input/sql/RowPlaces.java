@@ -1,17 +1,18 @@
 package dev.stillpoint.input.sql;
 
-import dev.stillpoint.InputException;
 import dev.stillpoint.input.RowPosition;
+import dev.stillpoint.spark.FrameRows;
 import dev.stillpoint.spark.Jobs;
 import java.io.Serializable;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.functions;
@@ -34,18 +35,30 @@ record RowPlaces(List<String> files) implements Serializable {
   /** Takes a frame that is just what a source gives. */
   static RowPlaces of(Dataset<Row> frame) {
     // Spark's own file sources and Delta have the first column, and Iceberg has the second.
-    if (hasMetadata(frame, "_metadata")) {
-      return new RowPlaces(Arrays.stream(frame.inputFiles()).map(RowPlaces::key).sorted().toList());
-    } else if (!hasMetadata(frame, "_file")) {
+    if (!hasMetadata(frame, "_metadata") && !hasMetadata(frame, "_file")) {
       return BY_PARTITION;
     }
-    Dataset<String> names =
-        frame.select(functions.input_file_name()).distinct().as(Encoders.STRING());
-    return new RowPlaces(
-        Jobs.run(frame.sparkSession().sparkContext(), names::collectAsList).stream()
-            .map(RowPlaces::key)
-            .sorted()
-            .toList());
+    JavaRDD<String> names =
+        FrameRows.of(frame.select(functions.input_file_name()))
+            .stored()
+            .mapPartitions(RowPlaces::names);
+    List<String> files = Jobs.run(names.context(), names::collect);
+    return files.contains("")
+        ? BY_PARTITION
+        : new RowPlaces(files.stream().distinct().sorted().toList());
+  }
+
+  private static Iterator<String> names(Iterator<InternalRow> rows) {
+    List<String> names = new ArrayList<>();
+    UTF8String last = null;
+    while (SqlBatches.hasNext(rows)) {
+      UTF8String name = rows.next().getUTF8String(0);
+      if (!name.equals(last)) {
+        last = name.copy();
+        names.add(name.toString());
+      }
+    }
+    return names.iterator();
   }
 
   private static boolean hasMetadata(Dataset<Row> frame, String column) {
@@ -57,11 +70,6 @@ record RowPlaces(List<String> files) implements Serializable {
       }
       throw e;
     }
-  }
-
-  /** Spark spells a local file both ways. */
-  private static String key(String file) {
-    return file.replaceFirst("^file:/+", "/");
   }
 
   /** What {@link #finder} needs of each row. */
@@ -85,10 +93,10 @@ record RowPlaces(List<String> files) implements Serializable {
             && (row.getLong(field + 1) != block || !name.equals(row.getUTF8String(field)))) {
           name = row.getUTF8String(field).copy();
           block = row.getLong(field + 1);
-          file = Collections.binarySearch(files, key(name.toString()));
+          file = Collections.binarySearch(files, name.toString());
           next = block >>> DROPPED_BITS << ROW_BITS;
           if (file < 0) {
-            throw new InputException("the table has changed: it had no file " + name + " before.");
+            throw new IllegalStateException("The table has gained the file " + name);
           }
         }
         return new RowPosition(file, next++);
@@ -102,6 +110,9 @@ record RowPlaces(List<String> files) implements Serializable {
     }
     long block = at.offset() >>> ROW_BITS << DROPPED_BITS;
     long row = (at.offset() & ((1L << ROW_BITS) - 1)) + 1;
-    return files.get(at.file()) + ", row " + row + (block > 0 ? " after byte " + block : "");
+    return files.get(at.file()).replaceFirst("^file:/+", "/")
+        + ", row "
+        + row
+        + (block > 0 ? " after byte " + block : "");
   }
 }

@@ -1,6 +1,9 @@
 package dev.stillpoint.input.sql;
 
+import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
 import dev.stillpoint.features.Cells;
+import dev.stillpoint.input.Phrases;
 import dev.stillpoint.input.RowPosition;
 import dev.stillpoint.input.cells.BatchReader;
 import dev.stillpoint.input.cells.CellCoder;
@@ -12,6 +15,8 @@ import java.time.temporal.ChronoUnit;
 import java.util.Iterator;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.spark.SparkThrowable;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
@@ -118,7 +123,7 @@ final class SqlBatches extends BatchReader {
 
   @Override
   protected boolean read() {
-    if (!rows.hasNext()) {
+    if (!hasNext(rows)) {
       return false;
     }
     InternalRow row = rows.next();
@@ -137,6 +142,24 @@ final class SqlBatches extends BatchReader {
     }
     endRow(position.file(), position.offset(), values);
     return true;
+  }
+
+  /** Tells a record that the source cannot parse from a failure of the cluster. */
+  static boolean hasNext(Iterator<InternalRow> rows) {
+    try {
+      return rows.hasNext();
+    } catch (Exception e) { // Scala throws checked ones undeclared.
+      for (Throwable cause : ExceptionUtils.getThrowableList(e)) {
+        if (cause instanceof SparkThrowable error
+            && String.valueOf(error.getCondition()).startsWith("MALFORMED")) {
+          throw new InputException(
+              "a record that follows cannot be parsed (%s). Correct it, or check %s."
+                  .formatted(Phrases.rootCause(e), Setting.READ_OPTION),
+              e);
+        }
+      }
+      throw e;
+    }
   }
 
   private int text(int column, UTF8String cell) {

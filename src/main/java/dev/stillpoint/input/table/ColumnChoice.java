@@ -252,6 +252,7 @@ final class ColumnChoice {
     boolean data = names.stream().anyMatch(name -> !Double.isNaN(Cells.number(name)));
     return "The columns are %s.%s"
         .formatted(
-            Phrases.list(names), data ? " If these are values, add a header line above them." : "");
+            Phrases.list(names),
+            data ? " If these are values, add " + Setting.NO_HEADER + "." : "");
   }
 }

@@ -18,16 +18,17 @@ public final class FormatDetection {
   private static final Pattern LIBSVM_ROW =
       Pattern.compile("\\s*+([^\\s:]++\\s++)?(qid|\\d++):[^\\s,;]*+(\\s|$)");
   private static final Pattern TABLE_NAME = Pattern.compile("\\.(csv|tsv)(\\.\\w+)?$");
+  private static final Pattern JSON_START =
+      Pattern.compile("(\u00EF\u00BB\u00BF)?\\s*+(\\[\\s*+)?\\{\\s*+\"");
   private static final Pattern SEPARATOR = Pattern.compile("[,;\t|]");
 
   private FormatDetection() {}
 
   public static Format of(InputFiles input, FileOpener storage, @Nullable Format given) {
     String head = head(input, storage);
-    if (given == Format.PARQUET
-        || (given == null
-            && (head.startsWith("PAR1") || (head.startsWith("PARE") && head.indexOf(0) > 0)))) {
-      return Format.PARQUET;
+    Format marked = given != null ? given : marked(input.nameOf(0), head);
+    if (marked != null && (!marked.isOurs() || marked.equals(Format.PARQUET))) {
+      return marked;
     }
     refuseBinary(input.nameOf(0), head);
     if (given != null) {
@@ -49,6 +50,21 @@ public final class FormatDetection {
     }
     boolean separated = lines.stream().limit(20).anyMatch(line -> SEPARATOR.matcher(line).find());
     return tableName || separated ? Format.CSV : Format.LIBSVM;
+  }
+
+  /** The format that a file's first bytes declare, if any. Text has no zero byte. */
+  private static @Nullable Format marked(String name, String head) {
+    boolean binary = head.indexOf(0) > 0;
+    if (head.startsWith("PAR1") || (head.startsWith("PARE") && binary)) {
+      return Format.PARQUET;
+    } else if (head.startsWith("ORC") && binary) {
+      return Format.ORC;
+    } else if (head.startsWith("Obj\1")) {
+      return Format.AVRO;
+    }
+    return !TABLE_NAME.matcher(name).find() && JSON_START.matcher(head).lookingAt()
+        ? Format.JSON
+        : null;
   }
 
   /** The first bytes, one to a character. */

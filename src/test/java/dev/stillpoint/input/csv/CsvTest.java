@@ -11,6 +11,7 @@ import dev.stillpoint.dataset.Loading.Example;
 import dev.stillpoint.dataset.PackedDataset;
 import dev.stillpoint.dataset.ScoringBlock;
 import dev.stillpoint.dataset.ScoringData;
+import dev.stillpoint.features.Cells;
 import dev.stillpoint.features.ColumnMapping;
 import dev.stillpoint.features.FeatureIndex;
 import dev.stillpoint.features.FeatureMapping;
@@ -21,6 +22,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.IntFunction;
@@ -101,7 +103,7 @@ class CsvTest {
         "a,a,label/1,2,1 | line 1: the header has 'a' twice",
         "a,churn/1,1/2,0 | with --label. The columns are 'a', 'churn'.",
         "class,target/1,1/2,0 | with --label",
-        "5,1/3,0/4,1 | add a header line",
+        "5,1/3,0/4,1 | add --no-header",
         "a,label | has no rows"
       })
   void firstFaultIsNamed(String lines, String message) throws IOException {
@@ -254,5 +256,40 @@ class CsvTest {
       assertThat(data.mapping().names()).containsExactly("shop_id", "plan=Pro", "plan=pro");
       assertThat(new FeatureIndex(data.mapping()).encoder(1).key("PRO")).isEqualTo(-1);
     }
+  }
+
+  @Test
+  void aFileWithoutAHeaderNeedsTheOption() throws IOException {
+    String tables = "src/test/resources/inputs/tables/";
+    List<String> lines = Files.readAllLines(Path.of(tables, "no-header.tsv"));
+    Loading.write(folder.resolve("1.tsv"), String.join("\n", lines.subList(0, 95)));
+    Loading.write(folder.resolve("2.tsv"), lines.get(95));
+    try (PackedDataset plain = load(tables + "plain.csv");
+        PackedDataset bare =
+            load(folder.toString(), ReadOptions.builder().noHeader(true).label("c1"))) {
+      assertThat(examples(bare)).isEqualTo(examples(plain));
+      assertThat(bare.mapping().names()).containsExactly("c2", "c3", "c4");
+    }
+    assertThat(refusal(tables + "no-header.tsv", ReadOptions.builder().label("0")))
+        .contains("line 1: this row reads as data", "no-header");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "true | 1,5,,68fd1e64/0,3,2,05db9164/0,9,,68fd1e64",
+        "true | p,x,s/e,x,y/e,b,s/p,x,y",
+        "true | 5.1,3.5,setosa/4.9,3.0,setosa/6.4,3.2,versicolor",
+        "false | colour,size,class/red,big,yes/colour,size,class/red,small,no",
+        "false | 0,1,2/0.5,1,0/1.5,2,1/0,3,1",
+        "false | land,2019,2020,kind/A,1.5,2,x/B,3,4,y/C,2,2,x",
+        "false | 1,2,label/1,2,0/2,1,1"
+      })
+  void aHeaderIsToldFromData(boolean data, String text) {
+    List<List<String>> rows =
+        Arrays.stream(text.split("/")).map(row -> List.of(row.split(",", -1))).toList();
+    assertThat(Headers.readsAsData(rows.get(0), rows.subList(1, rows.size()), Cells::number))
+        .isEqualTo(data);
   }
 }

@@ -2,6 +2,7 @@ package dev.stillpoint.input.files;
 
 import static dev.stillpoint.dataset.Loading.refusal;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stillpoint.TestSpark;
 import java.io.IOException;
@@ -40,14 +41,15 @@ class InputFilesTest {
     ".hoodie/hoodie.properties, Hudi",
     "_spark_metadata/0, streaming"
   })
-  void aTableWithALogIsRefusedHoweverItIsReached(String log, String format) throws IOException {
+  void theFilesOfATableWithALogAreRefusedHoweverTheyAreReached(String log, String format)
+      throws IOException {
     create("lake/t/" + log, "lake/t/data/day=1/part-0", "lake/plain/part-0");
     Files.createSymbolicLink(folder.resolve("link"), folder.resolve("lake/t/data"));
     for (String name :
-        List.of(
-            "lake/t", "lake", "lake/t/data/day=1", "lake/t/*", "lake/*/data/*/part-*", "link")) {
+        List.of("lake", "lake/t/data/day=1", "lake/t/*", "lake/*/data/*/part-*", "link")) {
       assertThat(refusal(folder + "/" + name)).contains(name, format, "lake/t,");
     }
+    assertThatThrownBy(() -> list("lake/t")).hasMessageContaining(format);
     assertThat(list("lake/plain")).hasSize(1);
     assertThat(list("lake/t/data/day=1/part-0")).hasSize(1);
   }

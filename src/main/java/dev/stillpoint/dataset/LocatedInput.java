@@ -1,0 +1,92 @@
+package dev.stillpoint.dataset;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
+import dev.stillpoint.input.Format;
+import dev.stillpoint.input.ReadOptions;
+import dev.stillpoint.input.ReadTarget;
+import dev.stillpoint.input.RowSource;
+import dev.stillpoint.input.csv.CsvTable;
+import dev.stillpoint.input.files.InputFiles;
+import dev.stillpoint.input.files.TableLogs;
+import dev.stillpoint.input.libsvm.LibsvmSource;
+import dev.stillpoint.input.parquet.ParquetTable;
+import dev.stillpoint.input.sql.SparkSource;
+import dev.stillpoint.input.table.TableSource;
+import dev.stillpoint.input.text.FileOpener;
+import dev.stillpoint.input.text.FormatDetection;
+import dev.stillpoint.input.text.TextFiles;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.LongToIntFunction;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a user's name for the data stands for, and which reader takes it.
+ *
+ * @param paths its files, unless a connector finds them
+ * @param snapshot the state of a table that others may write to
+ */
+record LocatedInput(String name, List<String> paths, @Nullable String snapshot, Reader reader) {
+  /** Opens the input. */
+  interface Reader {
+    /** Takes the number of partitions for so many bytes of packed rows. */
+    RowSource open(LongToIntFunction partitions, ReadTarget target);
+  }
+
+  /** Takes the snapshot to read, or null for the latest. */
+  static LocatedInput of(
+      JavaSparkContext spark, String name, ReadOptions options, @Nullable String wanted) {
+    Format given = options.format();
+    TableLogs.Kind log =
+        given == null || given.isOfFiles()
+            ? TableLogs.kindOf(name, spark.hadoopConfiguration())
+            : null;
+    Format format = given == null && log != null ? log.format() : given;
+    if (format != null && !format.isOfFiles()) {
+      SparkSource source = SparkSource.ofConnector(spark, name, format, options, wanted);
+      return new LocatedInput(name, List.of(), source.snapshot(), of(spark, source, options));
+    } else if (log != TableLogs.Kind.STREAMING_SINK) {
+      InputFiles files = InputFiles.list(name, spark.hadoopConfiguration());
+      return new LocatedInput(name, files.paths(), null, of(spark, files, options));
+    }
+    // A sink writes one batch after another, so the time of its last file tells its state.
+    long until = wanted == null ? Long.MAX_VALUE : Instant.parse(wanted).toEpochMilli();
+    InputFiles files =
+        InputFiles.committed(
+            name, SparkSource.committedFiles(spark, name), until, spark.hadoopConfiguration());
+    long last = files.files().stream().mapToLong(FileStatus::getModificationTime).max().orElse(0);
+    return new LocatedInput(
+        name, files.paths(), Instant.ofEpochMilli(last).toString(), of(spark, files, options));
+  }
+
+  private static Reader of(JavaSparkContext spark, SparkSource source, ReadOptions options) {
+    return (partitions, target) -> TableSource.open(spark, source.table(), options, target);
+  }
+
+  private static Reader of(JavaSparkContext spark, InputFiles input, ReadOptions options) {
+    TextFiles files = new TextFiles(spark, input, new FileOpener(spark));
+    Format format = FormatDetection.of(input, files.storage(), options.format());
+    if (format.equals(Format.LIBSVM)) {
+      if (!options.sourceOptions().isEmpty()) {
+        throw new InputException(
+            "%s is LIBSVM, which takes no %s. Leave it out."
+                .formatted(input.name(), Setting.READ_OPTION));
+      }
+      return (partitions, target) ->
+          LibsvmSource.open(files, partitions.applyAsInt(input.bytes()), options, target);
+    } else if (!format.isOurs() || !options.sourceOptions().isEmpty()) {
+      return of(spark, SparkSource.ofFiles(spark, input, format, options), options);
+    }
+    return (partitions, target) ->
+        TableSource.open(
+            spark,
+            format.equals(Format.PARQUET)
+                ? new ParquetTable(files, partitions)
+                : new CsvTable(files, format, partitions, options),
+            options,
+            target);
+  }
+}

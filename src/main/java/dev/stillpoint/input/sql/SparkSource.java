@@ -1,0 +1,185 @@
+package dev.stillpoint.input.sql;
+
+import dev.stillpoint.ClusterException;
+import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
+import dev.stillpoint.input.Format;
+import dev.stillpoint.input.Phrases;
+import dev.stillpoint.input.ReadOptions;
+import dev.stillpoint.input.files.InputFiles;
+import dev.stillpoint.input.files.LocalFiles;
+import dev.stillpoint.model.Locations;
+import dev.stillpoint.spark.Jobs;
+import java.io.IOException;
+import java.net.URI;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.SparkThrowable;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An input that one of Spark's sources reads.
+ *
+ * @param snapshot the version of a Delta or Iceberg table that is read
+ */
+public record SparkSource(SqlTable table, @Nullable String snapshot) {
+  private static final String GLOB_PATHS = "__globPaths__";
+  private static final Pattern MISSING_SOURCE =
+      Pattern.compile("Failed to find (?:the )?data source: ([\\w.]*\\w)");
+
+  /** Reads plain files. */
+  public static SparkSource ofFiles(
+      JavaSparkContext spark, InputFiles input, Format format, ReadOptions options) {
+    String source = format.equals(Format.TSV) ? "csv" : format.name();
+    DataFrameReader reader = files(spark, input.name(), format).format(source);
+    // Left to itself, Spark turns a bad record into gaps, and lets one file name the columns.
+    reader.option("mode", "FAILFAST").option("mergeSchema", true);
+    if (source.equals("csv")) {
+      reader.option("header", !options.noHeader()).option("enforceSchema", false);
+      reader.option("sep", format.equals(Format.TSV) ? "\t" : ",");
+    }
+    if (input.folder() != null) {
+      reader.option("basePath", input.folder());
+    }
+    reader.options(options.sourceOptions());
+    // Told not to take several such paths for patterns, Spark reads each once for every one.
+    boolean escaped = input.paths().size() > 1;
+    reader.option(GLOB_PATHS, escaped);
+    String[] paths =
+        input.paths().stream()
+            .map(path -> escaped ? path.replaceAll("[\\\\*?\\[\\]{}]", "\\\\$0") : path)
+            .toArray(String[]::new);
+    Dataset<Row> frame = attempt(spark, input.name(), format, () -> reader.load(paths));
+    RowPlaces places = RowPlaces.of(frame);
+    if (source.equals("csv") && options.noHeader()) {
+      IntStream columns = IntStream.rangeClosed(1, frame.columns().length);
+      frame = frame.toDF(columns.mapToObj(c -> "c" + c).toArray(String[]::new));
+    }
+    return new SparkSource(new SqlTable(input.name(), frame, places), null);
+  }
+
+  /** The paths are already expanded, and must not be taken for patterns again. */
+  private static DataFrameReader files(JavaSparkContext spark, String name, Format format) {
+    return Connectors.session(spark, name, format)
+        .read()
+        .option(GLOB_PATHS, false)
+        .options(LocalFiles.settings(spark.hadoopConfiguration()));
+  }
+
+  /** The files that the log of a streaming sink has committed, whatever their format. */
+  public static List<Path> committedFiles(JavaSparkContext spark, String folder) {
+    Format any = new Format("text");
+    DataFrameReader reader = files(spark, folder, any).format(any.name());
+    String[] files =
+        attempt(spark, folder, any, () -> reader.load(located(spark, folder)).inputFiles());
+    return Arrays.stream(files).map(file -> new Path(URI.create(file))).toList();
+  }
+
+  /**
+   * Reads a table of the catalogue, or whatever a connector makes of the name.
+   *
+   * @param wanted the snapshot to read, or null for the latest
+   */
+  public static SparkSource ofConnector(
+      JavaSparkContext spark,
+      String name,
+      Format format,
+      ReadOptions options,
+      @Nullable String wanted) {
+    SparkSession session = Connectors.session(spark, name, format);
+    boolean inFolder = List.of(Format.DELTA, Format.ICEBERG, Format.HUDI).contains(format);
+    Map<String, String> given = options.sourceOptions();
+    return attempt(
+        spark,
+        name,
+        format,
+        () -> {
+          String place = inFolder ? located(spark, name) : name;
+          DataFrameReader reader = session.read().options(given);
+          String snapshot = Snapshots.chosenIn(given);
+          if (snapshot == null) {
+            snapshot =
+                wanted != null
+                    ? wanted
+                    : Snapshots.latest(load(reader, format, place), format, place);
+            if (snapshot != null) {
+              reader.option("versionAsOf", snapshot);
+            }
+          }
+          Dataset<Row> frame = load(reader, format, place);
+          return new SparkSource(new SqlTable(name, frame, RowPlaces.of(frame)), snapshot);
+        });
+  }
+
+  private static Dataset<Row> load(DataFrameReader reader, Format format, String place) {
+    if (format.equals(Format.TABLE)) {
+      return reader.table(place);
+    }
+    reader.format(format.name());
+    return format.name().equals("jdbc") ? reader.option("url", place).load() : reader.load(place);
+  }
+
+  private static String located(JavaSparkContext spark, String name) throws IOException {
+    Path path = Locations.path(name);
+    return path.getFileSystem(spark.hadoopConfiguration()).makeQualified(path).toString();
+  }
+
+  /** Opening may run jobs, to infer a schema or to replay a log. */
+  private static <T> T attempt(
+      JavaSparkContext spark, String name, Format format, Callable<T> open) {
+    return Jobs.run(
+        spark.sc(),
+        () -> {
+          try {
+            return open.call();
+          } catch (InterruptedException
+              | InputException
+              | ClusterException
+              | CancellationException e) {
+            throw e;
+          } catch (Exception e) {
+            throw refusal(spark, name, format, e);
+          }
+        });
+  }
+
+  private static Exception refusal(
+      JavaSparkContext spark, String name, Format format, Exception failure) {
+    String condition = failure instanceof SparkThrowable error ? error.getCondition() : null;
+    Matcher missing = MISSING_SOURCE.matcher(String.valueOf(failure.getMessage()));
+    if ("SPARK_JOB_CANCELLED".equals(condition)) {
+      return failure;
+    } else if (missing.find()) {
+      return Connectors.missing(spark, name, new Format(missing.group(1)));
+    }
+    String advice =
+        switch (format.name()) {
+          case "table" -> "Check the name, and the catalogue's settings under spark.sql.catalog.";
+          case "iceberg" ->
+              "If a catalogue keeps the table, give its name there, with "
+                  + Setting.FORMAT
+                  + " table.";
+          case "json" ->
+              "Give each row a line, or add "
+                  + Setting.READ_OPTION
+                  + " multiLine=true for one array.";
+          default -> "Check " + Setting.FORMAT + " and " + Setting.READ_OPTION + ".";
+        };
+    return new InputException(
+        "%s cannot be read as %s (%s). %s"
+            .formatted(name, format, Phrases.rootCause(failure), advice),
+        failure);
+  }
+}
