@@ -7,7 +7,7 @@ import dev.stillpoint.Secrets;
 import dev.stillpoint.Setting;
 import dev.stillpoint.cli.args.CommandText;
 import dev.stillpoint.cli.args.Flag;
-import dev.stillpoint.linalg.Kernels;
+import dev.stillpoint.linalg.Vectors;
 import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Storage;
 import dev.stillpoint.options.TrainOptions;
@@ -146,7 +146,7 @@ abstract class FolderCommand<T extends Training, F extends Record> implements Co
                 });
       }
       if (!ended) {
-        call.console().note("Saved a checkpoint at step " + training.optimizer().steps() + ".");
+        call.console().note("Saved a checkpoint at step " + training.solver().steps() + ".");
         return ExitStatus.INTERRUPTED;
       }
       RunSummary.Seconds seconds =
@@ -160,7 +160,7 @@ abstract class FolderCommand<T extends Training, F extends Record> implements Co
               loaded.data().rows(),
               loaded.data().features(),
               loaded.engineName(),
-              Kernels.BEST.name(),
+              Vectors.KERNELS.name(),
               Main.VERSION,
               seconds,
               identity,

@@ -49,7 +49,7 @@ final class ProgressView implements AutoCloseable {
       if (bar == null) {
         bar = newBar();
       }
-      bar.stepTo((long) (BAR_STEPS * training.optimizer().progress()));
+      bar.stepTo((long) (BAR_STEPS * training.solver().progress()));
     }
   }
 
@@ -70,7 +70,7 @@ final class ProgressView implements AutoCloseable {
     int width = Math.min(console.columns() - 3, WIDEST_BAR); // Room for the echo of ^C.
     return new ProgressBarBuilder()
         .setInitialMax(BAR_STEPS)
-        .startsFrom((long) (BAR_STEPS * training.optimizer().progress()), Duration.ZERO)
+        .startsFrom((long) (BAR_STEPS * training.solver().progress()), Duration.ZERO)
         .setUnit("%", BAR_STEPS / 100)
         .continuousUpdate()
         .setStyle(ProgressBarStyle.ASCII)

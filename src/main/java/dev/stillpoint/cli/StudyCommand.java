@@ -106,7 +106,7 @@ final class StudyCommand extends FolderCommand<Study, StudySummary> {
     return summary.combinations().stream().allMatch(StudySummary.Finding::diverged)
         ? new Ending<>(
             summary, ExitStatus.DIVERGED, "Lower --step-size, or leave it out for a safe one.")
-        : new Ending<>(summary, ExitStatus.DONE, "");
+        : new Ending<>(summary, ExitStatus.DONE, study.advice());
   }
 
   @Override

@@ -3,7 +3,6 @@ package dev.stillpoint.dataset;
 import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.input.RowSource;
 import dev.stillpoint.linalg.Block;
-import dev.stillpoint.linalg.Moments;
 import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.linalg.ShardInfo;
 import dev.stillpoint.model.Labels;
@@ -56,13 +55,6 @@ public final class PackedDataset implements AutoCloseable {
   public JavaRDD<Block> blocks() {
     DataCoding codes = coding;
     return cache.flatMap(packed -> packed.unpacked(codes));
-  }
-
-  /** One job. */
-  public Moments labelMoments() {
-    Moments all = new Moments();
-    Jobs.run(shards.context(), shards.map(Moments::ofLabels)::collect).forEach(all::merge);
-    return all;
   }
 
   /** The id under which Spark's storage reports list the shards. */

@@ -1,8 +1,5 @@
 package dev.stillpoint.linalg;
 
-import org.apache.commons.math3.linear.Array2DRowRealMatrix;
-import org.apache.commons.math3.linear.CholeskyDecomposition;
-
 /** Solves with a symmetric matrix that has a positive diagonal and no negative eigenvalue. */
 public final class Cholesky {
   /** Added to the unit diagonal, so that equal columns and rounding leave the matrix definite. */
@@ -23,8 +20,7 @@ public final class Cholesky {
       }
       scaled[i][i] = 1 + RIDGE;
     }
-    upper =
-        new CholeskyDecomposition(new Array2DRowRealMatrix(scaled, false), 0, 0).getLT().getData();
+    upper = Symmetric.upperFactor(scaled);
   }
 
   /** Replaces b by the solution. Both sweeps run along rows, which the library's do not. */

@@ -96,8 +96,10 @@ public final class DenseRows implements Rows {
   }
 
   @Override
-  public Rows absolute() {
-    return new DenseRows(count, width, Vectors.absolute(values));
+  public Rows map(EntryFunction function) {
+    double[] mapped = new double[count * width];
+    Arrays.setAll(mapped, at -> function.apply(at % width, values[at]));
+    return new DenseRows(count, width, mapped);
   }
 
   /**

@@ -89,9 +89,29 @@ public final class Gram {
     panelRows = 0;
   }
 
-  /** The sum: row j is valid up to and including column j. */
-  public double[][] lowerTriangle() {
+  /** The number of entries in the lower triangle of a matrix of this size. */
+  public static int triangle(int size) {
+    return Math.toIntExact(size * (size + 1L) / 2);
+  }
+
+  /** Writes the sum's lower triangle, row after row, from a place on. Returns the array. */
+  public double[] pack(double[] into, int from) {
     flush();
-    return lower;
+    for (int j = 0; j < size; j++) {
+      System.arraycopy(lower[j], 0, into, from + triangle(j), j + 1);
+    }
+    return into;
+  }
+
+  /** The first size rows and columns of a symmetric matrix that was packed from a place on. */
+  public static double[][] unpack(double[] packed, int from, int size) {
+    double[][] matrix = new double[size][size];
+    for (int j = 0; j < size; j++) {
+      for (int other = 0; other <= j; other++) {
+        matrix[j][other] = packed[from + triangle(j) + other];
+        matrix[other][j] = matrix[j][other];
+      }
+    }
+    return matrix;
   }
 }

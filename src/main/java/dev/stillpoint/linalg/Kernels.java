@@ -2,8 +2,6 @@ package dev.stillpoint.linalg;
 
 /** The inner loops over dense memory. Each implementation adds in a fixed order. */
 public interface Kernels {
-  /** The fastest implementation that this JVM can run. */
-  Kernels BEST = pick();
 
   /** Names the implementation, such as {@code simd-512}. */
   String name();
@@ -26,12 +24,4 @@ public interface Kernels {
 
   /** Adds factor times a range of a to a range of sum. */
   void axpy(double factor, double[] a, int aFrom, double[] sum, int sumFrom, int length);
-
-  private static Kernels pick() {
-    if (ModuleLayer.boot().findModule("jdk.incubator.vector").isEmpty()) {
-      return new ScalarKernels();
-    }
-    // Without 256-bit vectors or fused multiply-add, the Vector API is slower than plain loops.
-    return SimdKernels.paysOff() ? new SimdKernels() : new ScalarKernels();
-  }
 }

@@ -9,38 +9,27 @@ import java.io.Serializable;
 public final class Moments implements Serializable {
   private static final long serialVersionUID = 1L;
   private double weight;
-  private double squaredWeights;
+
   private double mean;
 
   /** The weighted sum of the squared distances from the mean. */
   private double spread;
 
-  public static Moments ofLabels(Shard shard) {
-    Moments labels = new Moments();
-    for (Block block : shard.blocks()) {
-      for (int row = 0; row < block.labels().length; row++) {
-        labels.add(block.labels()[row], block.weight(row));
-      }
-    }
-    return labels;
-  }
-
   public void add(double value, double valueWeight) {
-    pool(valueWeight, valueWeight * valueWeight, value, 0);
+    pool(valueWeight, value, 0);
   }
 
   public void merge(Moments other) {
-    pool(other.weight, other.squaredWeights, other.mean, other.spread);
+    pool(other.weight, other.mean, other.spread);
   }
 
-  private void pool(double otherWeight, double otherSquares, double otherMean, double otherSpread) {
+  private void pool(double otherWeight, double otherMean, double otherSpread) {
     if (otherWeight > 0) {
       double distance = otherMean - mean;
       double share = otherWeight / (weight + otherWeight);
       spread += otherSpread + weight * share * distance * distance;
       mean += share * distance;
       weight += otherWeight;
-      squaredWeights += otherSquares;
     }
   }
 
@@ -55,11 +44,6 @@ public final class Moments implements Serializable {
   /** That of the population. */
   public double variance() {
     return spread / weight;
-  }
-
-  /** The population's variance over the unbiased one: 1 - 1/n if all weights are equal. */
-  public double bias() {
-    return 1 - squaredWeights / (weight * weight);
   }
 
   /**

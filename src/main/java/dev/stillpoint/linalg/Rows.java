@@ -6,11 +6,17 @@ import java.io.Serializable;
  * A block of rows in primitive arrays. The products take a list of row numbers, and k values per
  * row or column: value c of row i or column j is at {@code i * k + c} or {@code j * k + c}.
  */
-public sealed interface Rows extends Serializable permits SparseRows, DenseRows {
+public interface Rows extends Serializable {
   /** Receives the non-zero entries of a row. */
   @FunctionalInterface
   interface EntryConsumer {
     void accept(int column, double value);
+  }
+
+  /** Gives an entry a new value. */
+  @FunctionalInterface
+  interface EntryFunction {
+    double apply(int column, double value);
   }
 
   int count();
@@ -38,6 +44,6 @@ public sealed interface Rows extends Serializable permits SparseRows, DenseRows 
   /** Visits the non-zero entries of a row in ascending column order; not for hot loops. */
   void forEach(int row, EntryConsumer consumer);
 
-  /** These rows with every entry's absolute value. */
-  Rows absolute();
+  /** A copy with each entry changed; a zero must stay one. */
+  Rows map(EntryFunction function);
 }

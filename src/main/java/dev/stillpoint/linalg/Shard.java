@@ -13,4 +13,19 @@ public record Shard(long firstRow, int width, List<Block> blocks) implements Ser
   public int rows() {
     return blocks.stream().mapToInt(block -> block.rows().count()).sum();
   }
+
+  /** A copy with each column multiplied by its factor. */
+  public Shard scaled(double[] factors) {
+    return new Shard(
+        firstRow,
+        width,
+        blocks.stream()
+            .map(
+                block ->
+                    new Block(
+                        block.rows().map((j, value) -> value * factors[j]),
+                        block.labels(),
+                        block.weights()))
+            .toList());
+  }
 }

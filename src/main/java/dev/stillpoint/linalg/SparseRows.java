@@ -177,7 +177,9 @@ public final class SparseRows implements Rows {
   }
 
   @Override
-  public Rows absolute() {
-    return value == null ? this : new SparseRows(start, column, Vectors.absolute(value));
+  public Rows map(EntryFunction function) {
+    double[] mapped = new double[start[count()]];
+    Arrays.setAll(mapped, e -> function.apply(column[e], value == null ? 1 : value[e]));
+    return new SparseRows(start, column, mapped);
   }
 }

@@ -2,13 +2,24 @@ package dev.stillpoint.linalg;
 
 /** Arithmetic on plain arrays, through the kernels that suit their length. */
 public final class Vectors {
+  /** The fastest kernels that this JVM can run. */
+  public static final Kernels KERNELS = pick();
+
   private static final Kernels SCALAR = new ScalarKernels();
   private static final int SHORTEST_FOR_SIMD = 16;
 
   private Vectors() {}
 
+  private static Kernels pick() {
+    if (ModuleLayer.boot().findModule("jdk.incubator.vector").isEmpty()) {
+      return new ScalarKernels();
+    }
+    // Without 256-bit vectors or fused multiply-add, the Vector API is slower than plain loops.
+    return SimdKernels.paysOff() ? new SimdKernels() : new ScalarKernels();
+  }
+
   static Kernels kernelsFor(int length) {
-    return length < SHORTEST_FOR_SIMD ? SCALAR : Kernels.BEST;
+    return length < SHORTEST_FOR_SIMD ? SCALAR : KERNELS;
   }
 
   public static double dot(double[] a, double[] b) {
@@ -19,7 +30,7 @@ public final class Vectors {
   public static double dot(double[] a, int aFrom, double[] b, int bFrom, int length) {
     return length < SHORTEST_FOR_SIMD
         ? SCALAR.dot(a, aFrom, b, bFrom, length)
-        : Kernels.BEST.dot(a, aFrom, b, bFrom, length);
+        : KERNELS.dot(a, aFrom, b, bFrom, length);
   }
 
   /** The product of the first size entries; of very many, on all cores. */
@@ -42,7 +53,7 @@ public final class Vectors {
     if (length < SHORTEST_FOR_SIMD) {
       SCALAR.axpy(factor, a, aFrom, sum, sumFrom, length);
     } else {
-      Kernels.BEST.axpy(factor, a, aFrom, sum, sumFrom, length);
+      KERNELS.axpy(factor, a, aFrom, sum, sumFrom, length);
     }
   }
 
@@ -62,14 +73,6 @@ public final class Vectors {
           System.arraycopy(a, from, result, from, length);
           axpy(factor, b, from, result, from, length);
         });
-    return result;
-  }
-
-  static double[] absolute(double[] a) {
-    double[] result = new double[a.length];
-    for (int j = 0; j < a.length; j++) {
-      result[j] = Math.abs(a[j]);
-    }
     return result;
   }
 }

@@ -1,6 +1,6 @@
 package dev.stillpoint.ml;
 
-import dev.stillpoint.optim.Result;
+import dev.stillpoint.solver.Result;
 import dev.stillpoint.training.Measurements;
 import dev.stillpoint.training.Trace;
 import java.util.Objects;

@@ -7,10 +7,11 @@ import dev.stillpoint.dataset.TrainingData;
 import dev.stillpoint.input.sql.FrameColumns;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.objective.Loss;
-import dev.stillpoint.optim.Outcome;
-import dev.stillpoint.optim.Result;
+import dev.stillpoint.objective.Losses;
 import dev.stillpoint.options.Method;
 import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.solver.Outcome;
+import dev.stillpoint.solver.Result;
 import dev.stillpoint.training.Fit;
 import dev.stillpoint.training.LoadedProblem;
 import dev.stillpoint.training.Trace;
@@ -92,6 +93,7 @@ final class Fitting {
     return options
         .with(Setting.NO_INTERCEPT, !stage.getFitIntercept())
         .with(Setting.STANDARDIZE, stage.getStandardization())
+        .with(Setting.RELIABILITY_WEIGHTS, true)
         .with(Setting.DROP_CONSTANTS, constantsCount);
   }
 
@@ -125,7 +127,7 @@ final class Fitting {
    */
   TrainingData load(Dataset<?> frame, FrameColumns columns, @Nullable Loss loss) {
     JavaSparkContext spark = JavaSparkContext.fromSparkContext(frame.sparkSession().sparkContext());
-    options.with(Setting.LOSS, loss == null ? Loss.LOGISTIC : loss).check();
+    options.with(Setting.LOSS, loss == null ? Losses.LOGISTIC : loss).check();
     return new DataLoader(spark, options.reading())
         .load(frame.toDF(), columns, loss, options.validation());
   }
@@ -146,11 +148,9 @@ final class Fitting {
       Result result = fit.run();
       if (result.outcome() == Outcome.DIVERGED) {
         throw new InputException(fit.advice());
-      } else if (result.outcome() == Outcome.NO_OPTIMUM) {
-        LOG.warn(
-            "{}: the classes are separable, so the size of the coefficients is arbitrary. Set regParam above 0.",
-            stage);
-      } else if (fit.missedTarget()) {
+      } else if (fit.missedTarget()
+          && result.outcome() != Outcome.NO_OPTIMUM
+          && result.unsettled().isEmpty()) {
         LOG.warn(
             "{} did not converge, and returns its last model. Raise maxIter, tol or regParam.",
             stage);

@@ -1,6 +1,6 @@
 package dev.stillpoint.ml;
 
-import dev.stillpoint.optim.Result;
+import dev.stillpoint.solver.Result;
 import dev.stillpoint.training.Trace;
 import java.util.Objects;
 import org.apache.spark.ml.evaluation.RegressionEvaluator;

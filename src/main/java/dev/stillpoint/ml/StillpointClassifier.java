@@ -5,6 +5,7 @@ import dev.stillpoint.dataset.TrainingData;
 import dev.stillpoint.input.sql.FrameColumns;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.objective.Loss;
+import dev.stillpoint.objective.Losses;
 import java.util.Locale;
 import org.apache.spark.ml.attribute.Attribute;
 import org.apache.spark.ml.attribute.NominalAttribute;
@@ -95,9 +96,9 @@ public final class StillpointClassifier
 
   private double defaultThreshold() {
     try {
-      return Thresholds.byDefault(isSet(loss()) ? Loss.parse(getLoss()) : Loss.LOGISTIC);
+      return Thresholds.byDefault(isSet(loss()) ? Losses.parse(getLoss()) : Losses.LOGISTIC);
     } catch (InputException refusedByFit) {
-      return Thresholds.byDefault(Loss.LOGISTIC);
+      return Thresholds.byDefault(Losses.LOGISTIC);
     }
   }
 
@@ -128,7 +129,7 @@ public final class StillpointClassifier
     Loss chosen = chosenLoss();
     try (TrainingData data = fitting.load(rows, columns, chosen)) {
       Labels labels = data.training().labels();
-      Loss implied = labels.kind() == Labels.Kind.BINARY ? Loss.LOGISTIC : Loss.SOFTMAX;
+      Loss implied = labels.kind() == Labels.Kind.BINARY ? Losses.LOGISTIC : Losses.SOFTMAX;
       Loss loss = chosen == null ? implied : chosen;
       Thresholds.check(this, loss, labels.classes().size());
       Fitting.Fitted fitted = fitting.run(data, loss, 1, 1);
@@ -142,8 +143,8 @@ public final class StillpointClassifier
     Loss byFamily =
         switch (getFamily().toLowerCase(Locale.ROOT)) {
           case "auto" -> null;
-          case "binomial" -> Loss.LOGISTIC;
-          case "multinomial" -> Loss.SOFTMAX;
+          case "binomial" -> Losses.LOGISTIC;
+          case "multinomial" -> Losses.SOFTMAX;
           default ->
               throw new IllegalArgumentException(
                   "family is auto, binomial or multinomial, not " + getFamily() + ".");
@@ -151,7 +152,7 @@ public final class StillpointClassifier
     if (!isSet(loss())) {
       return byFamily;
     }
-    Loss loss = Loss.parse(getLoss());
+    Loss loss = Losses.parse(getLoss());
     if (loss.isRegression()) {
       throw new IllegalArgumentException("The loss " + loss + " needs StillpointRegressor.");
     }

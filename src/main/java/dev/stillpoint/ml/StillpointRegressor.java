@@ -2,8 +2,10 @@ package dev.stillpoint.ml;
 
 import dev.stillpoint.dataset.TrainingData;
 import dev.stillpoint.input.sql.FrameColumns;
-import dev.stillpoint.linalg.Moments;
 import dev.stillpoint.objective.Loss;
+import dev.stillpoint.objective.Losses;
+import dev.stillpoint.problem.DataStatistics;
+import dev.stillpoint.training.LoadedProblem;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.param.ParamMap;
 import org.apache.spark.ml.param.shared.HasWeightCol;
@@ -81,7 +83,7 @@ public final class StillpointRegressor
         new FrameColumns(getFeaturesCol(), getLabelCol(), Fitting.weightColumn(this));
     try (TrainingData data = fitting.load(rows, columns, loss)) {
       Fitting.Fitted fitted =
-          loss.equals(Loss.SQUARED) && getRegParam() > 0
+          loss.equals(Losses.SQUARED) && getRegParam() > 0
               ? runAsMllib(fitting, data)
               : fitting.run(data, loss, 1, 1);
       StillpointRegressionModel model = new StillpointRegressionModel(uid, fitted.model());
@@ -95,14 +97,14 @@ public final class StillpointRegressor
    * too, where its L-BFGS and our standardisation take unbiased ones.
    */
   private Fitting.Fitted runAsMllib(Fitting fitting, TrainingData data) {
-    Moments labels = data.training().labelMoments();
+    DataStatistics.LabelMoments labels = LoadedProblem.labelMoments(data.training());
     boolean narrow =
         data.training().features() <= LinearRegression.MAX_FEATURES_FOR_NORMAL_SOLVER();
     boolean normal = getSolver().equals("normal") || (getSolver().equals("auto") && narrow);
-    double variance = normal ? labels.variance() : labels.variance() / labels.bias();
+    double variance = labels.deviation() * labels.deviation() / (normal ? 1 : labels.bias());
     double deviation = variance > 0 ? Math.sqrt(variance) : 1;
     double bias = normal && getStandardization() ? labels.bias() : 1;
-    return fitting.run(data, Loss.SQUARED, bias / deviation, Math.sqrt(bias));
+    return fitting.run(data, Losses.SQUARED, bias / deviation, Math.sqrt(bias));
   }
 
   private Loss chosenLoss() {
@@ -110,7 +112,8 @@ public final class StillpointRegressor
       throw new IllegalArgumentException(
           "MLlib's huber also estimates a scale, and this one does not. Set the loss to huber:WIDTH, with a width in the label's units.");
     }
-    Loss loss = getLoss().equalsIgnoreCase(SQUARED_ERROR) ? Loss.SQUARED : Loss.parse(getLoss());
+    Loss loss =
+        getLoss().equalsIgnoreCase(SQUARED_ERROR) ? Losses.SQUARED : Losses.parse(getLoss());
     if (!loss.isRegression()) {
       throw new IllegalArgumentException("The loss " + loss + " needs StillpointClassifier.");
     }

@@ -1,7 +1,7 @@
 package dev.stillpoint.ml;
 
-import dev.stillpoint.optim.Outcome;
-import dev.stillpoint.optim.Result;
+import dev.stillpoint.solver.Outcome;
+import dev.stillpoint.solver.Result;
 import dev.stillpoint.training.Measurements;
 import dev.stillpoint.training.Trace;
 

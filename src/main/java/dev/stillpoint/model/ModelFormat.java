@@ -9,9 +9,14 @@ import com.fasterxml.jackson.core.util.DefaultIndenter;
 import com.fasterxml.jackson.core.util.DefaultPrettyPrinter;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.annotation.JsonDeserialize;
+import com.fasterxml.jackson.databind.annotation.JsonSerialize;
+import com.fasterxml.jackson.databind.util.StdConverter;
 import dev.stillpoint.InputException;
 import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.objective.Architecture;
+import dev.stillpoint.objective.Loss;
+import dev.stillpoint.objective.Losses;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -20,6 +25,7 @@ import java.nio.ByteOrder;
 import java.nio.DoubleBuffer;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
@@ -50,6 +56,7 @@ final class ModelFormat {
 
   private static final ObjectMapper JSON =
       new ObjectMapper()
+          .addMixIn(Loss.class, LossForm.class)
           .setVisibility(PropertyAccessor.IS_GETTER, Visibility.NONE)
           .setDefaultPrettyPrinter(
               new DefaultPrettyPrinter().withObjectIndenter(new DefaultIndenter("  ", "\n")));
@@ -72,6 +79,33 @@ final class ModelFormat {
       FeatureMapping mapping,
       Labels labels,
       Map<String, String> provenance) {}
+
+  /** A loss's name in capitals, and the number after its colon or else 0. */
+  record StoredLoss(String kind, double width) {}
+
+  @JsonSerialize(converter = LossForm.Storing.class)
+  @JsonDeserialize(converter = LossForm.Reading.class)
+  interface LossForm {
+    final class Storing extends StdConverter<Loss, StoredLoss> {
+      @Override
+      public StoredLoss convert(Loss loss) {
+        String[] parts =
+            loss.toString()
+                .toUpperCase(Locale.ROOT)
+                .replaceFirst("^([A-Z]+)-", "$1_")
+                .split(":", -1);
+        return new StoredLoss(parts[0], parts.length > 1 ? Double.parseDouble(parts[1]) : 0);
+      }
+    }
+
+    final class Reading extends StdConverter<StoredLoss, Loss> {
+      @Override
+      public Loss convert(StoredLoss stored) {
+        return Losses.parse(
+            stored.kind().replace('_', '-') + (stored.width() == 0 ? "" : ":" + stored.width()));
+      }
+    }
+  }
 
   record ParameterFile(String file, String encoding, int count, String crc32c) {}
 

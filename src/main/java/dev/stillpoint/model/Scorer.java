@@ -5,6 +5,7 @@ import dev.stillpoint.features.RowEncoder;
 import dev.stillpoint.linalg.Rows;
 import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.objective.Head;
+import dev.stillpoint.objective.Heads;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -34,7 +35,7 @@ public final class Scorer {
     this.threshold = threshold;
     encoder = new RowEncoder(mapping);
     tail = Arrays.copyOfRange(parameters, architecture.firstLayerSize(), parameters.length);
-    head = ThreadLocal.withInitial(architecture::newHead);
+    head = ThreadLocal.withInitial(() -> Heads.of(architecture, 1));
   }
 
   /** Scores a row of a table, given as its cells by column name. A null cell is a gap. */

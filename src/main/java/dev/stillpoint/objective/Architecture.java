@@ -88,11 +88,4 @@ public record Architecture(
   public int tailSize() {
     return size() - firstLayerSize();
   }
-
-  /** A head for use by one thread. */
-  public Head newHead() {
-    return isLinear()
-        ? new LinearHead(loss.formulas(outputs), outputs, intercept)
-        : new NetworkHead(this, 1);
-  }
 }

@@ -1,5 +1,7 @@
 package dev.stillpoint.objective;
 
+import dev.stillpoint.linalg.Vectors;
+
 /** A few rows on their way through a {@link Head}: scratch arrays that one thread reuses. */
 public final class Chunk {
   /** The most rows in a chunk: few enough that dense ones are still cached for their gradient. */
@@ -25,8 +27,26 @@ public final class Chunk {
   /** For each row, the squared norm of its loss's gradient in the tail, not weighted. */
   public final double[] tailSquares = new double[CAPACITY];
 
+  private final int k;
+
   public Chunk(int k) {
+    this.k = k;
     margins = new double[CAPACITY * k];
     slopes = new double[CAPACITY * k];
+  }
+
+  /** Multiplies each row's k values by its factor, in place, and returns them. */
+  public double[] weigh(double[] values) {
+    for (int c = 0; c < k; c++) {
+      for (int i = 0; i < count; i++) {
+        values[i * k + c] *= factors[i];
+      }
+    }
+    return values;
+  }
+
+  /** The squared norm of a row's gradient, not weighted, given that of the row. */
+  public double gradientSquare(int i, double squaredNorm) {
+    return Vectors.dot(slopes, i * k, slopes, i * k, k) * squaredNorm + tailSquares[i];
   }
 }

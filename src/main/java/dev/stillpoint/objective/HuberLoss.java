@@ -1,6 +1,8 @@
 package dev.stillpoint.objective;
 
-/** Half the square of z - y up to the width, and linear beyond; squared loss at infinite width. */
+import java.lang.annotation.Target;
+
+/** Half the square of z - y up to the width, and linear beyond. */
 record HuberLoss(double width) implements ScalarLoss {
   @Override
   public double value(double z, double y) {
@@ -22,5 +24,31 @@ record HuberLoss(double width) implements ScalarLoss {
   @Override
   public double stiffness(double z, double y, double slope) {
     return Math.abs(z - y) <= width ? 1 : width / Math.abs(z - y);
+  }
+
+  @Override
+  public Target target() {
+    return Target.NUMBER;
+  }
+
+  @Override
+  public double curvatureBound() {
+    return 1;
+  }
+
+  @Override
+  public double slopeBound() {
+    return width;
+  }
+
+  /** A bend that is narrow beside the labels holds only a share of the rows. */
+  @Override
+  public double typicalCurvature(double labelSize) {
+    return Math.min(1, 2 * width / labelSize);
+  }
+
+  @Override
+  public String toString() {
+    return "huber:" + width;
   }
 }

@@ -1,5 +1,7 @@
 package dev.stillpoint.objective;
 
+import java.lang.annotation.Target;
+
 /** ln(1 + exp(-y z)), for y in {-1, +1}. */
 record LogisticLoss() implements ScalarLoss {
   /** Factors of at most 2 each: this many cannot overflow. */
@@ -55,5 +57,30 @@ record LogisticLoss() implements ScalarLoss {
       sum += factor * (linear + Math.log1p(excess));
     }
     return sum;
+  }
+
+  @Override
+  public Target target() {
+    return Target.TWO_CLASSES;
+  }
+
+  @Override
+  public double curvatureBound() {
+    return 0.25;
+  }
+
+  @Override
+  public double slopeBound() {
+    return 1;
+  }
+
+  @Override
+  public boolean isProbabilistic() {
+    return true;
+  }
+
+  @Override
+  public String toString() {
+    return "logistic";
   }
 }

@@ -38,7 +38,7 @@ public final class NetworkHead implements Head {
    *
    * @param outputScale what the last layer's sums are multiplied by to give the outputs
    */
-  public NetworkHead(Architecture shape, double outputScale) {
+  NetworkHead(Architecture shape, double outputScale) {
     this.outputScale = outputScale;
     activation = shape.activation();
     loss = shape.loss().formulas(shape.outputs());

@@ -1,6 +1,6 @@
 package dev.stillpoint.objective;
 
-/** The formulas of a {@link Loss}, over rows whose outputs lie one after another in an array. */
+/** The formulas of a loss, over rows whose outputs lie one after another in an array. */
 public interface OutputLoss {
   /**
    * Sets the slopes of each row: the loss's derivatives in its outputs, not weighted.

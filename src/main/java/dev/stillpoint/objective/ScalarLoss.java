@@ -1,7 +1,7 @@
 package dev.stillpoint.objective;
 
 /** A loss of one output z and a label y. */
-interface ScalarLoss extends OutputLoss {
+public interface ScalarLoss extends Loss, OutputLoss {
   double value(double z, double y);
 
   double slope(double z, double y);
@@ -10,6 +10,19 @@ interface ScalarLoss extends OutputLoss {
 
   /** See {@link OutputLoss#stiffness}; the slope at z is given, to save an exponential. */
   double stiffness(double z, double y, double slope);
+
+  /**
+   * At z, the line of this slope that touches the loss from below: slope z - conjugate(slope). Only
+   * a loss with a corner needs it.
+   */
+  default double tangent(double z, double y, double slope) {
+    throw new UnsupportedOperationException(this + " has no corner");
+  }
+
+  @Override
+  default OutputLoss formulas(int outputs) {
+    return this;
+  }
 
   @Override
   default void stiffness(

@@ -1,5 +1,7 @@
 package dev.stillpoint.objective;
 
+import java.lang.annotation.Target;
+
 /** w ln(1 + exp((1 - y z) / w)), which falls to the hinge as the width w goes to 0. */
 record SmoothHingeLoss(double width) implements ScalarLoss {
   private static final LogisticLoss LOGISTIC = new LogisticLoss();
@@ -24,5 +26,25 @@ record SmoothHingeLoss(double width) implements ScalarLoss {
   public double stiffness(double z, double y, double slope) {
     double distance = (z - y) / width;
     return 1 / (width * (4 + distance * distance * (1 + Math.abs(distance) / 4)));
+  }
+
+  @Override
+  public Target target() {
+    return Target.TWO_CLASSES;
+  }
+
+  @Override
+  public double curvatureBound() {
+    return 0.25 / width;
+  }
+
+  @Override
+  public double slopeBound() {
+    return 1;
+  }
+
+  @Override
+  public String toString() {
+    return "smooth-hinge:" + width;
   }
 }

@@ -1,5 +1,7 @@
 package dev.stillpoint.objective;
 
+import java.lang.annotation.Target;
+
 /** The square of max(0, 1 - y z). */
 record SquaredHingeLoss() implements ScalarLoss {
   @Override
@@ -22,5 +24,25 @@ record SquaredHingeLoss() implements ScalarLoss {
   public double stiffness(double z, double y, double slope) {
     double clearance = 10 * Math.max(0, y * z - 1);
     return 2 / (1 + clearance * clearance);
+  }
+
+  @Override
+  public Target target() {
+    return Target.TWO_CLASSES;
+  }
+
+  @Override
+  public double curvatureBound() {
+    return 2;
+  }
+
+  @Override
+  public double slopeBound() {
+    return Double.POSITIVE_INFINITY;
+  }
+
+  @Override
+  public String toString() {
+    return "squared-hinge";
   }
 }

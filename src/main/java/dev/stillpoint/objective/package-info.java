@@ -1,2 +1,2 @@
-/** Losses, penalties and networks: values, gradients and Hessian products. */
+/** Losses and networks: values, gradients and Hessian products. */
 package dev.stillpoint.objective;

@@ -2,14 +2,17 @@ package dev.stillpoint.options;
 
 import dev.stillpoint.Setting;
 import dev.stillpoint.objective.Loss;
-import dev.stillpoint.objective.Penalty;
-import dev.stillpoint.optim.Constraint;
+import dev.stillpoint.objective.Losses;
+import dev.stillpoint.problem.Constraint;
+import dev.stillpoint.problem.Penalty;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What to minimise.
  *
  * @param dropConstants whether a constant feature gets the coefficient 0, as in MLlib
+ * @param reliabilityWeights whether a row is one observation of a variance however heavy it is, as
+ *     in MLlib
  */
 public record ObjectiveOptions(
     Loss loss,
@@ -19,10 +22,11 @@ public record ObjectiveOptions(
     boolean noIntercept,
     boolean standardize,
     boolean dropConstants,
+    boolean reliabilityWeights,
     @Nullable Constraint project)
     implements Options<ObjectiveOptions> {
   public static final ObjectiveOptions DEFAULTS =
-      new ObjectiveOptions(Loss.LOGISTIC, null, null, null, false, false, false, null);
+      new ObjectiveOptions(Losses.LOGISTIC, null, null, null, false, false, false, false, null);
 
   public ObjectiveOptions {
     Numbers.nonNegative(Setting.L2, l2);

@@ -6,7 +6,8 @@ import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.input.Format;
 import dev.stillpoint.objective.Loss;
-import dev.stillpoint.optim.Constraint;
+import dev.stillpoint.objective.Losses;
+import dev.stillpoint.problem.Constraint;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.time.Duration;
@@ -35,7 +36,7 @@ public final class OptionText {
           Map.entry(Long.class, Numbers::whole),
           Map.entry(Integer.class, Numbers::count),
           Map.entry(Duration.class, OptionText::duration),
-          Map.entry(Loss.class, Loss::parse),
+          Map.entry(Loss.class, Losses::parse),
           Map.entry(Constraint.class, Constraint::parse),
           Map.entry(BatchSize.class, BatchSize::parse),
           Map.entry(Start.class, Start::parse),

@@ -1,9 +1,9 @@
 package dev.stillpoint.options;
 
 import dev.stillpoint.Setting;
-import dev.stillpoint.optim.Iterate;
-import dev.stillpoint.optim.Schedule;
 import dev.stillpoint.sampling.Sampling;
+import dev.stillpoint.solver.sgd.Iterate;
+import dev.stillpoint.solver.sgd.Schedule;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,7 +1,7 @@
 package dev.stillpoint.options;
 
 import dev.stillpoint.Setting;
-import dev.stillpoint.optim.Stopping;
+import dev.stillpoint.solver.Stopping;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -10,8 +10,8 @@ import static dev.stillpoint.Setting.STEP_SIZE;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
-import dev.stillpoint.optim.Iterate;
 import dev.stillpoint.sampling.Sampling;
+import dev.stillpoint.solver.sgd.Iterate;
 import java.util.List;
 
 /**

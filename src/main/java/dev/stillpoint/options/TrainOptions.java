@@ -22,7 +22,7 @@ import static dev.stillpoint.Setting.VALIDATION;
 import dev.stillpoint.InputException;
 import dev.stillpoint.dataset.Validation;
 import dev.stillpoint.input.ReadOptions;
-import dev.stillpoint.optim.Schedule;
+import dev.stillpoint.solver.sgd.Schedule;
 import java.util.Objects;
 import java.util.Optional;
 
@@ -91,11 +91,24 @@ public record TrainOptions(
         ACTIVATION,
         HIDDEN);
     refuseIf(
-        network.isLinear() && network.rescales(),
-        "%s needs hidden layers. For a linear model, the default method needs no scaling.",
+        network.rescales() && method() != Method.SGD,
+        "%s is for sgd. The other methods need no scaling.",
         RESCALE);
     refuseIf(
-        network.rescales() && !objective.standardize() && objective.hasProx(),
+        network.rescales() && sgd.schedule() == Schedule.BACKTRACKING && network.isLinear(),
+        "%s does not go with %s backtracking.",
+        RESCALE,
+        SCHEDULE);
+    refuseIf(
+        method() == Method.LBFGS && solver.batchSize() != null && !solver.takesAllRows(),
+        "%s lbfgs takes every row, so it does not go with a %s. Drop one of the two.",
+        METHOD,
+        BATCH_SIZE);
+    refuseIf(
+        network.rescales()
+            && !network.isLinear()
+            && !objective.standardize()
+            && objective.hasProx(),
         "%s does not go with %s or %s, which need the weights as given. With %2$s, try %4$s.",
         RESCALE,
         L1,

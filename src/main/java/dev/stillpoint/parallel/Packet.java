@@ -170,11 +170,6 @@ public final class Packet {
       System.arraycopy(doubles, skipDoubles(count), into, from, count);
     }
 
-    double[] getDoubles(int count) {
-      int from = skipDoubles(count);
-      return Arrays.copyOfRange(doubles, from, from + count);
-    }
-
     private int skipInts(int count) {
       intAt += count;
       return intAt - count;

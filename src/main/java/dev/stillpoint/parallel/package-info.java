@@ -1,5 +1,2 @@
-/**
- * The data-parallel gradient, free of Spark: what the driver asks of each shard, what the shard's
- * worker computes, and how the replies are added.
- */
+/** What the driver and the shards' workers share, free of Spark: messages and their encoding. */
 package dev.stillpoint.parallel;

@@ -4,7 +4,7 @@ import static dev.stillpoint.report.Figures.figure;
 import static dev.stillpoint.report.Figures.line;
 import static java.lang.Double.NaN;
 
-import dev.stillpoint.optim.Smoothness;
+import dev.stillpoint.problem.Smoothness;
 import dev.stillpoint.stationarity.Constants;
 import dev.stillpoint.stationarity.Triple;
 import java.util.ArrayList;

@@ -5,8 +5,8 @@ import static dev.stillpoint.report.Figures.line;
 import static dev.stillpoint.report.Figures.name;
 
 import dev.stillpoint.Setting;
-import dev.stillpoint.optim.Iterate;
-import dev.stillpoint.optim.Schedule;
+import dev.stillpoint.solver.sgd.Iterate;
+import dev.stillpoint.solver.sgd.Schedule;
 import dev.stillpoint.stationarity.ConvexPlan;
 import dev.stillpoint.stationarity.ConvexPlanner;
 import java.util.ArrayList;

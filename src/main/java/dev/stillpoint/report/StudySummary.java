@@ -2,12 +2,12 @@ package dev.stillpoint.report;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.stillpoint.Setting;
-import dev.stillpoint.optim.Outcome;
-import dev.stillpoint.optim.SgdSettings;
 import dev.stillpoint.options.Method;
 import dev.stillpoint.options.OptionText;
 import dev.stillpoint.sampling.Sampler;
 import dev.stillpoint.sampling.Sampling;
+import dev.stillpoint.solver.Outcome;
+import dev.stillpoint.solver.sgd.SgdSettings;
 import dev.stillpoint.stationarity.Constants;
 import dev.stillpoint.stationarity.Estimates;
 import dev.stillpoint.stationarity.Guarantee;
@@ -96,7 +96,7 @@ public record StudySummary(
     List<Finding> all = new ArrayList<>();
     Map<String, List<Target>> families = new LinkedHashMap<>();
     for (Combination combination : study.combinations()) {
-      Finding found = finding(combination, study.optimizer().diverged(all.size()));
+      Finding found = finding(combination, study.solver().diverged(all.size()));
       all.add(found);
       Map<Setting, Object> others = new LinkedHashMap<>(combination.varied());
       if (others.remove(Setting.EPSILON) != null) {

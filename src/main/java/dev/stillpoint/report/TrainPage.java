@@ -5,11 +5,11 @@ import static dev.stillpoint.report.Figures.figure;
 
 import dev.stillpoint.Setting;
 import dev.stillpoint.metrics.Quality;
-import dev.stillpoint.objective.Penalty;
-import dev.stillpoint.optim.Schedule;
 import dev.stillpoint.options.Method;
 import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.problem.Penalty;
 import dev.stillpoint.run.RunSummary;
+import dev.stillpoint.solver.sgd.Schedule;
 import dev.stillpoint.training.Assessment;
 import dev.stillpoint.training.Measurements;
 import dev.stillpoint.training.Trace;
@@ -210,7 +210,7 @@ public final class TrainPage {
     (constant ? chart.linear() : chart).line("λ max", steps, trace.column(Measurements.LAMBDA_MAX));
     // A step of another method is taken in another metric, in which 2/eta says nothing of the
     // Hessian.
-    if (summary.method() == Method.SGD) {
+    if (options.method() == Method.SGD) {
       chart
           .nextColour()
           .guide(

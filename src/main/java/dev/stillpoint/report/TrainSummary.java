@@ -6,12 +6,11 @@ import static java.lang.Double.NaN;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.stillpoint.metrics.Quality;
-import dev.stillpoint.optim.Measurement;
-import dev.stillpoint.optim.Outcome;
-import dev.stillpoint.optim.Result;
-import dev.stillpoint.options.Method;
 import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.run.RunSummary;
+import dev.stillpoint.solver.Measurement;
+import dev.stillpoint.solver.Outcome;
+import dev.stillpoint.solver.Result;
 import dev.stillpoint.stationarity.Curvature;
 import dev.stillpoint.stationarity.Guarantee;
 import dev.stillpoint.stationarity.Point;
@@ -23,7 +22,12 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** How a fit ended, with the exact figures of the returned model, which a diverged run lacks. */
+/**
+ * How a fit ended, with the exact figures of the returned model, which a diverged run lacks.
+ *
+ * @param method that took the last steps
+ * @param methods all that took steps, in their order; null in a summary of format 1
+ */
 public record TrainSummary(
     Outcome outcome,
     double objective,
@@ -36,7 +40,8 @@ public record TrainSummary(
     double passes,
     @JsonUnwrapped @Nullable Landscape landscape,
     @JsonUnwrapped @Nullable Units units,
-    Method method,
+    String method,
+    @Nullable List<String> methods,
     @JsonUnwrapped @Nullable ModelSummary model,
     @Nullable QualitySummary validation,
     @Nullable GuaranteeSummary guarantee) {
@@ -84,7 +89,8 @@ public record TrainSummary(
         hiddenUnits > 0 && ended
             ? new Units(hiddenUnits, found.dead().count(), found.dead().wholeLayer())
             : null,
-        fit.method(),
+        fit.solver().method(),
+        fit.methods(),
         ModelSummary.of(fit.labels(), assessment == null ? null : assessment.model()),
         quality == null ? null : QualitySummary.of(quality),
         guarantee == null ? null : GuaranteeSummary.of(guarantee, fit.batchEstimate()));
@@ -134,7 +140,10 @@ public record TrainSummary(
         line(
             "ran with",
             "%s, the %s engine and %s kernels"
-                .formatted(name(method), run.engine(), run.kernels())));
+                .formatted(
+                    methods == null ? method : String.join(" then ", methods),
+                    run.engine(),
+                    run.kernels())));
     lines.addAll(guarantee == null ? List.of() : guarantee.lines());
     if (validation != null) {
       lines.add(validation.text("validation rows"));

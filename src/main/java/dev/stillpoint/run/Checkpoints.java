@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
-import dev.stillpoint.training.Stateful;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
@@ -35,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * run's identity as JSON, whether a state follows, the state, and a CRC-32C of all that.
  */
 final class Checkpoints {
-  static final int VERSION = 1;
+  static final int VERSION = 2;
 
   private static final long MAGIC = 0x5354_494c_4c43_4b50L; // "STILLCKP"
   private static final Pattern NAME = Pattern.compile("checkpoint-(\\d{1,18})\\.(bin|done)");
@@ -61,16 +60,18 @@ final class Checkpoints {
     }
     verify(path(number, "bin"));
     try (DataInputStream in = open(number)) {
-      return Optional.of(readHeader(in));
+      readVersion(in);
+      return Optional.of(readIdentity(in));
     }
   }
 
   /** Loads the latest checkpoint, which {@link #identity} has checked, if it holds a state. */
-  void restore(Stateful target) throws IOException {
+  void restore(RunState target) throws IOException {
     try (DataInputStream in = open(latest())) {
-      readHeader(in);
+      int version = readVersion(in);
+      readIdentity(in);
       if (in.readBoolean()) {
-        target.restore(in);
+        target.restore(in, version);
       }
     }
   }
@@ -80,7 +81,7 @@ final class Checkpoints {
    *
    * @param state null for a run that has yet to take a step
    */
-  void write(RunIdentity identity, @Nullable Stateful state) throws IOException {
+  void write(RunIdentity identity, @Nullable RunState state) throws IOException {
     long number = latest() + 1;
     boolean marked = false;
     try {
@@ -106,7 +107,7 @@ final class Checkpoints {
   }
 
   private static void encode(
-      RunIdentity identity, @Nullable Stateful state, FSDataOutputStream file) throws IOException {
+      RunIdentity identity, @Nullable RunState state, FSDataOutputStream file) throws IOException {
     CRC32C checksum = new CRC32C();
     DataOutputStream out =
         new DataOutputStream(
@@ -124,8 +125,12 @@ final class Checkpoints {
     file.writeInt((int) checksum.getValue());
   }
 
-  private static RunIdentity readHeader(DataInputStream in) throws IOException {
-    in.skipNBytes(Long.BYTES + Integer.BYTES);
+  private static int readVersion(DataInputStream in) throws IOException {
+    in.skipNBytes(Long.BYTES);
+    return in.readInt();
+  }
+
+  private static RunIdentity readIdentity(DataInputStream in) throws IOException {
     return Json.read(Json.parse(in.readNBytes(in.readInt())), RunIdentity.class);
   }
 

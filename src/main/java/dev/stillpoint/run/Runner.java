@@ -5,12 +5,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stillpoint.CsvOutput;
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
-import dev.stillpoint.training.Stateful;
 import dev.stillpoint.training.Stopwatch;
 import dev.stillpoint.training.Training;
 import java.io.Closeable;
-import java.io.DataInput;
-import java.io.DataOutput;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -78,18 +75,18 @@ public final class Runner implements Closeable {
   public boolean run(Training training, RunIdentity run, Stopwatch clock, BooleanSupplier proceed)
       throws IOException {
     folder.claim();
-    Stateful state = new WholeState(training, clock);
+    RunState state = new RunState(training, clock);
     if (resumes(run)) {
       folder.checkpoints().restore(state);
       notes.accept(
-          "Resuming the run in %s from step %d.".formatted(folder, training.optimizer().steps()));
+          "Resuming the run in %s from step %d.".formatted(folder, training.solver().steps()));
     } else {
       folder.checkpoints().write(run, null);
     }
     try (LiveTrace live = folder.liveTrace()) {
       live.update(training.trace());
       Stopwatch sinceCheckpoint = new Stopwatch();
-      while (training.optimizer().advance()) {
+      while (training.solver().advance().run()) {
         live.update(training.trace());
         boolean stop = !proceed.getAsBoolean();
         if (stop || sinceCheckpoint.seconds() >= secondsBetweenCheckpoints) {
@@ -180,23 +177,5 @@ public final class Runner implements Closeable {
     return new InputException(
         "%s holds a different run: %s.\nChoose another %s, or add %s to replace it."
             .formatted(folder, String.join("; ", differences), Setting.OUT, Setting.OVERWRITE));
-  }
-
-  private record WholeState(Training training, Stopwatch clock) implements Stateful {
-    @Override
-    public void save(DataOutput out) throws IOException {
-      out.writeDouble(clock.seconds());
-      training.trace().save(out);
-      training.optimizer().save(out);
-      training.save(out);
-    }
-
-    @Override
-    public void restore(DataInput in) throws IOException {
-      clock.set(in.readDouble());
-      training.trace().restore(in);
-      training.optimizer().restore(in);
-      training.restore(in);
-    }
   }
 }

@@ -1,5 +1,7 @@
 package dev.stillpoint.sampling;
 
+import java.util.Arrays;
+
 /** Counter-based random numbers: SplitMix64's output at any place in any of its streams. */
 public final class Hash {
   private static final long GOLDEN_GAMMA = 0x9E3779B97F4A7C15L;
@@ -22,5 +24,12 @@ public final class Hash {
   /** Uniform in [0, 1). */
   public static double uniform(long key, long index) {
     return (at(key, index) >>> 11) * 0x1p-53;
+  }
+
+  /** Random signs, to begin a power iteration. */
+  public static double[] signs(int size, long key) {
+    double[] signs = new double[size];
+    Arrays.setAll(signs, j -> at(key, j) >> 63 | 1);
+    return signs;
   }
 }

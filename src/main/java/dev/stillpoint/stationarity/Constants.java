@@ -2,9 +2,9 @@ package dev.stillpoint.stationarity;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.objective.Loss;
-import dev.stillpoint.optim.DataStatistics.RowNorms;
-import dev.stillpoint.optim.Problem;
-import dev.stillpoint.optim.Smoothness;
+import dev.stillpoint.parallel.question.RowNorms;
+import dev.stillpoint.problem.Problem;
+import dev.stillpoint.problem.Smoothness;
 import dev.stillpoint.sampling.ImportanceDraws;
 import dev.stillpoint.sampling.Sampler;
 import dev.stillpoint.sampling.Sampling;

@@ -1,7 +1,7 @@
 package dev.stillpoint.stationarity;
 
-import dev.stillpoint.optim.Iterate;
-import dev.stillpoint.optim.Schedule;
+import dev.stillpoint.solver.sgd.Iterate;
+import dev.stillpoint.solver.sgd.Schedule;
 
 /**
  * A run of sgd whose returned point x has E f(x) - f* at most a target gap.

@@ -2,10 +2,10 @@ package dev.stillpoint.stationarity;
 
 import dev.stillpoint.linalg.Vectors;
 import dev.stillpoint.objective.Loss;
-import dev.stillpoint.optim.DataStatistics.RowNorms;
-import dev.stillpoint.optim.Iterate;
-import dev.stillpoint.optim.Problem;
-import dev.stillpoint.optim.Schedule;
+import dev.stillpoint.parallel.question.RowNorms;
+import dev.stillpoint.problem.Problem;
+import dev.stillpoint.solver.sgd.Iterate;
+import dev.stillpoint.solver.sgd.Schedule;
 import dev.stillpoint.stationarity.ConvexPlan.Rule;
 import java.util.ArrayList;
 import java.util.Comparator;

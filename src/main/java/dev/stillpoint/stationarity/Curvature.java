@@ -1,6 +1,6 @@
 package dev.stillpoint.stationarity;
 
-import dev.stillpoint.optim.Problem;
+import dev.stillpoint.problem.Problem;
 
 /**
  * Estimates of the Hessian's extreme eigenvalues. Both lie inside the true range, so a negative min
@@ -25,7 +25,7 @@ public record Curvature(double min, double max, double minResidual, double maxRe
 
   /** Of f's smooth part at x. */
   public static Curvature at(Problem problem, double[] x, int mostPasses) {
-    return Lanczos.extremes(v -> problem.hessianProduct(x, v), x.length, mostPasses);
+    return Lanczos.extremes(v -> problem.hessianProduct(x, v).run(), x.length, mostPasses);
   }
 
   /** The largest absolute eigenvalue: the smoothness constant at this one point. */

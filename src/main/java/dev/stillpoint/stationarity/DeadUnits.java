@@ -2,7 +2,8 @@ package dev.stillpoint.stationarity;
 
 import dev.stillpoint.objective.Activation;
 import dev.stillpoint.objective.Architecture;
-import dev.stillpoint.optim.Problem;
+import dev.stillpoint.parallel.question.UnitSlopes;
+import dev.stillpoint.problem.Problem;
 import java.util.Arrays;
 
 /**
@@ -23,7 +24,7 @@ public record DeadUnits(int count, boolean wholeLayer) {
     if (shape.isLinear() || shape.activation() == Activation.IDENTITY) {
       return NONE;
     }
-    double[] slopes = problem.data().largestSlopes(x);
+    double[] slopes = problem.data().ask(new UnitSlopes(x)).run().largest();
     int count = 0;
     boolean wholeLayer = false;
     int from = 0;

@@ -1,21 +1,20 @@
 package dev.stillpoint.stationarity;
 
-import dev.stillpoint.optim.Optimizer;
-import dev.stillpoint.optim.Outcome;
-import dev.stillpoint.optim.Problem;
-import dev.stillpoint.optim.Result;
-import dev.stillpoint.optim.Sgd;
-import dev.stillpoint.optim.SgdSettings;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
+import dev.stillpoint.parallel.driver.Inquiry;
+import dev.stillpoint.problem.Problem;
+import dev.stillpoint.solver.Outcome;
+import dev.stillpoint.solver.Result;
+import dev.stillpoint.solver.Solver;
+import dev.stillpoint.solver.sgd.Sgd;
+import dev.stillpoint.solver.sgd.SgdSettings;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the replicas of one setting after those of another, all from the same start. */
-public final class Ensemble implements Optimizer {
+public final class Ensemble implements Solver<Ensemble.State> {
   private final Problem problem;
   private final List<Run> runs;
   private final double[] start;
@@ -27,17 +26,18 @@ public final class Ensemble implements Optimizer {
   /** Settings, and where their replicas' measurements go. The timetable says when to measure. */
   public record Run(SgdSettings settings, Observations observations) {
     public Run {
-      settings =
-          new SgdSettings(
-              settings.sampler(),
-              settings.stepSizes(),
-              settings.steps(),
-              settings.iterate(),
-              settings.stopping(),
-              observations::measures,
-              settings.kappa());
+      settings = settings.measuring(observations::measures);
     }
   }
+
+  /**
+   * For each run that has begun, whether it diverged and its observations; and the last one's
+   * solver.
+   */
+  public record State(
+      List<Boolean> diverged,
+      List<Map<Observations.Quantity, double[]>> observations,
+      Sgd.State sgd) {}
 
   /** Follows the curves as they grow. */
   @FunctionalInterface
@@ -48,7 +48,7 @@ public final class Ensemble implements Optimizer {
 
   /** Refuses at once any settings that do not suit the problem. */
   public Ensemble(Problem problem, List<Run> runs, double[] start, Listener listener) {
-    runs.forEach(run -> Sgd.check(problem, run.settings()));
+    runs.forEach(run -> run.settings().check(problem));
     this.problem = problem;
     this.runs = List.copyOf(runs);
     this.start = start;
@@ -57,9 +57,12 @@ public final class Ensemble implements Optimizer {
   }
 
   @Override
-  public boolean advance() {
+  public Inquiry<Boolean> advance() {
     Sgd running = sgd();
-    boolean going = running.advance();
+    return running.advance().map(going -> follow(running, going));
+  }
+
+  private boolean follow(Sgd running, boolean going) {
     Observations observations = runs.get(current).observations();
     if (observations.timetable().isOnGrid(running.steps())) {
       listener.reached(current, running.steps());
@@ -114,22 +117,30 @@ public final class Ensemble implements Optimizer {
   }
 
   @Override
-  public void save(DataOutput out) throws IOException {
-    out.writeInt(current);
-    for (int run = 0; run <= current; run++) {
-      out.writeBoolean(diverged[run]);
-      runs.get(run).observations().save(out);
-    }
-    sgd().save(out);
+  public String method() {
+    return sgd().method();
   }
 
   @Override
-  public void restore(DataInput in) throws IOException {
-    current = in.readInt();
+  public State state() {
+    return new State(
+        IntStream.rangeClosed(0, current).mapToObj(run -> diverged[run]).toList(),
+        runs.subList(0, current + 1).stream().map(run -> run.observations().state()).toList(),
+        sgd().state());
+  }
+
+  @Override
+  public Class<State> stateType() {
+    return State.class;
+  }
+
+  @Override
+  public void restore(State state) {
+    current = state.diverged.size() - 1;
     for (int run = 0; run <= current; run++) {
-      diverged[run] = in.readBoolean();
-      runs.get(run).observations().restore(in);
+      diverged[run] = state.diverged.get(run);
+      runs.get(run).observations().restore(state.observations.get(run));
     }
-    sgd().restore(in);
+    sgd().restore(state.sgd);
   }
 }

@@ -1,12 +1,12 @@
 package dev.stillpoint.stationarity;
 
+import dev.stillpoint.linalg.Lapack;
 import dev.stillpoint.linalg.Vectors;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.UnaryOperator;
-import org.apache.commons.math3.linear.EigenDecomposition;
 
 /** The extreme eigenvalues of a symmetric matrix that is known only by its products. */
 public final class Lanczos {
@@ -73,13 +73,20 @@ public final class Lanczos {
   }
 
   private static Curvature ofTridiagonal(double[] diagonal, double[] beside, int size) {
-    EigenDecomposition descending =
-        new EigenDecomposition(Arrays.copyOf(diagonal, size), Arrays.copyOf(beside, size - 1));
+    double[][] matrix = new double[size][size];
+    for (int k = 0; k < size; k++) {
+      matrix[k][k] = diagonal[k];
+      if (k > 0) {
+        matrix[k][k - 1] = beside[k - 1];
+        matrix[k - 1][k] = beside[k - 1];
+      }
+    }
+    Lapack.Eigenpairs ascending = Lapack.eigenpairs(matrix);
     int last = size - 1;
     return new Curvature(
-        descending.getRealEigenvalue(last),
-        descending.getRealEigenvalue(0),
-        Math.abs(beside[last] * descending.getEigenvector(last).getEntry(last)),
-        Math.abs(beside[last] * descending.getEigenvector(0).getEntry(last)));
+        ascending.values()[0],
+        ascending.values()[last],
+        Math.abs(beside[last] * ascending.vectors()[0][last]),
+        Math.abs(beside[last] * ascending.vectors()[last][last]));
   }
 }

@@ -1,11 +1,7 @@
 package dev.stillpoint.stationarity;
 
-import dev.stillpoint.optim.Measurement;
-import dev.stillpoint.optim.Observer;
-import dev.stillpoint.optim.State;
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
+import dev.stillpoint.solver.Measurement;
+import dev.stillpoint.solver.Observer;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
@@ -17,7 +13,7 @@ import org.apache.commons.math3.stat.StatUtils;
  * as after a replica diverged, is NaN, so that no estimate rests on the survivors alone.
  */
 public final class Observations implements Observer {
-  /** What is kept of a measurement. Checkpoints hold these in this order. */
+  /** What is kept of a measurement. */
   public enum Quantity {
     OBJECTIVE,
     GRADIENT_NORM,
@@ -94,16 +90,12 @@ public final class Observations implements Observer {
     return Arrays.stream(all(Quantity.OBJECTIVE)).filter(Double::isFinite).min().orElse(Double.NaN);
   }
 
-  public void save(DataOutput out) throws IOException {
-    out.writeInt(values.size());
-    for (double[] table : values.values()) {
-      State.write(out, table);
-    }
+  /** The tables, which are not to be changed. */
+  public Map<Quantity, double[]> state() {
+    return values;
   }
 
-  public void restore(DataInput in) throws IOException {
-    for (Quantity quantity : Arrays.copyOf(Quantity.values(), in.readInt())) {
-      values.put(quantity, State.read(in));
-    }
+  public void restore(Map<Quantity, double[]> state) {
+    values.putAll(state);
   }
 }

@@ -1,10 +1,10 @@
 package dev.stillpoint.stationarity;
 
 import dev.stillpoint.linalg.Vectors;
-import dev.stillpoint.optim.DualityGap;
-import dev.stillpoint.optim.Outcome;
-import dev.stillpoint.optim.Problem;
-import dev.stillpoint.optim.Result;
+import dev.stillpoint.problem.DualityGap;
+import dev.stillpoint.problem.Problem;
+import dev.stillpoint.solver.Outcome;
+import dev.stillpoint.solver.Result;
 
 /** What the gradient and the curvature say of the point that a run returned. */
 public enum Point {

@@ -1,7 +1,7 @@
 package dev.stillpoint.training;
 
 import dev.stillpoint.Setting;
-import dev.stillpoint.optim.SgdSettings;
+import dev.stillpoint.solver.sgd.SgdSettings;
 import dev.stillpoint.stationarity.Constants;
 import dev.stillpoint.stationarity.Guarantee;
 import dev.stillpoint.stationarity.Observations;

@@ -1,14 +1,15 @@
 package dev.stillpoint.training;
 
 import dev.stillpoint.Setting;
-import dev.stillpoint.optim.Measurement;
-import dev.stillpoint.optim.Outcome;
-import dev.stillpoint.optim.Problem;
-import dev.stillpoint.optim.Result;
-import dev.stillpoint.optim.Sgd;
+import dev.stillpoint.problem.Problem;
+import dev.stillpoint.solver.Measurement;
+import dev.stillpoint.solver.Outcome;
+import dev.stillpoint.solver.Result;
+import dev.stillpoint.solver.sgd.FullStep;
 import dev.stillpoint.stationarity.Curvature;
 import dev.stillpoint.stationarity.DeadUnits;
 import dev.stillpoint.stationarity.Point;
+import dev.stillpoint.stationarity.Shortfall;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.DoubleStream;
@@ -22,6 +23,7 @@ public final class Diagnostics {
   private final Problem problem;
   private final boolean withCurvature;
   private final boolean withDescent;
+  private final boolean ofSgd;
 
   /** The global smoothness constant, where the descent lemma has one. */
   private final double beta;
@@ -33,7 +35,11 @@ public final class Diagnostics {
    * @param passes what finding it took
    */
   public record Findings(
-      DeadUnits dead, Curvature curvature, @Nullable Point point, double passes) {
+      DeadUnits dead,
+      Curvature curvature,
+      @Nullable Point point,
+      @Nullable Shortfall shortfall,
+      double passes) {
 
     /** What to do about a point that only looks like a success; else empty. */
     String advice() {
@@ -52,7 +58,11 @@ public final class Diagnostics {
   Diagnostics(LoadedProblem loaded, @Nullable SgdSetup sgd) {
     problem = loaded.problem();
     withCurvature = loaded.options().solver().curvature();
-    withDescent = sgd != null && sgd.settings().sampler().takesEveryRow();
+    ofSgd = sgd != null;
+    withDescent =
+        sgd != null
+            && sgd.settings().rescaling() == null
+            && sgd.settings().sampler().takesEveryRow();
     boolean smooth = problem.architecture().isLinear() && problem.architecture().loss().isSmooth();
     beta = withDescent && smooth ? loaded.smoothness().beta(problem) : Double.NaN;
   }
@@ -73,7 +83,7 @@ public final class Diagnostics {
    *
    * @param arrival the step of gradient descent that led to x, if one did
    */
-  double[] row(Measurement measurement, double[] x, Sgd.@Nullable FullStep arrival) {
+  double[] row(Measurement measurement, double[] x, @Nullable FullStep arrival) {
     DoubleStream.Builder row = DoubleStream.builder();
     Curvature curvature = Curvature.UNKNOWN;
     if (withCurvature) {
@@ -88,7 +98,7 @@ public final class Diagnostics {
   }
 
   /** The descent lemma. A network has no beta, so the curvature here stands in for it. */
-  private double promise(Sgd.FullStep step, Curvature curvature) {
+  private double promise(FullStep step, Curvature curvature) {
     double smoothness = problem.architecture().isLinear() ? beta : curvature.magnitude();
     return step.size() * (1 - step.size() * smoothness / 2) * step.squaredGradient();
   }
@@ -96,7 +106,7 @@ public final class Diagnostics {
   /** See {@link Point#of} for the last two arguments. */
   Findings examine(Result result, boolean hasTarget, double firstObjective) {
     if (result.outcome() == Outcome.DIVERGED) {
-      return new Findings(DeadUnits.NONE, Curvature.UNKNOWN, null, 0);
+      return new Findings(DeadUnits.NONE, Curvature.UNKNOWN, null, null, 0);
     }
     long before = problem.data().rowsRead();
     DeadUnits dead = DeadUnits.at(problem, result.parameters());
@@ -105,12 +115,16 @@ public final class Diagnostics {
     if (withCurvature) {
       curvature = Curvature.at(problem, result.parameters(), Curvature.PASSES_AT_THE_END);
       // A warm start says nothing of the size of f.
-      double scale = Math.max(firstObjective, problem.objectiveAtZero());
+      double scale = Math.max(firstObjective, problem.objectiveAtZero().run());
       point = Point.of(problem, result, curvature, hasTarget, scale);
       // The estimates cannot see past the corner at which a dead layer may sit.
       point = point == Point.MINIMUM && dead.wholeLayer() ? Point.DEGENERATE : point;
     }
+    Shortfall shortfall =
+        ofSgd && result.outcome() == Outcome.BUDGET_SPENT && result.measurement().step() > 0
+            ? Shortfall.at(problem, result.parameters(), firstObjective).orElse(null)
+            : null;
     double passes = (double) (problem.data().rowsRead() - before) / problem.data().rows();
-    return new Findings(dead, curvature, point, passes);
+    return new Findings(dead, curvature, point, shortfall, passes);
   }
 }

@@ -3,23 +3,22 @@ package dev.stillpoint.training;
 import dev.stillpoint.Setting;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.Model;
-import dev.stillpoint.optim.Measurement;
-import dev.stillpoint.optim.Optimizer;
-import dev.stillpoint.optim.Outcome;
-import dev.stillpoint.optim.Result;
-import dev.stillpoint.optim.Sgd;
-import dev.stillpoint.optim.SgdDefaults;
-import dev.stillpoint.optim.Svrg;
 import dev.stillpoint.options.Method;
 import dev.stillpoint.options.OptionText;
 import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.solver.Measurement;
+import dev.stillpoint.solver.Outcome;
+import dev.stillpoint.solver.Result;
+import dev.stillpoint.solver.Solver;
+import dev.stillpoint.solver.batch.BatchSolver;
+import dev.stillpoint.solver.sgd.FullStep;
+import dev.stillpoint.solver.sgd.Sgd;
 import dev.stillpoint.stationarity.Guarantee;
+import dev.stillpoint.stationarity.Shortfall;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
@@ -33,25 +32,24 @@ public final class Fit implements Training {
   private final Diagnostics diagnostics;
   private final @Nullable SgdSetup sgd;
   private final TrainOptions options;
-  private final Optimizer optimizer;
+  private final Solver<?> solver;
   private Diagnostics.@Nullable Findings findings;
+  private @Nullable String advice;
   private @Nullable Assessment assessment;
 
   public Fit(LoadedProblem loaded) {
     this.loaded = loaded;
     double[] start = loaded.start(loaded.options().solver().seed());
     if (loaded.options().method() == Method.SGD) {
-      sgd = SgdSetup.of(loaded, loaded.options(), 1);
+      sgd = SgdSetup.of(loaded, SgdSetup.withRescaling(loaded), 1);
       options = sgd.options();
-      optimizer = new Sgd(loaded.problem(), sgd.settings(), List.of(start), this::record);
+      solver = new Sgd(loaded.problem(), sgd.settings(), List.of(start), this::record);
       loaded.note(sgd.describe());
     } else {
-      SvrgSetup svrg = SvrgSetup.of(loaded);
+      BatchSetup batch = BatchSetup.of(loaded);
       sgd = null;
-      options = svrg.options();
-      Svrg solver = new Svrg(loaded.problem(), svrg.settings(), start, this::record);
-      Optional.ofNullable(options.stopping().maxIter()).ifPresent(solver::limitEpochs);
-      optimizer = solver;
+      options = batch.options();
+      solver = new BatchSolver(loaded.problem(), batch.settings(), start, this::record);
     }
     diagnostics = new Diagnostics(loaded, sgd);
     trace =
@@ -61,8 +59,8 @@ public final class Fit implements Training {
 
   private void record(int replica, Measurement measurement, double[] x) {
     double[] row = Measurements.row(measurement, loaded.clock().seconds());
-    Sgd.FullStep arrival = optimizer instanceof Sgd descent ? descent.lastFullStep() : null;
-    trace.add(ArrayUtils.addAll(row, diagnostics.row(measurement, x, arrival)));
+    FullStep arrival = solver instanceof Sgd descent ? descent.lastFullStep() : null;
+    trace.add(solver.method(), ArrayUtils.addAll(row, diagnostics.row(measurement, x, arrival)));
   }
 
   /**
@@ -71,7 +69,7 @@ public final class Fit implements Training {
    * @throws CancellationException if the thread is interrupted
    */
   public Result run() {
-    while (optimizer.advance()) {
+    while (solver.advance().run()) {
       if (Thread.currentThread().isInterrupted()) {
         throw new CancellationException("Training was interrupted.");
       }
@@ -85,8 +83,8 @@ public final class Fit implements Training {
   }
 
   @Override
-  public Optimizer optimizer() {
-    return optimizer;
+  public Solver<?> solver() {
+    return solver;
   }
 
   @Override
@@ -100,9 +98,9 @@ public final class Fit implements Training {
 
   /** The end of the run. A gradient that vanished because a layer died is no convergence. */
   public Result result() {
-    Result end = optimizer.result();
+    Result end = solver.result();
     return end.outcome() == Outcome.CONVERGED && findings().dead().wholeLayer()
-        ? new Result(Outcome.STOPPED_EARLY, end.parameters(), end.measurement(), end.gapProven())
+        ? end.ending(Outcome.STOPPED_EARLY, end.measurement())
         : end;
   }
 
@@ -111,7 +109,7 @@ public final class Fit implements Training {
     if (findings == null) {
       double first = trace.size() == 0 ? Double.NaN : trace.get(0, Measurements.OBJECTIVE);
       findings =
-          diagnostics.examine(optimizer.result(), options.stopping().rules().hasTarget(), first);
+          diagnostics.examine(solver.result(), options.stopping().rules().hasTarget(), first);
     }
     return findings;
   }
@@ -120,9 +118,12 @@ public final class Fit implements Training {
     return loaded.data().labels();
   }
 
-  /** The method that took the steps. */
-  public Method method() {
-    return sgd == null ? Method.SVRG : Method.SGD;
+  /** The methods that took the steps, in their order. */
+  public List<String> methods() {
+    return Stream.concat(trace.methods().stream().skip(1), Stream.of(solver.method()))
+        .filter(name -> !name.isEmpty())
+        .distinct()
+        .toList();
   }
 
   /** The settings, if the method is sgd. */
@@ -142,14 +143,14 @@ public final class Fit implements Training {
             .filter(Double::isFinite)
             .min()
             .orElse(Double.NaN);
-    return sgd.guarantee().after(optimizer.steps(), lowest);
+    return sgd.guarantee().after(solver.steps(), lowest);
   }
 
   /**
    * The batches' estimate of what the {@link #guarantee} bounds; NaN for another method than sgd.
    */
   public double batchEstimate() {
-    return optimizer instanceof Sgd descent
+    return solver instanceof Sgd descent
         ? Math.sqrt(Math.max(0, descent.weightedBatchEstimate()))
         : Double.NaN;
   }
@@ -176,8 +177,9 @@ public final class Fit implements Training {
 
   /** Null for a run that diverged. Ask for it last: see {@link LoadedProblem#assess}. */
   public @Nullable Assessment assessment() {
+    advice(); // It may need a pass.
+
     if (assessment == null && result().outcome() != Outcome.DIVERGED) {
-      findings();
       assessment = loaded.assess(model());
     }
     return assessment;
@@ -194,53 +196,34 @@ public final class Fit implements Training {
 
   /** What went amiss in a run that has ended, and what to do about it; empty if nothing did. */
   public String advice() {
+    if (advice == null) {
+      advice = findAdvice();
+    }
+    return advice;
+  }
+
+  private String findAdvice() {
     Result result = result();
+    Advice words = new Advice(loaded, options);
+    Shortfall shortfall = findings().shortfall();
     if (result.outcome() == Outcome.DIVERGED) {
-      return divergence(result.measurement());
+      return words.divergence(result.measurement(), sgd);
     } else if (result.outcome() == Outcome.NO_OPTIMUM) {
-      return String.format(
-          Locale.ROOT,
-          "The classes are separable, so without a penalty the weights would grow for ever. This model separates them, but its size is arbitrary. Add a penalty, such as %s %.2g.",
-          Setting.L2,
-          1 / loaded.data().weight());
+      return words.noOptimum(result);
+    } else if (!result.unsettled().isEmpty()) {
+      return words.unsettled(result);
     } else if (!findings().advice().isEmpty()) {
       return findings().advice();
     } else if (result.measurement().objective()
         > (1 + 1e-9) * trace.get(0, Measurements.OBJECTIVE)) {
       return "This model's objective is higher than the start's. Lower %s, or raise %s."
           .formatted(Setting.STEP_SIZE, Setting.BATCH_SIZE);
+    } else if (shortfall != null) {
+      return words.farFromStationary("The run", shortfall, !options.network().rescales());
     } else if (missedTarget()) {
       return "The run ended before it met its tolerance or gap. To go further, raise %s or %s, or start from this model with %s."
           .formatted(Setting.STEPS, Setting.EPOCHS, Setting.INIT);
     }
     return "";
-  }
-
-  private String divergence(Measurement seen) {
-    if (sgd == null) {
-      return "The objective is not finite at step %d. Check the data and %s for huge values."
-          .formatted(seen.step(), Setting.INIT);
-    }
-    return String.format(
-        Locale.ROOT,
-        "The run diverged at step %d, with step size %.4g. %s",
-        seen.step(),
-        seen.stepSize(),
-        saferStep(seen, sgd));
-  }
-
-  private String saferStep(Measurement seen, SgdSetup setup) {
-    double safe =
-        SgdDefaults.safeStepSize(loaded.problem(), loaded.smoothness(), setup.settings().sampler());
-    if (loaded.problem().architecture().isLinear()) {
-      return String.format(
-          Locale.ROOT, "A step size of %.3g would be safe; so is the default.", safe);
-    }
-    return String.format(
-        Locale.ROOT,
-        "No step size is safe for a network everywhere; try %s %.3g%s.",
-        Setting.STEP_SIZE,
-        Math.min(safe, seen.stepSize() / 4),
-        options.network().rescales() ? " with " + Setting.RESCALE : "");
   }
 }

@@ -19,25 +19,30 @@ import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Threshold;
 import dev.stillpoint.objective.Activation;
 import dev.stillpoint.objective.Architecture;
-import dev.stillpoint.objective.Penalty;
-import dev.stillpoint.optim.Constraint;
-import dev.stillpoint.optim.DataStatistics;
-import dev.stillpoint.optim.NetworkDefaults;
-import dev.stillpoint.optim.NetworkScales;
-import dev.stillpoint.optim.Problem;
-import dev.stillpoint.optim.Scaling;
-import dev.stillpoint.optim.Sgd;
-import dev.stillpoint.optim.Smoothness;
-import dev.stillpoint.optim.Starts;
-import dev.stillpoint.optim.Svrg;
+import dev.stillpoint.objective.Loss;
+import dev.stillpoint.objective.Losses;
 import dev.stillpoint.options.Method;
 import dev.stillpoint.options.NetworkOptions;
 import dev.stillpoint.options.ObjectiveOptions;
 import dev.stillpoint.options.Start;
 import dev.stillpoint.options.TrainOptions;
-import dev.stillpoint.parallel.ShardWorker;
-import dev.stillpoint.parallel.ShardedData;
+import dev.stillpoint.parallel.Columns;
+import dev.stillpoint.parallel.Scaling;
+import dev.stillpoint.parallel.driver.Data;
+import dev.stillpoint.parallel.question.FeatureMeans;
+import dev.stillpoint.parallel.question.ValuedBlocks;
+import dev.stillpoint.parallel.worker.ShardWorker;
+import dev.stillpoint.problem.Constraint;
+import dev.stillpoint.problem.DataStatistics;
+import dev.stillpoint.problem.FeatureScales;
+import dev.stillpoint.problem.Penalty;
+import dev.stillpoint.problem.Problem;
+import dev.stillpoint.problem.Smoothness;
 import dev.stillpoint.scoring.Evaluation;
+import dev.stillpoint.solver.Starts;
+import dev.stillpoint.solver.batch.BatchSolver;
+import dev.stillpoint.solver.sgd.NetworkDefaults;
+import dev.stillpoint.solver.sgd.Sgd;
 import dev.stillpoint.stationarity.Curvature;
 import dev.stillpoint.stationarity.Lanczos;
 import java.util.ArrayList;
@@ -61,6 +66,7 @@ public final class LoadedProblem implements AutoCloseable {
   private final TrainOptions options;
   private final Engine engine;
   private final Scaling scaling;
+  private @Nullable FeatureScales scales;
   private final Problem problem;
   private final double @Nullable [] earlier;
   private Map<String, String> snapshots = Map.of();
@@ -118,12 +124,10 @@ public final class LoadedProblem implements AutoCloseable {
     dataSets(data).stream().flatMap(set -> set.notes().stream()).distinct().forEach(notes);
     Architecture architecture = architecture(given, training);
     TrainOptions resolved =
-        (architecture.isLinear()
-                ? withDefaultPenalty(given, training, notes)
-                : given.with(ACTIVATION, architecture.activation()))
+        (architecture.isLinear() ? given : given.with(ACTIVATION, architecture.activation()))
             .with(METHOD, given.method())
             .with(PARTITIONS, training.partitions());
-    int vectors = resolved.method() == Method.SGD ? Sgd.VECTORS : Svrg.VECTORS;
+    int vectors = resolved.method() == Method.SGD ? Sgd.VECTORS : BatchSolver.VECTORS;
     DriverMemory.require(architecture, training, vectors, 1);
     if (resolved.solver().curvature()) {
       int basis = Lanczos.products(architecture.size(), Curvature.PASSES_AT_THE_END);
@@ -134,18 +138,27 @@ public final class LoadedProblem implements AutoCloseable {
         dataSets(data).stream().map(set -> new CachedShards(set.shards(), set.infos())).toList();
     engine = Engine.open(cached, ShardWorker::new, resolved.execution().engine(), notes);
     try {
+      Data stored = new Data(engine.exchange(0), training.infos(), Scaling.none(architecture));
+      DataStatistics statistics = new DataStatistics(stored);
+      resolved =
+          architecture.isLinear() && !resolved.objective().hasPenalty()
+              ? withDefaultPenalty(resolved, statistics)
+              : resolved;
       Penalty penalty = resolved.objective().penalty();
-      scaling = chooseScaling(architecture, resolved, penalty);
+      scaling = chooseScaling(statistics, resolved, penalty);
+      stored.close();
       boolean network = !architecture.isLinear();
       options = network ? resolved.with(RESCALE, scaling.factors() != null) : resolved;
       noteSymmetry(architecture);
       problem =
           new Problem(
               architecture,
-              network && !options.objective().standardize() ? scaling.carry(penalty) : penalty,
+              network && !options.objective().standardize() ? penalty.under(scaling) : penalty,
               Objects.requireNonNullElse(options.objective().project(), Constraint.none()),
-              sharded(0, scaling),
-              data.validation() == null ? null : sharded(1, scaling));
+              stored.scaled(scaling),
+              data.validation() == null
+                  ? null
+                  : new Data(engine.exchange(1), data.validation().infos(), scaling));
     } catch (RuntimeException e) {
       engine.close();
       throw e;
@@ -164,6 +177,13 @@ public final class LoadedProblem implements AutoCloseable {
   /** The training rows. */
   public PackedDataset data() {
     return data.training();
+  }
+
+  /**
+   * The sum of the weights, since a row of weight 2 is that row twice; but no fewer than the rows.
+   */
+  public double observations() {
+    return Math.max(data().weight(), (double) data().inputRows());
   }
 
   /** Runs from the moment that loading ended. */
@@ -188,6 +208,38 @@ public final class LoadedProblem implements AutoCloseable {
     return smoothness;
   }
 
+  /** The sizes of the problem's features. The first call takes two passes. */
+  FeatureScales scales() {
+    if (scales == null) {
+      scales = new FeatureScales(problem.statistics());
+    }
+    return scales;
+  }
+
+  /** Whether no one step size suits all of a linear model's features. */
+  boolean hasUnevenScales() {
+    boolean onlyOnes =
+        scaling.factors() == null && problem.data().recall(new ValuedBlocks()).run().count() == 0;
+    return !onlyOnes && scales().areUneven();
+  }
+
+  /** Of a regression's labels, before a problem is made of them. */
+  public static DataStatistics.LabelMoments labelMoments(PackedDataset data) {
+    try (Engine engine =
+        Engine.open(
+            List.of(new CachedShards(data.shards(), data.infos())),
+            ShardWorker::new,
+            Engine.Choice.JOBS,
+            note -> {})) {
+      return new DataStatistics(
+              new Data(
+                  engine,
+                  data.infos(),
+                  Scaling.none(Architecture.linear(Losses.SQUARED, data.features(), 1, true))))
+          .labelMoments();
+    }
+  }
+
   /** Where a run or replica with this seed begins. */
   public double[] start(long seed) {
     Start start = options.solver().init();
@@ -208,7 +260,7 @@ public final class LoadedProblem implements AutoCloseable {
   public double startObjective() {
     if (startObjective == null) {
       double[] x = problem.feasible(start(options.solver().seed()));
-      startObjective = problem.objective(x, problem.data().pass(x).loss());
+      startObjective = problem.objective(x, problem.pass(x).run().loss());
     }
     return startObjective;
   }
@@ -228,9 +280,11 @@ public final class LoadedProblem implements AutoCloseable {
    * it.
    */
   public double[] deviations() {
-    DataStatistics.FeatureSums sums = problem.data().statistics().featureSums();
+    FeatureMeans.Answer sums = problem.data().recall(new FeatureMeans()).run();
+    Columns columns = problem.data().columns();
     return IntStream.range(0, data().features())
-        .mapToDouble(j -> Moments.deviation(sums.means()[j], sums.meanSquares()[j]))
+        .mapToDouble(
+            j -> Moments.deviation(sums.means()[j], sums.meanSquares()[j]) / columns.power(j))
         .toArray();
   }
 
@@ -280,24 +334,27 @@ public final class LoadedProblem implements AutoCloseable {
     }
   }
 
-  private Scaling chooseScaling(Architecture architecture, TrainOptions resolved, Penalty penalty) {
-    Scaling none = Scaling.none(architecture);
-    DataStatistics statistics = sharded(0, none).statistics();
-    if (!architecture.isLinear()) {
-      NetworkScales scales = new NetworkScales(architecture, statistics);
-      return rescales(resolved, scales)
-          ? scales.scaling(resolved.objective().standardize() ? Penalty.NONE : penalty)
-          : none;
-    } else if (resolved.objective().standardize()) {
-      return Scaling.toUnitVariance(architecture, statistics);
+  private Scaling chooseScaling(DataStatistics statistics, TrainOptions resolved, Penalty penalty) {
+    Architecture shape = statistics.data().shape();
+    ObjectiveOptions objective = resolved.objective();
+    if (!shape.isLinear()) {
+      FeatureScales sizes = new FeatureScales(statistics);
+      return rescales(resolved, sizes)
+          ? sizes.scaling(objective.standardize() ? Penalty.NONE : penalty)
+          : Scaling.none(shape);
+    } else if (!objective.standardize() && !objective.dropConstants()) {
+      return Scaling.none(shape);
     }
-    return resolved.objective().dropConstants()
-        ? Scaling.withoutConstants(architecture, statistics)
-        : none;
-  }
-
-  private ShardedData sharded(int set, Scaling scaled) {
-    return new ShardedData(engine.exchange(set), dataSets(data).get(set).infos(), scaled);
+    boolean reliability = objective.reliabilityWeights() || resolved.formatOne();
+    double[] deviations = statistics.standardDeviations(reliability ? 0 : observations());
+    // A constant feature is multiplied by 0, and so gets the coefficient 0.
+    double[] factors =
+        Arrays.stream(deviations)
+            .map(s -> s == 0 ? 0 : objective.standardize() ? 1 / s : 1)
+            .toArray();
+    return Arrays.stream(factors).allMatch(factor -> factor == 1)
+        ? Scaling.none(shape)
+        : Scaling.by(shape, factors);
   }
 
   private void noteSymmetry(Architecture architecture) {
@@ -321,9 +378,9 @@ public final class LoadedProblem implements AutoCloseable {
   }
 
   /** As asked, or else if the data needs it and no option would change its meaning. */
-  private boolean rescales(TrainOptions given, NetworkScales scales) {
+  private boolean rescales(TrainOptions given, FeatureScales sizes) {
     ObjectiveOptions objective = given.objective();
-    if (given.network().rescale() != null || objective.standardize() || !scales.areUneven()) {
+    if (given.network().rescale() != null || objective.standardize() || !sizes.areUneven()) {
       return given.network().rescales() || objective.standardize();
     }
     String uneven = "The features or labels are far from size 1, so ";
@@ -353,19 +410,26 @@ public final class LoadedProblem implements AutoCloseable {
     return validation == null ? List.of(data.training()) : List.of(data.training(), validation);
   }
 
-  private static TrainOptions withDefaultPenalty(
-      TrainOptions given, PackedDataset data, Consumer<String> notes) {
-    if (given.objective().hasPenalty()) {
-      return given;
-    }
-    double l2 = 1 / data.weight();
-    notes.accept(
+  /**
+   * One observation's worth: the loss's typical curvature over the number of observations. Huber's
+   * is small where the labels are large, and 1/n would then outweigh the data.
+   */
+  private TrainOptions withDefaultPenalty(TrainOptions given, DataStatistics statistics) {
+    Loss loss = given.objective().loss();
+
+    double observations = given.formatOne() ? data().weight() : observations();
+    double share =
+        given.formatOne() || !loss.isRegression() || loss.isQuadratic()
+            ? 1
+            : Math.min(1, loss.typicalCurvature(statistics.labelSize()));
+    note(
         String.format(
             Locale.ROOT,
-            "No penalty was given, so %s is 1/%s = %.6g.",
+            "No penalty was given, so %s is %s/%s = %.6g.",
             L2,
-            data.weight() == data.rows() ? "n" : "(sum of weights)",
-            l2));
-    return given.with(L2, l2);
+            share == 1 ? "1" : String.format(Locale.ROOT, "%.3g", share),
+            observations == (double) data().inputRows() ? "n" : "(sum of weights)",
+            share / observations));
+    return given.with(L2, share / observations);
   }
 }

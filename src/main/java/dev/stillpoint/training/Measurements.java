@@ -1,6 +1,6 @@
 package dev.stillpoint.training;
 
-import dev.stillpoint.optim.Measurement;
+import dev.stillpoint.solver.Measurement;
 import java.util.List;
 
 /** A training run's measurements as rows of a {@link Trace}. */

@@ -9,10 +9,10 @@ import static dev.stillpoint.Setting.STEP_SIZE;
 import static dev.stillpoint.Setting.TOLERANCE;
 
 import dev.stillpoint.InputException;
-import dev.stillpoint.optim.Schedule;
 import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.sampling.Sampler;
 import dev.stillpoint.sampling.Sampling;
+import dev.stillpoint.solver.sgd.Schedule;
 import dev.stillpoint.stationarity.Constants;
 import dev.stillpoint.stationarity.Guarantee;
 import dev.stillpoint.stationarity.Plan;
@@ -35,6 +35,10 @@ public final class Planning {
   /** The hypothesis that the problem or the schedule breaks, if any. */
   public static Optional<String> failedHypothesis(LoadedProblem loaded, TrainOptions options) {
     return Constants.failedHypothesis(loaded.problem())
+        .or(
+            () ->
+                Optional.of("the steps are rescaled")
+                    .filter(reason -> options.network().rescales()))
         .or(
             () ->
                 Optional.ofNullable(options.sgd().schedule())

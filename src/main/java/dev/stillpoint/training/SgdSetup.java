@@ -9,20 +9,24 @@ import static dev.stillpoint.Setting.STEPS;
 import static dev.stillpoint.Setting.STEP_SIZE;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.stillpoint.optim.Iterate;
-import dev.stillpoint.optim.Problem;
-import dev.stillpoint.optim.Schedule;
-import dev.stillpoint.optim.SgdDefaults;
-import dev.stillpoint.optim.SgdSettings;
-import dev.stillpoint.optim.StepSizes;
-import dev.stillpoint.optim.Stopping;
+import dev.stillpoint.Setting;
 import dev.stillpoint.options.BatchSize;
 import dev.stillpoint.options.OptionText;
 import dev.stillpoint.options.SgdOptions;
 import dev.stillpoint.options.StoppingOptions;
 import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.parallel.Scaling;
+import dev.stillpoint.problem.Problem;
 import dev.stillpoint.sampling.Sampler;
 import dev.stillpoint.sampling.Sampling;
+import dev.stillpoint.solver.Stopping;
+import dev.stillpoint.solver.sgd.Iterate;
+import dev.stillpoint.solver.sgd.PlainStep;
+import dev.stillpoint.solver.sgd.RescaledStep;
+import dev.stillpoint.solver.sgd.Schedule;
+import dev.stillpoint.solver.sgd.SgdDefaults;
+import dev.stillpoint.solver.sgd.SgdSettings;
+import dev.stillpoint.solver.sgd.StepSizes;
 import dev.stillpoint.stationarity.Guarantee;
 import dev.stillpoint.stationarity.Plan;
 import java.util.Locale;
@@ -51,13 +55,26 @@ public record SgdSetup(
     Sampler sampler = sampler(loaded, options);
     SgdOptions sgd = options.sgd();
     Double size = sgd.stepSize();
+    Scaling rescaling =
+        problem.architecture().isLinear() && options.network().rescales()
+            ? loaded.scales().scaling(problem.penalty())
+            : null;
+    // Steps must shrink if they were enlarged for small slopes, or if no average takes their noise
+    // out.
+    boolean falling =
+        rescaling != null
+            && (SgdDefaults.bentShare(problem) < 1
+                || !(problem.isConvex() || sampler.takesEveryRow()));
     Schedule schedule =
         requireNonNullElse(
             sgd.schedule(),
-            size != null ? Schedule.CONSTANT : SgdDefaults.schedule(problem, sampler));
+            size != null
+                ? Schedule.CONSTANT
+                : falling ? Schedule.LINEAR : SgdDefaults.schedule(problem, sampler));
     StepSizes sizes =
-        size != null
-            ? new StepSizes(schedule, size)
+        size != null || rescaling != null
+            ? new StepSizes(
+                schedule, size != null ? size : safeStepSize(loaded, sampler, rescaling))
             : SgdDefaults.stepSizes(problem, loaded.smoothness(), sampler, schedule);
     if (problem.hasProx()) {
       Sampler all = Sampler.all(sampler.rows(), sampler.seed());
@@ -66,7 +83,11 @@ public record SgdSetup(
     long steps = budget(problem, sampler, options.stopping());
     Stopping stopping = options.stopping().rules();
     Iterate iterate =
-        requireNonNullElse(sgd.iterate(), SgdDefaults.iterate(problem, sampler, stopping));
+        requireNonNullElse(
+            sgd.iterate(),
+            falling && schedule == Schedule.LINEAR && stopping.patience() == 0
+                ? Iterate.LAST
+                : SgdDefaults.iterate(problem, sampler, stopping));
     long every =
         requireNonNullElse(
             options.stopping().measureEvery(), SgdDefaults.measureEvery(problem, sampler, steps));
@@ -84,10 +105,49 @@ public record SgdSetup(
     Guarantee guarantee = Planning.guarantee(loaded, resolved, plan, sizes.size(), steps);
     return new SgdSetup(
         new SgdSettings(
-            sampler, sizes, steps, iterate, stopping, step -> step % every == 0, guarantee.kappa()),
+            sampler,
+            sizes,
+            steps,
+            iterate,
+            stopping,
+            step -> step % every == 0,
+            guarantee.kappa(),
+            rescaling == null ? PlainStep::new : () -> new RescaledStep(problem, rescaling),
+            rescaling),
         options.solver().takesAllRows() ? resolved : resolved.with(SAMPLING, sampler.scheme()),
         plan,
         guarantee);
+  }
+
+  /**
+   * The loaded problem's options, with a linear model's steps rescaled if the data needs it and
+   * they are not prescribed.
+   */
+  static TrainOptions withRescaling(LoadedProblem loaded) {
+    TrainOptions options = loaded.options();
+    SgdOptions sgd = options.sgd();
+    boolean free =
+        sgd.stepSize() == null
+            && sgd.epsilon() == null
+            && (sgd.schedule() == null || sgd.schedule().allowsRescaling())
+            && options.network().rescale() == null
+            && options.network().isLinear()
+            && !options.formatOne();
+    if (!free || (!loaded.hasUnevenScales() && SgdDefaults.bentShare(loaded.problem()) == 1)) {
+      return options;
+    }
+    loaded.note(
+        "The features or labels are far from size 1, so "
+            + Setting.RESCALE
+            + " is on. The objective and the model are those of the data as given.");
+    return options.with(Setting.RESCALE, true);
+  }
+
+  /** The default step size, in a linear model's rescaled coordinates if there are such. */
+  static double safeStepSize(LoadedProblem loaded, Sampler sampler, @Nullable Scaling rescaling) {
+    return rescaling == null
+        ? SgdDefaults.safeStepSize(loaded.problem(), loaded.smoothness(), sampler)
+        : SgdDefaults.rescaledStepSize(loaded.problem(), rescaling, sampler);
   }
 
   /** The sampler that the options describe. */

@@ -6,16 +6,17 @@ import static dev.stillpoint.Setting.REPLICAS;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
-import dev.stillpoint.optim.Outcome;
-import dev.stillpoint.optim.Result;
-import dev.stillpoint.optim.Sgd;
-import dev.stillpoint.optim.SgdDefaults;
-import dev.stillpoint.optim.SgdSettings;
 import dev.stillpoint.options.StudyOptions;
 import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.solver.Outcome;
+import dev.stillpoint.solver.Result;
+import dev.stillpoint.solver.sgd.Sgd;
+import dev.stillpoint.solver.sgd.SgdDefaults;
+import dev.stillpoint.solver.sgd.SgdSettings;
 import dev.stillpoint.stationarity.Constants;
 import dev.stillpoint.stationarity.Ensemble;
 import dev.stillpoint.stationarity.Observations;
+import dev.stillpoint.stationarity.Shortfall;
 import dev.stillpoint.stationarity.Timetable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -132,7 +133,9 @@ public final class Study implements Training {
   }
 
   private void record(int index, long step) {
-    trace.add(StudyTables.traceRow(combinations.get(index).observations(), step, index));
+    trace.add(
+        ensemble.method(),
+        StudyTables.traceRow(combinations.get(index).observations(), step, index));
   }
 
   @Override
@@ -141,13 +144,36 @@ public final class Study implements Training {
   }
 
   @Override
-  public Ensemble optimizer() {
+  public Ensemble solver() {
     return ensemble;
   }
 
   @Override
   public Trace trace() {
     return trace;
+  }
+
+  public LoadedProblem loaded() {
+    return loaded;
+  }
+
+  /**
+   * Says so, and why, if the {@link #assessment}'s model is far from stationary; else empty. It
+   * takes a pass or two.
+   */
+  public String advice() {
+    Result result = ensemble.result();
+    if (result.outcome() == Outcome.DIVERGED || result.measurement().step() == 0) {
+      return "";
+    }
+    String who =
+        combinations.size() == 1 ? "The first replica" : "The last combination's first replica";
+    return Shortfall.at(loaded.problem(), result.parameters(), loaded.startObjective())
+        .map(
+            found ->
+                new Advice(loaded, loaded.options())
+                    .farFromStationary(who, found, !loaded.options().network().rescales()))
+        .orElse("");
   }
 
   public List<Combination> combinations() {

@@ -1,11 +1,10 @@
 package dev.stillpoint.training;
 
 import dev.stillpoint.CsvOutput;
-import java.io.DataInput;
-import java.io.DataOutput;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** A table of numbers that grows by a row at each measurement. NaN marks what does not apply. */
 public final class Trace {
@@ -16,6 +15,10 @@ public final class Trace {
 
   private final List<String> columns;
   private final List<double[]> rows = new ArrayList<>();
+  private final List<String> methods = new ArrayList<>();
+
+  /** For a checkpoint. */
+  public record State(List<String> columns, List<double[]> rows, List<String> methods) {}
 
   public Trace(List<String> columns) {
     this.columns = List.copyOf(columns);
@@ -29,11 +32,17 @@ public final class Trace {
     return rows.size();
   }
 
-  public void add(double... row) {
+  /** For each row, the method whose steps led there; the last column of the file. */
+  public List<String> methods() {
+    return methods;
+  }
+
+  public void add(String method, double... row) {
     if (row.length != columns.size()) {
       throw new IllegalArgumentException(row.length + " values for the columns " + columns);
     }
     rows.add(row.clone());
+    methods.add(method);
   }
 
   /** A cell; NaN if the trace has no such column. */
@@ -50,13 +59,14 @@ public final class Trace {
 
   /** Writes the header, then all rows. */
   public void write(CsvOutput csv) throws IOException {
-    csv.row(columns);
+    csv.row(Stream.concat(columns.stream(), Stream.of("method")).toList());
     writeFrom(0, csv);
   }
 
   /** Writes the rows from this one on. */
   public void writeFrom(int first, CsvOutput csv) throws IOException {
-    for (double[] row : rows.subList(first, rows.size())) {
+    for (int r = first; r < rows.size(); r++) {
+      double[] row = rows.get(r);
       List<Object> cells = new ArrayList<>();
       for (int c = 0; c < row.length; c++) {
         if (columns.get(c).equals(STEP) || columns.get(c).equals(COMBINATION)) {
@@ -65,39 +75,25 @@ public final class Trace {
           cells.add(row[c]);
         }
       }
+      cells.add(methods.get(r));
       csv.row(cells);
     }
   }
 
-  public void save(DataOutput out) throws IOException {
-    out.writeInt(columns.size());
-    for (String column : columns) {
-      out.writeUTF(column);
-    }
-    out.writeInt(rows.size());
-    for (double[] row : rows) {
-      for (double value : row) {
-        out.writeDouble(value);
-      }
-    }
+  public State state() {
+    return new State(columns, rows, methods);
   }
 
   /** Replaces the rows. Columns are matched by name, so a later release may have more of them. */
-  public void restore(DataInput in) throws IOException {
-    List<String> stored = new ArrayList<>();
-    for (int c = in.readInt(); c > 0; c--) {
-      stored.add(in.readUTF());
-    }
+  public void restore(State state) {
     rows.clear();
-    double[] values = new double[stored.size()];
-    for (int r = in.readInt(); r > 0; r--) {
-      for (int c = 0; c < values.length; c++) {
-        values[c] = in.readDouble();
-      }
+    methods.clear();
+    methods.addAll(state.methods);
+    for (double[] row : state.rows) {
       rows.add(
           columns.stream()
-              .mapToInt(stored::indexOf)
-              .mapToDouble(c -> c < 0 ? Double.NaN : values[c])
+              .mapToInt(state.columns::indexOf)
+              .mapToDouble(c -> c < 0 ? Double.NaN : row[c])
               .toArray());
     }
   }

@@ -1,17 +1,17 @@
 package dev.stillpoint.training;
 
-import dev.stillpoint.optim.Optimizer;
 import dev.stillpoint.options.Options;
+import dev.stillpoint.solver.Solver;
 
 /**
- * Work that can be stopped and resumed: a fit or a study. A checkpoint holds the optimiser, the
- * trace and whatever else this saves.
+ * Work that can be stopped and resumed: a fit or a study. A checkpoint holds the solver's state and
+ * the trace.
  */
-public interface Training extends Stateful {
+public interface Training {
   /** The options, with every default that came from the data filled in. */
   Options<?> options();
 
-  Optimizer optimizer();
+  Solver<?> solver();
 
   Trace trace();
 }

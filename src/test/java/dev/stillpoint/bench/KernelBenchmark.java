@@ -6,13 +6,14 @@ import dev.stillpoint.linalg.Kernels;
 import dev.stillpoint.linalg.ScalarKernels;
 import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.linalg.ShardInfo;
+import dev.stillpoint.linalg.Vectors;
 import dev.stillpoint.objective.Architecture;
-import dev.stillpoint.objective.Loss;
-import dev.stillpoint.optim.Anchor;
-import dev.stillpoint.optim.Data;
-import dev.stillpoint.optim.Scaling;
+import dev.stillpoint.objective.Losses;
 import dev.stillpoint.parallel.InProcess;
-import dev.stillpoint.parallel.ShardedData;
+import dev.stillpoint.parallel.Scaling;
+import dev.stillpoint.parallel.driver.Data;
+import dev.stillpoint.parallel.question.AnchorPass;
+import dev.stillpoint.parallel.question.Pass;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -62,10 +63,10 @@ public class KernelBenchmark {
     ShardInfo info = new ShardInfo(n, (long) n * WIDTH, n, 0, WIDTH, null, false);
     InProcess exchange = new InProcess(List.of(new Shard(0, WIDTH, blocks)));
     data =
-        new ShardedData(
+        new Data(
             exchange,
             List.of(info),
-            Scaling.none(Architecture.linear(Loss.LOGISTIC, WIDTH, 1, false)));
+            Scaling.none(Architecture.linear(Losses.LOGISTIC, WIDTH, 1, false)));
   }
 
   /** The loop that anyone would write; each addition waits for the one before. */
@@ -97,17 +98,17 @@ public class KernelBenchmark {
   /** The loss, its gradient and the rows' second moment. */
   @Benchmark
   public double fullPass() {
-    return data.pass(x).loss();
+    return data.ask(new Pass.At(x)).run().loss();
   }
 
   @Benchmark
   public double anchorPass() {
-    return data.anchor(x, Loss.LOGISTIC, Anchor.Detail.NONE).totals().loss();
+    return data.ask(new AnchorPass(x, Losses.LOGISTIC, AnchorPass.Detail.GRADIENT)).run().loss();
   }
 
   @Benchmark
   public double[] simdMargins() {
-    return margins(Kernels.BEST);
+    return margins(Vectors.KERNELS);
   }
 
   @Benchmark

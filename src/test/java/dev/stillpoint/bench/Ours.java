@@ -14,11 +14,11 @@ import dev.stillpoint.dataset.PackedDataset;
 import dev.stillpoint.dataset.TrainingData;
 import dev.stillpoint.dataset.Validation;
 import dev.stillpoint.input.ReadOptions;
-import dev.stillpoint.objective.Loss;
-import dev.stillpoint.optim.Optimizer;
-import dev.stillpoint.optim.Sgd;
+import dev.stillpoint.objective.Losses;
 import dev.stillpoint.options.Method;
 import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.solver.Solver;
+import dev.stillpoint.solver.sgd.Sgd;
 import dev.stillpoint.training.Fit;
 import dev.stillpoint.training.LoadedProblem;
 import dev.stillpoint.training.Measurements;
@@ -35,7 +35,7 @@ final class Ours implements AutoCloseable {
 
   Ours(JavaSparkContext spark, String workload, double l2) {
     DataLoader loader = new DataLoader(spark, ReadOptions.DEFAULTS);
-    data = loader.load(Workloads.path(workload), Loss.LOGISTIC, Validation.NONE);
+    data = loader.load(Workloads.path(workload), Losses.LOGISTIC, Validation.NONE);
     objective = TrainOptions.DEFAULTS.with(L2, l2).with(NO_INTERCEPT, true);
   }
 
@@ -72,7 +72,7 @@ final class Ours implements AutoCloseable {
   double objectiveAt(double[] weights) {
     double[] x = Arrays.copyOf(weights, data().features());
     return loaded(
-        objective, loaded -> loaded.problem().objective(x, loaded.problem().data().pass(x).loss()));
+        objective, loaded -> loaded.problem().objective(x, loaded.problem().pass(x).run().loss()));
   }
 
   private TrainOptions sgd(long batchSize, long steps) {
@@ -90,7 +90,7 @@ final class Ours implements AutoCloseable {
     return loaded(
         sgd(batchSize, 2 * steps).with(MEASURE_EVERY, 2 * steps).with(ITERATE, "average"),
         loaded -> {
-          Optimizer sgd =
+          Solver<?> sgd =
               new Sgd(
                   loaded.problem(),
                   SgdSetup.of(loaded, loaded.options(), replicas).settings(),
@@ -101,9 +101,9 @@ final class Ours implements AutoCloseable {
         });
   }
 
-  private static void advance(Optimizer optimizer, long steps) {
+  private static void advance(Solver<?> solver, long steps) {
     for (long step = 0; step < steps; step++) {
-      optimizer.advance();
+      solver.advance().run();
     }
   }
 

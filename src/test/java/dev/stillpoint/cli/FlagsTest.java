@@ -12,7 +12,7 @@ class FlagsTest {
   void everySettingHasAFlagButThoseOfTheStages() {
     assertThat(Setting.values())
         .filteredOn(setting -> !Main.isOffered(setting))
-        .containsExactly(Setting.DROP_CONSTANTS, Setting.MAX_ITER);
+        .containsExactly(Setting.DROP_CONSTANTS, Setting.RELIABILITY_WEIGHTS, Setting.MAX_ITER);
   }
 
   @Test

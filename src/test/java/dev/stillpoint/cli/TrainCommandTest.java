@@ -52,7 +52,7 @@ class TrainCommandTest {
   void reachesTheKnownOptimumAndWritesOnlyItsFiles() throws IOException {
     JsonNode summary = train(CLEAN, "--l2", "0.1", "--gap", "1e-13").endsWith(0).json();
     assertThat(summary.path("outcome").asText()).isEqualTo("converged");
-    assertThat(summary.path("method").asText()).isEqualTo("svrg");
+    assertThat(summary.path("method").asText()).isEqualTo("lbfgs");
     assertThat(summary.path("objective").asDouble()).isCloseTo(0.540328, within(1e-6));
     assertThat(summary.path("validationLoss").isNull()).isTrue();
     assertThat(coefficients())

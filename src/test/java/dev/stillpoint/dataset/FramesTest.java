@@ -12,7 +12,7 @@ import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.input.sql.FrameColumns;
 import dev.stillpoint.model.Labels;
-import dev.stillpoint.objective.Loss;
+import dev.stillpoint.objective.Losses;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -133,7 +133,7 @@ class FramesTest {
         new VectorAssembler().setInputCols(new String[] {"id"}).setOutputCol("v").transform(ids);
     try (TrainingData data =
         loader(ReadOptions.builder().partitions(partitions))
-            .load(rows, new FrameColumns("v", "id", null), Loss.SQUARED, Validation.NONE)) {
+            .load(rows, new FrameColumns("v", "id", null), Losses.SQUARED, Validation.NONE)) {
       List<Example> expected =
           IntStream.range(gaps ? 141 : 4, 405).mapToObj(i -> Example.of(i, i)).toList();
       assertThat(examples(data.training())).isEqualTo(expected);

@@ -10,7 +10,7 @@ import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.linalg.ShardInfo;
-import dev.stillpoint.objective.Loss;
+import dev.stillpoint.objective.Losses;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
@@ -47,7 +47,7 @@ public final class Loading {
   }
 
   public static PackedDataset load(String path, ReadOptions.Builder options) {
-    return loader(options).load(path, Loss.LOGISTIC);
+    return loader(options).load(path, Losses.LOGISTIC);
   }
 
   public static PackedDataset load(String path) {

@@ -15,7 +15,7 @@ import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.linalg.DenseRows;
 import dev.stillpoint.linalg.SparseRows;
-import dev.stillpoint.objective.Loss;
+import dev.stillpoint.objective.Losses;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -141,7 +141,7 @@ class ShardingTest {
     List<List<Example>> heldOut = new ArrayList<>();
     for (int partitions : new int[] {1, 3}) {
       Validation fraction = Validation.parse("0.2", 5);
-      try (TrainingData data = loader(in(partitions)).load(path, Loss.LOGISTIC, fraction)) {
+      try (TrainingData data = loader(in(partitions)).load(path, Losses.LOGISTIC, fraction)) {
         List<Example> held = examples(Objects.requireNonNull(data.validation()));
         assertThat(held).hasSizeBetween(160, 240);
         assertThat(examples(data.training()))
@@ -156,12 +156,12 @@ class ShardingTest {
   void validationFileIsReadUnderTheTrainingCoding() throws IOException {
     String training = write(folder.resolve("training"), "-1 0:1\n+1 1:1\n");
     Validation good = Validation.parse(write(folder.resolve("good"), "1.0 1:5 7:1\n"), 0);
-    try (TrainingData data = loader(in(1)).load(training, Loss.LOGISTIC, good)) {
+    try (TrainingData data = loader(in(1)).load(training, Losses.LOGISTIC, good)) {
       assertThat(examples(Objects.requireNonNull(data.validation())))
           .containsExactly(Example.of(1, 0, 5));
     }
     Validation bad = Validation.parse(write(folder.resolve("bad"), "1 1:5\n0 1:1\n"), 0);
-    assertThat(refusal(() -> loader(in(1)).load(training, Loss.LOGISTIC, bad)))
+    assertThat(refusal(() -> loader(in(1)).load(training, Losses.LOGISTIC, bad)))
         .contains("bad, line 2", "'0' was not in the training data");
   }
 

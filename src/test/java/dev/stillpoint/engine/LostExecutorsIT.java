@@ -16,18 +16,19 @@ import dev.stillpoint.input.sql.FrameColumns;
 import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.objective.Loss;
-import dev.stillpoint.objective.Penalty;
-import dev.stillpoint.optim.Constraint;
-import dev.stillpoint.optim.Problem;
-import dev.stillpoint.optim.Scaling;
-import dev.stillpoint.optim.Starts;
-import dev.stillpoint.optim.Stopping;
-import dev.stillpoint.optim.Svrg;
-import dev.stillpoint.optim.SvrgSettings;
-import dev.stillpoint.parallel.ShardWorker;
-import dev.stillpoint.parallel.ShardedData;
+import dev.stillpoint.objective.Losses;
+import dev.stillpoint.parallel.Scaling;
 import dev.stillpoint.parallel.Tripwire;
 import dev.stillpoint.parallel.Worker;
+import dev.stillpoint.parallel.driver.Data;
+import dev.stillpoint.parallel.worker.ShardWorker;
+import dev.stillpoint.problem.Constraint;
+import dev.stillpoint.problem.Penalty;
+import dev.stillpoint.problem.Problem;
+import dev.stillpoint.solver.Starts;
+import dev.stillpoint.solver.Stopping;
+import dev.stillpoint.solver.batch.BatchSettings;
+import dev.stillpoint.solver.batch.BatchSolver;
 import dev.stillpoint.spark.Jobs;
 import dev.stillpoint.spark.Progress;
 import dev.stillpoint.spark.Subscribers;
@@ -67,7 +68,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(300)
 @SuppressWarnings("NullAway.Init")
 class LostExecutorsIT {
-  private static final Loss LOGISTIC = Loss.LOGISTIC;
+  private static final Loss LOGISTIC = Losses.LOGISTIC;
 
   private static StandaloneCluster cluster;
   private static JavaSparkContext spark;
@@ -357,14 +358,21 @@ class LostExecutorsIT {
     List<CachedShards> cached = List.of(new CachedShards(data.shards(), data.infos()));
     try (Engine engine = Engine.open(cached, workers, choice, notes::add)) {
       Architecture shape = Architecture.linear(LOGISTIC, data.features(), 1, true);
-      ShardedData rows = new ShardedData(engine, data.infos(), Scaling.none(shape));
-      Svrg svrg =
-          new Svrg(
+      Data rows = new Data(engine, data.infos(), Scaling.none(shape));
+      BatchSolver svrg =
+          new BatchSolver(
               new Problem(shape, new Penalty(1e-3, 0, 0), Constraint.none(), rows, null),
-              new SvrgSettings(0, 0, steps, 0, Stopping.NEVER),
+              new BatchSettings(
+                  BatchSettings.Choice.AUTO,
+                  0,
+                  0,
+                  steps,
+                  0,
+                  BatchSettings.MOST_EPOCHS,
+                  Stopping.NEVER),
               Starts.constant(shape, 0),
               (replica, measurement, x) -> {});
-      while (svrg.advance()) {
+      while (svrg.advance().run()) {
         assertThat(engine.name()).isEqualToIgnoringCase(choice.name());
       }
       return svrg.result().parameters();

@@ -224,10 +224,10 @@ class SchedulingIT {
     TrainOptions options = Fits.SGD.with(PARTITIONS, 2).with(STEPS, 1_000_000);
     List<long[]> samples = new ArrayList<>();
     try (LoadedProblem loaded = LoadedProblem.load(spark, path, options, notes::add)) {
-      var optimizer = new Fit(loaded).optimizer();
+      var solver = new Fit(loaded).solver();
       for (long mark : new long[] {early, late}) {
-        while (optimizer.steps() < mark) {
-          assertThat(optimizer.advance()).isTrue();
+        while (solver.steps() < mark) {
+          assertThat(solver.advance().run()).isTrue();
         }
         samples.add(footprints());
       }

@@ -7,7 +7,7 @@ import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Scorer;
 import dev.stillpoint.objective.Architecture;
-import dev.stillpoint.objective.Loss;
+import dev.stillpoint.objective.Losses;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
@@ -69,7 +69,7 @@ class SpellingsTest {
             ColumnMapping.categorical("zip", List.of("7")));
     Scorer scorer =
         new Model(
-                Architecture.linear(Loss.LOGISTIC, 5, 1, false),
+                Architecture.linear(Losses.LOGISTIC, 5, 1, false),
                 new double[] {1, 2, 4, 8, 16},
                 mapping,
                 classes("0", "1"),

@@ -7,7 +7,7 @@ import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.objective.Architecture;
-import dev.stillpoint.objective.Loss;
+import dev.stillpoint.objective.Losses;
 import java.io.IOException;
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
@@ -58,7 +58,7 @@ class ContractsTest {
   static Stream<Object> stages() {
     Model model =
         new Model(
-            Architecture.linear(Loss.SQUARED, 1, 1, false),
+            Architecture.linear(Losses.SQUARED, 1, 1, false),
             new double[1],
             FeatureMapping.vector(1),
             Labels.numeric(),

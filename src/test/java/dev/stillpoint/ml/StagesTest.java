@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.stillpoint.TestSpark;
-import dev.stillpoint.optim.Outcome;
+import dev.stillpoint.solver.Outcome;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Path;

@@ -13,7 +13,7 @@ import dev.stillpoint.features.ColumnMapping;
 import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.objective.Activation;
 import dev.stillpoint.objective.Architecture;
-import dev.stillpoint.objective.Loss;
+import dev.stillpoint.objective.Losses;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -38,7 +38,7 @@ class StorageTest {
   @TempDir Path folder;
 
   private static Model wide(long seed) {
-    Architecture shape = Architecture.linear(Loss.parse("huber:0.1"), 150_000, 1, true);
+    Architecture shape = Architecture.linear(Losses.parse("huber:0.1"), 150_000, 1, true);
     double[] parameters = new Random(seed).doubles(shape.size()).toArray();
     parameters[0] = -0.0;
     parameters[1] = Double.MIN_VALUE;
@@ -76,7 +76,7 @@ class StorageTest {
                 ColumnMapping.hashed("h")),
             3);
     Architecture shape =
-        new Architecture(Loss.SOFTMAX, mapping.size(), 4, List.of(3, 2), Activation.RELU, false);
+        new Architecture(Losses.SOFTMAX, mapping.size(), 4, List.of(3, 2), Activation.RELU, false);
     Labels labels = new Labels(Labels.Kind.MULTICLASS, "y", awkward);
     Model model = new Model(shape, new double[shape.size()], mapping, labels, Map.of("a", "b"));
     write(model);

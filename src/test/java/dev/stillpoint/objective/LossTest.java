@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.problem.Penalty;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -29,16 +30,16 @@ class LossTest {
   })
   void workedExamples(String name, double z, double y, double value, double slope) {
     double[] found = new double[1];
-    assertThat(value(Loss.parse(name), y, found, z)).isCloseTo(value, within(1e-15));
+    assertThat(value(Losses.parse(name), y, found, z)).isCloseTo(value, within(1e-15));
     assertThat(found[0]).isCloseTo(slope, within(1e-15));
   }
 
   @Test
   void softmaxAtZeroAndFarOut() {
     double[] slopes = new double[3];
-    assertThat(value(Loss.SOFTMAX, 0, slopes, 0, 0, 0)).isCloseTo(Math.log(3), within(1e-15));
+    assertThat(value(Losses.SOFTMAX, 0, slopes, 0, 0, 0)).isCloseTo(Math.log(3), within(1e-15));
     assertThat(slopes).containsExactly(new double[] {-2 / 3.0, 1 / 3.0, 1 / 3.0}, within(1e-15));
-    assertThat(value(Loss.SOFTMAX, 1, slopes, 900, -900, 0)).isEqualTo(1800);
+    assertThat(value(Losses.SOFTMAX, 1, slopes, 900, -900, 0)).isEqualTo(1800);
     assertThat(slopes).containsExactly(1, -1, 0);
   }
 
@@ -52,11 +53,11 @@ class LossTest {
   @Test
   void derivativesMatchDifferenceQuotients() {
     Loss[] losses = {
-      Loss.LOGISTIC,
-      Loss.SQUARED,
-      Loss.SQUARED_HINGE,
-      Loss.parse("huber:1.5"),
-      new Loss(Loss.Kind.HINGE, 0.3)
+      Losses.LOGISTIC,
+      Losses.SQUARED,
+      Losses.SQUARED_HINGE,
+      Losses.parse("huber:1.5"),
+      Losses.HINGE.smoothed(0.3)
     };
     double h = 1e-6;
     for (Loss loss : losses) {
@@ -90,6 +91,6 @@ class LossTest {
   @ParameterizedTest
   @ValueSource(strings = {"huber", "huber:0", "huber:-1", "hinge:1", "log"})
   void refusesWhatIsNoLoss(String text) {
-    assertThatThrownBy(() -> Loss.parse(text)).isInstanceOf(InputException.class);
+    assertThatThrownBy(() -> Losses.parse(text)).isInstanceOf(InputException.class);
   }
 }

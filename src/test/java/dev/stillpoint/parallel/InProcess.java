@@ -1,6 +1,7 @@
 package dev.stillpoint.parallel;
 
 import dev.stillpoint.linalg.Shard;
+import dev.stillpoint.parallel.worker.ShardWorker;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 

@@ -1,17 +1,21 @@
 package dev.stillpoint.parallel;
 
 import dev.stillpoint.linalg.Shard;
+import dev.stillpoint.parallel.question.AnchorPass;
+import dev.stillpoint.parallel.question.LocalBatches;
+import dev.stillpoint.parallel.worker.ShardWorker;
+import java.util.stream.IntStream;
 
 /** Makes real workers that set off an action in the middle of a step or of an exact pass. */
 public enum Tripwire {
-  IN_A_STEP(Operation.ANCHORED_STEP, 13),
-  IN_A_PASS(Operation.ANCHOR, 2);
+  IN_A_STEP(LocalBatches.class, 13),
+  IN_A_PASS(AnchorPass.class, 2);
 
-  private final Operation operation;
+  private final Class<?> kind;
   private final int occurrence;
 
-  Tripwire(Operation operation, int occurrence) {
-    this.operation = operation;
+  Tripwire(Class<?> kind, int occurrence) {
+    this.kind = kind;
     this.occurrence = occurrence;
   }
 
@@ -21,9 +25,19 @@ public enum Tripwire {
     int[] seen = {0};
     return (request, reply) -> {
       real.serve(request, reply);
-      if (request.reader().getInt() == operation.code() && ++seen[0] == occurrence) {
+      if (kind.equals(kindOf(request)) && ++seen[0] == occurrence) {
         action.run();
       }
     };
+  }
+
+  private static Class<?> kindOf(Packet request) {
+    Packet.Reader in = request.reader();
+    IntStream.range(0, in.getInt() + 1).forEach(closedOrCount -> in.getInt());
+    Header header = Header.read(in);
+    if (header.withContext()) {
+      Codec.receive(Context.class, in, double[]::new);
+    }
+    return header.withAnchor() ? LocalBatches.class : Codec.getClass(in);
   }
 }

@@ -8,16 +8,15 @@ import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Storage;
 import dev.stillpoint.objective.Architecture;
-import dev.stillpoint.objective.Loss;
-import dev.stillpoint.optim.Optimizer;
-import dev.stillpoint.optim.Result;
+import dev.stillpoint.objective.Losses;
 import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.parallel.driver.Inquiry;
 import dev.stillpoint.run.FailingStore.Failure;
+import dev.stillpoint.solver.Result;
+import dev.stillpoint.solver.Solver;
 import dev.stillpoint.training.Stopwatch;
 import dev.stillpoint.training.Trace;
 import dev.stillpoint.training.Training;
-import java.io.DataInput;
-import java.io.DataOutput;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,7 +35,9 @@ class RunnerTest {
   @TempDir Path temp;
 
   /** Multiplies by its factor three times. */
-  private static final class Powers implements Training, Optimizer {
+  private static final class Powers implements Training, Solver<Powers.State> {
+    record State(long value) {}
+
     private final Trace trace = new Trace(List.of(Trace.STEP, "value"));
     private final long factor;
     private long value = 1;
@@ -46,9 +47,18 @@ class RunnerTest {
     }
 
     @Override
-    public boolean advance() {
+    public Inquiry<Boolean> advance() {
+      return Inquiry.of(step());
+    }
+
+    @Override
+    public String method() {
+      return "powers";
+    }
+
+    private boolean step() {
       value *= factor;
-      trace.add(trace.size(), value);
+      trace.add(method(), trace.size(), value);
       return trace.size() < 3;
     }
 
@@ -68,13 +78,18 @@ class RunnerTest {
     }
 
     @Override
-    public void save(DataOutput out) throws IOException {
-      out.writeLong(value);
+    public State state() {
+      return new State(value);
     }
 
     @Override
-    public void restore(DataInput in) throws IOException {
-      value = in.readLong();
+    public Class<State> stateType() {
+      return State.class;
+    }
+
+    @Override
+    public void restore(State state) {
+      value = state.value();
     }
 
     @Override
@@ -83,7 +98,7 @@ class RunnerTest {
     }
 
     @Override
-    public Optimizer optimizer() {
+    public Solver<?> solver() {
       return this;
     }
 
@@ -135,7 +150,8 @@ class RunnerTest {
       }
       assertThat(run(FailingStore.healthy(), dir, 10, overwrite)).isTrue();
       assertThat(Model.load(dir.resolve(RunFolder.MODEL)).parameters()).containsExactly(1000);
-      assertThat(dir.resolve("trace.csv")).hasContent("step,value\n0,10.0\n1,100.0\n2,1000.0\n");
+      assertThat(dir.resolve("trace.csv"))
+          .hasContent("step,value,method\n0,10.0,powers\n1,100.0,powers\n2,1000.0,powers\n");
       try (Stream<Path> entries = Files.list(dir)) {
         assertThat(entries.map(entry -> entry.getFileName().toString()))
             .containsExactlyInAnyOrder("summary.json", "trace.csv", "model");
@@ -145,7 +161,7 @@ class RunnerTest {
   }
 
   private static Model model(double weight) {
-    Architecture shape = Architecture.linear(Loss.SQUARED, 1, 1, false);
+    Architecture shape = Architecture.linear(Losses.SQUARED, 1, 1, false);
     return new Model(
         shape, new double[] {weight}, FeatureMapping.vector(1), Labels.numeric(), Map.of());
   }

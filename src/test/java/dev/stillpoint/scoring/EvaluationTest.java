@@ -17,6 +17,7 @@ import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Threshold;
 import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.objective.Loss;
+import dev.stillpoint.objective.Losses;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -62,7 +63,7 @@ class EvaluationTest {
   void theConstantTheCurveAndTheThresholdsWorkedByHand() {
     Quality quality =
         quality(
-            model(Loss.LOGISTIC, TWO, 1),
+            model(Losses.LOGISTIC, TWO, 1),
             Threshold.EVEN,
             new double[] {2, 1, 0, -1},
             new double[] {1, -1, 1, -1},
@@ -84,7 +85,7 @@ class EvaluationTest {
     double[] labels = new Random(5).doubles(400, -30, 70).toArray();
     Bins bins =
         quality(
-                model(Loss.SQUARED, Labels.numeric(), 1),
+                model(Losses.SQUARED, Labels.numeric(), 1),
                 Threshold.EVEN,
                 new Random(6).doubles(400, 1e-9, 2e-9).toArray(),
                 labels,
@@ -151,7 +152,8 @@ class EvaluationTest {
   void twoClassesWorkedByHand() {
     double[] margins = {-800, 1, 1, 2, -1};
     double[] labels = {1, 1, -1, 1, -1};
-    Metrics metrics = evaluate(model(Loss.LOGISTIC, TWO, 1), Threshold.EVEN, margins, labels, null);
+    Metrics metrics =
+        evaluate(model(Losses.LOGISTIC, TWO, 1), Threshold.EVEN, margins, labels, null);
 
     double losses =
         800 + 2 * Math.log1p(Math.exp(-1)) + Math.log1p(Math.exp(1)) + Math.log1p(Math.exp(-2));
@@ -165,7 +167,7 @@ class EvaluationTest {
 
   @Test
   void aHingeHasAMarginForAThresholdAndNoLogLoss() {
-    Model model = model(Loss.HINGE, TWO, 1);
+    Model model = model(Losses.HINGE, TWO, 1);
     Metrics metrics =
         evaluate(model, model.threshold(-2), new double[] {-1, -3}, new double[] {1, 1}, null);
     assertThat(metrics)
@@ -178,7 +180,7 @@ class EvaluationTest {
   void softmaxWorkedByHand() {
     Model model =
         model(
-            Loss.SOFTMAX,
+            Losses.SOFTMAX,
             new Labels(Labels.Kind.MULTICLASS, null, List.of("a", "b", "c")),
             -1,
             0,
@@ -195,7 +197,7 @@ class EvaluationTest {
   void regressionKeepsItsDigitsFarFromZero() {
     double[] labels = {1e9 + 1, 1e9 + 2, 1e9 + 6, 0};
     double[] x = {1e9 + 2, 1e9 + 2, 1e9 + 4, 5};
-    Model model = model(Loss.SQUARED, Labels.numeric(), 1);
+    Model model = model(Losses.SQUARED, Labels.numeric(), 1);
     Metrics metrics = evaluate(model, Threshold.EVEN, x, labels, new double[] {1, 1, 1, 0});
     assertThat(metrics.rmse()).isCloseTo(Math.sqrt(5 / 3.0), within(1e-15));
     assertThat(metrics.r2()).isCloseTo(1 - 5 / 14.0, within(1e-7));

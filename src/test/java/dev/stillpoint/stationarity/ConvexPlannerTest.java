@@ -4,16 +4,16 @@ import static dev.stillpoint.stationarity.Examples.constants;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.stillpoint.objective.Loss;
-import dev.stillpoint.objective.Penalty;
-import dev.stillpoint.optim.Constraint;
-import dev.stillpoint.optim.Problem;
-import dev.stillpoint.optim.Sgd;
-import dev.stillpoint.optim.SgdSettings;
-import dev.stillpoint.optim.StepSizes;
-import dev.stillpoint.optim.Stopping;
-import dev.stillpoint.optim.Table;
+import dev.stillpoint.objective.Losses;
+import dev.stillpoint.problem.ArrayData;
+import dev.stillpoint.problem.Constraint;
+import dev.stillpoint.problem.Penalty;
+import dev.stillpoint.problem.Problem;
 import dev.stillpoint.sampling.Sampling;
+import dev.stillpoint.solver.Stopping;
+import dev.stillpoint.solver.sgd.Sgd;
+import dev.stillpoint.solver.sgd.SgdSettings;
+import dev.stillpoint.solver.sgd.StepSizes;
 import dev.stillpoint.stationarity.ConvexPlan.Rule;
 import java.util.Collections;
 import java.util.List;
@@ -25,8 +25,8 @@ class ConvexPlannerTest {
   private static final double GAP = 0.1;
 
   /** With the hinge and lambda = 1, f = 1 - x / 2 + x^2 / 2 on [-1, 1], so f* = 7/8. */
-  private static final Table THREE_TO_ONE =
-      new Table(new double[][] {{1}, {1}, {1}, {1}}, new double[] {1, 1, 1, -1});
+  private static final ArrayData THREE_TO_ONE =
+      new ArrayData(new double[][] {{1}, {1}, {1}, {1}}, new double[] {1, 1, 1, -1});
 
   @Test
   void leastSquaresPlansReachTheirGap() {
@@ -66,7 +66,7 @@ class ConvexPlannerTest {
   private static Constants hinge(Constraint constraint, boolean intercept) {
     Problem problem =
         THREE_TO_ONE.problem(
-            THREE_TO_ONE.linear(Loss.HINGE, intercept), new Penalty(1, 0, 0), constraint);
+            THREE_TO_ONE.linear(Losses.HINGE, intercept), new Penalty(1, 0, 0), constraint);
     return constants(problem, Sampling.WITH_REPLACEMENT, 1, 0);
   }
 
@@ -90,7 +90,7 @@ class ConvexPlannerTest {
               settings,
               Collections.nCopies(16, new double[1]),
               (replica, measurement, x) -> {});
-      while (sgd.advance()) {}
+      while (sgd.advance().run()) {}
       double mean =
           IntStream.range(0, 16)
               .mapToDouble(replica -> sgd.result(replica).measurement().objective())

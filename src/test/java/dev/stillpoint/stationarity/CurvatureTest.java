@@ -7,12 +7,12 @@ import breeze.linalg.DenseMatrix;
 import breeze.linalg.eigSym;
 import dev.stillpoint.objective.Activation;
 import dev.stillpoint.objective.Architecture;
-import dev.stillpoint.objective.Loss;
-import dev.stillpoint.objective.Penalty;
-import dev.stillpoint.optim.Problem;
-import dev.stillpoint.optim.Smoothness;
-import dev.stillpoint.optim.Starts;
-import dev.stillpoint.optim.Table;
+import dev.stillpoint.objective.Losses;
+import dev.stillpoint.problem.ArrayData;
+import dev.stillpoint.problem.Penalty;
+import dev.stillpoint.problem.Problem;
+import dev.stillpoint.problem.Smoothness;
+import dev.stillpoint.solver.Starts;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -26,17 +26,18 @@ class CurvatureTest {
 
   static List<Architecture> shapes() {
     return List.of(
-        Architecture.linear(Loss.LOGISTIC, FEATURES, 1, true),
-        Architecture.linear(Loss.SOFTMAX, FEATURES, 3, true),
-        new Architecture(Loss.SQUARED, FEATURES, 1, List.of(12), Activation.TANH, true),
-        new Architecture(Loss.SOFTMAX, FEATURES, 3, List.of(6, 5), Activation.SOFTPLUS, true),
-        new Architecture(Loss.SQUARED, FEATURES, 1, List.of(4, 4), Activation.IDENTITY, false));
+        Architecture.linear(Losses.LOGISTIC, FEATURES, 1, true),
+        Architecture.linear(Losses.SOFTMAX, FEATURES, 3, true),
+        new Architecture(Losses.SQUARED, FEATURES, 1, List.of(12), Activation.TANH, true),
+        new Architecture(Losses.SOFTMAX, FEATURES, 3, List.of(6, 5), Activation.SOFTPLUS, true),
+        new Architecture(Losses.SQUARED, FEATURES, 1, List.of(4, 4), Activation.IDENTITY, false));
   }
 
   @ParameterizedTest
   @MethodSource("shapes")
   void lanczosMatchesDenseEigenvalues(Architecture shape) {
-    Problem problem = Table.random(shape.loss(), 80, FEATURES, 0.9, 1).problem(shape, Penalty.NONE);
+    Problem problem =
+        ArrayData.random(shape.loss(), 80, FEATURES, 0.9, 1).problem(shape, Penalty.NONE);
     double[] x = Starts.normal(shape, 0.5, 2);
     double[] ascending = denseEigenvalues(problem, x);
     double min = ascending[0];
@@ -60,7 +61,7 @@ class CurvatureTest {
     for (int j = 0; j < size; j++) {
       double[] axis = new double[size];
       axis[j] = 1;
-      columns[j] = problem.hessianProduct(x, axis);
+      columns[j] = problem.hessianProduct(x, axis).run();
     }
     double[] symmetric =
         IntStream.range(0, size * size)
@@ -72,8 +73,8 @@ class CurvatureTest {
 
   @Test
   void estimatesKeepToTheBoundsOfANonconvexPenalty() {
-    Table table = Table.random(Loss.LOGISTIC, 100, FEATURES, 0.5, 3);
-    Problem problem = table.problem(table.linear(Loss.LOGISTIC, false), new Penalty(0, 0, 0.5));
+    ArrayData table = ArrayData.random(Losses.LOGISTIC, 100, FEATURES, 0.5, 3);
+    Problem problem = table.problem(table.linear(Losses.LOGISTIC, false), new Penalty(0, 0, 0.5));
     Curvature found = Curvature.at(problem, Starts.constant(problem.architecture(), 1), 40);
     assertThat(found.min()).isBetween(-0.25, -0.1);
     assertThat(found.max()).isLessThan(Smoothness.of(problem).beta(problem));
@@ -99,9 +100,10 @@ class CurvatureTest {
 
   @Test
   void countsUnitsThatAreFlatOnEveryRowWithWeight() {
-    Table table = new Table(new double[][] {{1}, {2}, {-1}}, new double[3], new double[] {1, 1, 0});
+    ArrayData table =
+        new ArrayData(new double[][] {{1}, {2}, {-1}}, new double[3], new double[] {1, 1, 0});
     Architecture shape =
-        new Architecture(Loss.SQUARED, 1, 1, List.of(2, 1), Activation.RELU, false);
+        new Architecture(Losses.SQUARED, 1, 1, List.of(2, 1), Activation.RELU, false);
     Problem problem = table.problem(shape, Penalty.NONE);
     assertThat(DeadUnits.at(problem, new double[] {1, 1, 1, 1, 1})).isEqualTo(DeadUnits.NONE);
     assertThat(DeadUnits.at(problem, new double[] {1, -1, 1, 1, 1}))

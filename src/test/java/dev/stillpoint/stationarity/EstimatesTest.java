@@ -5,14 +5,9 @@ import static dev.stillpoint.stationarity.Observations.Quantity.OBJECTIVE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.stillpoint.optim.Problem;
+import dev.stillpoint.problem.Problem;
 import dev.stillpoint.sampling.Sampler;
 import dev.stillpoint.sampling.Sampling;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -171,7 +166,7 @@ class EstimatesTest {
   }
 
   @Test
-  void anEnsembleResumesFromAnyMoment() throws IOException {
+  void anEnsembleResumesFromAnyMoment() {
     List<String> undisturbed = resumedAfter(Integer.MAX_VALUE);
     for (int advances : new int[] {1, 30, 60, 61, 62, 90}) {
       assertThat(resumedAfter(advances)).isEqualTo(undisturbed);
@@ -179,26 +174,24 @@ class EstimatesTest {
   }
 
   /** What the listener saw of two runs, and then every measurement. */
-  private List<String> resumedAfter(int advances) throws IOException {
+  private List<String> resumedAfter(int advances) {
     List<String> seen = new ArrayList<>();
-    byte[] state = {};
+    Ensemble.State state = null;
     for (int limit : new int[] {advances, Integer.MAX_VALUE}) {
       List<Ensemble.Run> runs = List.of(run(0.1, 60, 1.01, 3, 0), run(0.2, 50, 1, 3, 0));
       Ensemble ensemble =
           new Ensemble(
               problem, runs, new double[] {1}, (index, step) -> seen.add(index + " at " + step));
-      if (state.length > 0) {
-        ensemble.restore(new DataInputStream(new ByteArrayInputStream(state)));
+      if (state != null) {
+        ensemble.restore(state);
       }
       for (int done = 0; done < limit; done++) {
-        if (!ensemble.advance()) {
+        if (!ensemble.advance().run()) {
           runs.forEach(run -> seen.add(Arrays.toString(run.observations().all(GRADIENT_NORM))));
           return seen;
         }
       }
-      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-      ensemble.save(new DataOutputStream(bytes));
-      state = bytes.toByteArray();
+      state = ensemble.state();
     }
     throw new AssertionError("The runs never ended.");
   }

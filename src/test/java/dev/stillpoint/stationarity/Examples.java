@@ -1,17 +1,18 @@
 package dev.stillpoint.stationarity;
 
-import dev.stillpoint.objective.Loss;
-import dev.stillpoint.objective.Penalty;
-import dev.stillpoint.optim.Iterate;
-import dev.stillpoint.optim.Problem;
-import dev.stillpoint.optim.Schedule;
-import dev.stillpoint.optim.SgdSettings;
-import dev.stillpoint.optim.Smoothness;
-import dev.stillpoint.optim.StepSizes;
-import dev.stillpoint.optim.Stopping;
-import dev.stillpoint.optim.Table;
+import dev.stillpoint.objective.Losses;
+import dev.stillpoint.parallel.question.Pass;
+import dev.stillpoint.problem.ArrayData;
+import dev.stillpoint.problem.Penalty;
+import dev.stillpoint.problem.Problem;
+import dev.stillpoint.problem.Smoothness;
 import dev.stillpoint.sampling.Sampler;
 import dev.stillpoint.sampling.Sampling;
+import dev.stillpoint.solver.Stopping;
+import dev.stillpoint.solver.sgd.Iterate;
+import dev.stillpoint.solver.sgd.Schedule;
+import dev.stillpoint.solver.sgd.SgdSettings;
+import dev.stillpoint.solver.sgd.StepSizes;
 import java.util.List;
 
 /** Problems small enough to solve by hand, and short ways to study them. */
@@ -20,16 +21,17 @@ final class Examples {
 
   /** Least squares with f(0) = 7/4, beta = 5/2, x* = 4/5 and f* = 19/20. */
   static Problem fourRows() {
-    return leastSquares(new Table(new double[][] {{1}, {1}, {2}, {2}}, new double[] {1, 3, 0, 2}));
+    return leastSquares(
+        new ArrayData(new double[][] {{1}, {1}, {2}, {2}}, new double[] {1, 3, 0, 2}));
   }
 
   /** f = (x^2 + 1) / 2, whose rows pull towards 1 and -1. */
   static Problem twoPoints() {
-    return leastSquares(new Table(new double[][] {{1}, {1}}, new double[] {1, -1}));
+    return leastSquares(new ArrayData(new double[][] {{1}, {1}}, new double[] {1, -1}));
   }
 
-  private static Problem leastSquares(Table table) {
-    return table.problem(table.linear(Loss.SQUARED, false), Penalty.NONE);
+  private static Problem leastSquares(ArrayData table) {
+    return table.problem(table.linear(Losses.SQUARED, false), Penalty.NONE);
   }
 
   static Sampler sampler(Problem problem, Sampling scheme, long batchSize, long seed) {
@@ -37,7 +39,7 @@ final class Examples {
   }
 
   static double objective(Problem problem, double[] x) {
-    return problem.objective(x, problem.data().pass(x).loss());
+    return problem.objective(x, problem.data().ask(new Pass.At(x)).run().loss());
   }
 
   /** From a start at zero. */
@@ -57,7 +59,7 @@ final class Examples {
 
   static Observations finish(Problem problem, Ensemble.Run run, double... start) {
     Ensemble ensemble = new Ensemble(problem, List.of(run), start, (index, step) -> {});
-    while (ensemble.advance()) {}
+    while (ensemble.advance().run()) {}
     return run.observations();
   }
 }

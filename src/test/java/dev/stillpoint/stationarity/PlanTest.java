@@ -12,12 +12,13 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.objective.Loss;
-import dev.stillpoint.objective.Penalty;
-import dev.stillpoint.optim.Constraint;
-import dev.stillpoint.optim.Problem;
-import dev.stillpoint.optim.Starts;
-import dev.stillpoint.optim.Table;
+import dev.stillpoint.objective.Losses;
+import dev.stillpoint.problem.ArrayData;
+import dev.stillpoint.problem.Constraint;
+import dev.stillpoint.problem.Penalty;
+import dev.stillpoint.problem.Problem;
 import dev.stillpoint.sampling.Sampling;
+import dev.stillpoint.solver.Starts;
 import dev.stillpoint.stationarity.Triple.Source;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -66,13 +67,13 @@ class PlanTest {
   void everyTripleHoldsAtEveryMeasuredPoint(Sampling scheme) {
     for (Loss loss :
         List.of(
-            Loss.LOGISTIC,
-            Loss.SOFTMAX,
-            Loss.SQUARED,
-            Loss.SQUARED_HINGE,
-            Loss.parse("huber:0.5"))) {
+            Losses.LOGISTIC,
+            Losses.SOFTMAX,
+            Losses.SQUARED,
+            Losses.SQUARED_HINGE,
+            Losses.parse("huber:0.5"))) {
       for (Penalty penalty : List.of(Penalty.NONE, new Penalty(2, 0, 0), new Penalty(0, 0, 3))) {
-        Table table = Table.random(loss, 12, 2, 1, 5).withRandomWeights(6);
+        ArrayData table = ArrayData.random(loss, 12, 2, 1, 5).withRandomWeights(6);
         Problem problem = table.problem(table.linear(loss, true), penalty);
         Constants constants = constants(problem, scheme, 2, 0);
         double[] start = Starts.normal(problem.architecture(), 3, 7);
@@ -151,7 +152,7 @@ class PlanTest {
   }
 
   private static Problem logistic(Penalty penalty, Constraint constraint) {
-    Table table = Table.random(Loss.LOGISTIC, 500, 3, 1, 1);
-    return table.problem(table.linear(Loss.LOGISTIC, false), penalty, constraint);
+    ArrayData table = ArrayData.random(Losses.LOGISTIC, 500, 3, 1, 1);
+    return table.problem(table.linear(Losses.LOGISTIC, false), penalty, constraint);
   }
 }

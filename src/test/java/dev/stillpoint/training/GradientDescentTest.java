@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.stillpoint.Setting;
 import dev.stillpoint.TestSpark;
-import dev.stillpoint.optim.Schedule;
 import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.solver.sgd.Schedule;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.mllib.linalg.Vector;
 import org.apache.spark.mllib.linalg.Vectors;

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
@@ -70,13 +71,36 @@ class ReferenceOptimaTest {
     return proofs(Reference.all().filter(row -> row.file().equals(LARGEST)));
   }
 
-  private Stream<DynamicTest> proofs(Stream<Reference> rows) {
+  @TestFactory
+  Stream<DynamicTest> svrgAndLbfgsProveTheOptima() throws IOException {
+    return byEachMethod(
+        row ->
+            !row.file().startsWith("news20")
+                && (row.intercept()
+                    ? row.lambda().equals("0.0001")
+                    : row.loss().matches("hinge|.*_.*")));
+  }
+
+  @TestFactory
+  @Tag("long")
+  Stream<DynamicTest> svrgAndLbfgsProveEveryOptimum() throws IOException {
+    return byEachMethod(row -> true);
+  }
+
+  private Stream<DynamicTest> byEachMethod(Predicate<Reference> chosen) throws IOException {
+    List<Reference> rows = Reference.all().filter(chosen).toList();
+    return Stream.of("svrg", "lbfgs").flatMap(method -> proofs(rows.stream(), "--method", method));
+  }
+
+  private Stream<DynamicTest> proofs(Stream<Reference> rows, String... method) {
     return rows.map(
         row ->
             DynamicTest.dynamicTest(
-                row.toString(),
+                row + " " + String.join(" ", method),
                 () -> {
-                  JsonNode summary = train(row, List.of());
+                  JsonNode summary = train(row, List.of(method));
+                  assertThat(summary.get("methods"))
+                      .allMatch(name -> method.length == 0 || name.asText().equals(method[1]));
                   double gap = 1 - row.optimum() / summary.get("objective").asDouble();
                   assertThat(summary.get("outcome").asText()).isEqualTo("converged");
                   assertThat(summary.get("gapProven").asBoolean()).isTrue();

@@ -11,7 +11,7 @@ import dev.stillpoint.dataset.Loading.Example;
 import dev.stillpoint.dataset.PackedDataset;
 import dev.stillpoint.input.InputLimits;
 import dev.stillpoint.input.ReadOptions;
-import dev.stillpoint.objective.Loss;
+import dev.stillpoint.objective.Losses;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -84,7 +84,7 @@ class LibsvmFaultsTest {
     String classes =
         IntStream.range(0, 10_500).mapToObj(c -> c + " 1:1\n").collect(Collectors.joining());
     String path = write(folder.resolve("classes"), classes);
-    assertThat(refusal(() -> loader(ReadOptions.builder()).load(path, Loss.SOFTMAX)))
+    assertThat(refusal(() -> loader(ReadOptions.builder()).load(path, Losses.SOFTMAX)))
         .contains("line 10001", "more than 10000 classes", "--loss squared");
   }
 
@@ -107,10 +107,10 @@ class LibsvmFaultsTest {
   @Test
   void labelsAreCodedForTheLoss() throws IOException {
     String path = write(folder.resolve("rows"), "10 1:1\n9 1:1\n-2.5 000000001:1\n");
-    try (PackedDataset data = loader(ReadOptions.builder()).load(path, Loss.SOFTMAX)) {
+    try (PackedDataset data = loader(ReadOptions.builder()).load(path, Losses.SOFTMAX)) {
       assertThat(examples(data)).extracting(Example::label).containsExactly(2.0, 1.0, 0.0);
     }
-    try (PackedDataset data = loader(ReadOptions.builder()).load(path, Loss.SQUARED)) {
+    try (PackedDataset data = loader(ReadOptions.builder()).load(path, Losses.SQUARED)) {
       assertThat(examples(data))
           .containsExactly(Example.of(10, 1), Example.of(9, 1), Example.of(-2.5, 1));
     }

@@ -15,7 +15,7 @@ import dev.stillpoint.dataset.ScoringData;
 import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.features.RowEncoder;
 import dev.stillpoint.input.ReadOptions;
-import dev.stillpoint.objective.Loss;
+import dev.stillpoint.objective.Losses;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -127,7 +127,8 @@ class ColumnKindsTest {
   @Test
   void labelsAndWeightsMayBeAmounts() throws IOException {
     String path = write("x,y,w~1,$950.5,50%~2,\"$1,200\",100%~3,$7,0%");
-    try (PackedDataset data = loader(ReadOptions.builder().weight("w")).load(path, Loss.SQUARED)) {
+    try (PackedDataset data =
+        loader(ReadOptions.builder().weight("w")).load(path, Losses.SQUARED)) {
       assertThat(examples(data))
           .containsExactly(
               new Example(950.5, 0.5, Map.of(0, 1.0)), new Example(1200, 1, Map.of(0, 2.0)));

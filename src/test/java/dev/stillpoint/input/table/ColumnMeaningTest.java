@@ -15,7 +15,7 @@ import dev.stillpoint.dataset.Validation;
 import dev.stillpoint.features.ColumnMapping;
 import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.input.ReadOptions;
-import dev.stillpoint.objective.Loss;
+import dev.stillpoint.objective.Losses;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -193,7 +193,8 @@ class ColumnMeaningTest {
   @Test
   void aRunOfFormatOneFindsItsDataAgain() {
     var later = new Validation.Files(INPUTS + "tables/mixed-spellings-later.csv");
-    try (TrainingData data = loader(weighted().formatOne(true)).load(MIXED, Loss.LOGISTIC, later);
+    try (TrainingData data =
+            loader(weighted().formatOne(true)).load(MIXED, Losses.LOGISTIC, later);
         PackedDataset hashed = load(MIXED, weighted().formatOne(true).hashBits(4))) {
       assertThat(data.training().fingerprint()).isEqualTo("54c0fd8586949b43");
       assertThat(Objects.requireNonNull(data.validation()).fingerprint())

@@ -1,0 +1,51 @@
+package dev.stillpoint.objective;
+
+import java.lang.annotation.Target;
+
+/** (z - y)^2 / 2. */
+record SquaredLoss() implements ScalarLoss {
+  @Override
+  public double value(double z, double y) {
+    return 0.5 * (z - y) * (z - y);
+  }
+
+  @Override
+  public double slope(double z, double y) {
+    return z - y;
+  }
+
+  @Override
+  public double curvature(double z, double y) {
+    return 1;
+  }
+
+  @Override
+  public double stiffness(double z, double y, double slope) {
+    return 1;
+  }
+
+  @Override
+  public Target target() {
+    return Target.NUMBER;
+  }
+
+  @Override
+  public double curvatureBound() {
+    return 1;
+  }
+
+  @Override
+  public double slopeBound() {
+    return Double.POSITIVE_INFINITY;
+  }
+
+  @Override
+  public boolean isQuadratic() {
+    return true;
+  }
+
+  @Override
+  public String toString() {
+    return "squared";
+  }
+}

@@ -1,2 +1,0 @@
-/** The driver's loop: methods, step sizes, projections, averaging and stopping. */
-package dev.stillpoint.optim;

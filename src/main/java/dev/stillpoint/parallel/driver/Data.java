@@ -1,0 +1,210 @@
+package dev.stillpoint.parallel.driver;
+
+import dev.stillpoint.linalg.ShardInfo;
+import dev.stillpoint.objective.Architecture;
+import dev.stillpoint.parallel.Codec;
+import dev.stillpoint.parallel.Columns;
+import dev.stillpoint.parallel.Context;
+import dev.stillpoint.parallel.Exchange;
+import dev.stillpoint.parallel.Packet;
+import dev.stillpoint.parallel.Scaling;
+import dev.stillpoint.parallel.worker.Question;
+import dev.stillpoint.sampling.Sampler;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.function.Supplier;
+
+/**
+ * The rows as one solver sees them: under its model and scaling, with its own batches, anchor and
+ * count of rows read. Example weights are scaled to a mean of 1. Those made from one another, by
+ * {@link #fork} or {@link #scaled}, can share their rounds.
+ */
+public final class Data implements AutoCloseable {
+  private final Rounds rounds;
+  private final Scaling scaling;
+  private final Session session;
+  private final Map<Question<?>, Record> recalled = new HashMap<>();
+
+  public Data(Exchange exchange, List<ShardInfo> shards, Scaling scaling) {
+    this(new Rounds(exchange, shards), scaling);
+  }
+
+  private Data(Rounds rounds, Scaling scaling) {
+    this.rounds = rounds;
+    this.scaling = scaling;
+    Columns columns = new Columns(rounds.shards, scaling);
+    session =
+        new Session(
+            columns,
+            contexts(
+                rounds,
+                scaling,
+                columns,
+                shard -> Context.Draws.uniform(Sampler.all(rounds.rows, 0))));
+  }
+
+  /** The same view for another solver. */
+  public Data fork() {
+    return new Data(rounds, scaling);
+  }
+
+  /** A view in which these features are scaled further. */
+  public Data scaled(Scaling further) {
+    return new Data(rounds, further.after(scaling));
+  }
+
+  public Architecture shape() {
+    return scaling.shape();
+  }
+
+  public Scaling scaling() {
+    return scaling;
+  }
+
+  public Columns columns() {
+    return session.columns;
+  }
+
+  public List<ShardInfo> shards() {
+    return rounds.shards;
+  }
+
+  public long rows() {
+    return rounds.rows;
+  }
+
+  /** The number of stored entries: the cost of a pass. */
+  public long entries() {
+    return rounds.entries;
+  }
+
+  /** The sum of the example weights as given. */
+  public double weight() {
+    return weight(rounds);
+  }
+
+  /** The rows read for this view, by batches and passes alike. */
+  public long rowsRead() {
+    return session.rowsRead;
+  }
+
+  /** The same over n. */
+  public double passes() {
+    return (double) session.rowsRead / rounds.rows;
+  }
+
+  /** Adds to {@link #rowsRead}. Passes count themselves. */
+  public void countRows(long rows) {
+    session.rowsRead += rows;
+  }
+
+  /** The rounds with a pass in them, of this view and all that share with it. */
+  public long sharedPasses() {
+    return rounds.passes;
+  }
+
+  /** Sets how each shard draws batches. The workers forget the anchor. */
+  public void drawWith(IntFunction<Context.Draws> draws) {
+    session.setContext(contexts(rounds, scaling, session.columns, draws));
+  }
+
+  public <A extends Record> Inquiry<A> ask(Question<A> question) {
+    Question<?> replay = question.replay();
+    if (replay != null) {
+      session.setAnchor(replay);
+    }
+    Asked<A> asked = new Asked<>(question, replay != null);
+    return send(asked, () -> Inquiry.of(asked.total));
+  }
+
+  /** Asks only the first time: for a question without arrays, whose answer nobody changes. */
+  @SuppressWarnings("unchecked") // A question's answer is stored under it.
+  public <A extends Record> Inquiry<A> recall(Question<A> question) {
+    A known = (A) recalled.get(question);
+    return known != null
+        ? Inquiry.of(known)
+        : ask(question)
+            .map(
+                answer -> {
+                  recalled.put(question, answer);
+                  return answer;
+                });
+  }
+
+  /** Sends a request, and goes on once it has read its replies. */
+  public <T> Inquiry<T> send(Request request, Supplier<Inquiry<T>> next) {
+    return Inquiry.asking(List.of(new Rounds.Pending(rounds, session, request)), next);
+  }
+
+  /** Frees what the workers remember for this view. */
+  @Override
+  public void close() {
+    rounds.close(session);
+  }
+
+  private static double weight(Rounds rounds) {
+    return rounds.shards.stream().mapToDouble(ShardInfo::weight).sum();
+  }
+
+  private static IntFunction<Context> contexts(
+      Rounds rounds, Scaling scaling, Columns columns, IntFunction<Context.Draws> draws) {
+    double weightScale = rounds.rows / weight(rounds);
+    return shard ->
+        new Context(
+            scaling.shape(),
+            weightScale,
+            columns.powers(shard),
+            columns.metric(shard),
+            scaling.outputScale(),
+            draws.apply(shard));
+  }
+
+  private final class Asked<A extends Record> implements Request {
+    private final Question<A> question;
+    private final boolean setsAnchor;
+    private A total;
+
+    Asked(Question<A> question, boolean setsAnchor) {
+      this.question = question;
+      this.setsAnchor = setsAnchor;
+      total = question.zero(shape(), rounds.shards.size());
+    }
+
+    @Override
+    public Class<?> type() {
+      return question.getClass();
+    }
+
+    @Override
+    public void write(int shard, Packet out) {
+      Codec.send(question, session.columns, shard, out);
+    }
+
+    @Override
+    public void read(int shard, Packet.Reader in) {
+      total = Codec.merge(total, in, session.columns, shard);
+    }
+
+    @Override
+    public long doublesPerColumn() {
+      return Codec.size(total) / Math.max(1, shape().features());
+    }
+
+    @Override
+    public boolean isPass() {
+      return question.isPass();
+    }
+
+    @Override
+    public boolean needsAnchor() {
+      return question.needsAnchor();
+    }
+
+    @Override
+    public boolean setsAnchor() {
+      return setsAnchor;
+    }
+  }
+}

@@ -1,0 +1,164 @@
+package dev.stillpoint.parallel.driver;
+
+import dev.stillpoint.linalg.ShardInfo;
+import dev.stillpoint.parallel.Codec;
+import dev.stillpoint.parallel.Exchange;
+import dev.stillpoint.parallel.Header;
+import dev.stillpoint.parallel.Packet;
+import dev.stillpoint.parallel.worker.Question;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends any number of requests to every shard in one message, and reads the replies in shard order.
+ */
+final class Rounds {
+  /** Replies are read in waves of at most this many doubles, to bound the driver's memory. */
+  private static final long WAVE_DOUBLES = 1L << 25;
+
+  /** A request of a session, on its way to these shards. */
+  record Pending(Rounds rounds, Session session, Request request) {}
+
+  final List<ShardInfo> shards;
+  final long rows;
+  final long entries;
+  long passes;
+
+  private final Exchange exchange;
+  private final boolean sameColumns;
+  private final @Nullable Packet[] requests;
+  private final Packet[] packets;
+  private final List<Integer> closed = new ArrayList<>();
+
+  Rounds(Exchange exchange, List<ShardInfo> shards) {
+    this.exchange = exchange;
+    this.shards = shards;
+    rows = shards.stream().mapToLong(ShardInfo::rows).sum();
+    entries = shards.stream().mapToLong(ShardInfo::entries).sum();
+    sameColumns = shards.stream().allMatch(shard -> shard.rows() == 0 || shard.features() == null);
+    requests = new Packet[shards.size()];
+    packets = new Packet[shards.size()];
+    Arrays.setAll(packets, shard -> new Packet());
+  }
+
+  /** Has the workers drop a session with the next round. */
+  void close(Session session) {
+    closed.add(session.id);
+  }
+
+  /** Serves the requests, with one round for each data set. */
+  static void serve(List<Pending> pending) {
+    if (pending.size() == 1) {
+      pending.get(0).rounds().run(pending);
+      return;
+    }
+    Map<Rounds, List<Pending>> byDataSet = new LinkedHashMap<>();
+    for (Pending each : pending) {
+      byDataSet.computeIfAbsent(each.rounds(), rounds -> new ArrayList<>()).add(each);
+    }
+    byDataSet.forEach(Rounds::run);
+  }
+
+  private void run(List<Pending> pending) {
+    long perColumn = 0;
+    for (Pending each : pending) {
+      perColumn += each.request().doublesPerColumn();
+    }
+    int from = 0;
+    while (from < shards.size()) {
+      int to = from + 1;
+      long doubles = perColumn * shards.get(from).width();
+      while (to < shards.size() && doubles + perColumn * shards.get(to).width() <= WAVE_DOUBLES) {
+        doubles += perColumn * shards.get(to++).width();
+      }
+      wave(pending, from, to);
+      from = to;
+    }
+    closed.clear();
+    List<Session> passed = new ArrayList<>();
+    for (Pending each : pending) {
+      each.session().contextSent = true;
+      if (each.request().isPass() && !passed.contains(each.session())) {
+        passed.add(each.session());
+        each.session().rowsRead += rows;
+      }
+    }
+    passes += passed.isEmpty() ? 0 : 1;
+  }
+
+  private void wave(List<Pending> pending, int from, int to) {
+    boolean attach = !exchange.keepsWorkers();
+    Packet[] replies = send(pending, from, to, attach);
+    for (int shard = from; shard < to && !attach; shard++) {
+      if (requests[shard] != null && replies[shard].reader().getInt() == Header.FORGOTTEN) {
+        attach = true;
+        replies = send(pending, from, to, true);
+      }
+    }
+    for (int shard = from; shard < to; shard++) {
+      if (requests[shard] != null) {
+        Packet.Reader in = replies[shard].reader();
+        in.getInt();
+        for (Pending each : pending) {
+          each.request().read(shard, in);
+        }
+      }
+    }
+  }
+
+  private Packet[] send(List<Pending> pending, int from, int to, boolean attach) {
+    boolean shared = sameColumns && !attach;
+    for (Pending each : pending) {
+      shared &= each.session().contextSent && each.request().isShared();
+    }
+    Arrays.fill(requests, null);
+    int written = 0;
+    for (int shard = from; shard < to; shard++) {
+      if (shards.get(shard).rows() == 0) {
+        continue;
+      }
+      if (written == 0 || !shared) {
+        Packet out = packets[written++].clear().putInt(closed.size());
+        for (int id : closed) {
+          out.putInt(id);
+        }
+        out.putInt(pending.size());
+        for (int i = 0; i < pending.size(); i++) {
+          boolean first = i == 0 || pending.get(i - 1).session() != pending.get(i).session();
+          write(pending.get(i), shard, attach, first, out);
+        }
+      }
+      requests[shard] = packets[written - 1];
+    }
+    return exchange.round(requests);
+  }
+
+  private static void write(Pending pending, int shard, boolean attach, boolean first, Packet out) {
+    Session session = pending.session();
+    Request request = pending.request();
+    boolean withContext = first && (attach || !session.contextSent);
+    Question<?> anchor = attach && request.needsAnchor() ? session.anchor : null;
+    int anchorVersion = request.needsAnchor() || request.setsAnchor() ? session.anchorVersion : 0;
+    new Header(
+            session.id,
+            session.contextVersion,
+            anchorVersion,
+            request.setsAnchor(),
+            withContext,
+            anchor != null)
+        .write(out);
+    if (withContext) {
+      Codec.send(session.context.apply(shard), session.columns, shard, out);
+    }
+    if (anchor != null) {
+      Codec.putClass(anchor.getClass(), out);
+      Codec.send(anchor, session.columns, shard, out);
+    }
+    Codec.putClass(request.type(), out);
+    request.write(shard, out);
+  }
+}

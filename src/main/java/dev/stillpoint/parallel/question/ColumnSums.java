@@ -1,0 +1,78 @@
+package dev.stillpoint.parallel.question;
+
+import dev.stillpoint.objective.Architecture;
+import dev.stillpoint.parallel.As;
+import dev.stillpoint.parallel.Form;
+import dev.stillpoint.parallel.worker.LocalData;
+import dev.stillpoint.parallel.worker.Question;
+import dev.stillpoint.parallel.worker.Sweep;
+
+/**
+ * Sums over each feature's non-zero entries, as the workers hold them, by each row's share of the
+ * weight.
+ *
+ * @param centres what the entries are measured from; empty for 0
+ * @param otherShare what a row's share is multiplied by in {@code pairShare}; 0 for the share
+ *     itself
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public record ColumnSums(@As(Form.COLUMNS) double[] centres, double otherShare)
+    implements Question<ColumnSums.Answer> {
+  /** From 0. */
+  public static final ColumnSums PLAIN = new ColumnSums(new double[0], 0);
+
+  /**
+   * Of 1, the entries' distances from the centre, and their squares.
+   *
+   * @param largest absolute distance
+   * @param pairShare the chance that two draws are the same observation, by which a variance is
+   *     biased
+   */
+  public record Answer(
+      @As(Form.COLUMNS) double[] present,
+      @As(Form.COLUMNS) double[] sums,
+      @As(Form.COLUMNS) double[] squares,
+      @As(Form.LARGEST_BY_COLUMN) double[] largest,
+      double pairShare) {}
+
+  @Override
+  public Answer zero(Architecture shape, int shards) {
+    return zero(shape.features());
+  }
+
+  private static Answer zero(int size) {
+    return new Answer(new double[size], new double[size], new double[size], new double[size], 0);
+  }
+
+  @Override
+  public Work<Answer> begin(LocalData data) {
+    Answer sums = zero(data.shard.width());
+    return new Work<>() {
+      private double pairShare;
+
+      @Override
+      public void add(Sweep sweep) {
+        for (int i = 0; i < sweep.chunk.count; i++) {
+          double share = sweep.chunk.factors[i];
+          pairShare += share * (otherShare > 0 ? otherShare : share);
+          sweep
+              .rows()
+              .forEach(
+                  sweep.chunk.rows[i],
+                  (j, value) -> {
+                    double distance = centres.length == 0 ? value : value - centres[j];
+                    sums.present[j] += share;
+                    sums.sums[j] += share * distance;
+                    sums.squares[j] += share * distance * distance;
+                    sums.largest[j] = Math.max(sums.largest[j], Math.abs(distance));
+                  });
+        }
+      }
+
+      @Override
+      public Answer end() {
+        return new Answer(sums.present, sums.sums, sums.squares, sums.largest, pairShare);
+      }
+    };
+  }
+}

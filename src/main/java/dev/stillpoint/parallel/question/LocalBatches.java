@@ -1,0 +1,183 @@
+package dev.stillpoint.parallel.question;
+
+import dev.stillpoint.linalg.ColumnSet;
+import dev.stillpoint.linalg.CompactRows;
+import dev.stillpoint.linalg.Rows;
+import dev.stillpoint.linalg.SparseRows;
+import dev.stillpoint.objective.Chunk;
+import dev.stillpoint.objective.Head;
+import dev.stillpoint.parallel.Codec;
+import dev.stillpoint.parallel.Packet;
+import dev.stillpoint.parallel.worker.ChunkCursor;
+import dev.stillpoint.parallel.worker.LocalData;
+import dev.stillpoint.parallel.worker.Service;
+import dev.stillpoint.sampling.Batch;
+import dev.stillpoint.sampling.BatchSource;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The worker's end of a step: draws its part of each batch and computes the gradient. */
+public final class LocalBatches implements Service {
+  static final long NO_STEP = -1;
+
+  private final ChunkCursor cursor;
+  private final double[] tail;
+  private final double[] tailGradient;
+
+  /** The first layer over the columns at hand; the arrays may be longer than that. */
+  private double[] weights = new double[0];
+
+  private double[] gradient = new double[0];
+
+  private final LocalData data;
+  private final List<Drawn> drawnByLane = new ArrayList<>();
+  private final int[] compactRows = new int[Chunk.CAPACITY];
+  private final boolean allOnes;
+  private @Nullable ColumnSet columnSet;
+
+  /** A lane's latest batch, which a sparse step draws one round trip ahead. */
+  private final class Drawn {
+    final Batch batch = new Batch();
+    final CompactRows compact = new CompactRows(allOnes);
+    @Nullable BatchSource source;
+    int stream;
+    long step;
+  }
+
+  public LocalBatches(LocalData data) {
+    cursor = data.sweep();
+    tail = new double[data.shape.tailSize()];
+    tailGradient = new double[tail.length];
+    this.data = data;
+    allOnes =
+        data.shard.blocks().stream()
+            .allMatch(block -> block.rows() instanceof SparseRows rows && rows.allOnes());
+  }
+
+  @Override
+  public void serve(Packet.Reader in, Packet out) {
+    LocalAnchor anchor = in.getInt() == 0 ? null : LocalAnchor.of(data);
+    BatchSource source =
+        anchor == null
+            ? data.source()
+            : anchor.draws(Codec.receive(Epoch.class, in, double[]::new));
+    boolean sparse = in.getInt() == 1;
+    long step = in.getLong();
+    long next = in.getLong();
+    int lanes = in.getInt();
+    while (drawnByLane.size() < lanes) {
+      drawnByLane.add(new Drawn());
+    }
+    for (int lane = 0; lane < lanes; lane++) {
+      Drawn drawn = drawnByLane.get(lane);
+      int stream = in.getInt();
+      if (step != NO_STEP) {
+        draw(drawn, source, stream, step, sparse);
+        int size = sparse ? drawn.compact.width() * data.k : data.firstSize;
+        readPoint(in, size);
+        out.putInt(drawn.batch.count());
+        if (drawn.batch.count() > 0) {
+          Arrays.fill(gradient, 0, size, 0);
+          Arrays.fill(tailGradient, 0);
+          out.putDouble(addGradient(drawn, source, sparse, anchor));
+          out.putDoubles(gradient, 0, size).putDoubles(tailGradient, 0, tail.length);
+        }
+      }
+      if (next != NO_STEP) {
+        draw(drawn, source, stream, next, true);
+        out.putInt(drawn.compact.width());
+        out.putInts(drawn.compact.columns(), 0, drawn.compact.width());
+      }
+    }
+  }
+
+  private void readPoint(Packet.Reader in, int size) {
+    if (weights.length < size) {
+      weights = new double[size + Math.min(size / 4, 1 << 16)];
+      gradient = new double[weights.length];
+    }
+    in.getDoubles(weights, 0, size);
+    in.getDoubles(tail, 0, tail.length);
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private void draw(Drawn drawn, BatchSource source, int stream, long step, boolean compact) {
+    if (drawn.source == source && drawn.stream == stream && drawn.step == step) {
+      return;
+    }
+    drawn.source = source;
+    drawn.stream = stream;
+    drawn.step = step;
+    source.draw(stream, step, drawn.batch);
+    if (cursor.hasSeveralBlocks()) {
+      drawn.batch.sort();
+    }
+    if (compact) {
+      copyRows(drawn);
+    }
+  }
+
+  private void copyRows(Drawn drawn) {
+    drawn.compact.clear();
+    for (cursor.rewind(); cursor.nextRows(drawn.batch); ) {
+      drawn.compact.add((SparseRows) cursor.rows(), cursor.chunk.rows, cursor.chunk.count);
+    }
+    if (columnSet == null) {
+      columnSet = new ColumnSet(data.shard.width());
+    }
+    drawn.compact.renumber(columnSet);
+  }
+
+  /** Returns the sum of the draws' squared gradient norms, which only a plain step needs. */
+  private double addGradient(
+      Drawn drawn, BatchSource source, boolean sparse, @Nullable LocalAnchor anchor) {
+    Head head = anchor == null ? data.head : anchor.head;
+    Chunk chunk = cursor.chunk;
+    int[] listed = sparse ? compactRows : chunk.rows;
+    double drawSquares = 0;
+    for (cursor.rewind(); cursor.next(drawn.batch, source); ) {
+      Rows rows = sparse ? drawn.compact.rows() : cursor.rows();
+      for (int i = 0; sparse && i < chunk.count; i++) {
+        compactRows[i] = cursor.position() + i;
+      }
+      rows.margins(listed, chunk.count, weights, data.k, chunk.margins);
+      head.backward(chunk, tail, tailGradient);
+      if (anchor == null) {
+        drawSquares += drawSquares();
+      } else {
+        subtract(anchor.slopes);
+      }
+      chunk.weigh(chunk.slopes);
+      rows.addRows(listed, chunk.count, chunk.slopes, data.k, gradient);
+    }
+    return drawSquares;
+  }
+
+  private double drawSquares() {
+    double sum = 0;
+    for (int i = 0; i < cursor.chunk.count; i++) {
+      double factor = cursor.chunk.factors[i];
+      sum += factor * factor * cursor.chunk.gradientSquare(i, data.squaredNorm(cursor, i));
+    }
+    return sum;
+  }
+
+  private void subtract(double[] anchorSlopes) {
+    Chunk chunk = cursor.chunk;
+    int k = data.k;
+    double[] intercepts = tailGradient;
+    for (int c = 0; c < k; c++) {
+      double sum = 0;
+      for (int i = 0; i < chunk.count; i++) {
+        double slope = anchorSlopes[cursor.shardRow(i) * k + c];
+        chunk.slopes[i * k + c] -= slope;
+        sum += chunk.factors[i] * slope;
+      }
+      if (intercepts.length > 0) {
+        intercepts[c] -= sum;
+      }
+    }
+  }
+}

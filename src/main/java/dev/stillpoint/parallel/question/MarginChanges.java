@@ -1,0 +1,84 @@
+package dev.stillpoint.parallel.question;
+
+import dev.stillpoint.linalg.Vectors;
+import dev.stillpoint.objective.Architecture;
+import dev.stillpoint.objective.Chunk;
+import dev.stillpoint.parallel.As;
+import dev.stillpoint.parallel.Form;
+import dev.stillpoint.parallel.worker.LocalData;
+import dev.stillpoint.parallel.worker.Question;
+import dev.stillpoint.parallel.worker.Sweep;
+import java.util.Arrays;
+
+/**
+ * How a direction changes each row's lead of its own class over every other, in a linear
+ * classifier.
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public record MarginChanges(@As(Form.PARAMETERS) double[] direction)
+    implements Question<MarginChanges.Answer> {
+  /**
+   * A relative change is over the sum of its terms' sizes, which bounds its rounding.
+   *
+   * @param largest absolute change
+   * @param gain the largest relative rise
+   * @param loss the largest relative fall
+   */
+  public record Answer(
+      @As(Form.LARGEST) double largest,
+      @As(Form.LARGEST) double gain,
+      @As(Form.LARGEST) double loss) {}
+
+  @Override
+  public Answer zero(Architecture shape, int shards) {
+    return new Answer(0, 0, 0);
+  }
+
+  @Override
+  public Work<Answer> begin(LocalData data) {
+    int k = data.k;
+    double[] tail = Arrays.copyOf(data.tail(direction), k);
+    double[] sizes = new double[k];
+    return new Work<>() {
+      private double largest;
+      private double gain;
+      private double loss;
+
+      @Override
+      public void add(Sweep sweep) {
+        Chunk chunk = sweep.chunk;
+        sweep.margins(direction, k, chunk.margins);
+        for (int i = 0; i < chunk.count; i++) {
+          Vectors.axpy(1, tail, 0, chunk.margins, i * k, k);
+          Arrays.setAll(sizes, c -> Math.abs(tail[c]));
+          sweep
+              .rows()
+              .forEach(
+                  chunk.rows[i],
+                  (j, value) -> {
+                    for (int c = 0; c < k; c++) {
+                      sizes[c] += Math.abs(value * direction[j * k + c]);
+                    }
+                  });
+          int own = k == 1 ? 0 : (int) chunk.labels[i];
+          for (int c = 0; chunk.factors[i] > 0 && c < k; c++) {
+            double change =
+                k == 1
+                    ? chunk.labels[i] * chunk.margins[i]
+                    : chunk.margins[i * k + own] - chunk.margins[i * k + c];
+            double relative =
+                change == 0 ? 0 : change / (k == 1 ? sizes[0] : sizes[own] + sizes[c]);
+            largest = Math.max(largest, Math.abs(change));
+            gain = Math.max(gain, relative);
+            loss = Math.max(loss, -relative);
+          }
+        }
+      }
+
+      @Override
+      public Answer end() {
+        return new Answer(largest, gain, loss);
+      }
+    };
+  }
+}

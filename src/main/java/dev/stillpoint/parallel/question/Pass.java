@@ -1,0 +1,64 @@
+package dev.stillpoint.parallel.question;
+
+import dev.stillpoint.objective.Architecture;
+import dev.stillpoint.objective.Chunk;
+import dev.stillpoint.parallel.As;
+import dev.stillpoint.parallel.Form;
+import dev.stillpoint.parallel.worker.LocalData;
+import dev.stillpoint.parallel.worker.Question;
+import dev.stillpoint.parallel.worker.Sweep;
+import dev.stillpoint.sampling.BatchSource;
+import dev.stillpoint.sampling.Sampler;
+
+/**
+ * The mean loss and its gradient over all rows.
+ *
+ * @param secondMoment the sum of |g_i|^2 / (n^2 q_i) over the rows' gradients g_i, where q_i is the
+ *     sampler's probability of drawing row i
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public record Pass(double loss, @As(Form.PARAMETERS) double[] gradient, double secondMoment) {
+  /** Asks for the pass at a point. */
+  public record At(@As(Form.PARAMETERS) double[] point) implements Question<Pass> {
+    @Override
+    public Pass zero(Architecture shape, int shards) {
+      return new Pass(0, new double[shape.size()], 0);
+    }
+
+    @Override
+    public Work<Pass> begin(LocalData data) {
+      BatchSource source = data.source();
+      double[] tail = data.tail(point);
+      double[] gradient = data.zeroParameters();
+      double[] tailGradient = new double[tail.length];
+      return new Work<>() {
+        private double loss;
+        private double squares;
+
+        @Override
+        public void add(Sweep sweep) {
+          Chunk chunk = sweep.chunk;
+          sweep.margins(point, data.k, chunk.margins);
+          loss += data.head.backward(chunk, tail, tailGradient);
+          double sum = 0;
+          for (int i = 0; i < chunk.count; i++) {
+            double square = chunk.gradientSquare(i, data.keptSquaredNorm(sweep, i));
+            sum += chunk.factors[i] * chunk.factors[i] * square * source.weight(sweep.shardRow(i));
+          }
+          squares += sum;
+          sweep.addRows(chunk.weigh(chunk.slopes), data.k, gradient);
+        }
+
+        @Override
+        public Pass end() {
+          // A draw's weight is 1 / (n b q), so this turns it into 1 / q.
+          Sampler sampler = data.context.draws().sampler();
+          return new Pass(
+              loss,
+              data.join(gradient, tailGradient),
+              squares * sampler.rows() * sampler.batchSize());
+        }
+      };
+    }
+  }
+}

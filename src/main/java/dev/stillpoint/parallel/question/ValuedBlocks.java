@@ -1,0 +1,31 @@
+package dev.stillpoint.parallel.question;
+
+import dev.stillpoint.linalg.SparseRows;
+import dev.stillpoint.objective.Architecture;
+import dev.stillpoint.parallel.worker.LocalData;
+import dev.stillpoint.parallel.worker.Question;
+
+/** The number of blocks that store values, and so may hold something other than 0 and 1. */
+public record ValuedBlocks() implements Question<ValuedBlocks.Answer> {
+  /** Of all shards. */
+  public record Answer(long count) {}
+
+  @Override
+  public Answer zero(Architecture shape, int shards) {
+    return new Answer(0);
+  }
+
+  @Override
+  public boolean isPass() {
+    return false;
+  }
+
+  @Override
+  public Work<Answer> begin(LocalData data) {
+    return () ->
+        new Answer(
+            data.shard.blocks().stream()
+                .filter(block -> !(block.rows() instanceof SparseRows sparse && sparse.allOnes()))
+                .count());
+  }
+}

@@ -1,0 +1,119 @@
+package dev.stillpoint.parallel.worker;
+
+import dev.stillpoint.linalg.Block;
+import dev.stillpoint.linalg.Rows;
+import dev.stillpoint.linalg.Shard;
+import dev.stillpoint.objective.Chunk;
+import dev.stillpoint.sampling.Batch;
+import dev.stillpoint.sampling.BatchSource;
+import java.util.Arrays;
+
+/** Walks a shard's rows, or a batch of them, a chunk at a time. A chunk lies within one block. */
+public class ChunkCursor {
+  public final Chunk chunk;
+  private final Block[] blocks;
+  private final int[] blockStart;
+  private final double weightScale;
+  private final double perRow;
+  private int block;
+  private int position;
+
+  /**
+   * At the start of a shard.
+   *
+   * @param allRows n
+   */
+  ChunkCursor(Shard shard, int k, double weightScale, long allRows) {
+    this.weightScale = weightScale;
+    perRow = 1.0 / allRows;
+    chunk = new Chunk(k);
+    blocks = shard.blocks().stream().filter(b -> b.rows().count() > 0).toArray(Block[]::new);
+    blockStart = new int[blocks.length + 1];
+    for (int b = 0; b < blocks.length; b++) {
+      blockStart[b + 1] = blockStart[b] + blocks[b].rows().count();
+    }
+  }
+
+  public boolean hasSeveralBlocks() {
+    return blocks.length > 1;
+  }
+
+  public ChunkCursor rewind() {
+    block = 0;
+    position = 0;
+    chunk.count = 0;
+    return this;
+  }
+
+  /** Moves to the next rows of the shard. Their factors make a sum over all shards a mean. */
+  public boolean next() {
+    position += chunk.count;
+    if (position == blockStart[blocks.length]) {
+      return false;
+    }
+    if (position == blockStart[block + 1]) {
+      block++;
+    }
+    int first = position - blockStart[block];
+    chunk.count = Math.min(Chunk.CAPACITY, blockStart[block + 1] - position);
+    System.arraycopy(blocks[block].labels(), first, chunk.labels, 0, chunk.count);
+    for (int i = 0; i < chunk.count; i++) {
+      chunk.rows[i] = first + i;
+      chunk.factors[i] = blocks[block].weight(first + i) * weightScale * perRow;
+    }
+    return true;
+  }
+
+  /** Moves to the next rows of a batch, which is sorted if there are several blocks. */
+  public boolean next(Batch batch, BatchSource source) {
+    if (!nextRows(batch)) {
+      return false;
+    }
+    Block current = blocks[block];
+    for (int i = 0; i < chunk.count; i++) {
+      chunk.labels[i] = current.labels()[chunk.rows[i]];
+      chunk.factors[i] = current.weight(chunk.rows[i]) * weightScale * source.weight(shardRow(i));
+    }
+    return true;
+  }
+
+  /** As {@link #next(Batch, BatchSource)}, but sets only the chunk's row numbers. */
+  public boolean nextRows(Batch batch) {
+    position += chunk.count;
+    if (position == batch.count()) {
+      return false;
+    }
+    if (batch.row(position) >= blockStart[block + 1]) {
+      int found = Arrays.binarySearch(blockStart, block, blockStart.length, batch.row(position));
+      block = found >= 0 ? found : -found - 2;
+    }
+    int limit = Math.min(Chunk.CAPACITY, batch.count() - position);
+    int count = 0;
+    while (count < limit && batch.row(position + count) < blockStart[block + 1]) {
+      chunk.rows[count] = batch.row(position + count) - blockStart[block];
+      count++;
+    }
+    chunk.count = count;
+    return true;
+  }
+
+  /** The block of the current chunk. */
+  public Rows rows() {
+    return blocks[block].rows();
+  }
+
+  /** The number of rows of this walk that came before the current chunk. */
+  public int position() {
+    return position;
+  }
+
+  /** The number in the shard of a row of the current chunk. */
+  public int shardRow(int i) {
+    return blockStart[block] + chunk.rows[i];
+  }
+
+  /** The example weight, of mean 1, of a row of the current chunk. */
+  public double weight(int i) {
+    return blocks[block].weight(chunk.rows[i]) * weightScale;
+  }
+}

@@ -1,0 +1,150 @@
+package dev.stillpoint.parallel.worker;
+
+import dev.stillpoint.linalg.Shard;
+import dev.stillpoint.objective.Architecture;
+import dev.stillpoint.objective.Head;
+import dev.stillpoint.objective.Heads;
+import dev.stillpoint.parallel.Context;
+import dev.stillpoint.sampling.BatchSource;
+import dev.stillpoint.sampling.ImportanceDraws;
+import dev.stillpoint.sampling.Sampling;
+import dev.stillpoint.sampling.UniformDraws;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A shard as one session sees it: its rows under a context, and what is remembered of them. */
+public final class LocalData {
+  public final Shard shard;
+  public final Context context;
+  public final Architecture shape;
+  public final int rows;
+  public final int k;
+
+  /** The size of the first layer over the shard's columns. The tail follows it. */
+  public final int firstSize;
+
+  public final Head head;
+
+  private final List<Panel> panels;
+  private final ArrayPool pool;
+  private final Map<Class<?>, Object> kept = new HashMap<>();
+  private double @Nullable [] squaredNorms;
+  private @Nullable BatchSource source;
+
+  LocalData(Shard stored, List<Panel> panels, ArrayPool pool, Context context) {
+    boolean copied = context.powers().length > 0;
+    shard = copied ? stored.scaled(context.powers()) : stored;
+    this.panels = copied ? List.of() : panels;
+    this.pool = pool;
+    this.context = context;
+    shape = context.architecture();
+    rows = shard.rows();
+    k = shape.margins();
+    firstSize = shard.width() * k;
+    head = Heads.of(shape, context.outputScale());
+  }
+
+  /** n, the rows of all shards. */
+  public long allRows() {
+    return context.draws().sampler().rows();
+  }
+
+  /** Begins a walk over the rows. */
+  public Sweep sweep() {
+    return new Sweep(shard, panels, k, context.weightScale(), allRows());
+  }
+
+  /** The session's one object of a class: a cache, which may be gone by the next request. */
+  public <T> T kept(Class<T> type, Function<LocalData, T> create) {
+    Object found = kept.get(type);
+    if (found == null) {
+      found = create.apply(this);
+      kept.put(type, found);
+    }
+    return type.cast(found);
+  }
+
+  /** An array that lasts until the answer has been sent. */
+  public double[] zeros(int size) {
+    double[] array = pool.take(size);
+    Arrays.fill(array, 0);
+    return array;
+  }
+
+  /** As {@link #zeros}, for a gradient. */
+  public double[] zeroParameters() {
+    return zeros(firstSize + shape.tailSize());
+  }
+
+  /** A copy of the parameters that follow the first layer, as a head takes them. */
+  public double[] tail(double[] parameters) {
+    return Arrays.copyOfRange(parameters, firstSize, parameters.length);
+  }
+
+  /** Puts a tail in its place, and returns the parameters. */
+  public double[] join(double[] parameters, double[] tail) {
+    System.arraycopy(tail, 0, parameters, parameters.length - tail.length, tail.length);
+    return parameters;
+  }
+
+  /** The squared length of a row of the cursor's chunk, as scaled and without an intercept. */
+  public double squaredNorm(ChunkCursor cursor, int i) {
+    return context.metric().scale().length == 0
+        ? cursor.rows().squaredNorm(cursor.chunk.rows[i])
+        : keptSquaredNorm(cursor, i);
+  }
+
+  /** {@link #squaredNorm}, remembered: for passes, which come to every row again and again. */
+  public double keptSquaredNorm(ChunkCursor cursor, int i) {
+    if (squaredNorms == null) {
+      squaredNorms = new double[rows];
+    }
+    int row = cursor.shardRow(i);
+    if (squaredNorms[row] == 0) {
+      squaredNorms[row] = context.metric().squaredNorm(cursor.rows(), cursor.chunk.rows[i]);
+    }
+    return squaredNorms[row];
+  }
+
+  /** The same with the intercept's 1. */
+  public double fullSquaredNorm(ChunkCursor cursor, int i) {
+    return keptSquaredNorm(cursor, i) + (shape.intercept() ? 1 : 0);
+  }
+
+  /** The draws of the context's sampler. */
+  public BatchSource source() {
+    if (source == null) {
+      Context.Draws draws = context.draws();
+      source =
+          draws.sampler().scheme() == Sampling.IMPORTANCE
+              ? new ImportanceDraws(
+                  draws.sampler(),
+                  countTickets(draws.metric(), draws.ticketScore()),
+                  draws.ticketsBefore(),
+                  draws.tickets())
+              : new UniformDraws(draws.sampler(), shard.firstRow(), rows);
+    }
+    return source;
+  }
+
+  /**
+   * A row's importance is its bound on the gradient where the loss has one, and otherwise its
+   * smoothness constant. Each choice minimises the constant of the guarantee that applies.
+   */
+  public long[] countTickets(Context.Metric metric, double ticketScore) {
+    boolean byLength = Double.isFinite(shape.loss().slopeBound());
+    double[] scores = new double[rows];
+    for (Sweep sweep = sweep(); sweep.next(); ) {
+      for (int i = 0; i < sweep.chunk.count; i++) {
+        double square =
+            metric.squaredNorm(sweep.rows(), sweep.chunk.rows[i]) + (shape.intercept() ? 1 : 0);
+        scores[sweep.shardRow(i)] = sweep.weight(i) * (byLength ? Math.sqrt(square) : square);
+      }
+    }
+    return ImportanceDraws.countTickets(scores, ticketScore);
+  }
+}

@@ -1,0 +1,40 @@
+package dev.stillpoint.parallel.worker;
+
+import dev.stillpoint.objective.Architecture;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something to find out from all shards. A question is a record, and so is its answer; {@link
+ * dev.stillpoint.parallel.Codec} carries both by their components, and merges the shards' answers
+ * in shard order.
+ */
+public interface Question<A extends Record> {
+  /** The answer of no rows at all, with arrays of full size, into which the driver merges. */
+  A zero(Architecture shape, int shards);
+
+  /** Begins one shard's answer. Here the question's arrays cover the shard's columns. */
+  Work<A> begin(LocalData data);
+
+  /** Whether the work is to be shown every row. */
+  default boolean isPass() {
+    return true;
+  }
+
+  /** Whether it reads what the session's last anchor left on the workers. */
+  default boolean needsAnchor() {
+    return false;
+  }
+
+  /** If it leaves an anchor on the workers: the cheapest question that leaves the same one. */
+  default @Nullable Question<?> replay() {
+    return null;
+  }
+
+  /** An answer in the making. */
+  interface Work<A> {
+    /** Takes in the sweep's current chunk. */
+    default void add(Sweep sweep) {}
+
+    A end();
+  }
+}

@@ -1,0 +1,152 @@
+package dev.stillpoint.problem;
+
+import dev.stillpoint.linalg.Gram;
+import dev.stillpoint.linalg.Vectors;
+import dev.stillpoint.parallel.Columns;
+import dev.stillpoint.parallel.Scaling;
+import dev.stillpoint.parallel.driver.Data;
+import dev.stillpoint.parallel.question.ColumnSums;
+import dev.stillpoint.parallel.question.LabelSums;
+import dev.stillpoint.parallel.question.MomentMatrix;
+import dev.stillpoint.parallel.question.MomentProduct;
+import dev.stillpoint.parallel.question.RowNorms;
+import dev.stillpoint.sampling.Hash;
+import java.util.Arrays;
+import java.util.function.BiFunction;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
+
+/**
+ * Facts about the rows a_i and their weights w_i (of mean 1) that no parameter changes. Where the
+ * model has an intercept, a_i ends with a constant 1. M is the mean of w_i a_i a_i^T.
+ *
+ * <p>These serve a run's set-up, so they wait for their answers.
+ */
+public record DataStatistics(Data data) {
+  /** A share of the weight or a relative spread below this is rounding. */
+  private static final double ROUNDING = 1e-11;
+
+  /**
+   * For each feature: the share of the weight where it is not zero, its mean and root mean square.
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  public record FeatureSums(double[] present, double[] means, double[] sizes) {}
+
+  /**
+   * The weighted mean of the labels, and their root mean square distance from it; and the
+   * population variance over the unbiased one, where each row is one observation.
+   */
+  public record LabelMoments(double mean, double deviation, double bias) {}
+
+  /** One pass, the first time. */
+  public RowNorms rowNorms() {
+    return data.recall(new RowNorms.Ask()).run();
+  }
+
+  /** M; one pass, and the square of the features in memory. */
+  public double[][] secondMoments() {
+    return Gram.unpack(data.ask(new MomentMatrix()).run().triangle(), 0, rowSize());
+  }
+
+  /** The product with M or, if absolute, with the M of the entries' absolute values; one pass. */
+  public double[] secondMomentProduct(double[] vector, boolean absolute) {
+    return data.ask(new MomentProduct(vector, absolute)).run().product();
+  }
+
+  /** M's largest eigenvalue, from below, after some passes of power iteration. */
+  public double roughEigenvalue(int passes) {
+    double[] v = Hash.signs(rowSize(), 0);
+    double norm = Vectors.norm(v);
+    for (int pass = 0; pass < passes && norm > 0; pass++) {
+      Vectors.scale(1 / norm, v);
+      v = secondMomentProduct(v, false);
+      norm = Vectors.norm(v);
+    }
+    return norm;
+  }
+
+  /** One pass, the first time. */
+  public FeatureSums featureSums() {
+    return inRange(
+        (view, unit) -> {
+          ColumnSums.Answer sums = view.recall(ColumnSums.PLAIN).run();
+          return new FeatureSums(
+              sums.present(),
+              byFeature(j -> sums.sums()[j] * unit[j]),
+              byFeature(j -> Math.sqrt(sums.squares()[j]) * unit[j]));
+        });
+  }
+
+  /**
+   * Each feature's weighted, unbiased standard deviation; exactly 0 for a constant. Two passes.
+   *
+   * @param observations how many the weights stand for; 0 if each row is one, however heavy
+   */
+  public double[] standardDeviations(double observations) {
+    return inRange(
+        (view, unit) -> {
+          double[] means = view.recall(ColumnSums.PLAIN).run().sums();
+          ColumnSums.Answer found =
+              view.ask(new ColumnSums(means, observations > 0 ? 1 / observations : 0)).run();
+          return byFeature(
+              j -> {
+                double absent = 1 - found.present()[j] < ROUNDING ? 0 : 1 - found.present()[j];
+                double error = found.sums()[j] - absent * means[j];
+                double variance = found.squares()[j] + absent * means[j] * means[j] - error * error;
+                return variance > Math.pow(ROUNDING * means[j], 2)
+                    ? Math.sqrt(variance / (1 - found.pairShare())) * unit[j]
+                    : 0;
+              });
+        });
+  }
+
+  public LabelMoments labelMoments() {
+    double mean = data.recall(new LabelSums(0)).run().mean();
+    LabelSums.Answer sums = data.recall(new LabelSums(mean)).run();
+    double deviation = Math.sqrt(Math.max(0, sums.meanSquare() - sums.mean() * sums.mean()));
+    return new LabelMoments(
+        mean, deviation > ROUNDING * Math.abs(mean) ? deviation : 0, 1 - sums.pairShare());
+  }
+
+  /**
+   * How far the outputs must reach from the best constant, or from 0 if there is no intercept; 1
+   * for classes.
+   */
+  public double labelSize() {
+    if (!data.shape().loss().isRegression()) {
+      return 1;
+    }
+    LabelMoments labels = labelMoments();
+    double size =
+        data.shape().intercept()
+            ? labels.deviation()
+            : Math.hypot(labels.mean(), labels.deviation());
+    return size > 0 ? size : 1;
+  }
+
+  /**
+   * Works in a view where no feature's square leaves the range of a double. The work is also given
+   * what turns each feature, as that view's workers hold it, into this one's.
+   */
+  private <T> T inRange(BiFunction<Data, double[], T> work) {
+    double[] largest = data.recall(ColumnSums.PLAIN).run().largest();
+    Columns columns = data.columns();
+    if (Arrays.stream(largest).noneMatch(Columns::isExtreme)) {
+      return work.apply(data, byFeature(columns::scale));
+    }
+    double[] factors =
+        byFeature(
+            j -> Columns.isExtreme(largest[j]) && columns.scale(j) != 0 ? 0.25 / largest[j] : 1);
+    try (Data view = data.scaled(Scaling.by(data.shape(), factors))) {
+      return work.apply(view, byFeature(j -> view.columns().scale(j) / factors[j]));
+    }
+  }
+
+  private double[] byFeature(IntToDoubleFunction value) {
+    return IntStream.range(0, data.shape().features()).mapToDouble(value).toArray();
+  }
+
+  private int rowSize() {
+    return data.shape().features() + (data.shape().intercept() ? 1 : 0);
+  }
+}

@@ -1,0 +1,76 @@
+package dev.stillpoint.problem;
+
+import dev.stillpoint.linalg.Pieces;
+import dev.stillpoint.linalg.Vectors;
+import java.util.Arrays;
+
+/**
+ * Proven bounds on f(x) - f* for a convex problem. The mean loss lies above a plane through the
+ * pass's gradient, so f* is at least the minimum of that plane plus the penalty over the
+ * constraint. With an intercept, the plane must be level along it: f must be minimal over the
+ * intercept at x.
+ */
+public final class DualityGap {
+  private DualityGap() {}
+
+  /** Whether the penalty or the constraint is enough for {@link #bound} to say anything. */
+  public static boolean exists(Problem problem) {
+    return problem.isConvex()
+        && (problem.penalty().l2() > 0
+            || problem.penalty().l1() > 0
+            || Double.isFinite(problem.constraint().reach(problem.architecture().weights())));
+  }
+
+  /**
+   * The bound; at worst f(x) itself, since no loss or penalty is negative.
+   *
+   * @param support the plane's value at x, which is the loss unless that was smoothed
+   * @param slope the plane's gradient
+   */
+  public static double bound(
+      Problem problem, double[] x, double loss, double support, double[] slope) {
+    Penalty penalty = problem.penalty();
+    int size = problem.architecture().weights();
+    double objective = problem.objective(x, loss);
+    if (penalty.l2() > 0) {
+      return Math.min(objective, Math.max(0, loss - support + stronglyConvex(problem, x, slope)));
+    }
+    double atZero = support - Vectors.dot(slope, 0, x, 0, size);
+    double lower = Math.max(0, atZero + problem.constraint().lowest(slope, size, penalty.l1()));
+    if (penalty.l1() > 0) {
+      // Shrunk towards the plane 0, which is below the loss too, until L1 outweighs every slope.
+      double steepest = penalty.l1();
+      for (int j = 0; j < size; j++) {
+        steepest = Math.max(steepest, Math.abs(slope[j]));
+      }
+      lower = Math.max(lower, atZero * penalty.l1() / steepest);
+    }
+    return Math.max(0, objective - lower);
+  }
+
+  /**
+   * How far plane plus penalty fall from x to their minimum; |gradient|^2 / (2 l2) for L2 alone.
+   */
+  private static double stronglyConvex(Problem problem, double[] x, double[] slope) {
+    double l2 = problem.penalty().l2();
+    double l1 = problem.penalty().l1();
+    if (!problem.hasProx()) {
+      Pieces.Term squares =
+          (from, length) -> {
+            double[] gradient = Arrays.copyOfRange(slope, from, from + length);
+            Vectors.axpy(l2, x, from, gradient, 0, length);
+            return Vectors.dot(gradient, gradient);
+          };
+      return Pieces.sum(problem.architecture().weights(), squares) / (2 * l2);
+    }
+    double[] best = new double[problem.architecture().weights()];
+    Vectors.axpy(-1 / l2, slope, 0, best, 0, best.length);
+    problem.prox().apply(best, 1 / l2);
+    double fall = 0;
+    for (int j = 0; j < best.length; j++) {
+      fall += (x[j] - best[j]) * (slope[j] + 0.5 * l2 * (x[j] + best[j]));
+      fall += l1 * (Math.abs(x[j]) - Math.abs(best[j]));
+    }
+    return fall;
+  }
+}

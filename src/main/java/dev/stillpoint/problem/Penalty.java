@@ -1,0 +1,95 @@
+package dev.stillpoint.problem;
+
+import dev.stillpoint.linalg.Vectors;
+import dev.stillpoint.parallel.Scaling;
+import java.io.Serializable;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The sum over the weights of (l2 / 2) w^2 + nonconvex w^2 / (1 + w^2) + l1 |w|. The first two
+ * terms are its smooth part. Every method covers the first {@code weights} entries of x.
+ *
+ * @param units what each entry of x is multiplied by to give w, or null if x is w; only without L1
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public record Penalty(double l2, double l1, double nonconvex, double @Nullable [] units)
+    implements Serializable {
+  public static final Penalty NONE = new Penalty(0, 0, 0);
+
+  public Penalty(double l2, double l1, double nonconvex) {
+    this(l2, l1, nonconvex, null);
+  }
+
+  public boolean isConvex() {
+    return nonconvex == 0;
+  }
+
+  /** The whole penalty, L1 included. */
+  public double value(double[] x, int weights) {
+    double[] w = inUnits(x);
+    double sum = l2 == 0 ? 0 : 0.5 * l2 * Vectors.dot(w, w, weights);
+    for (int j = 0; (l1 > 0 || nonconvex > 0) && j < weights; j++) {
+      sum += l1 * Math.abs(w[j]) + nonconvex * w[j] * w[j] / (1 + w[j] * w[j]);
+    }
+    return sum;
+  }
+
+  /** Adds the gradient of the smooth part. */
+  public void addGradient(double[] x, int weights, double[] gradient) {
+    if (l2 > 0 && units == null) {
+      Vectors.axpy(l2, x, 0, gradient, 0, weights);
+    }
+    for (int j = 0; units != null && j < weights; j++) {
+      gradient[j] += l2 * units[j] * units[j] * x[j];
+    }
+    for (int j = 0; nonconvex > 0 && j < weights; j++) {
+      double w = unit(j) * x[j];
+      double bulk = 1 + w * w;
+      gradient[j] += 2 * nonconvex * w / (bulk * bulk) * unit(j);
+    }
+  }
+
+  /** Adds the product of the smooth part's Hessian with a direction. */
+  public void addHessianProduct(double[] x, int weights, double[] direction, double[] product) {
+    for (int j = 0; j < weights; j++) {
+      double unitSquare = unit(j) * unit(j);
+      double square = unitSquare * x[j] * x[j];
+      double bulk = 1 + square;
+      product[j] +=
+          (l2 + 2 * nonconvex * (1 - 3 * square) / (bulk * bulk * bulk))
+              * unitSquare
+              * direction[j];
+    }
+  }
+
+  /** L_r, the smoothness constant of the smooth part. */
+  public double smoothness() {
+    double largest = units == null ? 1 : Arrays.stream(units).max().orElse(1);
+    return (l2 + 2 * nonconvex) * largest * largest;
+  }
+
+  /** This smooth penalty on the original weights, as one on the scaled ones. */
+  public Penalty under(Scaling scaling) {
+    return scaling.factors() == null || smoothness() == 0
+        ? this
+        : new Penalty(l2, 0, nonconvex, scaling.units());
+  }
+
+  public Penalty smoothPart() {
+    return new Penalty(l2, 0, nonconvex, units);
+  }
+
+  private double unit(int j) {
+    return units == null ? 1 : units[j];
+  }
+
+  private double[] inUnits(double[] x) {
+    if (units == null) {
+      return x;
+    }
+    double[] w = new double[units.length];
+    Arrays.setAll(w, j -> unit(j) * x[j]);
+    return w;
+  }
+}

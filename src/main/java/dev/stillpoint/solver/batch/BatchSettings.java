@@ -1,0 +1,41 @@
+package dev.stillpoint.solver.batch;
+
+import dev.stillpoint.objective.Loss;
+import dev.stillpoint.solver.Stopping;
+
+/**
+ * The limits of a {@link BatchSolver}. With neither steps nor epochs it has no budget, and ends by
+ * its stopping rule or when it can get no further. A batch size or a budget of 0 is left out.
+ *
+ * @param batchSize rows per step, in place of the size that follows from the data
+ * @param epochs the most rows that the batches draw, over n
+ * @param mostEpochs after which a run without a budget gives up
+ */
+public record BatchSettings(
+    Choice choice,
+    long seed,
+    long batchSize,
+    long steps,
+    double epochs,
+    int mostEpochs,
+    Stopping stopping) {
+  /** The usual {@link #mostEpochs}. */
+  public static final int MOST_EPOCHS = 2000;
+
+  /** Which method may take the steps. */
+  public enum Choice {
+    /** Whichever suits the data and the course of the run. */
+    AUTO,
+    SVRG,
+    LBFGS
+  }
+
+  /** The gap in force where the user sets no other limit. */
+  public static double defaultGap(Loss loss) {
+    return loss.isSmooth() ? 1e-6 : 1e-3;
+  }
+
+  boolean hasBudget() {
+    return steps > 0 || epochs > 0;
+  }
+}

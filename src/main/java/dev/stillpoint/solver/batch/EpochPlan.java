@@ -1,0 +1,137 @@
+package dev.stillpoint.solver.batch;
+
+import dev.stillpoint.objective.Architecture;
+import dev.stillpoint.problem.Problem;
+
+/**
+ * Chooses an epoch's method, and how much work it gets. Level 0 suits well-behaved data. Each level
+ * doubles the batch, which lowers its noise enough to carry more momentum, and the sample behind
+ * the covariance. Without a prox, the first rise goes straight to all rows, where L-BFGS does
+ * better than either.
+ *
+ * @param givenBatchSize the user's, which no level changes, or 0
+ */
+record EpochPlan(Problem problem, BatchSettings.Choice choice, long givenBatchSize, int level) {
+  private static final int LBFGS_LEVEL = 4;
+  private static final int HIGHEST_LEVEL = 8;
+  private static final int FIRST_STEPS = 8;
+  private static final int FEWEST_STEPS = 16;
+  private static final int SETTLING_STEPS = 6;
+  private static final int MOST_STEPS = 64;
+  private static final long SMALLEST_BATCH = 512;
+  private static final long ROWS_A_FEATURE = 32;
+  private static final int FEATURES_FOR_COVARIANCE = 512;
+  private static final double WIDE_RIDGE = 3;
+
+  /** The entries of all margins' covariances together: 64 MB. */
+  private static final long LARGEST_COVARIANCE = 1 << 23;
+
+  EpochPlan at(int other) {
+    return new EpochPlan(problem, choice, givenBatchSize, Math.min(HIGHEST_LEVEL, other));
+  }
+
+  EpochPlan raised() {
+    return at(level + (!maySwitch() && choice != BatchSettings.Choice.LBFGS ? 1 : LBFGS_LEVEL));
+  }
+
+  long batchSize() {
+    long rows = problem.data().rows();
+    if (choice == BatchSettings.Choice.LBFGS) {
+      return rows;
+    } else if (givenBatchSize > 0) {
+      return Math.min(rows, givenBatchSize);
+    }
+    long features = problem.architecture().features();
+    long wanted =
+        Math.max(rows / MOST_STEPS, Math.min(rows / FEWEST_STEPS, ROWS_A_FEATURE * features));
+    long size = Math.max(SMALLEST_BATCH, wanted) << level;
+    if (choice == BatchSettings.Choice.SVRG) {
+      return Math.min(size, (rows + 1) / 2);
+    }
+    // A batch with fewer rows than there are features is mostly noise.
+    boolean exactIsFaster = !problem.hasProx() && (level > 0 || features > size);
+    return exactIsFaster || 2 * size > rows ? rows : size;
+  }
+
+  boolean takesEveryRow() {
+    return batchSize() == problem.data().rows();
+  }
+
+  /** Whether L-BFGS takes over where sampling does not pay. */
+  boolean maySwitch() {
+    return choice == BatchSettings.Choice.AUTO && !problem.hasProx();
+  }
+
+  boolean usesLbfgs() {
+    return choice == BatchSettings.Choice.LBFGS || (maySwitch() && takesEveryRow());
+  }
+
+  /**
+   * The method's name. With every row in its batch, SVRG is accelerated proximal gradient descent.
+   */
+  String method() {
+    return usesLbfgs()
+        ? "lbfgs"
+        : takesEveryRow() && choice == BatchSettings.Choice.AUTO ? "fista" : "svrg";
+  }
+
+  /**
+   * The first epochs are short, since the curvature is still changing fast. But small batches are
+   * cheap beside the anchor's pass, so together they cover at least half the rows.
+   */
+  int steps(int epoch) {
+    int growing = FIRST_STEPS << Math.min(epoch, 8);
+    if (!isBrief()) {
+      return Math.min(MOST_STEPS, growing);
+    }
+    int covering = (int) (problem.data().rows() / (2 * batchSize()));
+    return Math.max(covering, Math.min(FEWEST_STEPS, growing));
+  }
+
+  /** How many of an epoch's last iterates make up the next anchor. */
+  int averaged(int steps) {
+    return takesEveryRow() ? 1 : steps - Math.min(steps / 2, isBrief() ? SETTLING_STEPS : steps);
+  }
+
+  private boolean isBrief() {
+    return level == 0 && givenBatchSize == 0 && !takesEveryRow();
+  }
+
+  double momentum() {
+    return givenBatchSize > 0 && !takesEveryRow() ? 0 : 1 - Math.pow(0.65, level);
+  }
+
+  /**
+   * A batch that holds a rare feature at all sees it many times too heavy, and the rare features of
+   * one row pull as one. The preconditioner adds this share of one row to a feature's variance.
+   */
+  double damping() {
+    if (problem.hasProx() && !usesCovariance() && !usesLbfgs()) {
+      return 1.0 / at(0).batchSize();
+    }
+    return takesEveryRow() ? 0 : 1.0 / batchSize();
+  }
+
+  /**
+   * The penalty as the preconditioner counts it. Exact steps on wide data do better with more:
+   * scaling rare features apart leads off the rows' span, in which the optimum lies.
+   */
+  double ridge() {
+    return problem.penalty().l2() * (usesLbfgs() && !usesCovariance() ? WIDE_RIDGE : 1);
+  }
+
+  /** Factoring a larger matrix pays only once all else has proved slow. */
+  boolean usesCovariance() {
+    Architecture architecture = problem.architecture();
+    long features = architecture.features();
+    long most = (level <= LBFGS_LEVEL ? 1L : 4L) * FEATURES_FOR_COVARIANCE;
+    return features > 0
+        && features <= most
+        && features * features * architecture.margins() <= LARGEST_COVARIANCE;
+  }
+
+  long covarianceRows() {
+    long wanted = Math.min(20L * problem.architecture().features(), problem.data().rows() / 8);
+    return Math.max(2000, wanted) << level;
+  }
+}

@@ -1,0 +1,182 @@
+package dev.stillpoint.solver.batch;
+
+import dev.stillpoint.parallel.driver.Inquiry;
+import dev.stillpoint.parallel.question.AnchorPass;
+import dev.stillpoint.parallel.question.Pulls;
+import dev.stillpoint.problem.Constraint;
+import dev.stillpoint.problem.Problem;
+import dev.stillpoint.problem.Separation;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/**
+ * Tests a point whose gap is only estimated. The estimate trusts the curvature here, which one huge
+ * value can make up alone, and which underflows for a tiny feature. Neither deceives the balance of
+ * the rows' {@link Pulls}, so where that is off, f is searched along the weight.
+ */
+final class GapAudit {
+  private static final int MOST_SEARCHES = 16;
+
+  /** The balance promises a gain only roughly, so it must promise this many times the gap. */
+  private static final double SUSPECT = 10;
+
+  /**
+   * What the audit found.
+   *
+   * @param runaway the features that have no finite optimum
+   * @param unsettled those along which f falls by more than the gap allows
+   * @param lower a point with the best of those falls; if there are none, the anchor
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  record Finding(List<Integer> runaway, List<Integer> unsettled, double[] lower) {}
+
+  private record Reached(int weight, double value, double objective) {}
+
+  private final Problem problem;
+  private final Anchor anchor;
+  private final Preconditioner preconditioner;
+
+  GapAudit(Problem problem, Anchor anchor, Preconditioner preconditioner) {
+    this.problem = problem;
+    this.anchor = anchor;
+    this.preconditioner = preconditioner;
+  }
+
+  /**
+   * Takes one pass, and more where there is doubt.
+   *
+   * @param allowed how far f may be above its minimum
+   * @param exactInverse gives a better preconditioner, if one is needed
+   */
+  Inquiry<Finding> run(double allowed, Supplier<Inquiry<Preconditioner>> exactInverse) {
+    double[] x = anchor.point();
+    boolean free = Separation.isPossible(problem);
+    return problem
+        .data()
+        .ask(new Pulls(x, anchor.loss()))
+        .then(
+            pulls -> {
+              List<Integer> oneSided = free ? Separation.oneSided(problem, pulls) : List.of();
+              boolean allRight = free && anchor.pass().largestSlope() < 0.5;
+              return (allRight && oneSided.isEmpty()
+                      ? Separation.check(problem, x, pulls)
+                      : Inquiry.of(oneSided))
+                  .then(
+                      runaway -> {
+                        if (!runaway.isEmpty()) {
+                          return Inquiry.of(new Finding(runaway, List.of(), x));
+                        }
+                        return Inquiry.all(
+                                suspects(pulls, allowed).stream().map(this::search).toList())
+                            .then(
+                                reached -> {
+                                  List<Reached> falls =
+                                      reached.stream()
+                                          .filter(
+                                              one -> anchor.objective() - one.objective > allowed)
+                                          .sorted(Comparator.comparingDouble(Reached::objective))
+                                          .toList();
+                                  if (!falls.isEmpty()) {
+                                    int k = problem.architecture().margins();
+                                    return Inquiry.of(
+                                        new Finding(
+                                            List.of(),
+                                            falls.stream()
+                                                .map(one -> one.weight / k)
+                                                .distinct()
+                                                .toList(),
+                                            moved(falls.get(0).weight, falls.get(0).value)));
+                                  }
+                                  return !free
+                                      ? Inquiry.of(new Finding(List.of(), List.of(), x))
+                                      : exactInverse
+                                          .get()
+                                          .then(
+                                              inverse ->
+                                                  Separation.combined(
+                                                      problem,
+                                                      x,
+                                                      anchor.gradient(),
+                                                      pulls,
+                                                      inverse::solve))
+                                          .map(found -> new Finding(found, List.of(), x));
+                                });
+                      });
+            });
+  }
+
+  /**
+   * If a share r of the pulls is unopposed, moving the weight gains about r^2 of its rows' loss.
+   */
+  private List<Integer> suspects(Pulls.Answer pulls, double allowed) {
+    int k = problem.architecture().margins();
+    double[] gains = new double[pulls.up().length];
+    Arrays.setAll(
+        gains,
+        j -> {
+          double total = (pulls.up()[j] + pulls.down()[j]) * problem.data().columns().scale(j / k);
+          double direction = -Math.signum(anchor.gradient()[j]);
+          double unopposed =
+              Math.max(0, -slope(j, anchor.point()[j], anchor.gradient()[j], direction));
+          return total > 0
+              ? Math.pow(Math.min(1, unopposed / total), 2) * pulls.losses()[j / k]
+              : 0;
+        });
+    return IntStream.range(0, gains.length)
+        .filter(j -> gains[j] > SUSPECT * allowed)
+        .boxed()
+        .sorted(Comparator.comparingDouble(j -> -gains[j]))
+        .limit(MOST_SEARCHES)
+        .toList();
+  }
+
+  /** Of f along a direction of one weight, L1 included; 0 at the edge of a box. */
+  private double slope(int j, double value, double gradient, double direction) {
+    if (problem.constraint() instanceof Constraint.Box box
+        && (direction > 0 ? value >= box.high() : value <= box.low())) {
+      return 0;
+    }
+    return direction
+        * (gradient + problem.penalty().l1() * (value == 0 ? direction : Math.signum(value)));
+  }
+
+  /** Bisects the exponent of the distance, which by convexity finds at least half of the fall. */
+  private Inquiry<Reached> search(int j) {
+    double newton = Math.abs(anchor.gradient()[j]) / preconditioner.diagonal(j);
+    int first = Math.min(Math.getExponent(newton) + 2, Double.MAX_EXPONENT);
+    Reached start = new Reached(j, anchor.point()[j], anchor.objective());
+    return search(start, first - 1, Double.MAX_EXPONENT + 1, first);
+  }
+
+  private Inquiry<Reached> search(Reached best, int low, int high, int exponent) {
+    if (high - low <= 1) {
+      return Inquiry.of(best);
+    }
+    int j = best.weight;
+    double direction = -Math.signum(anchor.gradient()[j]);
+    double[] point = moved(j, anchor.point()[j] + Math.scalb(direction, exponent));
+    return Anchor.at(problem, point, anchor.loss(), AnchorPass.Detail.GRADIENT)
+        .then(
+            there -> {
+              boolean falling =
+                  slope(j, point[j], there.gradient()[j], direction) < 0
+                      && !Anchor.exceeds(there.objective(), anchor.objective());
+              Reached lowest =
+                  there.objective() < best.objective
+                      ? new Reached(j, point[j], there.objective())
+                      : best;
+              return falling
+                  ? search(lowest, exponent, high, (exponent + high) >> 1)
+                  : search(lowest, low, exponent, (low + exponent) >> 1);
+            });
+  }
+
+  private double[] moved(int j, double value) {
+    double[] point = anchor.point().clone();
+    point[j] = value;
+    return problem.feasible(point);
+  }
+}

@@ -1,0 +1,354 @@
+package dev.stillpoint.solver.batch;
+
+import dev.stillpoint.linalg.Cholesky;
+import dev.stillpoint.linalg.Gram;
+import dev.stillpoint.linalg.Pieces;
+import dev.stillpoint.linalg.Vectors;
+import dev.stillpoint.parallel.Columns;
+import dev.stillpoint.parallel.driver.Data;
+import dev.stillpoint.parallel.driver.Inquiry;
+import dev.stillpoint.parallel.question.AnchorPass;
+import dev.stillpoint.parallel.question.Epoch;
+import dev.stillpoint.parallel.question.StiffnessGrams;
+import dev.stillpoint.problem.ClassShift;
+import dev.stillpoint.problem.Problem;
+import java.util.Arrays;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stand-in for a linear model's Hessian that is cheap to solve with: for each margin, P = K + h m
+ * m^T, where h is the mean stiffness, m the stiffness-weighted mean row, and K the covariance about
+ * it plus the penalty. For an intercept, m is 1 and K is 0.
+ *
+ * <p>The rank-one term takes out the one huge eigenvalue of uncentred and one-hot data. K is a full
+ * matrix where there are few features, and else its diagonal.
+ */
+public final class Preconditioner {
+  /** A variance below this share of the mean square is lost to rounding. */
+  private static final double SMALLEST_VARIANCE = 1e-14;
+
+  private final Problem problem;
+  private final int features;
+  private final int k;
+  private final boolean intercept;
+  private final boolean centred;
+  private final double[] stiffness;
+  private final double[] mean;
+  private final double[] diagonal;
+
+  /** K by margin, or nothing if it is diagonal. */
+  private final double[][][] matrices;
+
+  private final Cholesky[] factors;
+
+  /** Without an intercept, K^-1 m / (1 / h + m^T K^-1 m), for Sherman and Morrison's formula. */
+  private final double[] meanPart;
+
+  private @Nullable MetricProx metricProx;
+
+  /** The fields of the same names. */
+  @SuppressWarnings("ArrayRecordComponent")
+  public record State(
+      double[] stiffness, double[] mean, double[] diagonal, double[][][] matrices) {}
+
+  Preconditioner(Problem problem, State state) {
+    this.problem = problem;
+    intercept = problem.architecture().intercept();
+    centred = ClassShift.applies(problem) && !problem.hasProx();
+    stiffness = state.stiffness;
+    mean = state.mean;
+    diagonal = state.diagonal;
+    matrices = state.matrices;
+    k = stiffness.length;
+    features = mean.length / k;
+    factors = Arrays.stream(matrices).map(Cholesky::new).toArray(Cholesky[]::new);
+    meanPart = intercept ? new double[0] : mean.clone();
+    if (!intercept) {
+      solveCovariance(meanPart);
+      double[] products = products(mean, meanPart);
+      for (int c = 0; c < k; c++) {
+        double factor = 1 / (1 / stiffness[c] + products[c]);
+        for (int j = c; j < meanPart.length; j += k) {
+          meanPart[j] *= factor;
+        }
+      }
+    }
+  }
+
+  /**
+   * Builds P at an anchor, and uses up its moments.
+   *
+   * @param counts of the rows that have each feature; needed if the plan has damping
+   */
+  static Inquiry<Preconditioner> at(
+      Problem problem, Anchor anchor, double[] counts, EpochPlan plan, long key) {
+    AnchorPass.Answer moments = anchor.pass();
+    Columns columns = problem.data().columns();
+    int k = moments.stiffness().length;
+    double[] stiffness = Arrays.stream(moments.stiffness()).map(h -> Math.max(h, 1e-300)).toArray();
+    double[] mean = moments.first();
+    double[] variance = moments.second();
+    for (int j = 0; problem.data().scaling().factors() != null && j < mean.length; j++) {
+      double scale = columns.scale(j / k);
+      mean[j] *= scale;
+      variance[j] *= scale * scale;
+    }
+    for (int c = 0; c < k; c++) {
+      for (int j = c; j < mean.length; j += k) {
+        mean[j] /= stiffness[c];
+        double square = variance[j];
+        variance[j] =
+            Math.max(square - stiffness[c] * mean[j] * mean[j], SMALLEST_VARIANCE * square);
+      }
+    }
+    State found = new State(stiffness, mean, variance, new double[0][][]);
+    Epoch sample = new Epoch(key, plan.covarianceRows(), 1, moments.score());
+    return (plan.usesCovariance()
+            ? withCovariances(problem.data(), found, sample)
+            : Inquiry.of(found))
+        .map(state -> regularised(problem, state, counts, plan));
+  }
+
+  /** Adds the damping and the penalty to the diagonal. */
+  private static Preconditioner regularised(
+      Problem problem, State state, double[] counts, EpochPlan plan) {
+    int k = state.stiffness.length;
+    double[] variance = state.diagonal;
+    double[][][] matrices = state.matrices;
+    double n = (double) problem.data().rows();
+    double perBatch = plan.damping();
+    for (int j = 0; j < problem.architecture().features(); j++) {
+      double damping = perBatch == 0 ? 1 : 1 + (n / Math.max(1, counts[j]) - 1) * perBatch;
+      for (int c = 0; c < k; c++) {
+        double entry = variance[j * k + c] * damping + plan.ridge();
+        variance[j * k + c] = entry > 1e-300 ? entry : 1;
+        if (matrices.length > 0) {
+          matrices[c][j][j] = variance[j * k + c];
+        }
+      }
+    }
+    return new Preconditioner(problem, state);
+  }
+
+  /** The covariances of a sample. Each variance becomes the larger of the sample's and its own. */
+  private static Inquiry<State> withCovariances(Data data, State state, Epoch sample) {
+    int k = state.stiffness.length;
+    int features = data.shape().features();
+    double[] mean = state.mean;
+    double[] variance = state.diagonal;
+    double[] shift = new double[mean.length];
+    Arrays.setAll(
+        shift,
+        j ->
+            state.stiffness[j % k] * mean[j] * mean[j] > 100 * variance[j]
+                ? mean[j] / data.columns().scale(j / k)
+                : 0);
+    return data.ask(new StiffnessGrams(shift, sample))
+        .map(
+            grams -> {
+              data.countRows(grams.rows());
+              double[][][] matrices = new double[k][features][features];
+              for (int c = 0; c < k; c++) {
+                double[][] gram =
+                    Gram.unpack(grams.triangles(), c * Gram.triangle(features + 1), features + 1);
+                double[] sums = gram[features];
+                double perWeight = sums[features] > 0 ? 1 / sums[features] : 0;
+                for (int i = 0; i < features; i++) {
+                  for (int j = 0; j < features; j++) {
+                    matrices[c][i][j] = gram[i][j] - sums[i] * perWeight * sums[j];
+                  }
+                  variance[i * k + c] = Math.max(variance[i * k + c], matrices[c][i][i]);
+                }
+              }
+              return new State(state.stiffness, mean, variance, matrices);
+            });
+  }
+
+  /** Where K is diagonal, P as it acts while some weights cannot move; otherwise P itself. */
+  Preconditioner holding(IntPredicate held) {
+    if (matrices.length > 0) {
+      return this;
+    }
+    double[] stiffer = new double[diagonal.length];
+    Arrays.setAll(stiffer, j -> held.test(j) ? Double.POSITIVE_INFINITY : diagonal[j]);
+    return new Preconditioner(problem, new State(stiffness, mean, stiffer, matrices));
+  }
+
+  /** Replaces r by P^-1 r; for softmax, both are centred across the classes. */
+  void solve(double[] r) {
+    if (centred) {
+      ClassShift.centre(r, k);
+    }
+    solveByMargin(r);
+    if (centred) {
+      ClassShift.centre(r, k);
+    }
+  }
+
+  /** The squared length of r under P^-1. */
+  double squaredLength(double[] r) {
+    double[] solved = r.clone();
+    solve(solved);
+    return Vectors.dot(r, solved, r.length);
+  }
+
+  private void solveByMargin(double[] r) {
+    int size = mean.length;
+    double[] along = intercept ? Arrays.copyOfRange(r, size, size + k) : products(meanPart, r);
+    subtractMean(along, r);
+    solveCovariance(r);
+    if (intercept) {
+      double[] products = products(mean, r);
+      for (int c = 0; c < k; c++) {
+        r[size + c] = along[c] / stiffness[c] - products[c];
+      }
+    }
+  }
+
+  private void solveCovariance(double[] r) {
+    if (factors.length == 0) {
+      Pieces.forEach(diagonal.length, (from, length) -> divide(r, from, from + length));
+    }
+    for (int c = 0; c < factors.length; c++) {
+      double[] part = margin(r, c);
+      factors[c].solve(part);
+      for (int j = 0; j < features; j++) {
+        r[j * k + c] = part[j];
+      }
+    }
+  }
+
+  private void divide(double[] r, int from, int to) {
+    for (int j = from; j < to; j++) {
+      r[j] /= diagonal[j];
+    }
+  }
+
+  /**
+   * Makes a gradient that of the weights when the intercepts follow them: what is left of it once f
+   * is minimised over the intercepts, to first order.
+   */
+  void eliminateIntercepts(double[] gradient) {
+    if (intercept) {
+      subtractMean(Arrays.copyOfRange(gradient, mean.length, gradient.length), gradient);
+    }
+  }
+
+  /** About how far f would fall if it were minimised over the intercepts alone. */
+  double interceptGain(double[] gradient) {
+    double gain = 0;
+    for (int c = 0; intercept && c < k; c++) {
+      gain += 0.5 * Math.pow(gradient[mean.length + c], 2) / stiffness[c];
+    }
+    return gain;
+  }
+
+  /**
+   * Turns a move of the intercepts into that of the margins at the mean row or, with a sign of -1,
+   * back.
+   */
+  void centreIntercepts(int sign, double[] move) {
+    if (intercept) {
+      Vectors.axpy(sign, products(mean, move), 0, move, mean.length, k);
+    }
+  }
+
+  /**
+   * Takes a proximal gradient step in P's metric. It moves x in place, and overwrites the gradient.
+   */
+  void step(double[] x, double[] gradient, double stepSize) {
+    if (!problem.hasProx()) {
+      solve(gradient);
+      Vectors.axpy(-stepSize, gradient, x);
+      return;
+    }
+    if (metricProx == null) {
+      int rounds = intercept && matrices.length == 0 ? 1 : MetricProx.affordableRounds(cost());
+      metricProx =
+          new MetricProx(
+              problem.prox(),
+              IntStream.range(0, mean.length).mapToDouble(this::diagonal).toArray(),
+              this::multiply,
+              rounds);
+    }
+    eliminateIntercepts(gradient);
+    double[] weights = metricProx.minimise(x, gradient, stepSize);
+    double[] products = intercept ? products(mean, Vectors.plus(weights, -1, x)) : new double[0];
+    for (int c = 0; c < products.length; c++) {
+      x[mean.length + c] += -stepSize * gradient[mean.length + c] / stiffness[c] - products[c];
+    }
+    System.arraycopy(weights, 0, x, 0, weights.length);
+  }
+
+  /** An entry of the diagonal of P, with the intercepts measured at the mean row. */
+  double diagonal(int j) {
+    if (j >= mean.length) {
+      return stiffness[j - mean.length];
+    }
+    return intercept ? diagonal[j] : diagonal[j] + stiffness[j % k] * mean[j] * mean[j];
+  }
+
+  /** Sets out, as far as it reaches, to the product of that P with a move. */
+  void multiply(double[] move, double[] out) {
+    for (int j = mean.length; j < out.length; j++) {
+      out[j] = diagonal(j) * move[j];
+    }
+    for (int j = 0; matrices.length == 0 && j < diagonal.length; j++) {
+      out[j] = diagonal[j] * move[j];
+    }
+    for (int c = 0; c < matrices.length; c++) {
+      double[] part = margin(move, c);
+      for (int j = 0; j < features; j++) {
+        out[j * k + c] = Vectors.dot(matrices[c][j], part);
+      }
+    }
+    if (!intercept) {
+      double[] along = products(mean, move);
+      Arrays.setAll(along, c -> -stiffness[c] * along[c]);
+      subtractMean(along, out);
+    }
+  }
+
+  /** The cost of {@link #multiply} and a few sweeps over the weights, in multiplications. */
+  long cost() {
+    return (long) mean.length * (32 + (matrices.length == 0 ? 0 : features));
+  }
+
+  private double[] margin(double[] values, int c) {
+    double[] part = new double[features];
+    Arrays.setAll(part, j -> values[j * k + c]);
+    return part;
+  }
+
+  /** For each margin, the product of its weights in a and in b. */
+  private double[] products(double[] a, double[] b) {
+    if (k == 1) {
+      return new double[] {Vectors.dot(a, b, features)};
+    }
+    double[] products = new double[k];
+    for (int at = 0; at < mean.length; at += k) {
+      for (int c = 0; c < k; c++) {
+        products[c] += a[at + c] * b[at + c];
+      }
+    }
+    return products;
+  }
+
+  private void subtractMean(double[] times, double[] from) {
+    if (k == 1) {
+      Pieces.forEach(features, (at, length) -> Vectors.axpy(-times[0], mean, at, from, at, length));
+      return;
+    }
+    for (int at = 0; at < mean.length; at += k) {
+      for (int c = 0; c < k; c++) {
+        from[at + c] -= times[c] * mean[at + c];
+      }
+    }
+  }
+
+  State state() {
+    return new State(stiffness, mean, diagonal, matrices);
+  }
+}

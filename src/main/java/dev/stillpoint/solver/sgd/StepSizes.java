@@ -1,0 +1,31 @@
+package dev.stillpoint.solver.sgd;
+
+/**
+ * The step size of every step.
+ *
+ * @param ceiling no step is larger than this
+ * @param mappingCeiling the gradient mapping is measured at no larger a step, since on a bounded
+ *     set a huge one makes it small everywhere
+ */
+public record StepSizes(Schedule schedule, double size, double ceiling, double mappingCeiling) {
+  public StepSizes(Schedule schedule, double size) {
+    this(schedule, size, Double.POSITIVE_INFINITY, Double.POSITIVE_INFINITY);
+  }
+
+  public StepSizes withMappingCeiling(double most) {
+    return new StepSizes(schedule, size, ceiling, most);
+  }
+
+  /** For backtracking, the size that the first step tries. */
+  public double at(long step, long steps) {
+    double divisor =
+        switch (schedule) {
+          case CONSTANT, BACKTRACKING -> 1;
+          case LINEAR -> Math.max(1.0, (double) steps) / Math.max(1, steps - step);
+          case INVERSE_SQRT -> Math.sqrt(step + 1.0);
+          case INVERSE_TIME -> step + 1.0;
+          case SLOW_INVERSE_TIME -> 0.5 * step + 1;
+        };
+    return Math.min(ceiling, size / divisor);
+  }
+}

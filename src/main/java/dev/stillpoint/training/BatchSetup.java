@@ -1,0 +1,40 @@
+package dev.stillpoint.training;
+
+import dev.stillpoint.Setting;
+import dev.stillpoint.options.BatchSize;
+import dev.stillpoint.options.StoppingOptions;
+import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.solver.batch.BatchSettings;
+import java.util.Objects;
+
+/**
+ * The settings of a run of any method but sgd.
+ *
+ * @param options those that they came from, with the default gap filled in
+ */
+record BatchSetup(BatchSettings settings, TrainOptions options) {
+  static BatchSetup of(LoadedProblem loaded) {
+    TrainOptions options = loaded.options();
+    StoppingOptions given = options.stopping();
+    if (!given.hasBudget() && !given.rules().hasTarget()) {
+      options = options.with(Setting.GAP, BatchSettings.defaultGap(options.objective().loss()));
+    }
+    if (given.measureEvery() != null) {
+      loaded.note(
+          "Every exact pass is measured, so "
+              + Setting.MEASURE_EVERY
+              + " has an effect only on sgd.");
+    }
+    BatchSize batchSize = options.solver().batchSize();
+    return new BatchSetup(
+        new BatchSettings(
+            BatchSettings.Choice.valueOf(options.method().name()),
+            options.solver().seed(),
+            batchSize == null ? 0 : batchSize.of(loaded.data().rows()),
+            Objects.requireNonNullElse(given.steps(), 0L),
+            Objects.requireNonNullElse(given.epochs(), 0.0),
+            Objects.requireNonNullElse(given.maxIter(), BatchSettings.MOST_EPOCHS),
+            options.stopping().rules()),
+        options);
+  }
+}
