@@ -90,7 +90,7 @@ final class EvaluateCommand implements Command {
     }
     try (ScoringData data = options.load(call, model, model.labels(), List.of())) {
       JavaRDD<Block> blocks = data.blocks().map(ScoringBlock::block);
-      Quality quality = Evaluation.of(model, threshold, blocks);
+      Quality quality = Evaluation.of(model, threshold, blocks).withRows(data.rows());
       print(call, model, QualitySummary.of(quality));
       if (report != null) {
         String source = Secrets.hideInUrl(call.data());

@@ -20,6 +20,10 @@ public record Metrics(
     @Nullable Double r2,
     @Nullable Map<String, Map<String, Number>> confusion) {
 
+  Metrics withRows(long count) {
+    return new Metrics(count, logLoss, accuracy, auc, averagePrecision, rmse, r2, confusion);
+  }
+
   Metrics withRanking(double areaUnderRoc, double meanPrecision) {
     return new Metrics(rows, logLoss, accuracy, areaUnderRoc, meanPrecision, rmse, r2, confusion);
   }

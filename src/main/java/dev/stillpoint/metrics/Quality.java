@@ -21,6 +21,17 @@ public record Quality(
     Map<Double, ScoreCounts.Totals> thresholds,
     Bins byPrediction,
     Bins byResidual) {
+  /** With the input's count of rows. It is lower where a row with a rate was scored as two. */
+  public Quality withRows(long rows) {
+    return new Quality(
+        metrics.withRows(rows),
+        constant.withRows(rows),
+        curve,
+        thresholds,
+        byPrediction,
+        byResidual);
+  }
+
   /** With what depends on the order of all scores, as {@link ScoreCounts} gives it. */
   public Quality withRanking(
       ScoreCounts.Areas areas, ScoreCounts.Totals totals, List<ScoreCounts.Totals> points) {

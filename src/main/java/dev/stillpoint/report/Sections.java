@@ -2,20 +2,21 @@ package dev.stillpoint.report;
 
 import static dev.stillpoint.report.Figures.figure;
 
+import dev.stillpoint.features.Cells;
+import dev.stillpoint.metrics.Effects;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.run.FolderOptions;
 import dev.stillpoint.run.RunSummary;
+import dev.stillpoint.training.Assessment;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.PriorityQueue;
 import java.util.Set;
-import java.util.function.IntToDoubleFunction;
+import java.util.stream.Collectors;
 
 /** The parts that several pages have in common. */
 final class Sections {
-  private static final int COEFFICIENTS = 12;
+  private static final int VALUES = 5;
 
   private static final Set<String> ABOUT_THE_FOLDER =
       FolderOptions.DEFAULTS.describe(setting -> true).keySet();
@@ -47,17 +48,15 @@ final class Sections {
   /** The weights of the first layer that move a margin most over the data. */
   static void effects(Page page, Model model, double[] deviations, String whose) {
     int k = model.architecture().margins();
-    IntToDoubleFunction effect = at -> Math.abs(model.parameters()[at]) * deviations[at / k];
+    Effects effects = new Effects(model, deviations);
     List<String> names = model.mapping().names();
     List<String> columns = Coefficients.valueColumns(model);
     List<List<String>> rows = new ArrayList<>();
-    for (int at : largest(effect, model.architecture().firstLayerSize())) {
+    for (int at : effects.largest(0)) {
       String margin = k == 1 ? "" : " (" + columns.get(at % k) + ")";
       rows.add(
           List.of(
-              names.get(at / k) + margin,
-              figure(model.parameters()[at]),
-              figure(effect.applyAsDouble(at))));
+              names.get(at / k) + margin, figure(model.parameters()[at]), figure(effects.of(at))));
     }
     String text =
         whose
@@ -71,16 +70,26 @@ final class Sections {
         rows);
   }
 
-  private static List<Integer> largest(IntToDoubleFunction size, int count) {
-    Comparator<Integer> bySize = Comparator.comparingDouble(size::applyAsDouble);
-    PriorityQueue<Integer> kept = new PriorityQueue<>(bySize);
-    double least = 0;
-    for (int at = 0; at < count; at++) {
-      if (size.applyAsDouble(at) > least) {
-        kept.add(at);
-        least = kept.size() > COEFFICIENTS ? size.applyAsDouble(kept.remove()) : least;
-      }
+  /** What the strongest hashed features stand for. */
+  static void hashedValues(Page page, Assessment assessment) {
+    List<String> names = assessment.model().mapping().names();
+    List<List<String>> rows = new ArrayList<>();
+    assessment
+        .hashedValues()
+        .forEach(
+            (feature, values) -> {
+              String shown =
+                  values.stream().limit(VALUES).map(Cells::quote).collect(Collectors.joining(", "));
+              rows.add(
+                  List.of(names.get(feature), shown + (values.size() > VALUES ? " and more" : "")));
+            });
+    if (!rows.isEmpty()) {
+      page.section(
+          "The strongest hashed features",
+          List.of(
+              "The values of the training data that fell on each, the most frequent first. They share its coefficient."),
+          List.of("Feature", "Values"),
+          rows);
     }
-    return kept.stream().sorted(bySize.reversed()).toList();
   }
 }

@@ -80,6 +80,7 @@ public final class TrainPage {
         assessment.model(),
         assessment.deviations(),
         "Over the training rows; coefficients.csv has all features.");
+    Sections.hashedValues(page, assessment);
   }
 
   private String pointInWords() {

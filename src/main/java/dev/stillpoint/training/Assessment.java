@@ -2,6 +2,8 @@ package dev.stillpoint.training;
 
 import dev.stillpoint.metrics.Quality;
 import dev.stillpoint.model.Model;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +11,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param deviations each feature's standard deviation, which turns a weight into an effect
  * @param quality on rows that were held out; null if none were
+ * @param hashedValues the values behind the strongest hashed features, in order of effect
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record Assessment(Model model, double[] deviations, @Nullable Quality quality) {}
+public record Assessment(
+    Model model,
+    double[] deviations,
+    @Nullable Quality quality,
+    Map<Integer, List<String>> hashedValues) {}

@@ -9,12 +9,15 @@ import static dev.stillpoint.Setting.RESCALE;
 import static dev.stillpoint.Setting.STANDARDIZE;
 import static dev.stillpoint.Setting.STEP_SIZE;
 
+import dev.stillpoint.ClusterException;
+import dev.stillpoint.InputException;
 import dev.stillpoint.dataset.DataLoader;
 import dev.stillpoint.dataset.PackedDataset;
 import dev.stillpoint.dataset.TrainingData;
 import dev.stillpoint.engine.CachedShards;
 import dev.stillpoint.engine.Engine;
 import dev.stillpoint.linalg.Moments;
+import dev.stillpoint.metrics.Effects;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Threshold;
 import dev.stillpoint.objective.Activation;
@@ -52,6 +55,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -296,7 +300,25 @@ public final class LoadedProblem implements AutoCloseable {
     return new Assessment(
         model,
         deviations,
-        validation == null ? null : Evaluation.of(model, Threshold.EVEN, validation.blocks()));
+        validation == null
+            ? null
+            : Evaluation.of(model, Threshold.EVEN, validation.blocks())
+                .withRows(validation.inputRows()),
+        hashedValues(new Effects(model, deviations)));
+  }
+
+  /** The result does not depend on them, so it is kept if the rows cannot be read again. */
+  private Map<Integer, List<String>> hashedValues(Effects effects) {
+    List<Integer> strongest =
+        effects.largest(data().mapping().firstBucket()).stream().map(effects::featureOf).toList();
+    Map<Integer, List<String>> values = new LinkedHashMap<>();
+    try {
+      Map<Integer, List<String>> found = data().valuesOn(Set.copyOf(strongest));
+      strongest.forEach(feature -> values.put(feature, found.getOrDefault(feature, List.of())));
+    } catch (InputException | ClusterException e) {
+      note("The page lacks the values behind the hashed features: " + e.getMessage());
+    }
+    return values;
   }
 
   /** The state in which each table with a log was read, by its name. */

@@ -185,6 +185,7 @@ public final class Study implements Training {
     Result result = ensemble.result();
     return result.outcome() == Outcome.DIVERGED
         ? null
-        : new Assessment(loaded.model(result.parameters(), Map.of()), loaded.deviations(), null);
+        : new Assessment(
+            loaded.model(result.parameters(), Map.of()), loaded.deviations(), null, Map.of());
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.stillpoint.TestSpark;
+import dev.stillpoint.features.RowEncoder;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Scorer;
 import java.io.IOException;
@@ -170,7 +171,18 @@ class DerivedFeaturesTest {
     Path data = write(HEADER, Click::line);
     double[] listed =
         coefficients(train(data, DERIVED)).values().stream().mapToDouble(v -> v).sorted().toArray();
-    Model hashed = Model.load(train(data, DERIVED + " --hash-bits 12"));
+    Path run = train(data, DERIVED + " --hash-bits 12");
+    Model hashed = Model.load(run);
+    var row =
+        new RowEncoder(hashed.mapping())
+            .encode(Map.of("city", "rome", "plan", "free", "x", 0, "count", 0));
+    String page =
+        Files.readString(run.resolve("report.html"))
+            .replace("&#61;", "=")
+            .replaceAll("<[^>]*>|&[#\\w]+;|[\\s']", "");
+    List<String> buckets = new ArrayList<>();
+    row.forEach(0, (feature, value) -> buckets.add(hashed.mapping().names().get(feature)));
+    assertThat(buckets).hasSize(3).anyMatch(name -> page.contains(name + "city=rome:plan=free"));
     assertThat(
             Arrays.stream(hashed.parameters(), 0, hashed.mapping().size())
                 .filter(v -> v != 0)

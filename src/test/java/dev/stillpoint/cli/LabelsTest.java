@@ -51,6 +51,7 @@ class LabelsTest {
     assertThat(Model.load(run).labels().classes()).isEqualTo(expanded.labels().classes());
     assertThat(Model.load(run).parameters()).containsExactly(expanded.parameters(), within(1e-6));
     JsonNode metrics = evaluate(RATES, run);
+    assertThat(metrics.get("rows").asInt()).isEqualTo(20);
     JsonNode expected = evaluate(EXPANDED, run, "--no-weight");
     for (String metric : List.of("logLoss", "accuracy", "auc", "averagePrecision")) {
       assertThat(metrics.get(metric).asDouble())
