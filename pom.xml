@@ -20,6 +20,10 @@
     <scala.version>2.13.16</scala.version>
     <jmh.version>1.37</jmh.version>
     <excludedGroups>long</excludedGroups>
+    <python.tests>not long</python.tests>
+    <maven.test.skip>false</maven.test.skip>
+    <skipTests>${maven.test.skip}</skipTests>
+    <skipPython>${skipTests}</skipPython>
     <test.jvm>-Xmx3g -XX:+UseParallelGC @conf/jvm.options
       -Dlog4j2.configurationFile=conf/log4j2.properties</test.jvm>
   </properties>
@@ -200,6 +204,7 @@
                     <exclude>META-INF/MANIFEST.MF</exclude>
                     <exclude>META-INF/versions/**</exclude>
                     <exclude>module-info.class</exclude>
+                    <exclude>org/apache/spark/**</exclude>
                   </excludes>
                 </filter>
                 <!-- The progress bar needs JLine only for the widths of characters. -->
@@ -284,6 +289,29 @@
         </executions>
       </plugin>
       <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.5.1</version>
+        <executions>
+          <execution>
+            <id>python</id>
+            <phase>verify</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <skip>${skipPython}</skip>
+              <executable>bash</executable>
+              <arguments>
+                <argument>python/run-tests</argument>
+                <argument>-m</argument>
+                <argument>${python.tests}</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-install-plugin</artifactId>
         <version>3.1.4</version>
       </plugin>
@@ -300,6 +328,7 @@
       <id>long</id>
       <properties>
         <excludedGroups>none</excludedGroups>
+        <python.tests>long or not long</python.tests>
         <!-- The one that Spark brings. -->
         <hadoop.version>3.4.1</hadoop.version>
       </properties>

@@ -31,9 +31,20 @@ public final class CsvOutput implements Closeable {
 
   private final Writer text;
   private final CsvWriter csv;
+  private final boolean guarded;
 
   /** Takes over the stream, and closes it in {@link #close}. */
   public CsvOutput(OutputStream out) {
+    this(out, true);
+  }
+
+  /** For a program to read: text that a spreadsheet would run as a formula stays as it is. */
+  public static CsvOutput verbatim(OutputStream out) {
+    return new CsvOutput(out, false);
+  }
+
+  private CsvOutput(OutputStream out, boolean guarded) {
+    this.guarded = guarded;
     CsvWriterSettings settings = new CsvWriterSettings();
     settings.getFormat().setLineSeparator("\n");
     settings.trimValues(false);
@@ -64,12 +75,12 @@ public final class CsvOutput implements Closeable {
     }
   }
 
-  private static String spell(@Nullable Object cell) {
+  private String spell(@Nullable Object cell) {
     if (cell instanceof Double number) {
       return number.isNaN() ? "" : NumberOutput.toString(number, true);
     }
     String value = cell == null ? "" : cell.toString();
-    return runsAsFormula(value.strip()) ? "'" + value : value;
+    return guarded && runsAsFormula(value.strip()) ? "'" + value : value;
   }
 
   private static boolean runsAsFormula(String value) {

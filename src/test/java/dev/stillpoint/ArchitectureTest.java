@@ -50,7 +50,10 @@ class ArchitectureTest {
           ".training",
           ".run",
           ".report",
+          ".stage",
+          ".ml.param",
           ".ml",
+          ".connect",
           ".cli.args",
           ".cli");
 

@@ -24,6 +24,7 @@ import dev.stillpoint.report.ModelSummary;
 import dev.stillpoint.report.Page;
 import dev.stillpoint.report.QualityPage;
 import dev.stillpoint.report.QualitySummary;
+import dev.stillpoint.run.RunSummary;
 import dev.stillpoint.scoring.Evaluation;
 import dev.stillpoint.scoring.Overlap;
 import java.io.IOException;
@@ -102,7 +103,7 @@ final class EvaluateCommand implements Command {
                     source,
                     data.rows(),
                     features,
-                    Main.VERSION,
+                    RunSummary.VERSION,
                     CommandText.of(NAME, source, call.given())));
         QualityPage.fill(page, model, quality, Evaluation.deviations(features, blocks));
         Path path = Locations.path(report);

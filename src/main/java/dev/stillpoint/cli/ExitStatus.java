@@ -1,8 +1,10 @@
 package dev.stillpoint.cli;
 
+import dev.stillpoint.run.RunSummary;
+
 /** The statuses with which the process ends. */
 final class ExitStatus {
-  static final int DONE = 0;
+  static final int DONE = RunSummary.DONE;
 
   /** The cluster or the file system failed. */
   static final int FAILED = 1;
@@ -12,8 +14,7 @@ final class ExitStatus {
   /** No model was written. */
   static final int DIVERGED = 3;
 
-  /** The model was written, but a tolerance or a gap in force was not met. */
-  static final int NOT_CONVERGED = 4;
+  static final int NOT_CONVERGED = RunSummary.NOT_CONVERGED;
 
   /** Ctrl-C, by the shell's convention. */
   static final int INTERRUPTED = 130;

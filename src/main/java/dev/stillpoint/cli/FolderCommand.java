@@ -7,7 +7,6 @@ import dev.stillpoint.Secrets;
 import dev.stillpoint.Setting;
 import dev.stillpoint.cli.args.CommandText;
 import dev.stillpoint.cli.args.Flag;
-import dev.stillpoint.linalg.Vectors;
 import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Storage;
 import dev.stillpoint.options.TrainOptions;
@@ -153,15 +152,11 @@ abstract class FolderCommand<T extends Training, F extends Record> implements Co
           new RunSummary.Seconds(before.start(), before.load(), loaded.clock().seconds());
       Ending<F> ending = conclude(training);
       RunSummary run =
-          new RunSummary(
+          RunSummary.of(
+              loaded,
+              call.data(),
               ending.advice(),
               ending.status(),
-              Secrets.hideInUrl(call.data()),
-              loaded.data().rows(),
-              loaded.data().features(),
-              loaded.engineName(),
-              Vectors.KERNELS.name(),
-              Main.VERSION,
               seconds,
               identity,
               call.given());

@@ -8,11 +8,11 @@ import dev.stillpoint.Setting;
 import dev.stillpoint.cli.args.Arguments;
 import dev.stillpoint.cli.args.GeneralOptions;
 import dev.stillpoint.options.OptionText;
+import dev.stillpoint.run.RunSummary;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.Consumer;
 
 /** The entry point: {@code stillpoint COMMAND DATA [options]}. */
@@ -24,9 +24,6 @@ public final class Main {
           new PlanCommand(),
           new PredictCommand(),
           new EvaluateCommand());
-
-  static final String VERSION =
-      Objects.requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "unreleased");
 
   private Main() {}
 
@@ -84,7 +81,7 @@ public final class Main {
     if (words.isEmpty()) {
       console.note(overview());
     } else if (words.get(0).equals("--version")) {
-      console.result("Stillpoint " + VERSION);
+      console.result("Stillpoint " + RunSummary.VERSION);
     } else if (words.get(0).equals("help") || asking.contains(words.get(0))) {
       console.result(words.size() == 1 ? overview() : help(words.get(1)));
     } else if (words.stream().anyMatch(asking::contains)) {

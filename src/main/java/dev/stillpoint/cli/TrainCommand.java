@@ -1,10 +1,7 @@
 package dev.stillpoint.cli;
 
-import dev.stillpoint.CsvOutput;
 import dev.stillpoint.cli.args.Flags;
 import dev.stillpoint.cli.args.Usage;
-import dev.stillpoint.model.Model;
-import dev.stillpoint.model.Storage;
 import dev.stillpoint.options.Method;
 import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.report.Coefficients;
@@ -97,11 +94,7 @@ final class TrainCommand extends FolderCommand<Fit, TrainSummary> {
     Assessment assessment = fit.assessment();
     new TrainPage(page, summary, run, fit.options(), fit.trace()).fill(assessment);
     if (assessment != null) {
-      Model model = assessment.model();
-      Storage.write(model, new Path(folder, RunFolder.MODEL), files.getConf());
-      try (CsvOutput csv = new CsvOutput(files.create(new Path(folder, RunFolder.COEFFICIENTS)))) {
-        Coefficients.write(model, csv);
-      }
+      Coefficients.store(assessment.model(), files, folder);
     }
   }
 

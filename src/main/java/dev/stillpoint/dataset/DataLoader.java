@@ -10,8 +10,11 @@ import dev.stillpoint.input.ReadTarget.LabelRules;
 import dev.stillpoint.input.RowSource;
 import dev.stillpoint.input.sql.FrameColumns;
 import dev.stillpoint.input.sql.FrameSource;
+import dev.stillpoint.input.sql.SqlTable;
+import dev.stillpoint.input.table.TableSource;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.objective.Loss;
+import dev.stillpoint.objective.Losses;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -95,6 +98,33 @@ public final class DataLoader {
       Labels labels = FrameSource.labels(scan.classes(), columns, kind);
       return split(
           scan, sharding(scan, true), coding(scan, labels, validation), validation, List.of());
+    }
+  }
+
+  /**
+   * Loads a DataFrame as a table of named columns.
+   *
+   * @param loss null for two classes if the labels allow it, and otherwise more
+   */
+  public TrainingData loadTable(Dataset<Row> frame, @Nullable Loss loss, Validation validation) {
+    if (loss == null) {
+      try {
+        return loadTable(frame, Losses.LOGISTIC, validation);
+      } catch (InputException e) { // A fault other than a third class comes up again.
+        if (options.positive() != null) {
+          throw e;
+        }
+        return loadTable(frame, Losses.SOFTMAX, validation);
+      }
+    }
+    checkOptions(ReadTarget.labelKindOf(loss));
+    ReadTarget target = learning(loss);
+    RowSource source =
+        TableSource.open(spark, new SqlTable("The DataFrame", frame), options, target);
+    try (ParsedInput scan = ParsedInput.of(source, target, cluster().slots())) {
+      List<String> notes = new ArrayList<>(scan.source().notes());
+      Labels labels = scan.classes().toLabels(scan.source(), options, notes);
+      return split(scan, sharding(scan, true), coding(scan, labels, validation), validation, notes);
     }
   }
 

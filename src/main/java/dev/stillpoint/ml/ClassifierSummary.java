@@ -1,69 +1,90 @@
 package dev.stillpoint.ml;
 
-import dev.stillpoint.solver.Result;
-import dev.stillpoint.training.Measurements;
-import dev.stillpoint.training.Trace;
-import java.util.Objects;
+import dev.stillpoint.stage.Attributes;
+import dev.stillpoint.stage.FitRecord;
+import org.apache.spark.ml.classification.BinaryLogisticRegressionSummaryImpl;
 import org.apache.spark.ml.classification.BinaryLogisticRegressionTrainingSummary;
 import org.apache.spark.ml.classification.BinaryLogisticRegressionTrainingSummaryImpl;
+import org.apache.spark.ml.classification.LogisticRegressionSummary;
+import org.apache.spark.ml.classification.LogisticRegressionSummaryImpl;
+import org.apache.spark.ml.classification.LogisticRegressionTrainingSummary;
 import org.apache.spark.ml.classification.LogisticRegressionTrainingSummaryImpl;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
 /** A classifier's trace, with the metrics of MLlib's summary. Those are computed on first use. */
-@SuppressWarnings("serial") // It holds a DataFrame, and never leaves the driver.
-public final class ClassifierSummary extends LogisticRegressionTrainingSummaryImpl
-    implements TrainingSummary {
-  private final Result result;
-  private final Trace trace;
-  private final BinaryLogisticRegressionTrainingSummary binary;
-  private final int classes;
-
-  /** Over the predictions of a model that has all its output columns. */
-  ClassifierSummary(
-      Fitting.Fitted fitted, StillpointClassificationModel model, Dataset<Row> predictions) {
-    super(
-        predictions,
-        scoreColumn(model),
-        model.getPredictionCol(),
-        model.getLabelCol(),
-        model.getFeaturesCol(),
-        Objects.toString(Fitting.weightColumn(model), ""),
-        fitted.trace().column(Measurements.OBJECTIVE));
-    result = fitted.result();
-    trace = fitted.trace();
-    classes = model.numClasses();
-    binary =
-        new BinaryLogisticRegressionTrainingSummaryImpl(
-            predictions,
-            probabilityCol(),
-            predictionCol(),
-            labelCol(),
-            featuresCol(),
-            weightCol(),
-            objectiveHistory());
-  }
-
-  private static String scoreColumn(StillpointClassificationModel model) {
-    boolean probabilistic = model.model().architecture().loss().isProbabilistic();
-    return probabilistic ? model.getProbabilityCol() : model.getRawPredictionCol();
-  }
+public interface ClassifierSummary extends TrainingSummary, LogisticRegressionTrainingSummary {
+  @Override
+  double[] objectiveHistory();
 
   @Override
-  public Result result() {
-    return result;
-  }
+  int totalIterations();
 
   @Override
-  public Trace trace() {
-    return trace;
-  }
+  BinaryLogisticRegressionTrainingSummary asBinary();
 
-  @Override
-  public BinaryLogisticRegressionTrainingSummary asBinary() {
-    if (classes != 2) {
-      throw new IllegalStateException("A model of " + classes + " classes has no binary summary.");
+  /** Predictions, with labels as class numbers, and the names of their columns. */
+  record Scored(
+      Dataset<Row> rows,
+      int classes,
+      String score,
+      String prediction,
+      String label,
+      String features,
+      String weight) {
+    LogisticRegressionSummary metrics() {
+      return classes == 2
+          ? new BinaryLogisticRegressionSummaryImpl(
+              rows, score, prediction, label, features, weight)
+          : new LogisticRegressionSummaryImpl(rows, score, prediction, label, features, weight);
     }
-    return binary;
+
+    ClassifierSummary summary(FitRecord fit) {
+      return classes == 2 ? new OfTwo(this, fit) : new OfMany(this, fit);
+    }
+  }
+
+  /** Of two classes. */
+  @SuppressWarnings("serial") // It holds a DataFrame, and never leaves the driver.
+  final class OfTwo extends BinaryLogisticRegressionTrainingSummaryImpl
+      implements ClassifierSummary, TrainingSummary, Attributes {
+    private final FitRecord fit;
+
+    private OfTwo(Scored s, FitRecord fit) {
+      super(s.rows, s.score, s.prediction, s.label, s.features, s.weight, fit.objectives());
+      this.fit = fit;
+    }
+
+    @Override
+    public FitRecord record() {
+      return fit;
+    }
+
+    @Override
+    public BinaryLogisticRegressionTrainingSummary asBinary() {
+      return this;
+    }
+  }
+
+  /** Of more than two classes. */
+  @SuppressWarnings("serial")
+  final class OfMany extends LogisticRegressionTrainingSummaryImpl
+      implements ClassifierSummary, TrainingSummary, Attributes {
+    private final FitRecord fit;
+
+    private OfMany(Scored s, FitRecord fit) {
+      super(s.rows, s.score, s.prediction, s.label, s.features, s.weight, fit.objectives());
+      this.fit = fit;
+    }
+
+    @Override
+    public FitRecord record() {
+      return fit;
+    }
+
+    @Override
+    public BinaryLogisticRegressionTrainingSummary asBinary() {
+      throw new IllegalStateException("A model of more than two classes has no binary summary.");
+    }
   }
 }

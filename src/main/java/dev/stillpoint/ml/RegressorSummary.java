@@ -1,75 +1,126 @@
 package dev.stillpoint.ml;
 
-import dev.stillpoint.solver.Result;
-import dev.stillpoint.training.Trace;
-import java.util.Objects;
+import dev.stillpoint.stage.Attribute;
+import dev.stillpoint.stage.Attributes;
+import dev.stillpoint.stage.FitRecord;
 import org.apache.spark.ml.evaluation.RegressionEvaluator;
 import org.apache.spark.mllib.evaluation.RegressionMetrics;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
 import org.jspecify.annotations.Nullable;
 
 /** A regressor's trace, with its errors on the training rows. Those are computed on first use. */
-public final class RegressorSummary implements TrainingSummary {
-  private final Result result;
-  private final Trace trace;
+public final class RegressorSummary implements TrainingSummary, Attributes {
+  private final FitRecord fit;
   private final Dataset<Row> predictions;
   private final RegressionEvaluator columns;
+  private final String featuresCol;
+  private final int parameters;
   private @Nullable RegressionMetrics metrics;
+  private long instances = -1;
 
-  /** Over the predictions of a model that has a prediction column. */
-  RegressorSummary(Fitting.Fitted fitted, StillpointRegressionModel model, Dataset<?> rows) {
-    result = fitted.result();
-    trace = fitted.trace();
-    predictions = model.transform(rows);
-    columns =
-        new RegressionEvaluator()
-            .setLabelCol(model.getLabelCol())
-            .setPredictionCol(model.getPredictionCol())
-            .setWeightCol(Objects.toString(Fitting.weightColumn(model), ""))
-            .setThroughOrigin(!model.getFitIntercept());
+  /** Over predictions whose columns the evaluator names, of a model with so many parameters. */
+  RegressorSummary(
+      FitRecord fit,
+      Dataset<Row> predictions,
+      RegressionEvaluator columns,
+      String featuresCol,
+      int parameters) {
+    this.fit = fit;
+    this.predictions = predictions;
+    this.columns = columns;
+    this.featuresCol = featuresCol;
+    this.parameters = parameters;
   }
 
   @Override
-  public Result result() {
-    return result;
+  public FitRecord record() {
+    return fit;
   }
 
-  @Override
-  public Trace trace() {
-    return trace;
-  }
-
+  @Attribute
   public Dataset<Row> predictions() {
     return predictions;
   }
 
-  /** Label minus prediction, in the column {@code residuals}. */
-  public Dataset<Row> residuals() {
-    Column label = predictions.col(columns.getLabelCol());
-    return predictions.select(
-        label.minus(predictions.col(columns.getPredictionCol())).as("residuals"));
+  @Attribute
+  public String predictionCol() {
+    return columns.getPredictionCol();
   }
 
+  @Attribute
+  public String labelCol() {
+    return columns.getLabelCol();
+  }
+
+  @Attribute
+  public String featuresCol() {
+    return featuresCol;
+  }
+
+  /** Label minus prediction, in the column {@code residuals}. */
+  @Attribute
+  public Dataset<Row> residuals() {
+    return predictions.select(residual().as("residuals"));
+  }
+
+  /** The least and the greatest residual, each times the root of its weight. */
+  @Attribute
+  public double[] devianceResiduals() {
+    String weight = columns.getWeightCol();
+    Column weighted = weight.isEmpty() ? residual() : residual().multiply(functions.sqrt(weight));
+    Row ends = predictions.select(functions.min(weighted), functions.max(weighted)).first();
+    return new double[] {ends.getDouble(0), ends.getDouble(1)};
+  }
+
+  @Attribute
   public double meanSquaredError() {
     return metrics().meanSquaredError();
   }
 
+  @Attribute
   public double rootMeanSquaredError() {
     return metrics().rootMeanSquaredError();
   }
 
+  @Attribute
   public double meanAbsoluteError() {
     return metrics().meanAbsoluteError();
   }
 
+  @Attribute
   public double explainedVariance() {
     return metrics().explainedVariance();
   }
 
+  @Attribute
   public double r2() {
     return metrics().r2();
+  }
+
+  @Attribute
+  public double r2adj() {
+    int intercepts = columns.getThroughOrigin() ? 0 : 1;
+    return 1 - (1 - r2()) * (numInstances() - intercepts) / degreesOfFreedom();
+  }
+
+  @Attribute
+  public synchronized long numInstances() {
+    if (instances < 0) {
+      instances = predictions.count();
+    }
+    return instances;
+  }
+
+  @Attribute
+  public long degreesOfFreedom() {
+    return numInstances() - parameters;
+  }
+
+  private Column residual() {
+    return predictions.col(labelCol()).minus(predictions.col(predictionCol()));
   }
 
   private synchronized RegressionMetrics metrics() {

@@ -1,9 +1,25 @@
 package dev.stillpoint.ml;
 
+import dev.stillpoint.features.FeatureMapping;
+import dev.stillpoint.ml.param.ClassifierParams;
+import dev.stillpoint.ml.param.ColumnParams;
+import dev.stillpoint.ml.param.MllibParams;
+import dev.stillpoint.ml.param.StageOptions;
+import dev.stillpoint.ml.param.StillpointParams;
+import dev.stillpoint.ml.param.Thresholds;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Prediction;
 import dev.stillpoint.objective.Loss;
+import dev.stillpoint.objective.Losses;
+import dev.stillpoint.stage.Attribute;
+import dev.stillpoint.stage.Attributes;
+import dev.stillpoint.stage.ClassColumns;
+import dev.stillpoint.stage.FeatureVectors;
+import dev.stillpoint.stage.FitRecord;
+import dev.stillpoint.stage.StageFiles;
+import dev.stillpoint.stage.Uids;
 import java.util.List;
+import java.util.Objects;
 import org.apache.spark.ml.classification.BinaryLogisticRegressionTrainingSummary;
 import org.apache.spark.ml.classification.LinearSVCModel;
 import org.apache.spark.ml.classification.LogisticRegressionModel;
@@ -15,14 +31,17 @@ import org.apache.spark.ml.linalg.Vectors;
 import org.apache.spark.ml.param.Param;
 import org.apache.spark.ml.param.ParamMap;
 import org.apache.spark.ml.param.shared.HasWeightCol;
+import org.apache.spark.ml.util.HasTrainingSummary;
 import org.apache.spark.ml.util.Identifiable;
 import org.apache.spark.ml.util.MLReader;
 import org.apache.spark.ml.util.MLWritable;
-import org.apache.spark.ml.util.MLWriter;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.SizeEstimator;
 import org.jspecify.annotations.Nullable;
+import scala.Option;
 import scala.Tuple3;
 
 /** What {@link StillpointClassifier} fits. With a hinge loss it writes no probability column. */
@@ -30,8 +49,12 @@ public final class StillpointClassificationModel
     extends ProbabilisticClassificationModel<Vector, StillpointClassificationModel>
     implements ClassifierParams<StillpointClassificationModel>,
         StillpointParams<StillpointClassificationModel>,
+        ColumnParams<StillpointClassificationModel>,
         MllibParams<StillpointClassificationModel>,
         HasWeightCol,
+        FittedStage<ClassifierSummary>,
+        HasTrainingSummary<ClassifierSummary>,
+        Attributes,
         MLWritable {
   private static final long serialVersionUID = 1L;
 
@@ -42,6 +65,11 @@ public final class StillpointClassificationModel
   /** The threshold as a margin: parameters are too slow to look up for each row. */
   private transient @Nullable Double margin;
 
+  /** An empty model. Spark Connect finds only classes that have such a constructor. */
+  public StillpointClassificationModel() {
+    this("", VectorModel.empty(Losses.LOGISTIC));
+  }
+
   StillpointClassificationModel(String uid, Model model) {
     this(Uids.announce(uid), new VectorModel(model));
   }
@@ -49,7 +77,7 @@ public final class StillpointClassificationModel
   private StillpointClassificationModel(Uids.Announced announced, VectorModel fitted) {
     uid = announced.take();
     this.fitted = fitted;
-    StillpointClassifier.setDefaults(this);
+    ClassifierParams.setDefaults(this);
   }
 
   public static MLReader<StillpointClassificationModel> read() {
@@ -64,11 +92,6 @@ public final class StillpointClassificationModel
   }
 
   @Override
-  public MLWriter write() {
-    return StageFiles.writer(this, model());
-  }
-
-  @Override
   public String uid() {
     return Uids.orAnnounced(uid);
   }
@@ -80,9 +103,14 @@ public final class StillpointClassificationModel
     return copyValues(copy, extra).setParent(parent());
   }
 
-  /** The model as the command line and plain Java know it. */
+  @Override
   public Model model() {
     return fitted.model;
+  }
+
+  /** What a Connect server asks from 4.1 on. Spark's own would measure the summary's session. */
+  public long estimatedSize() {
+    return SizeEstimator.estimate(model());
   }
 
   private Loss fittedLoss() {
@@ -100,23 +128,33 @@ public final class StillpointClassificationModel
     return model().labels().classes().size();
   }
 
+  /** The labels, in the order of the probabilities. */
+  @Attribute
+  public String[] classes() {
+    return model().labels().classes().toArray(String[]::new);
+  }
+
   @Override
   public int numFeatures() {
     return model().architecture().features();
   }
 
+  @Attribute
   public Vector coefficients() {
     return fitted.coefficients();
   }
 
+  @Attribute
   public double intercept() {
     return fitted.intercept();
   }
 
+  @Attribute
   public Matrix coefficientMatrix() {
     return fitted.coefficientMatrix();
   }
 
+  @Attribute
   public Vector interceptVector() {
     return fitted.interceptVector();
   }
@@ -139,6 +177,15 @@ public final class StillpointClassificationModel
 
   @Override
   public StructType transformSchema(StructType schema) {
+    if (needsVectors(schema)) {
+      StructType made = FeatureVectors.around(schema, onVectors()::transformSchema);
+      return spellsLabels()
+          ? FeatureVectors.append(
+              FeatureVectors.without(made, getPredictionCol()),
+              getPredictionCol(),
+              ClassColumns.type(model().labels()))
+          : made;
+    }
     return lacksProbabilities()
         ? withoutThem().transformSchema(schema)
         : super.transformSchema(schema);
@@ -146,8 +193,38 @@ public final class StillpointClassificationModel
 
   @Override
   public Dataset<Row> transform(Dataset<?> rows) {
+    Dataset<Row> scored = withClassNumbers(rows);
+    if (!spellsLabels()) {
+      return scored;
+    }
+    Column number = FeatureVectors.find(scored.schema(), getPredictionCol()).in(scored);
+    return scored.withColumn(getPredictionCol(), ClassColumns.spelled(model().labels(), number));
+  }
+
+  private Dataset<Row> withClassNumbers(Dataset<?> rows) {
     Thresholds.check(this, fittedLoss(), numClasses());
-    return lacksProbabilities() ? withoutThem().transform(rows) : super.transform(rows);
+    if (needsVectors(rows.schema())) {
+      Dataset<Row> vectors = FeatureVectors.add(rows, model().mapping(), getFeaturesCol());
+      return onVectors().withClassNumbers(vectors).drop(FeatureVectors.COLUMN);
+    }
+    return lacksProbabilities() ? withoutThem().withClassNumbers(rows) : super.transform(rows);
+  }
+
+  private boolean needsVectors(StructType schema) {
+    return FeatureVectors.areNeeded(model().mapping(), schema, getFeaturesCol());
+  }
+
+  private StillpointClassificationModel onVectors() {
+    return copy(ParamMap.empty()).setFeaturesCol(FeatureVectors.COLUMN);
+  }
+
+  private boolean isOfTable() {
+    return model().mapping().kind() == FeatureMapping.Kind.TABLE;
+  }
+
+  /** A table's model predicts the label as the table had it, not the class number. */
+  private boolean spellsLabels() {
+    return isOfTable() && !getPredictionCol().isEmpty();
   }
 
   private boolean lacksProbabilities() {
@@ -201,39 +278,58 @@ public final class StillpointClassificationModel
     return super.findSummaryModel();
   }
 
-  StillpointClassificationModel withSummary(Fitting.Fitted run, Dataset<?> rows) {
+  @Override
+  public ClassifierSummary summaryOf(FitRecord fit, Dataset<?> rows) {
+    return scored(rows).summary(fit);
+  }
+
+  private ClassifierSummary.Scored scored(Dataset<?> rows) {
     StillpointClassificationModel complete = copy(ParamMap.empty());
     for (Param<String> column : List.of(rawPredictionCol(), probabilityCol(), predictionCol())) {
       if (getOrDefault(column).isEmpty()) {
         complete.set(column, Identifiable.randomUID(column.name()));
       }
     }
-    summary = new ClassifierSummary(run, complete, complete.transform(rows));
-    return this;
-  }
-
-  /** False once the model has been saved and loaded. */
-  public boolean hasSummary() {
-    return summary != null;
-  }
-
-  public ClassifierSummary summary() {
-    if (summary == null) {
-      throw new IllegalStateException("A model that was loaded has no training summary.");
+    Dataset<Row> scored = complete.withClassNumbers(rows);
+    if (isOfTable()) {
+      Column label = FeatureVectors.find(scored.schema(), getLabelCol()).in(scored);
+      scored = scored.withColumn(getLabelCol(), ClassColumns.numbered(model().labels(), label));
     }
-    return summary;
+    return new ClassifierSummary.Scored(
+        scored,
+        numClasses(),
+        fittedLoss().isProbabilistic()
+            ? complete.getProbabilityCol()
+            : complete.getRawPredictionCol(),
+        complete.getPredictionCol(),
+        getLabelCol(),
+        getFeaturesCol(),
+        Objects.toString(StageOptions.weightColumn(this), ""));
+  }
+
+  @Override
+  public Option<ClassifierSummary> trainingSummary() {
+    return Option.apply(summary);
+  }
+
+  @Override
+  @SuppressWarnings("checkstyle:MethodName")
+  public void trainingSummary_$eq(Option<ClassifierSummary> value) {
+    summary = value.isDefined() ? value.get() : null;
   }
 
   public BinaryLogisticRegressionTrainingSummary binarySummary() {
     return summary().asBinary();
   }
 
-  /** MLlib's metrics of a linear logistic or softmax model on other rows. */
+  /** MLlib's metrics on other rows. */
+  @Attribute
   public LogisticRegressionSummary evaluate(Dataset<?> rows) {
-    return toLogisticRegressionModel().evaluate(rows);
+    return scored(rows).metrics();
   }
 
   /** The same linear logistic or softmax model, in a class that loads without Stillpoint. */
+  @Attribute
   public LogisticRegressionModel toLogisticRegressionModel() {
     if (!fittedLoss().isProbabilistic()) {
       throw new IllegalStateException("A hinge gives no probabilities: use toLinearSvcModel().");
@@ -246,6 +342,7 @@ public final class StillpointClassificationModel
   }
 
   /** The same linear hinge model, in a class that loads without Stillpoint. */
+  @Attribute
   public LinearSVCModel toLinearSvcModel() {
     if (fittedLoss().isProbabilistic()) {
       throw new IllegalStateException("The loss is no hinge: use toLogisticRegressionModel().");

@@ -1,33 +1,51 @@
 package dev.stillpoint.ml;
 
 import dev.stillpoint.InputException;
-import dev.stillpoint.dataset.TrainingData;
-import dev.stillpoint.input.sql.FrameColumns;
+import dev.stillpoint.Setting;
+import dev.stillpoint.ml.param.ClassifierParams;
+import dev.stillpoint.ml.param.ColumnParams;
+import dev.stillpoint.ml.param.FrameEstimator;
+import dev.stillpoint.ml.param.MllibParams;
+import dev.stillpoint.ml.param.StageOptions;
+import dev.stillpoint.ml.param.StillpointParams;
+import dev.stillpoint.ml.param.Thresholds;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.objective.Loss;
 import dev.stillpoint.objective.Losses;
+import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.stage.FeatureVectors;
+import dev.stillpoint.stage.FrameProblem;
+import dev.stillpoint.stage.FrameRun;
+import dev.stillpoint.stage.StageFiles;
+import dev.stillpoint.stage.Uids;
 import java.util.Locale;
 import org.apache.spark.ml.attribute.Attribute;
 import org.apache.spark.ml.attribute.NominalAttribute;
 import org.apache.spark.ml.classification.ProbabilisticClassifier;
+import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.param.Param;
 import org.apache.spark.ml.param.ParamMap;
 import org.apache.spark.ml.param.shared.HasWeightCol;
-import org.apache.spark.ml.util.DefaultParamsReader;
 import org.apache.spark.ml.util.DefaultParamsWritable;
 import org.apache.spark.ml.util.Identifiable;
 import org.apache.spark.ml.util.MLReader;
 import org.apache.spark.ml.util.MLWritable;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
+import scala.Option;
 
 /** Takes the place of MLlib's {@code LogisticRegression}, and has the same optimum. */
 public final class StillpointClassifier
     extends ProbabilisticClassifier<Vector, StillpointClassifier, StillpointClassificationModel>
     implements ClassifierParams<StillpointClassifier>,
+        FrameEstimator<StillpointClassifier>,
         StillpointParams<StillpointClassifier>,
+        ColumnParams<StillpointClassifier>,
         MllibParams<StillpointClassifier>,
         HasWeightCol,
         DefaultParamsWritable,
@@ -46,17 +64,11 @@ public final class StillpointClassifier
 
   private StillpointClassifier(Uids.Announced announced) {
     uid = announced.take();
-    setDefaults(this);
-  }
-
-  static void setDefaults(ClassifierParams<?> stage) {
-    Fitting.setDefaults(stage);
-    stage.setDefault(stage.family(), "auto");
-    stage.setDefault(stage.threshold(), 0.5);
+    ClassifierParams.setDefaults(this);
   }
 
   public static MLReader<StillpointClassifier> read() {
-    return new DefaultParamsReader<>();
+    return StageFiles.reader(StillpointClassifier.class, StillpointClassifier::new);
   }
 
   public static StillpointClassifier load(String path) {
@@ -109,33 +121,61 @@ public final class StillpointClassifier
 
   @Override
   public StructType transformSchema(StructType schema) {
+    if (FeatureVectors.isArray(schema, getFeaturesCol()) && !readsColumns(schema)) {
+      return FeatureVectors.around(
+          schema, copy(ParamMap.empty()).setFeaturesCol(FeatureVectors.COLUMN)::transformSchema);
+    }
     Loss loss = chosenLoss();
     if (loss != null && !loss.isProbabilistic() && !getProbabilityCol().isEmpty()) {
       return copy(ParamMap.empty()).setProbabilityCol("").transformSchema(schema);
     }
-    return super.transformSchema(schema);
+    if (!readsColumns(schema)) {
+      return super.transformSchema(schema);
+    }
+    DataType label = FeatureVectors.find(schema, getLabelCol()).field().dataType();
+    StructType made =
+        FeatureVectors.append(schema, getRawPredictionCol(), SQLDataTypes.VectorType());
+    made = FeatureVectors.append(made, getProbabilityCol(), SQLDataTypes.VectorType());
+    return FeatureVectors.append(
+        made,
+        getPredictionCol(),
+        label instanceof NumericType ? DataTypes.DoubleType : DataTypes.StringType);
+  }
+
+  /** MLlib's own would cast a table's labels to numbers. */
+  @Override
+  public StillpointClassificationModel fit(Dataset<?> rows) {
+    if (!readsColumns(rows.schema())) {
+      return super.fit(rows);
+    }
+    transformSchema(rows.schema());
+    return train(rows).setParent(this);
   }
 
   @Override
   public StillpointClassificationModel train(Dataset<?> rows) {
-    return ParamNames.inRefusals(() -> fitted(rows));
+    FrameRun.Fitted fitted = Fitting.fit(this, rows);
+    StillpointClassificationModel model = new StillpointClassificationModel(uid, fitted.model());
+    copyValues(model, ParamMap.empty()).withDefaultThreshold();
+    model.setSummary(Option.apply(model.summaryOf(fitted.record(), rows)));
+    return model;
   }
 
-  private StillpointClassificationModel fitted(Dataset<?> rows) {
-    Fitting fitting = new Fitting(this);
-    FrameColumns columns =
-        new FrameColumns(
-            getFeaturesCol(), getLabelCol(), Fitting.weightColumn(this), declaredClasses(rows));
+  @Override
+  public FrameProblem problem(Dataset<?> rows, TrainOptions given) {
     Loss chosen = chosenLoss();
-    try (TrainingData data = fitting.load(rows, columns, chosen)) {
-      Labels labels = data.training().labels();
-      Loss implied = labels.kind() == Labels.Kind.BINARY ? Losses.LOGISTIC : Losses.SOFTMAX;
-      Loss loss = chosen == null ? implied : chosen;
-      Thresholds.check(this, loss, labels.classes().size());
-      Fitting.Fitted fitted = fitting.run(data, loss, 1, 1);
-      StillpointClassificationModel model = new StillpointClassificationModel(uid, fitted.model());
-      return copyValues(model, ParamMap.empty()).withDefaultThreshold().withSummary(fitted, rows);
-    }
+    TrainOptions options =
+        StageOptions.withObjective(this, given, chosen == null ? Losses.LOGISTIC : chosen, 1, 1);
+    int declared = readsColumns(rows.schema()) ? 0 : declaredClasses(rows);
+    return FrameProblem.of(
+        Fitting.load(this, rows, options, chosen, declared),
+        data -> {
+          Labels labels = data.training().labels();
+          Loss implied = labels.kind() == Labels.Kind.BINARY ? Losses.LOGISTIC : Losses.SOFTMAX;
+          Loss loss = chosen == null ? implied : chosen;
+          Thresholds.check(this, loss, labels.classes().size());
+          return options.with(Setting.LOSS, loss);
+        });
   }
 
   /** The loss that the parameters name, or null if the labels are to choose. */

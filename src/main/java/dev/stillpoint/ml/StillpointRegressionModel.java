@@ -1,32 +1,59 @@
 package dev.stillpoint.ml;
 
+import dev.stillpoint.ml.param.ColumnParams;
+import dev.stillpoint.ml.param.MllibParams;
+import dev.stillpoint.ml.param.RegressorParams;
+import dev.stillpoint.ml.param.StageOptions;
+import dev.stillpoint.ml.param.StillpointParams;
 import dev.stillpoint.model.Model;
+import dev.stillpoint.objective.Losses;
+import dev.stillpoint.stage.Attribute;
+import dev.stillpoint.stage.Attributes;
+import dev.stillpoint.stage.FeatureVectors;
+import dev.stillpoint.stage.FitRecord;
+import dev.stillpoint.stage.StageFiles;
+import dev.stillpoint.stage.Uids;
+import java.util.Objects;
+import org.apache.spark.ml.evaluation.RegressionEvaluator;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.param.ParamMap;
 import org.apache.spark.ml.param.shared.HasWeightCol;
 import org.apache.spark.ml.regression.LinearRegressionModel;
 import org.apache.spark.ml.regression.LinearRegressionSummary;
 import org.apache.spark.ml.regression.RegressionModel;
+import org.apache.spark.ml.util.HasTrainingSummary;
 import org.apache.spark.ml.util.Identifiable;
 import org.apache.spark.ml.util.MLReader;
 import org.apache.spark.ml.util.MLWritable;
-import org.apache.spark.ml.util.MLWriter;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.SizeEstimator;
 import org.jspecify.annotations.Nullable;
+import scala.Option;
 
 /** What {@link StillpointRegressor} fits. */
 public final class StillpointRegressionModel
     extends RegressionModel<Vector, StillpointRegressionModel>
     implements RegressorParams<StillpointRegressionModel>,
         StillpointParams<StillpointRegressionModel>,
+        ColumnParams<StillpointRegressionModel>,
         MllibParams<StillpointRegressionModel>,
         HasWeightCol,
+        FittedStage<RegressorSummary>,
+        HasTrainingSummary<RegressorSummary>,
+        Attributes,
         MLWritable {
   private static final long serialVersionUID = 1L;
 
   private final String uid;
   private final VectorModel fitted;
   private transient @Nullable RegressorSummary summary;
+
+  /** An empty model. Spark Connect finds only classes that have such a constructor. */
+  public StillpointRegressionModel() {
+    this("", VectorModel.empty(Losses.SQUARED));
+  }
 
   StillpointRegressionModel(String uid, Model model) {
     this(Uids.announce(uid), new VectorModel(model));
@@ -35,7 +62,7 @@ public final class StillpointRegressionModel
   private StillpointRegressionModel(Uids.Announced announced, VectorModel fitted) {
     uid = announced.take();
     this.fitted = fitted;
-    StillpointRegressor.setDefaults(this);
+    RegressorParams.setDefaults(this);
   }
 
   public static MLReader<StillpointRegressionModel> read() {
@@ -45,11 +72,6 @@ public final class StillpointRegressionModel
 
   public static StillpointRegressionModel load(String path) {
     return read().load(path);
-  }
-
-  @Override
-  public MLWriter write() {
-    return StageFiles.writer(this, model());
   }
 
   @Override
@@ -64,9 +86,14 @@ public final class StillpointRegressionModel
     return copyValues(copy, extra).setParent(parent());
   }
 
-  /** The model as the command line and plain Java know it. */
+  @Override
   public Model model() {
     return fitted.model;
+  }
+
+  /** What a Connect server asks from 4.1 on. Spark's own would measure the summary's session. */
+  public long estimatedSize() {
+    return SizeEstimator.estimate(model());
   }
 
   @Override
@@ -74,10 +101,12 @@ public final class StillpointRegressionModel
     return model().architecture().features();
   }
 
+  @Attribute
   public Vector coefficients() {
     return fitted.coefficients();
   }
 
+  @Attribute
   public double intercept() {
     return fitted.intercept();
   }
@@ -87,33 +116,73 @@ public final class StillpointRegressionModel
     return fitted.score(features).score();
   }
 
-  StillpointRegressionModel withSummary(Fitting.Fitted run, Dataset<?> rows) {
+  @Override
+  public StructType transformSchema(StructType schema) {
+    return needsVectors(schema)
+        ? FeatureVectors.around(schema, onVectors()::transformSchema)
+        : super.transformSchema(schema);
+  }
+
+  @Override
+  public Dataset<Row> transform(Dataset<?> rows) {
+    return needsVectors(rows.schema())
+        ? onVectors().transform(withVectors(rows)).drop(FeatureVectors.COLUMN)
+        : super.transform(rows);
+  }
+
+  private boolean needsVectors(StructType schema) {
+    return FeatureVectors.areNeeded(model().mapping(), schema, getFeaturesCol());
+  }
+
+  private StillpointRegressionModel onVectors() {
+    return copy(ParamMap.empty()).setFeaturesCol(FeatureVectors.COLUMN);
+  }
+
+  private Dataset<Row> withVectors(Dataset<?> rows) {
+    return FeatureVectors.add(rows, model().mapping(), getFeaturesCol());
+  }
+
+  @Override
+  public RegressorSummary summaryOf(FitRecord fit, Dataset<?> rows) {
     StillpointRegressionModel complete = copy(ParamMap.empty());
     if (getPredictionCol().isEmpty()) {
       complete.setPredictionCol(Identifiable.randomUID("prediction"));
     }
-    summary = new RegressorSummary(run, complete, rows);
-    return this;
+    RegressionEvaluator columns =
+        new RegressionEvaluator()
+            .setLabelCol(getLabelCol())
+            .setPredictionCol(complete.getPredictionCol())
+            .setWeightCol(Objects.toString(StageOptions.weightColumn(this), ""))
+            .setThroughOrigin(!getFitIntercept());
+    return new RegressorSummary(
+        fit,
+        complete.transform(FeatureVectors.withNumbers(rows, getLabelCol())),
+        columns,
+        getFeaturesCol(),
+        model().parameters().length);
   }
 
-  /** False once the model has been saved and loaded. */
-  public boolean hasSummary() {
-    return summary != null;
+  @Override
+  public Option<RegressorSummary> trainingSummary() {
+    return Option.apply(summary);
   }
 
-  public RegressorSummary summary() {
-    if (summary == null) {
-      throw new IllegalStateException("A model that was loaded has no training summary.");
-    }
-    return summary;
+  @Override
+  @SuppressWarnings("checkstyle:MethodName")
+  public void trainingSummary_$eq(Option<RegressorSummary> value) {
+    summary = value.isDefined() ? value.get() : null;
   }
 
   /** MLlib's metrics of a linear model on other rows. */
+  @Attribute
   public LinearRegressionSummary evaluate(Dataset<?> rows) {
-    return toLinearRegressionModel().evaluate(rows);
+    return needsVectors(rows.schema())
+        ? onVectors().evaluate(withVectors(rows))
+        : toLinearRegressionModel().evaluate(rows);
   }
 
   /** The same linear model, in a class that loads without Stillpoint. */
+  @Attribute
   public LinearRegressionModel toLinearRegressionModel() {
     return VectorModel.withParamsOf(
         this, new LinearRegressionModel(uid, coefficients(), intercept()));

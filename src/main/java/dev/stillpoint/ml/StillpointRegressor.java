@@ -1,36 +1,48 @@
 package dev.stillpoint.ml;
 
 import dev.stillpoint.dataset.TrainingData;
-import dev.stillpoint.input.sql.FrameColumns;
+import dev.stillpoint.ml.param.ColumnParams;
+import dev.stillpoint.ml.param.FrameEstimator;
+import dev.stillpoint.ml.param.MllibParams;
+import dev.stillpoint.ml.param.RegressorParams;
+import dev.stillpoint.ml.param.StageOptions;
+import dev.stillpoint.ml.param.StillpointParams;
 import dev.stillpoint.objective.Loss;
 import dev.stillpoint.objective.Losses;
+import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.problem.DataStatistics;
+import dev.stillpoint.stage.FeatureVectors;
+import dev.stillpoint.stage.FrameProblem;
+import dev.stillpoint.stage.FrameRun;
+import dev.stillpoint.stage.StageFiles;
+import dev.stillpoint.stage.Uids;
 import dev.stillpoint.training.LoadedProblem;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.param.ParamMap;
 import org.apache.spark.ml.param.shared.HasWeightCol;
 import org.apache.spark.ml.regression.LinearRegression;
 import org.apache.spark.ml.regression.Regressor;
-import org.apache.spark.ml.util.DefaultParamsReader;
 import org.apache.spark.ml.util.DefaultParamsWritable;
 import org.apache.spark.ml.util.Identifiable;
 import org.apache.spark.ml.util.MLReader;
 import org.apache.spark.ml.util.MLWritable;
 import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import scala.Option;
 
 /** Takes the place of MLlib's {@code LinearRegression}, and has the same optimum. */
 public final class StillpointRegressor
     extends Regressor<Vector, StillpointRegressor, StillpointRegressionModel>
     implements RegressorParams<StillpointRegressor>,
+        FrameEstimator<StillpointRegressor>,
         StillpointParams<StillpointRegressor>,
+        ColumnParams<StillpointRegressor>,
         MllibParams<StillpointRegressor>,
         HasWeightCol,
         DefaultParamsWritable,
         MLWritable {
   private static final long serialVersionUID = 1L;
-
-  /** MLlib's name for the squared loss. */
-  private static final String SQUARED_ERROR = "squaredError";
 
   private final String uid;
 
@@ -44,17 +56,11 @@ public final class StillpointRegressor
 
   private StillpointRegressor(Uids.Announced announced) {
     uid = announced.take();
-    setDefaults(this);
-  }
-
-  static void setDefaults(RegressorParams<?> stage) {
-    Fitting.setDefaults(stage);
-    stage.setDefault(stage.loss(), SQUARED_ERROR);
-    stage.setDefault(stage.solver(), "auto");
+    RegressorParams.setDefaults(this);
   }
 
   public static MLReader<StillpointRegressor> read() {
-    return new DefaultParamsReader<>();
+    return StageFiles.reader(StillpointRegressor.class, StillpointRegressor::new);
   }
 
   public static StillpointRegressor load(String path) {
@@ -72,23 +78,44 @@ public final class StillpointRegressor
   }
 
   @Override
-  public StillpointRegressionModel train(Dataset<?> rows) {
-    return ParamNames.inRefusals(() -> fitted(rows));
+  public StructType transformSchema(StructType schema) {
+    if (readsColumns(schema)) {
+      return FeatureVectors.append(schema, getPredictionCol(), DataTypes.DoubleType);
+    }
+    return FeatureVectors.isArray(schema, getFeaturesCol())
+        ? FeatureVectors.around(
+            schema, copy(ParamMap.empty()).setFeaturesCol(FeatureVectors.COLUMN)::transformSchema)
+        : super.transformSchema(schema);
   }
 
-  private StillpointRegressionModel fitted(Dataset<?> rows) {
-    Fitting fitting = new Fitting(this);
-    Loss loss = chosenLoss();
-    FrameColumns columns =
-        new FrameColumns(getFeaturesCol(), getLabelCol(), Fitting.weightColumn(this));
-    try (TrainingData data = fitting.load(rows, columns, loss)) {
-      Fitting.Fitted fitted =
-          loss.equals(Losses.SQUARED) && getRegParam() > 0
-              ? runAsMllib(fitting, data)
-              : fitting.run(data, loss, 1, 1);
-      StillpointRegressionModel model = new StillpointRegressionModel(uid, fitted.model());
-      return copyValues(model, ParamMap.empty()).withSummary(fitted, rows);
+  /** MLlib's own would cast a table's labels before they are checked. */
+  @Override
+  public StillpointRegressionModel fit(Dataset<?> rows) {
+    if (!readsColumns(rows.schema())) {
+      return super.fit(rows);
     }
+    transformSchema(rows.schema());
+    return train(rows).setParent(this);
+  }
+
+  @Override
+  public StillpointRegressionModel train(Dataset<?> rows) {
+    FrameRun.Fitted fitted = Fitting.fit(this, rows);
+    StillpointRegressionModel model = new StillpointRegressionModel(uid, fitted.model());
+    copyValues(model, ParamMap.empty());
+    model.setSummary(Option.apply(model.summaryOf(fitted.record(), rows)));
+    return model;
+  }
+
+  @Override
+  public FrameProblem problem(Dataset<?> rows, TrainOptions given) {
+    Loss loss = chosenLoss();
+    TrainOptions options = StageOptions.withObjective(this, given, loss, 1, 1);
+    boolean scaled =
+        loss.equals(Losses.SQUARED) && getRegParam() > 0 && !readsColumns(rows.schema());
+    return FrameProblem.of(
+        Fitting.load(this, rows, options, loss, 0),
+        data -> scaled ? asMllib(given, data) : options);
   }
 
   /**
@@ -96,7 +123,7 @@ public final class StillpointRegressor
    * dividing the L2 part alone. Its normal equations take population variances, of the features
    * too, where its L-BFGS and our standardisation take unbiased ones.
    */
-  private Fitting.Fitted runAsMllib(Fitting fitting, TrainingData data) {
+  private TrainOptions asMllib(TrainOptions given, TrainingData data) {
     DataStatistics.LabelMoments labels = LoadedProblem.labelMoments(data.training());
     boolean narrow =
         data.training().features() <= LinearRegression.MAX_FEATURES_FOR_NORMAL_SOLVER();
@@ -104,7 +131,8 @@ public final class StillpointRegressor
     double variance = labels.deviation() * labels.deviation() / (normal ? 1 : labels.bias());
     double deviation = variance > 0 ? Math.sqrt(variance) : 1;
     double bias = normal && getStandardization() ? labels.bias() : 1;
-    return fitting.run(data, Losses.SQUARED, bias / deviation, Math.sqrt(bias));
+    return StageOptions.withObjective(
+        this, given, Losses.SQUARED, bias / deviation, Math.sqrt(bias));
   }
 
   private Loss chosenLoss() {

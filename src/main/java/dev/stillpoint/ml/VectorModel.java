@@ -1,12 +1,21 @@
 package dev.stillpoint.ml;
 
+import dev.stillpoint.features.FeatureMapping;
+import dev.stillpoint.linalg.DenseRows;
+import dev.stillpoint.linalg.Rows;
 import dev.stillpoint.linalg.SparseRows;
+import dev.stillpoint.ml.param.StillpointParams;
+import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Prediction;
 import dev.stillpoint.model.Scorer;
+import dev.stillpoint.objective.Activation;
 import dev.stillpoint.objective.Architecture;
+import dev.stillpoint.objective.Loss;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import org.apache.spark.ml.linalg.DenseMatrix;
 import org.apache.spark.ml.linalg.Matrix;
 import org.apache.spark.ml.linalg.SparseVector;
@@ -27,6 +36,16 @@ final class VectorModel implements Serializable {
     this.model = model;
   }
 
+  /** A model of no features. */
+  static Model empty(Loss loss) {
+    var shape = new Architecture(loss, 0, 1, List.of(), Activation.IDENTITY, false);
+    Labels labels =
+        loss.isRegression()
+            ? Labels.numeric()
+            : new Labels(Labels.Kind.BINARY, null, List.of("0", "1"));
+    return new Model(shape, new double[0], FeatureMapping.vector(0), labels, Map.of());
+  }
+
   Prediction score(Vector features) {
     if (features.size() != model.architecture().features()) {
       throw new IllegalArgumentException(
@@ -39,9 +58,12 @@ final class VectorModel implements Serializable {
       ready = model.scorer();
       scorer = ready;
     }
-    SparseVector row = features instanceof SparseVector sparse ? sparse : features.toSparse();
-    int[] bounds = {0, row.indices().length};
-    return ready.score(new SparseRows(bounds, row.indices(), row.values()), 0);
+    Rows row =
+        features instanceof SparseVector sparse
+            ? new SparseRows(
+                new int[] {0, sparse.indices().length}, sparse.indices(), sparse.values())
+            : new DenseRows(1, features.size(), features.toArray());
+    return ready.score(row, 0);
   }
 
   /** A row for each output, stored row by row as MLlib's models require. */

@@ -2,17 +2,29 @@ package dev.stillpoint.report;
 
 import dev.stillpoint.CsvOutput;
 import dev.stillpoint.model.Model;
+import dev.stillpoint.model.Storage;
 import dev.stillpoint.objective.Architecture;
+import dev.stillpoint.run.RunFolder;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
 
 /** Writes a model's first layer as a table: a row for each feature, then the intercept. */
 public final class Coefficients {
   public static final String INTERCEPT = "(intercept)";
 
   private Coefficients() {}
+
+  /** Puts a model, and its table, among a run's results. */
+  public static void store(Model model, FileSystem files, Path folder) throws IOException {
+    Storage.write(model, new Path(folder, RunFolder.MODEL), files.getConf());
+    try (CsvOutput csv = new CsvOutput(files.create(new Path(folder, RunFolder.COEFFICIENTS)))) {
+      write(model, csv);
+    }
+  }
 
   public static void write(Model model, CsvOutput csv) throws IOException {
     Architecture shape = model.architecture();

@@ -96,6 +96,14 @@ public record TrainSummary(
         guarantee == null ? null : GuaranteeSummary.of(guarantee, fit.batchEstimate()));
   }
 
+  /** The result at these parameters, as far as a summary holds it. */
+  public Result result(double[] parameters) {
+    var end =
+        new Measurement(
+            steps, passes, objective, gradientNorm, gap, loss, validationLoss, NaN, NaN, NaN, NaN);
+    return new Result(outcome, parameters, end, gapProven, List.of());
+  }
+
   public boolean diverged() {
     return outcome == Outcome.DIVERGED;
   }

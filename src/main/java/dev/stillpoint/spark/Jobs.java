@@ -66,8 +66,22 @@ public final class Jobs {
 
   /** Drops a cache, unless Spark has stopped and taken it along. */
   public static void release(JavaRDD<?> rdd) {
-    if (rdd.getStorageLevel().isValid() && !rdd.context().isStopped()) {
-      rdd.unpersist(false);
+    // Spark waits for an answer, so an interrupt would leave the cache behind.
+    boolean interrupted = Thread.interrupted();
+    try {
+      if (rdd.getStorageLevel().isValid() && !rdd.context().isStopped()) {
+        rdd.unpersist(false);
+      }
+    } catch (Exception e) {
+      if (ExceptionUtils.indexOfType(e, InterruptedException.class) < 0) {
+        throw e;
+      }
+      interrupted = true;
+      release(rdd);
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
     }
   }
 

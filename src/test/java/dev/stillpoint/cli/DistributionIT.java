@@ -3,6 +3,7 @@ package dev.stillpoint.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stillpoint.model.Model;
+import dev.stillpoint.run.RunSummary;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -18,7 +19,7 @@ class DistributionIT {
 
   @Test
   void theArchiveHoldsWhatTheMainJobNeeds() throws Exception {
-    String archive = "target/stillpoint-" + Main.VERSION + ".tar.gz";
+    String archive = "target/stillpoint-" + RunSummary.VERSION + ".tar.gz";
     assertThat(Child.run(temp, Map.of(), "tar", "tzf", CHECKOUT.resolve(archive)).endsWith(0).out())
         .contains(
             "submit-scripts/stillpoint",
@@ -31,7 +32,7 @@ class DistributionIT {
   @Test
   @Tag("long")
   void runsFromTheArchive() throws Exception {
-    String name = "stillpoint-" + Main.VERSION;
+    String name = "stillpoint-" + RunSummary.VERSION;
     Path home = Files.createDirectory(temp.resolve("my tools"));
     Child.run(home, Map.of(), "tar", "xzf", CHECKOUT.resolve("target/" + name + ".tar.gz"))
         .endsWith(0);

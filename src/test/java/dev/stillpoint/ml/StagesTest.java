@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.stillpoint.TestSpark;
 import dev.stillpoint.solver.Outcome;
+import dev.stillpoint.stage.FrameRun;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Path;
@@ -168,7 +169,7 @@ class StagesTest {
   void aRunThatIsCutShortWarnsAndReturnsItsModel() {
     StringWriter log = new StringWriter();
     Appender appender = WriterAppender.newBuilder().setName("warnings").setTarget(log).build();
-    Logger logger = (Logger) LogManager.getLogger(Fitting.class);
+    Logger logger = (Logger) LogManager.getLogger(FrameRun.class);
     appender.start();
     logger.addAppender(appender);
     logger.setLevel(Level.WARN);

@@ -14,11 +14,14 @@ import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Iterator;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.sql.catalyst.CatalystTypeConverters;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.ArrayType;
@@ -29,9 +32,10 @@ import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.UserDefinedType;
 import org.apache.spark.unsafe.Platform;
 import org.apache.spark.unsafe.types.UTF8String;
+import scala.Function1;
 
 /** Takes the cells out of Spark's rows as it stores them, which spares an object for each. */
-final class SqlBatches extends BatchReader {
+public final class SqlBatches extends BatchReader {
   private final Iterator<InternalRow> rows;
   private final DataType[] types;
   private final Getter[] getters;
@@ -53,7 +57,7 @@ final class SqlBatches extends BatchReader {
     this.places = places;
     getters = new Getter[types.length];
     for (int c = 0; c < types.length; c++) {
-      getters[c] = types[c] instanceof ArrayType array ? array(array.elementType()) : of(types[c]);
+      getters[c] = getter(types[c]);
     }
   }
 
@@ -64,6 +68,17 @@ final class SqlBatches extends BatchReader {
         || value instanceof NumericType
         || value instanceof StringType
         || value.typeName().matches("boolean|binary|date|timestamp|timestamp_ntz|void");
+  }
+
+  private static Getter getter(DataType type) {
+    return type instanceof ArrayType array ? array(array.elementType()) : of(type);
+  }
+
+  /** Makes the same cells of the values that a {@code Row} holds, none of them null. */
+  public static UnaryOperator<Object> cellsOf(DataType type) {
+    Getter getter = getter(type);
+    Function1<Object, Object> stored = CatalystTypeConverters.createToCatalystConverter(type);
+    return value -> getter.get(new GenericInternalRow(new Object[] {stored.apply(value)}), 0);
   }
 
   private static Getter of(DataType type) {

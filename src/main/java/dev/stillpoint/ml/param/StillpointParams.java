@@ -1,5 +1,6 @@
-package dev.stillpoint.ml;
+package dev.stillpoint.ml.param;
 
+import org.apache.spark.ml.param.BooleanParam;
 import org.apache.spark.ml.param.DoubleParam;
 import org.apache.spark.ml.param.IntArrayParam;
 import org.apache.spark.ml.param.IntParam;
@@ -13,7 +14,7 @@ import org.apache.spark.ml.param.ParamValidators;
  *
  * @param <S> the stage itself, which the setters return
  */
-public interface StillpointParams<S> extends MllibParams<S> {
+public interface StillpointParams<S> extends ColumnParams<S> {
   default Param<String> loss() {
     return new Param<>(
         this, "loss", "logistic, softmax, hinge or squared-hinge; squaredError or huber:WIDTH");
@@ -240,5 +241,95 @@ public interface StillpointParams<S> extends MllibParams<S> {
 
   default S setEngine(String value) {
     return with(engine(), value);
+  }
+
+  default BooleanParam rescale() {
+    return new BooleanParam(
+        this, "rescale", "whether a network takes its steps as if features and labels had size 1");
+  }
+
+  default boolean getRescale() {
+    return (boolean) getOrDefault(rescale());
+  }
+
+  default S setRescale(boolean value) {
+    return with(rescale(), value);
+  }
+
+  default LongParam measureEvery() {
+    return new LongParam(
+        this, "measureEvery", "the steps between exact measurements", ParamValidators.gt(0));
+  }
+
+  default long getMeasureEvery() {
+    return (long) getOrDefault(measureEvery());
+  }
+
+  default S setMeasureEvery(long value) {
+    return with(measureEvery(), value);
+  }
+
+  default BooleanParam curvature() {
+    return new BooleanParam(
+        this, "curvature", "whether to estimate the Hessian's extreme eigenvalues");
+  }
+
+  default boolean getCurvature() {
+    return (boolean) getOrDefault(curvature());
+  }
+
+  default S setCurvature(boolean value) {
+    return with(curvature(), value);
+  }
+
+  default Param<String> init() {
+    return new Param<>(
+        this, "init", "the path of a saved model or run, zero, normal:SIGMA or constant:V");
+  }
+
+  default String getInit() {
+    return getOrDefault(init());
+  }
+
+  default S setInit(String value) {
+    return with(init(), value);
+  }
+
+  default Param<String> checkpointDir() {
+    return new Param<>(this, "checkpointDir", "a folder for checkpoints and results");
+  }
+
+  default String getCheckpointDir() {
+    return getOrDefault(checkpointDir());
+  }
+
+  default S setCheckpointDir(String value) {
+    return with(checkpointDir(), value);
+  }
+
+  default DoubleParam checkpointSeconds() {
+    return new DoubleParam(
+        this, "checkpointSeconds", "the time between checkpoints", ParamValidators.gtEq(0));
+  }
+
+  default double getCheckpointSeconds() {
+    return (double) getOrDefault(checkpointSeconds());
+  }
+
+  default S setCheckpointSeconds(double value) {
+    return with(checkpointSeconds(), value);
+  }
+
+  default BooleanParam overwrite() {
+    return new BooleanParam(
+        this, "overwrite", "whether a fit may replace a different one in checkpointDir");
+  }
+
+  default boolean getOverwrite() {
+    return (boolean) getOrDefault(overwrite());
+  }
+
+  default S setOverwrite(boolean value) {
+    return with(overwrite(), value);
   }
 }

@@ -1,18 +1,18 @@
-package dev.stillpoint.ml;
+package dev.stillpoint.ml.param;
 
 import dev.stillpoint.model.Threshold;
 import dev.stillpoint.objective.Loss;
 
 /** Reads a classifier's two threshold parameters as MLlib does. */
-final class Thresholds {
+public final class Thresholds {
   private Thresholds() {}
 
   /** A probability of one half; for a hinge, as in LinearSVC, a margin of 0. */
-  static double byDefault(Loss loss) {
+  public static double byDefault(Loss loss) {
     return loss.isProbabilistic() ? 0.5 : 0;
   }
 
-  static double[] perClass(ClassifierParams<?> stage) {
+  public static double[] perClass(ClassifierParams<?> stage) {
     if (stage.isSet(stage.threshold()) && !stage.isSet(stage.thresholds())) {
       return new double[] {1 - stage.getThreshold(), stage.getThreshold()};
     }
@@ -20,7 +20,7 @@ final class Thresholds {
   }
 
   /** The margin above which a binary loss predicts class 1. */
-  static double margin(ClassifierParams<?> stage, Loss loss) {
+  public static double margin(ClassifierParams<?> stage, Loss loss) {
     if (!loss.isProbabilistic()) {
       return stage.getThreshold();
     }
@@ -28,7 +28,7 @@ final class Thresholds {
   }
 
   /** Finds before training what would otherwise fail after it. */
-  static void check(ClassifierParams<?> stage, Loss loss, int classes) {
+  public static void check(ClassifierParams<?> stage, Loss loss, int classes) {
     if (stage.isSet(stage.thresholds())) {
       if (!loss.isProbabilistic()) {
         throw new IllegalArgumentException(

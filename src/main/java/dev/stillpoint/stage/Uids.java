@@ -1,4 +1,4 @@
-package dev.stillpoint.ml;
+package dev.stillpoint.stage;
 
 import org.jspecify.annotations.Nullable;
 
@@ -6,13 +6,13 @@ import org.jspecify.annotations.Nullable;
  * Hands a stage its uid before its constructor runs. Spark's base classes ask for the uid in their
  * own constructors, to name the owner of their parameters, and Java sets no field that early.
  */
-final class Uids {
+public final class Uids {
   private static final ThreadLocal<String> NEXT = new ThreadLocal<>();
 
   /** What a stage's constructor passes to its private one, which runs Spark's. */
-  record Announced(String uid) {
+  public record Announced(String uid) {
     /** Returns the uid, now that a field can hold it. */
-    String take() {
+    public String take() {
       NEXT.remove();
       return uid;
     }
@@ -20,13 +20,13 @@ final class Uids {
 
   private Uids() {}
 
-  static Announced announce(String uid) {
+  public static Announced announce(String uid) {
     NEXT.set(uid);
     return new Announced(uid);
   }
 
   /** A stage's field, or while that is unset, the uid announced by this thread. */
-  static String orAnnounced(@Nullable String field) {
+  public static String orAnnounced(@Nullable String field) {
     return field == null ? NEXT.get() : field;
   }
 }

@@ -1,4 +1,4 @@
-package dev.stillpoint.ml;
+package dev.stillpoint.ml.param;
 
 import java.util.List;
 import org.apache.spark.ml.param.Param;
@@ -10,6 +10,16 @@ import org.apache.spark.ml.param.ParamValidators;
  * @param <S> the stage itself, which the setters return
  */
 public interface RegressorParams<S> extends StillpointParams<S> {
+  /** MLlib's name for the squared loss. */
+  String SQUARED_ERROR = "squaredError";
+
+  /** Gives a stage the defaults that MLlib's have. */
+  static void setDefaults(RegressorParams<?> stage) {
+    StageOptions.setDefaults(stage);
+    stage.setDefault(stage.loss(), SQUARED_ERROR);
+    stage.setDefault(stage.solver(), "auto");
+  }
+
   default Param<String> solver() {
     return new Param<>(
         this,

@@ -1,4 +1,4 @@
-package dev.stillpoint.ml;
+package dev.stillpoint.stage;
 
 import dev.stillpoint.ClusterException;
 import dev.stillpoint.InputException;
@@ -6,16 +6,16 @@ import dev.stillpoint.Setting;
 import java.util.function.Supplier;
 
 /** How the stages spell a {@link Setting}. */
-final class ParamNames {
+public final class ParamNames {
   private ParamNames() {}
 
   /** The text with a parameter's name for each setting that it mentions. */
-  static String spell(String text) {
+  public static String spell(String text) {
     return Setting.spell(text, ParamNames::of);
   }
 
   /** Does a stage's work, so that a refusal names parameters. */
-  static <T> T inRefusals(Supplier<T> work) {
+  public static <T> T inRefusals(Supplier<T> work) {
     try {
       return work.get();
     } catch (InputException e) {
@@ -30,14 +30,22 @@ final class ParamNames {
     return spelled;
   }
 
-  static String of(Setting setting) {
+  public static String of(Setting setting) {
     return switch (setting) {
       case L2 -> "regParam";
       case L1 -> "elasticNetParam";
       case NO_INTERCEPT -> "fitIntercept=false";
       case STANDARDIZE -> "standardization";
       case LABEL -> "labelCol";
-      case FEATURES -> "featuresCol";
+      case FEATURES -> "featuresCols";
+      case EXCLUDE -> "excludeCols";
+      case CATEGORICAL -> "categoricalCols";
+      case CROSS -> "crossCols";
+      case LOG -> "logCols";
+      case BINS -> "binCols";
+      case POSITIVE -> "positiveLabel";
+      case OUT -> "checkpointDir";
+      case CHECKPOINT_EVERY -> "checkpointSeconds";
       case WEIGHT -> "weightCol";
       case VALIDATION -> "validationFraction";
       case EPOCHS -> "maxIter";

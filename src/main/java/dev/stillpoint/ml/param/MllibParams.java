@@ -1,4 +1,4 @@
-package dev.stillpoint.ml;
+package dev.stillpoint.ml.param;
 
 import org.apache.spark.ml.param.BooleanParam;
 import org.apache.spark.ml.param.DoubleParam;

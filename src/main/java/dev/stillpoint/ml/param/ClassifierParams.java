@@ -1,4 +1,4 @@
-package dev.stillpoint.ml;
+package dev.stillpoint.ml.param;
 
 import org.apache.spark.ml.param.DoubleArrayParam;
 import org.apache.spark.ml.param.DoubleParam;
@@ -49,5 +49,24 @@ public interface ClassifierParams<S> extends StillpointParams<S> {
   default S setThreshold(double value) {
     clear(thresholds());
     return with(threshold(), value);
+  }
+
+  default Param<String> positiveLabel() {
+    return new Param<>(this, "positiveLabel", "with named columns, the positive class");
+  }
+
+  default String getPositiveLabel() {
+    return getOrDefault(positiveLabel());
+  }
+
+  default S setPositiveLabel(String value) {
+    return with(positiveLabel(), value);
+  }
+
+  /** Gives a stage the defaults that MLlib's have. */
+  static void setDefaults(ClassifierParams<?> stage) {
+    StageOptions.setDefaults(stage);
+    stage.setDefault(stage.family(), "auto");
+    stage.setDefault(stage.threshold(), 0.5);
   }
 }

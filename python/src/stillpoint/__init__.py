@@ -1,0 +1,22 @@
+"""Linear models and small networks for ``pyspark.ml``, fitted fast and to a proven gap."""
+
+from importlib.metadata import version
+
+from stillpoint.classification import StillpointClassificationModel, StillpointClassifier
+from stillpoint.errors import ClusterError, ConvergenceWarning, InputError, MissingJarError
+from stillpoint.jar import jar_path
+from stillpoint.regression import StillpointRegressionModel, StillpointRegressor
+
+__all__ = [
+    "ClusterError",
+    "ConvergenceWarning",
+    "InputError",
+    "MissingJarError",
+    "StillpointClassificationModel",
+    "StillpointClassifier",
+    "StillpointRegressionModel",
+    "StillpointRegressor",
+    "jar_path",
+]
+
+__version__ = version("stillpoint")

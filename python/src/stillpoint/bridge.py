@@ -1,0 +1,126 @@
+"""Calls into the JVM, alike on a classic session and through Spark Connect."""
+
+import json
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any, TypeVar
+
+import pyspark.ml.util
+from pyspark.ml.linalg import Matrix, Vector
+from pyspark.ml.util import JavaMLReadable
+from pyspark.ml.wrapper import JavaModel, JavaWrapper
+from pyspark.sql import DataFrame, SparkSession, is_remote
+from pyspark.util import inheritable_thread_target
+
+from stillpoint import jar
+from stillpoint.errors import thrown, translated
+from stillpoint.progress import ProgressLine
+
+T = TypeVar("T")
+
+POLL_SECONDS = 0.5
+
+
+def attribute(stage: JavaWrapper, name: str, *arguments: Any) -> Any:
+    """What a Java method marked ``@Attribute`` returns. Java's ``Attributes`` says why this way."""
+    with translated():
+        return JavaWrapper._call_java(stage, "toString", name, *arguments)
+
+
+def reference(model: Any) -> Any:
+    """What a wrapper holds for a model that the JVM returned. From 4.1 on, Connect counts them."""
+    counted = getattr(pyspark.ml.util, "RemoteModelRef", None)
+    return counted(model) if counted and is_remote() else model
+
+
+class Bridge(JavaModel, JavaMLReadable["Bridge"]):
+    """The other end of Java's ``Bridge``, for one piece of work."""
+
+    __module__ = "dev.stillpoint.connect"
+
+    @staticmethod
+    def open(session: SparkSession) -> "Bridge":
+        """Makes one, after adding the jar to the session if need be."""
+        if not is_remote():
+            jar.add_to_classic(session)
+            return Bridge(JavaWrapper._new_java_obj("dev.stillpoint.connect.Bridge"))
+        bridge = Bridge._remote()
+        if bridge is None:
+            try:
+                session.addArtifact(jar.jar_path())
+            except Exception as refusal:
+                raise jar.missing() from refusal
+            bridge = Bridge._remote()
+            if bridge is None:
+                raise jar.missing()
+            jar.announce()
+        return bridge
+
+    @staticmethod
+    def _remote() -> "Bridge | None":
+        try:
+            return Bridge.load("")
+        except Exception as error:
+            if "Unsupported read" in thrown(error)[1]:
+                return None
+            raise
+
+    def fit(self, request: dict[str, Any], rows: DataFrame) -> list[Any]:
+        """A model for each of the request's parameter maps."""
+        text = _json(request)
+
+        def work() -> list[Any]:
+            if is_remote():
+                return [reference(id) for id in attribute(self, "fit", text, rows).split(",")]
+            with translated():  # PySpark would try to pickle an array.
+                return list(self._java_obj.toString("fit", text, rows._jdf))  # type: ignore[union-attr]
+
+        return self._watch(work, rows.sparkSession)
+
+    def run(self, command: str, request: dict[str, Any], rows: DataFrame) -> dict[str, str]:
+        """The texts that a command gives, by name."""
+        text = self._watch(
+            lambda: attribute(self, command, _json(request), rows), rows.sparkSession
+        )
+        return dict(json.loads(text))
+
+    def _watch(self, work: Callable[[], T], session: SparkSession) -> T:
+        """Works in another thread, so that this one can show progress and hear an interrupt."""
+        if threading.current_thread() is not threading.main_thread():
+            return work()
+
+        def in_session() -> T:
+            if is_remote():  # Spark 4.0 does not hand the session down.
+                type(session)._set_default_and_active_session(session)  # type: ignore[attr-defined]
+            return work()
+
+        line = ProgressLine()
+        with ThreadPoolExecutor(1, "stillpoint") as pool:
+            result = pool.submit(inheritable_thread_target(session)(in_session))
+            try:
+                while not wait([result], POLL_SECONDS).done:
+                    line.show(attribute(self, "progress"))
+            finally:
+                line.close()
+                if not result.done():
+                    attribute(self, "cancel")
+        value: T = result.result()
+        return value
+
+
+# PySpark takes a class's module for its Java package, and imports it under that name.
+sys.modules[Bridge.__module__] = sys.modules[__name__]
+
+
+def _json(request: dict[str, Any]) -> str:
+    return json.dumps(request, default=_plain)
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, Vector):
+        return {"vector": value.toArray().tolist()}
+    if isinstance(value, Matrix):
+        return {"matrix": value.toArray().tolist()}
+    raise TypeError(f"{value!r} is no value for a parameter.")

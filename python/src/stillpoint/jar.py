@@ -1,0 +1,61 @@
+"""The jar inside this package, and how a session comes by it."""
+
+import logging
+import threading
+from pathlib import Path
+from typing import Any
+
+from pyspark.sql import SparkSession
+
+from stillpoint.errors import MissingJarError
+
+HOME = Path(__file__).parent / "home"
+
+_LOG = logging.getLogger("stillpoint")
+_ADDING = threading.Lock()
+
+
+def jar_path() -> str:
+    """The path of Stillpoint's jar, for ``spark.jars`` or ``--jars``."""
+    return str(HOME / "lib" / "stillpoint.jar")
+
+
+def _remedy() -> str:
+    return (
+        'add .config("spark.jars", stillpoint.jar_path()) to the builder of the session, or '
+        f"--jars {jar_path()} to spark-submit or to the start of the Connect server."
+    )
+
+
+def missing() -> MissingJarError:
+    return MissingJarError(f"This session lacks Stillpoint's jar: {_remedy()}")
+
+
+def announce() -> None:
+    _LOG.warning(
+        "This session lacked Stillpoint's jar, which has now been added to it. "
+        "To have it from the start, %s",
+        _remedy(),
+    )
+
+
+def add_to_classic(session: SparkSession) -> None:
+    """Gives the driver and the executors the jar, unless they have it."""
+    context: Any = session.sparkContext
+    jvm = context._jvm
+    with _ADDING:
+        loader = jvm.Thread.currentThread().getContextClassLoader()
+        if loader.getResource("dev/stillpoint/ml/StillpointClassifier.class") is not None:
+            return
+        # spark-submit puts --jars into a loader of its own, from which every thread's descends.
+        while _is_sparks(loader.getParent()):
+            loader = loader.getParent()
+        if not _is_sparks(loader):
+            raise missing()
+        loader.addURL(jvm.java.io.File(jar_path()).toURI().toURL())
+        context._jsc.addJar(jar_path())
+    announce()
+
+
+def _is_sparks(loader: Any) -> bool:
+    return loader is not None and loader.getClass().getName().startswith("org.apache.spark.util.")

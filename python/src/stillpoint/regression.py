@@ -1,0 +1,83 @@
+"""The regressor and its model."""
+
+from typing import Any
+
+from pyspark.ml import regression as mllib
+from pyspark.ml.linalg import Vector
+from pyspark.ml.util import try_remote_attribute_relation
+from pyspark.sql import DataFrame
+
+from stillpoint.bridge import attribute
+from stillpoint.parameter import Parameter, accessors
+from stillpoint.params import StillpointParams, text
+from stillpoint.stage import Estimator, Model
+from stillpoint.summary import TrainingSummary
+
+
+class RegressorParams(StillpointParams):
+    """The parameters of a regressor and its model."""
+
+    loss: Parameter[str] = Parameter(text, "the loss: squaredError or huber:WIDTH", "squaredError")
+
+    solver: Parameter[str] = Parameter(
+        text, "the solver of MLlib whose scaling of the penalty to follow", "auto"
+    )
+    getSolver, setSolver = accessors(solver)
+
+
+class RegressorSummary(TrainingSummary, mllib.LinearRegressionTrainingSummary):
+    """How a regressor's fit went, with MLlib's metrics on the training rows."""
+
+    @property
+    def predictions(self) -> DataFrame:
+        """The training rows with their predictions."""
+        return self.toString("predictions")
+
+    @property
+    def residuals(self) -> DataFrame:
+        """Label minus prediction, in the column ``residuals``."""
+        return self.toString("residuals")
+
+    @try_remote_attribute_relation
+    def toString(self, name: str) -> DataFrame:
+        """An attribute that is a DataFrame. Connect is sent this method's name."""
+        rows: DataFrame = attribute(self, name)
+        return rows
+
+    def _call_java(self, name: str, *args: Any) -> Any:
+        return attribute(self, name, *args)
+
+
+class StillpointRegressionModel(
+    Model[RegressorSummary], RegressorParams, mllib._JavaRegressionModel[Vector]
+):
+    """What :class:`StillpointRegressor` fits."""
+
+    _summary_class = RegressorSummary
+
+    @property
+    def scale(self) -> float:
+        """1, as for MLlib's squared error: no loss here estimates a scale."""
+        return 1.0
+
+    def evaluate(self, dataset: DataFrame) -> mllib.LinearRegressionSummary:
+        """MLlib's metrics of a linear model on other rows."""
+        return mllib.LinearRegressionSummary(attribute(self, "evaluate", dataset))
+
+    def toLinearRegressionModel(self) -> mllib.LinearRegressionModel:
+        """The same linear model, in a class that loads without Stillpoint."""
+        return self._as_mllib(mllib.LinearRegressionModel, "toLinearRegressionModel")
+
+
+class StillpointRegressor(
+    Estimator[StillpointRegressionModel],
+    RegressorParams,
+    mllib._JavaRegressor[StillpointRegressionModel],
+):
+    """Takes the place of MLlib's ``LinearRegression``, and has the same optimum.
+
+    On a DataFrame without a column of feature vectors it reads numbers, text and dates from named
+    columns, and fits the model that ``stillpoint train --loss squared`` would.
+    """
+
+    _model_class = StillpointRegressionModel

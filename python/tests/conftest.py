@@ -1,0 +1,71 @@
+"""One JVM serves every test, as a classic session and as a Connect server on the loopback."""
+
+import os
+import socket
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+from pyspark.sql import SparkSession
+from pyspark.sql.connect.session import SparkSession as ConnectSession
+
+import stillpoint
+
+CHECKOUT = Path(__file__).parents[2]
+
+# PySpark looks at this variable on every call, to tell which kind of session it is in.
+CONNECT_MODE = "SPARK_CONNECT_MODE_ENABLED"
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def server_settings(port: int) -> dict[str, str]:
+    return {
+        "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",
+        "spark.connect.grpc.binding.address": "127.0.0.1",
+        "spark.connect.grpc.binding.port": str(port),
+        "spark.ui.enabled": "false",
+    }
+
+
+@pytest.fixture(scope="session")
+def classic(tmp_path_factory) -> Iterator[SparkSession]:
+    os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
+    settings = server_settings(free_port()) | {
+        "spark.jars": stillpoint.jar_path(),
+        "spark.sql.shuffle.partitions": "2",
+        "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
+        "spark.ui.showConsoleProgress": "false",
+        # The tests are short, so start-up counts and peak speed does not.
+        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseParallelGC",
+    }
+    session = SparkSession.builder.master("local[2]").config(map=settings).getOrCreate()
+    yield session
+    session.stop()
+
+
+@pytest.fixture(scope="session")
+def _client(classic) -> Iterator[ConnectSession]:
+    session = ConnectSession(
+        f"sc://127.0.0.1:{classic.conf.get('spark.connect.grpc.binding.port')}"
+    )
+    os.environ.pop(CONNECT_MODE, None)
+    yield session
+    session.client.release_session()
+    session.client.close()
+
+
+@pytest.fixture
+def connect(_client, monkeypatch) -> ConnectSession:
+    monkeypatch.setenv(CONNECT_MODE, "1")
+    ConnectSession._set_default_and_active_session(_client)
+    return _client
+
+
+@pytest.fixture(params=["classic", "connect"])
+def spark(request) -> SparkSession:
+    return request.getfixturevalue(request.param)

@@ -1,0 +1,154 @@
+package dev.stillpoint.connect;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.ml.Fitting;
+import dev.stillpoint.ml.param.FrameEstimator;
+import dev.stillpoint.run.Json;
+import dev.stillpoint.stage.Attribute;
+import dev.stillpoint.stage.Attributes;
+import dev.stillpoint.stage.FitStatus;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.CancellationException;
+import java.util.function.Supplier;
+import org.apache.spark.ml.Estimator;
+import org.apache.spark.ml.Model;
+import org.apache.spark.ml.param.ParamMap;
+import org.apache.spark.ml.util.MLReader;
+import org.apache.spark.ml.util.MLWritable;
+import org.apache.spark.ml.util.MLWriter;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import scala.jdk.javaapi.CollectionConverters;
+
+/**
+ * Does one piece of work for Python, which can watch it and cancel it from another thread. It is a
+ * model only because that is the kind of object that a Connect server keeps and calls. It has
+ * nothing to save, and is "loaded" from any path.
+ */
+public final class Bridge extends Model<Bridge> implements Attributes, MLWritable {
+  private static final long serialVersionUID = 1L;
+
+  private final transient FitStatus status = new FitStatus();
+  private transient @Nullable Thread worker;
+  private transient boolean cancelled;
+
+  public static Bridge load(String path) {
+    return new Bridge();
+  }
+
+  public static MLReader<Bridge> read() {
+    return new MLReader<Bridge>() {
+      @Override
+      public Bridge load(String path) {
+        return new Bridge();
+      }
+
+      @SuppressWarnings({"UnusedMethod", "UnusedVariable", "EffectivelyPrivate"})
+      public Object loadFromLocal(String path) {
+        return new Bridge();
+      }
+    };
+  }
+
+  /** A model for each of the {@link StageRequest}'s parameter maps. */
+  @Attribute
+  public Model<?>[] fit(String json, Dataset<?> rows) throws IOException {
+    StageRequest request = new StageRequest(json);
+    Estimator<?> estimator = request.estimator();
+    var maps = CollectionConverters.asScala(request.paramMaps(estimator)).toSeq();
+    return work(
+        () -> CollectionConverters.asJava(estimator.fit(rows, maps)).toArray(Model<?>[]::new));
+  }
+
+  @Attribute
+  public String plan(String json, Dataset<?> rows) throws IOException {
+    StageRequest request = new StageRequest(json);
+    return Json.text(work(() -> Fitting.plan(single(request), rows, request.settings())));
+  }
+
+  @Attribute
+  public String study(String json, Dataset<?> rows) throws IOException {
+    StageRequest request = new StageRequest(json);
+    return Json.text(work(() -> Fitting.study(single(request), rows, request.settings())));
+  }
+
+  @Attribute
+  public String progress() {
+    return status.line();
+  }
+
+  /** Interrupts the work, even if it has yet to begin. Connect takes no method without a result. */
+  @Attribute
+  public synchronized boolean cancel() {
+    cancelled = true;
+    if (worker != null) {
+      worker.interrupt();
+    }
+    return true;
+  }
+
+  private static FrameEstimator<?> single(StageRequest request) {
+    if (request.estimator() instanceof FrameEstimator<?> stage) {
+      return stage;
+    }
+    throw new InputException("Plans and studies are of a stage that makes a single fit.");
+  }
+
+  private <T> T work(Supplier<T> work) {
+    synchronized (this) {
+      if (cancelled) {
+        throw new CancellationException("Training was interrupted.");
+      }
+      worker = Thread.currentThread();
+    }
+    try {
+      return status.watch(work);
+    } finally {
+      synchronized (this) {
+        worker = null;
+        if (cancelled) { // The thread is the server's, and has yet to send the answer.
+          Thread.interrupted();
+        }
+      }
+    }
+  }
+
+  @Override
+  public String uid() {
+    return "stillpointBridge";
+  }
+
+  @Override
+  public Bridge copy(ParamMap extra) {
+    return this;
+  }
+
+  @Override
+  public StructType transformSchema(StructType schema) {
+    return schema;
+  }
+
+  @Override
+  public Dataset<Row> transform(Dataset<?> rows) {
+    return rows.toDF();
+  }
+
+  @Override
+  public MLWriter write() {
+    return new MLWriter() {
+      @Override
+      public void saveImpl(String path) {
+        throw new UnsupportedOperationException("A bridge has nothing to save.");
+      }
+
+      @SuppressWarnings({"UnusedMethod", "UnusedVariable", "EffectivelyPrivate"})
+      public void saveToLocal(String path) throws IOException {
+        Files.createDirectories(Path.of(path));
+      }
+    };
+  }
+}

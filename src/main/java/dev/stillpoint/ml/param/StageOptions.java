@@ -1,0 +1,177 @@
+package dev.stillpoint.ml.param;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
+import dev.stillpoint.objective.Loss;
+import dev.stillpoint.options.Method;
+import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.run.FolderOptions;
+import dev.stillpoint.stage.ParamNames;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a stage's parameters into the options of a run. */
+public final class StageOptions {
+  /** The settings that a parameter stands for with no change of meaning, if the stage has it. */
+  private static final List<Setting> AS_THEY_ARE =
+      List.of(
+          Setting.FEATURES,
+          Setting.EXCLUDE,
+          Setting.CATEGORICAL,
+          Setting.CROSS,
+          Setting.LOG,
+          Setting.BINS,
+          Setting.LABEL_MAP,
+          Setting.HASH_BITS,
+          Setting.MISSING,
+          Setting.POSITIVE,
+          Setting.NONCONVEX,
+          Setting.PROJECT,
+          Setting.HIDDEN,
+          Setting.ACTIVATION,
+          Setting.RESCALE,
+          Setting.CLASS_WEIGHT,
+          Setting.METHOD,
+          Setting.BATCH_SIZE,
+          Setting.STEP_SIZE,
+          Setting.SCHEDULE,
+          Setting.SAMPLING,
+          Setting.ITERATE,
+          Setting.STEPS,
+          Setting.MEASURE_EVERY,
+          Setting.CURVATURE,
+          Setting.VALIDATION,
+          Setting.PATIENCE,
+          Setting.INIT,
+          Setting.SEED,
+          Setting.PARTITIONS,
+          Setting.ENGINE);
+
+  private StageOptions() {}
+
+  /** Gives a stage the defaults that MLlib's have. */
+  public static void setDefaults(StillpointParams<?> stage) {
+    stage.setDefault(stage.regParam(), 0.0);
+    stage.setDefault(stage.elasticNetParam(), 0.0);
+    stage.setDefault(stage.fitIntercept(), true);
+    stage.setDefault(stage.standardization(), true);
+    stage.setDefault(stage.maxIter(), 100);
+    stage.setDefault(stage.tol(), 1e-6);
+    stage.setDefault(stage.aggregationDepth(), 2);
+    stage.setDefault(stage.maxBlockSizeInMB(), 0.0);
+    stage.setDefault(stage.seed(), 0L);
+  }
+
+  /** All but the loss and the penalty, which may depend on the rows. */
+  public static TrainOptions of(StillpointParams<?> stage, StructType schema) {
+    return withBudget(stage, given(stage, schema));
+  }
+
+  /** For a plan or a study, which are of sgd and have no tolerance. */
+  public static TrainOptions ofSgd(StillpointParams<?> stage, StructType schema) {
+    return withBudget(stage, given(stage, schema).with(Setting.METHOD, Method.SGD))
+        .with(Setting.TOLERANCE, null);
+  }
+
+  private static TrainOptions given(StillpointParams<?> stage, StructType schema) {
+    TrainOptions options = TrainOptions.DEFAULTS;
+    for (Setting setting : AS_THEY_ARE) {
+      String name = ParamNames.of(setting);
+      if (stage.hasParam(name) && stage.isSet(stage.getParam(name))) {
+        options = options.with(setting, plain(stage.getOrDefault(stage.getParam(name))));
+      }
+    }
+    options = options.with(Setting.NO_INTERCEPT, !stage.getFitIntercept());
+    return stage.readsColumns(schema) ? asTrain(stage, options) : asMllib(stage, options);
+  }
+
+  private static Object plain(Object value) {
+    if (value instanceof int[] numbers) {
+      return Arrays.stream(numbers).boxed().toList();
+    }
+    return value instanceof String[] names ? List.of(names) : value;
+  }
+
+  /** Named columns have no counterpart in MLlib, so what is not set has the default of train. */
+  private static TrainOptions asTrain(StillpointParams<?> stage, TrainOptions options) {
+    return options
+        .with(Setting.LABEL, stage.getLabelCol())
+        .with(Setting.WEIGHT, weightColumn(stage))
+        .with(
+            Setting.STANDARDIZE,
+            stage.isSet(stage.standardization()) && stage.getStandardization());
+  }
+
+  private static TrainOptions asMllib(StillpointParams<?> stage, TrainOptions options) {
+    if (options.data().positive() != null) {
+      throw new InputException(
+          Setting.POSITIVE
+              + " needs named columns. Beside feature vectors, the positive label is 1.");
+    }
+    // MLlib gives a constant column no weight. An intercept and a penalty see to that anyway.
+    // Under a projection, taking its weight away could leave the set.
+    boolean constantsCount =
+        (!stage.getFitIntercept() || stage.getRegParam() == 0)
+            && options.objective().project() == null;
+    return options
+        .with(Setting.STANDARDIZE, stage.getStandardization())
+        .with(Setting.RELIABILITY_WEIGHTS, true)
+        .with(Setting.DROP_CONSTANTS, constantsCount);
+  }
+
+  /**
+   * The defaults of maxIter and tol suit the default method; sgd has its own unless they are set.
+   */
+  private static TrainOptions withBudget(StillpointParams<?> stage, TrainOptions given) {
+    boolean sgd = given.method() == Method.SGD;
+    TrainOptions options = sgd ? given : given.with(Setting.MAX_ITER, stage.getMaxIter());
+    if (stage.isSet(stage.tol())) {
+      double target = Math.max(stage.getTol(), Double.MIN_NORMAL);
+      options = options.with(sgd ? Setting.TOLERANCE : Setting.GAP, target);
+    }
+    if (sgd && stage.isSet(stage.maxIter()) && given.stopping().steps() == null) {
+      int passes = stage.getMaxIter();
+      options = options.with(passes == 0 ? Setting.STEPS : Setting.EPOCHS, passes);
+    }
+    return options;
+  }
+
+  /** With a loss, and the stage's penalty, whose two parts are multiplied by these factors. */
+  public static TrainOptions withObjective(
+      StillpointParams<?> stage, TrainOptions given, Loss loss, double l2Factor, double l1Factor) {
+    TrainOptions options = given.with(Setting.LOSS, loss);
+    boolean named = given.data().label() != null;
+    if (named && !stage.isSet(stage.regParam())) {
+      if (stage.getElasticNetParam() > 0) {
+        throw new InputException("%s needs %s.".formatted(Setting.L1, Setting.L2));
+      }
+      return options;
+    }
+    return options
+        .with(Setting.L2, l2Factor * (stage.getRegParam() * (1 - stage.getElasticNetParam())))
+        .with(Setting.L1, l1Factor * (stage.getRegParam() * stage.getElasticNetParam()));
+  }
+
+  /** Null unless the fit is to keep checkpoints. */
+  public static @Nullable FolderOptions folder(StillpointParams<?> stage) {
+    if (!stage.isSet(stage.checkpointDir()) || stage.getCheckpointDir().isEmpty()) {
+      return null;
+    }
+    return new FolderOptions(
+        stage.getCheckpointDir(),
+        stage.isSet(stage.overwrite()) && stage.getOverwrite(),
+        stage.isSet(stage.checkpointSeconds())
+            ? Duration.ofMillis(Math.round(1000 * stage.getCheckpointSeconds()))
+            : FolderOptions.DEFAULTS.checkpointEvery());
+  }
+
+  /** The name of the weight column, if there is one. */
+  public static @Nullable String weightColumn(MllibParams<?> stage) {
+    return stage.isDefined(stage.weightCol()) && !stage.getWeightCol().isEmpty()
+        ? stage.getWeightCol()
+        : null;
+  }
+}

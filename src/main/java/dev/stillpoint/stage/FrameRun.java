@@ -1,0 +1,261 @@
+package dev.stillpoint.stage;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.stillpoint.InputException;
+import dev.stillpoint.Secrets;
+import dev.stillpoint.Setting;
+import dev.stillpoint.model.Locations;
+import dev.stillpoint.model.Model;
+import dev.stillpoint.model.Storage;
+import dev.stillpoint.options.StudyOptions;
+import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.report.Coefficients;
+import dev.stillpoint.report.Page;
+import dev.stillpoint.report.StudyPage;
+import dev.stillpoint.report.StudySummary;
+import dev.stillpoint.report.StudyText;
+import dev.stillpoint.report.TrainPage;
+import dev.stillpoint.report.TrainSummary;
+import dev.stillpoint.run.FolderOptions;
+import dev.stillpoint.run.Json;
+import dev.stillpoint.run.RunFolder;
+import dev.stillpoint.run.RunIdentity;
+import dev.stillpoint.run.RunSummary;
+import dev.stillpoint.run.Runner;
+import dev.stillpoint.solver.Outcome;
+import dev.stillpoint.solver.Result;
+import dev.stillpoint.training.Assessment;
+import dev.stillpoint.training.Fit;
+import dev.stillpoint.training.LoadedProblem;
+import dev.stillpoint.training.Stopwatch;
+import dev.stillpoint.training.Study;
+import dev.stillpoint.training.StudyTables;
+import dev.stillpoint.training.Trace;
+import dev.stillpoint.training.Training;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.ml.param.Params;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One fit or study of a stage: in memory or, for a fit, with checkpoints in a run folder. */
+public final class FrameRun implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(FrameRun.class);
+  private static final String TRAIN = "train";
+  private static final String DATA = "a DataFrame";
+  private static final List<String> RESULTS =
+      List.of(RunFolder.COEFFICIENTS, RunFolder.MODEL, RunFolder.REPORT);
+
+  private final Params stage;
+  private final Stopwatch clock = new Stopwatch();
+  private final List<String> notes = new ArrayList<>();
+  private @Nullable Folder folder;
+
+  /** A model, and how the run that made it went. */
+  public record Fitted(Model model, FitRecord record) {}
+
+  private record Folder(Runner runner, Path path, Configuration conf) {}
+
+  public FrameRun(Params stage) {
+    this.stage = stage;
+  }
+
+  /**
+   * Has the fit use a folder, and returns the options under which it may be the run stored there.
+   */
+  public TrainOptions keepIn(FolderOptions where, Configuration conf, TrainOptions given)
+      throws IOException {
+    Path path = Locations.path(where.out());
+    RunFolder files = RunFolder.open(Storage.fileSystem(path, conf), where.out(), this::note);
+    Runner runner = new Runner(files, where, this::note);
+    folder = new Folder(runner, path, conf);
+    return runner
+        .admit(new RunIdentity(TRAIN, Map.of(), Map.of(), false), RESULTS)
+        .map(stored -> stored.adapt(given))
+        .orElse(given);
+  }
+
+  public LoadedProblem load(FrameProblem problem) {
+    return LoadedProblem.of(problem.data(), problem.options(), this::note);
+  }
+
+  public Fitted fit(FrameProblem problem) throws IOException {
+    try (LoadedProblem loaded = load(problem)) {
+      Fit fit = new Fit(loaded);
+      RunIdentity identity = identity(TRAIN, fit, loaded);
+      Folder kept = folder;
+      if (kept == null) {
+        advance(fit);
+      } else if (kept.runner.earlierSummary(identity).isPresent()) {
+        Model model = Storage.read(kept.path, kept.conf);
+        return new Fitted(model, FitRecord.read(kept.path, kept.conf, model));
+      } else if (!kept.runner.run(fit, identity, loaded.clock(), () -> proceeds(fit))) {
+        throw interrupted();
+      }
+      return finish(fit, identity);
+    }
+  }
+
+  private Fitted finish(Fit fit, RunIdentity identity) throws IOException {
+    TrainSummary summary = TrainSummary.of(fit);
+    if (summary.diverged()) {
+      throw new InputException(fit.advice());
+    }
+    String advice = advice(fit);
+    if (!advice.isEmpty()) {
+      LOG.warn("{}: {}", stage, ParamNames.spell(advice));
+    }
+    int status = fit.missedTarget() ? RunSummary.NOT_CONVERGED : RunSummary.DONE;
+    RunSummary run = summarize(fit.loaded(), identity, advice, status);
+    ObjectNode json = json(summary, run);
+    // The page is made later, and must not keep the solver's vectors until then.
+    Model model = fit.model();
+    Assessment assessment = fit.assessment();
+    Trace trace = fit.trace();
+    TrainOptions options = fit.options();
+    Supplier<String> report =
+        page(run, page -> new TrainPage(page, summary, run, options, trace).fill(assessment));
+    if (folder != null) {
+      folder.runner.publish(
+          fit,
+          json,
+          (files, staged) -> {
+            Coefficients.store(model, files, staged);
+            new FitRecord(fit.result(), trace, Map.of(RunFolder.REPORT, report))
+                .write(staged, files.getConf());
+          });
+    }
+    Map<String, Supplier<String>> files =
+        Map.of(
+            RunFolder.SUMMARY, () -> Json.text(json),
+            RunFolder.TRACE, () -> FitRecord.csv(trace::write),
+            RunFolder.REPORT, report);
+    return new Fitted(model, new FitRecord(fit.result(), trace, files));
+  }
+
+  /** A command's advice on a spent budget is in terms of steps and epochs. */
+  private static String advice(Fit fit) {
+    Result result = fit.result();
+    boolean spent =
+        fit.missedTarget()
+            && result.outcome() != Outcome.NO_OPTIMUM
+            && result.unsettled().isEmpty();
+    return spent
+        ? "The fit did not converge, and returns its last model. Raise %s, %s or %s."
+            .formatted(Setting.MAX_ITER, Setting.GAP, Setting.L2)
+        : fit.advice();
+  }
+
+  /** Runs a study, and returns its findings in words and the texts of its files, by name. */
+  public Map<String, String> study(FrameProblem problem, StudyOptions options) {
+    try (LoadedProblem loaded = load(problem)) {
+      Study study = new Study(loaded, options);
+      advance(study);
+      StudySummary summary = StudySummary.of(study);
+      RunSummary run = summarize(loaded, identity("study", study, loaded), "", RunSummary.DONE);
+      TrainOptions shared = study.options().train();
+      Consumer<Page> content =
+          page -> new StudyPage(page, summary, shared).fill(run, study.trace(), study.assessment());
+      return Map.of(
+          "words", ParamNames.spell(String.join("\n", new StudyText(summary, shared).lines())),
+          "json", Json.text(json(summary, run)),
+          "trace", FitRecord.csv(study.trace()::write),
+          "replicas", FitRecord.csv(csv -> StudyTables.writeReplicas(study.combinations(), csv)),
+          "report", page(run, content).get());
+    }
+  }
+
+  private static void advance(Training training) {
+    while (training.solver().advance().run()) {
+      if (!proceeds(training)) {
+        throw interrupted();
+      }
+    }
+  }
+
+  /** Takes an interrupt off the thread, which could not write a checkpoint with it. */
+  private static boolean proceeds(Training training) {
+    FitStatus.report(() -> FitStatus.of(training));
+    return !Thread.interrupted();
+  }
+
+  private static CancellationException interrupted() {
+    Thread.currentThread().interrupt();
+    return new CancellationException("Training was interrupted.");
+  }
+
+  private void note(String sentence) {
+    notes.add(sentence);
+    LOG.info("{}: {}", stage, ParamNames.spell(sentence));
+  }
+
+  private static RunIdentity identity(String command, Training training, LoadedProblem loaded) {
+    return new RunIdentity(
+        command, training.options().describe(setting -> true), loaded.fingerprints(), false);
+  }
+
+  private RunSummary summarize(
+      LoadedProblem loaded, RunIdentity identity, String advice, int status) {
+    double training = loaded.clock().seconds();
+    var seconds = new RunSummary.Seconds(0, Math.max(0, clock.seconds() - training), training);
+    return RunSummary.of(loaded, DATA, advice, status, seconds, identity, Map.of());
+  }
+
+  private ObjectNode json(Record findings, RunSummary run) {
+    ObjectNode json = Json.merge(findings, run, Map.of("notes", notes));
+    Json.editText(json, ParamNames::spell);
+    return json;
+  }
+
+  private Supplier<String> page(RunSummary run, Consumer<Page> content) {
+    var about =
+        new Page.About(
+            run.identity().command(), DATA, run.rows(), run.features(), run.version(), code());
+    return () -> {
+      Page page = new Page(about);
+      content.accept(page);
+      return FitRecord.text(out -> page.write(out, ParamNames::spell));
+    };
+  }
+
+  /** The stage with the parameters that are set, as Python would make it. */
+  private String code() {
+    return Arrays.stream(stage.params())
+        .filter(stage::isSet)
+        .map(param -> param.name() + "=" + literal(stage.getOrDefault(param)))
+        .collect(Collectors.joining(", ", stage.getClass().getSimpleName() + "(", ")"));
+  }
+
+  private static String literal(Object value) {
+    if (value instanceof Boolean on) {
+      return on ? "True" : "False";
+    }
+    boolean plain = value instanceof String || value.getClass().isArray();
+    return Secrets.hideInText(plain ? Json.text(value) : value.toString());
+  }
+
+  @Override
+  public void close() throws IOException {
+    boolean interrupted = Thread.interrupted();
+    try {
+      if (folder != null) {
+        folder.runner.close();
+      }
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+}
