@@ -72,7 +72,8 @@ public final class ColumnEncoder {
   }
 
   String nameOf(@Nullable Object cell) {
-    return column.name() + "=" + category(cell);
+    String value = category(cell);
+    return column.name() + "=" + (column.canonical() ? Spellings.wholeCode(value) : value);
   }
 
   /** Stored models depend on this function: it must never change. */
@@ -83,7 +84,7 @@ public final class ColumnEncoder {
   }
 
   private String category(@Nullable Object cell) {
-    return Cells.category(column.notation().isDate() ? Cells.inUtc(cell) : cell);
+    return Cells.category(column.canonical() ? Cells.inUtc(cell) : cell);
   }
 
   private Respellings respellings() {

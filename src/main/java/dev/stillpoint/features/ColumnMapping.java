@@ -13,7 +13,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param fill the value of the feature where a number is missing: its mean in the training data
  * @param categories the values that each have a feature
- * @param notation of the training data. For categories, {@code DATE} spells typed times in UTC
+ * @param notation of the numbers in the training data
+ * @param canonical whether a typed time is spelled in UTC, and a whole number is hashed in its
+ *     shortest form. Format 1 did neither
  * @param edges the largest number in each bin but the last, ascending
  * @param crossedOnly whether it has no features but those of its crosses
  */
@@ -23,6 +25,7 @@ public record ColumnMapping(
     double fill,
     List<String> categories,
     Notation notation,
+    boolean canonical,
     @JsonInclude(Include.NON_EMPTY) List<Double> edges,
     @JsonInclude(Include.NON_NULL) @Nullable Positions positions,
     @JsonInclude(Include.NON_DEFAULT) boolean crossedOnly)
@@ -63,7 +66,7 @@ public record ColumnMapping(
   }
 
   private ColumnMapping(String name, Encoding encoding, double fill, List<String> categories) {
-    this(name, encoding, fill, categories, Notation.PLAIN, List.of(), null, false);
+    this(name, encoding, fill, categories, Notation.PLAIN, true, List.of(), null, false);
   }
 
   public static ColumnMapping number(String name, double fill) {
@@ -75,7 +78,8 @@ public record ColumnMapping(
   }
 
   public static ColumnMapping bins(String name, List<Double> edges) {
-    return new ColumnMapping(name, Encoding.BINS, 0, List.of(), Notation.PLAIN, edges, null, false);
+    return new ColumnMapping(
+        name, Encoding.BINS, 0, List.of(), Notation.PLAIN, true, edges, null, false);
   }
 
   public static ColumnMapping categorical(String name, List<String> categories) {
@@ -88,16 +92,22 @@ public record ColumnMapping(
 
   public static ColumnMapping array(String name, Positions positions) {
     return new ColumnMapping(
-        name, Encoding.POSITIONS, 0, List.of(), Notation.PLAIN, List.of(), positions, false);
+        name, Encoding.POSITIONS, 0, List.of(), Notation.PLAIN, true, List.of(), positions, false);
   }
 
   public ColumnMapping writtenIn(Notation other) {
     return new ColumnMapping(
-        name, encoding, fill, categories, other, edges, positions, crossedOnly);
+        name, encoding, fill, categories, other, canonical, edges, positions, crossedOnly);
+  }
+
+  public ColumnMapping asInFormatOne() {
+    return new ColumnMapping(
+        name, encoding, fill, categories, notation, false, edges, positions, crossedOnly);
   }
 
   public ColumnMapping onlyInCrosses() {
-    return new ColumnMapping(name, encoding, fill, categories, notation, edges, positions, true);
+    return new ColumnMapping(
+        name, encoding, fill, categories, notation, canonical, edges, positions, true);
   }
 
   public static double signedLog(double value) {

@@ -37,6 +37,9 @@ final class Dates {
   private static final Pattern UNIX =
       Pattern.compile("^\\w{3} (\\w{3}) +(\\d+) (\\d+:\\S+(?: \\S+)?) (\\d{4})$");
   private static final DateTimeFormatter ZONE = DateTimeFormatter.ofPattern("z", Locale.US);
+  private static final String ISO = "0000-00-00T00:00:00.000000000";
+  private static final int ISO_DATE = ISO.indexOf('T');
+  private static final int ISO_SECONDS = ISO.indexOf('.');
   private static final int SHORTEST = 6;
   private static final int LONGEST = 70;
   private static final double SECONDS_PER_DAY = 86_400;
@@ -77,7 +80,10 @@ final class Dates {
   }
 
   private static double parse(String text, @Nullable Boolean dayFirst) {
-    if (!mayBeDate(text)) {
+    LocalDateTime iso = iso(text);
+    if (iso != null) {
+      return days(iso.toInstant(ZoneOffset.UTC));
+    } else if (!mayBeDate(text)) {
       return Double.NaN;
     }
     Matcher found = SPELLING.matcher(text);
@@ -92,6 +98,30 @@ final class Dates {
       return Double.NaN;
     }
     return days(date.atTime(time(found)).atZone(zone(found.group("zone"))).toInstant());
+  }
+
+  /** The spelling of large logs, many times faster than by the pattern; null for any other. */
+  private static @Nullable LocalDateTime iso(String text) {
+    int length = text.length() - (text.length() > ISO_SECONDS && text.endsWith("Z") ? 1 : 0);
+    if (length != ISO_DATE && (length < ISO_SECONDS || length > ISO.length())) {
+      return null;
+    }
+    int[] fields = new int[7];
+    for (int at = 0, field = 0; at < length; at++) {
+      char next = text.charAt(at);
+      if (ISO.charAt(at) == '0' && next >= '0' && next <= '9') {
+        fields[field] = 10 * fields[field] + next - '0';
+      } else if (next == ISO.charAt(at) || (at == ISO_DATE && next == ' ')) {
+        field++;
+      } else {
+        return null;
+      }
+    }
+    for (int at = length; at < ISO.length(); at++) {
+      fields[6] *= 10;
+    }
+    return LocalDateTime.of(
+        fields[0], fields[1], fields[2], fields[3], fields[4], fields[5], fields[6]);
   }
 
   /** Turns away most words at little cost. */

@@ -46,7 +46,7 @@ public record RunSummary(
         advice,
         exitStatus,
         Secrets.hideInUrl(data),
-        loaded.data().rows(),
+        loaded.data().inputRows(),
         loaded.data().features(),
         loaded.engineName(),
         Vectors.KERNELS.name(),

@@ -164,7 +164,7 @@ public final class Fit implements Training {
     Map<String, String> provenance = new LinkedHashMap<>();
     provenance.put("outcome", OptionText.of(result.outcome()));
     provenance.put("objective", Double.toString(result.measurement().objective()));
-    provenance.put("rows", Long.toString(loaded.data().rows()));
+    provenance.put("rows", Long.toString(loaded.data().inputRows()));
     provenance.put("data fingerprint", loaded.data().fingerprint());
     loaded
         .snapshots()

@@ -97,6 +97,9 @@ class NotationTest {
             OffsetDateTime.parse("2023-12-18T03:00+09:00"));
     assertThat(cells).allMatch(cell -> Notation.DATE.read(cell) == EVENING);
     assertThat(Notation.DATE.read(LocalDate.of(1969, 12, 31))).isEqualTo(-1);
+    assertThat(Notation.DATE.read("1970-01-01T00:00:00.864Z"))
+        .isEqualTo(Notation.DATE.read("1 Jan 1970 0:00:00.864"))
+        .isEqualTo(0.864 / 86400);
     assertThat(Notation.DATE.read("1970-01-02 12:00 AM")).isEqualTo(1);
   }
 

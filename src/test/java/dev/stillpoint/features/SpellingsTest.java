@@ -60,6 +60,14 @@ class SpellingsTest {
   }
 
   @Test
+  void aHashedCodeHasOneKeyExceptInFormatOne() {
+    var now = new ColumnEncoder(ColumnMapping.hashed("c"));
+    assertThat(now.key(1.2e7)).isEqualTo(now.key("12000000")).isEqualTo(now.key("12000000.00"));
+    var then = new ColumnEncoder(ColumnMapping.hashed("c").asInFormatOne());
+    assertThat(then.key("12000000")).isEqualTo(now.key("12000000")).isNotEqualTo(then.key(1.2e7));
+  }
+
+  @Test
   void thePlainScorerTakesTypedCells() {
     FeatureMapping mapping =
         table(

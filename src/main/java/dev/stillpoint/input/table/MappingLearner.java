@@ -171,7 +171,8 @@ final class MappingLearner {
                 ? numbers(column, profile)
                 : List.of(positions(column, profile));
     for (ColumnMapping mapping : mappings) {
-      encoded.add(alone ? mapping : mapping.onlyInCrosses());
+      ColumnMapping used = alone ? mapping : mapping.onlyInCrosses();
+      encoded.add(options.formatOne() ? used.asInFormatOne() : used);
       places.add(column);
     }
   }
@@ -245,13 +246,12 @@ final class MappingLearner {
 
   private ColumnMapping text(int column, ColumnProfile profile, boolean alone) {
     String name = names.get(column);
-    Notation notation = profile.hasInstants() ? Notation.DATE : Notation.PLAIN;
     // Booleans keep their list of values, by which they are known in another spelling.
     if (options.hashBits() > 0 && (!profile.hasOnlyBooleans() || profile.isForgotten())) {
       if (alone) {
         notes.add(hashed(), name, "");
       }
-      return ColumnMapping.hashed(name).writtenIn(notation);
+      return ColumnMapping.hashed(name);
     }
     if (profile.isForgotten()) {
       throw new InputException(
@@ -270,7 +270,7 @@ final class MappingLearner {
     if (alone) {
       notes.add("One feature for each value of %s.", name, "" + categories.size());
     }
-    return ColumnMapping.categorical(name, categories).writtenIn(notation);
+    return ColumnMapping.categorical(name, categories);
   }
 
   private String hashed() {
@@ -301,7 +301,7 @@ final class MappingLearner {
       notes.add(
           kind,
           first.name() + ":" + second.name(),
-          cross.hashed() ? "hashed" : "" + cross.pairs().size());
+          cross.hashed() ? "hashed" : cross.pairs().size() > 1 ? "" + cross.pairs().size() : "");
     }
     return crosses;
   }

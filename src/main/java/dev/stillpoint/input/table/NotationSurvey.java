@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 @DefaultSerializer(JavaSerializer.class)
 final class NotationSurvey implements Serializable {
   private static final long serialVersionUID = 1L;
+
+  /** Whoever writes these currencies before the number marks thousands with a comma. */
+  private static final Pattern DOLLARS = Pattern.compile("[-(]?[$£¥₹].*,.*");
 
   /** What a column's cells show of two rival notations. */
   private static final class Evidence implements Serializable {
@@ -169,7 +173,11 @@ final class NotationSurvey implements Serializable {
     }
     boolean formatted = !column.example.isEmpty() || (trained != null && trained != Notation.PLAIN);
     boolean oneUnit = column.units.stream().filter(unit -> !unit.isEmpty()).count() <= 1;
-    return formatted && oneUnit ? column.amounts.decide(table.amounts, trained) : null;
+    if (!formatted || !oneUnit) {
+      return null;
+    }
+    boolean english = column.amounts.proven.isEmpty() && DOLLARS.matcher(column.example).matches();
+    return english ? Notation.DECIMAL_POINT : column.amounts.decide(table.amounts, trained);
   }
 
   private Column column(int place) {

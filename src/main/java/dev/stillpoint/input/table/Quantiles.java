@@ -1,8 +1,12 @@
 package dev.stillpoint.input.table;
 
 import dev.stillpoint.input.RowHash;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -21,15 +25,28 @@ final class Quantiles implements Serializable {
   private static final double TIE = 1e-11;
 
   /** A bucket's largest number, then its weight. */
-  private HashMap<Long, double[]> buckets = new HashMap<>();
+  private transient HashMap<Long, double[]> buckets = new HashMap<>();
 
   private int droppedBits;
 
   void add(double number, double weight) {
     put(number + 0.0, weight); // Adding zero turns -0.0 into 0.0.
-    while (buckets.size() > MOST_BUCKETS) {
-      drop(droppedBits + 1);
+    if (buckets.size() > MOST_BUCKETS) {
+      drop(fewestBitsToJoinTwo());
     }
+  }
+
+  private int fewestBitsToJoinTwo() {
+    long[] sorted =
+        buckets.values().stream()
+            .mapToLong(bucket -> Double.doubleToLongBits(bucket[0]))
+            .sorted()
+            .toArray();
+    int shared = 0;
+    for (int i = 1; i < sorted.length; i++) {
+      shared = Math.max(shared, Long.numberOfLeadingZeros(sorted[i] ^ sorted[i - 1]));
+    }
+    return Long.SIZE - shared;
   }
 
   void merge(Quantiles other) {
@@ -52,6 +69,21 @@ final class Quantiles implements Serializable {
     buckets = new HashMap<>();
     droppedBits = bits;
     finer.values().forEach(bucket -> put(bucket[0], bucket[1]));
+  }
+
+  /** As plain numbers, which is far quicker than as a map. */
+  private void writeObject(ObjectOutputStream out) throws IOException {
+    out.defaultWriteObject();
+    out.writeObject(buckets.values().stream().flatMapToDouble(Arrays::stream).toArray());
+  }
+
+  private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
+    in.defaultReadObject();
+    buckets = new HashMap<>();
+    double[] pairs = (double[]) in.readObject();
+    for (int at = 0; at < pairs.length; at += 2) {
+      put(pairs[at], pairs[at + 1]);
+    }
   }
 
   /**
