@@ -78,7 +78,7 @@ class ContractsTest {
         Stream.of(stage.getClass().getMethods())
             .filter(
                 method ->
-                    method.getDeclaringClass().getPackage().equals(getClass().getPackage())
+                    method.getDeclaringClass().getName().startsWith("dev.stillpoint.")
                         || method.getName().matches("save|getWeightCol"))
             .filter(
                 method ->
