@@ -2,17 +2,29 @@ package dev.stillpoint;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.Location;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
   private static final String ROOT = "dev.stillpoint";
+  private static final Path SOURCE = Path.of("src/main/java/dev/stillpoint");
 
   /** A package may use those before it, and none after it. */
   private static final List<String> ORDER =
@@ -107,6 +119,70 @@ class ArchitectureTest {
             ROOT + ".engine",
             ROOT + ".scoring")
         .check(MAIN);
+  }
+
+  /**
+   * Takes away the files that use no other, and those that no other uses, until only cycles are
+   * left.
+   */
+  @Test
+  void theFilesFormNoCycle() {
+    Map<String, Set<String>> uses = new TreeMap<>();
+    for (JavaClass type : MAIN) {
+      Set<String> used = uses.computeIfAbsent(fileOf(type), file -> new TreeSet<>());
+      type.getDirectDependenciesFromSelf().forEach(use -> used.add(fileOf(use.getTargetClass())));
+      used.remove(fileOf(type));
+    }
+    assertThat(uses.get(ROOT + ".cli.Main")).contains(ROOT + ".cli.TrainCommand");
+    do {
+      uses.values().forEach(used -> used.retainAll(uses.keySet()));
+    } while (uses.values().removeIf(Set::isEmpty)
+        || uses.keySet()
+            .retainAll(uses.values().stream().flatMap(Set::stream).collect(Collectors.toSet())));
+    assertThat(uses).isEmpty();
+  }
+
+  private static String fileOf(JavaClass type) {
+    return type.getBaseComponentType().getName().replaceFirst("\\$.*", "");
+  }
+
+  @Test
+  void onlyTheCommandLineSpellsAFlag() throws IOException {
+    Pattern flag =
+        Pattern.compile(
+            Stream.of(Setting.values())
+                .map(Setting::key)
+                .collect(Collectors.joining("|", "(?<!spark-submit )--(", ")\\b")));
+    List<String> found = new ArrayList<>();
+    for (Path file : sources()) {
+      if (!file.startsWith(SOURCE.resolve("cli"))) {
+        flag.matcher(Files.readString(file))
+            .results()
+            .forEach(match -> found.add(SOURCE.relativize(file) + ": " + match.group()));
+      }
+    }
+    assertThat(found).isEmpty();
+  }
+
+  @Test
+  void aPackageHasAboutTwentyFilesAtMost() throws IOException {
+    assertThat(
+            sources().stream()
+                .collect(Collectors.groupingBy(Path::getParent, Collectors.counting())))
+        .allSatisfy((folder, files) -> assertThat(files).as("%s", folder).isLessThanOrEqualTo(24));
+  }
+
+  @Test
+  void noTwoFilesShareAName() throws IOException {
+    assertThat(sources()).extracting(Path::getFileName).doesNotHaveDuplicates();
+  }
+
+  private static List<Path> sources() throws IOException {
+    try (Stream<Path> files = Files.walk(SOURCE)) {
+      return files
+          .filter(file -> file.getFileName().toString().matches("[A-Z]\\w*\\.java"))
+          .toList();
+    }
   }
 
   private static boolean hasMainSource(Location compiled) {

@@ -112,7 +112,8 @@ final class Invocation implements AutoCloseable {
 
   private SparkConf configuration() {
     SparkConf conf = new SparkConf();
-    if (conf.get("spark.app.name", Main.class.getName()).equals(Main.class.getName())) {
+    String unnamed = getClass().getPackageName(); // spark-submit names it after the main class.
+    if (conf.get("spark.app.name", unnamed).startsWith(unnamed)) {
       conf.setAppName("stillpoint " + usage.name());
     }
     for (String property : general().conf()) {
@@ -154,7 +155,8 @@ final class Invocation implements AutoCloseable {
   /** Does for the executors what spark-submit would have done. */
   private static void shipOwnJar(SparkConf conf) {
     try {
-      Path code = Path.of(Main.class.getProtectionDomain().getCodeSource().getLocation().toURI());
+      Path code =
+          Path.of(Invocation.class.getProtectionDomain().getCodeSource().getLocation().toURI());
       if (code.toString().endsWith(".jar")) {
         String others = conf.get("spark.jars", "");
         conf.set("spark.jars", code.toUri() + (others.isEmpty() ? "" : "," + others));

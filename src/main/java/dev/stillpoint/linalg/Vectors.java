@@ -75,4 +75,10 @@ public final class Vectors {
         });
     return result;
   }
+
+  /** The value moved towards 0 by this much, and no further. */
+  public static double soften(double value, double by) {
+    // Adding 0 turns -0 into 0.
+    return Math.copySign(Math.max(Math.abs(value) - by, 0), value) + 0.0;
+  }
 }

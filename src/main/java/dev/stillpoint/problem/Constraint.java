@@ -180,7 +180,7 @@ public sealed interface Constraint {
       }
       double t = Math.max(0, threshold(j -> Math.abs(v[j]), size, metric, radius));
       for (int j = 0; j < size; j++) {
-        v[j] = Prox.soften(v[j], t / metric.applyAsDouble(j));
+        v[j] = Vectors.soften(v[j], t / metric.applyAsDouble(j));
       }
     }
 

@@ -1,15 +1,12 @@
 package dev.stillpoint.problem;
 
+import dev.stillpoint.linalg.Vectors;
 import java.util.function.IntToDoubleFunction;
 
 /**
  * P: the proximal map of the L1 penalty within a constraint, over the first {@code size} entries.
  */
 public record Prox(double l1, Constraint constraint, int size) {
-  public static double soften(double value, double by) {
-    // Adding 0 turns -0 into 0.
-    return Math.copySign(Math.max(Math.abs(value) - by, 0), value) + 0.0;
-  }
 
   public boolean isIdentity() {
     return l1 == 0 && constraint.isNone();
@@ -25,7 +22,7 @@ public record Prox(double l1, Constraint constraint, int size) {
     // On a simplex the penalty is constant. Elsewhere, softening and then projecting is exact.
     if (l1 > 0 && !(constraint instanceof Constraint.Simplex)) {
       for (int j = 0; j < size; j++) {
-        v[j] = soften(v[j], stepSize * l1 / metric.applyAsDouble(j));
+        v[j] = Vectors.soften(v[j], stepSize * l1 / metric.applyAsDouble(j));
       }
     }
     constraint.project(v, size, metric);

@@ -21,6 +21,8 @@ final class Chart {
   private int colour = -1;
   private boolean hasCurve;
 
+  record Figure(String title, String note, String json) {}
+
   Chart(String title, String verticalAxis, String note) {
     json.put("y", verticalAxis);
     this.title = title;
@@ -89,8 +91,8 @@ final class Chart {
     return !hasCurve;
   }
 
-  Page.Figure figure() {
-    return new Page.Figure(title, note, json.toString());
+  Figure figure() {
+    return new Figure(title, note, json.toString());
   }
 
   private ObjectNode last() {

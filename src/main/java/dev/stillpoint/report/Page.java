@@ -36,15 +36,14 @@ public final class Page {
   public record About(
       String command, String data, long rows, int features, String version, String repeat) {}
 
-  record Part(String heading, List<Tile> tiles, List<Figure> figures, List<Section> sections) {
+  record Part(
+      String heading, List<Tile> tiles, List<Chart.Figure> figures, List<Section> sections) {
     Part(String heading) {
       this(heading, new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     }
   }
 
   record Tile(String name, String value, String detail) {}
-
-  record Figure(String title, String note, String json) {}
 
   record Section(
       String title, List<String> paragraphs, List<String> header, List<Row> rows, boolean wide) {}

@@ -1,6 +1,7 @@
 package dev.stillpoint.stationarity;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
 import dev.stillpoint.objective.Loss;
 import dev.stillpoint.parallel.question.RowNorms;
 import dev.stillpoint.problem.Problem;
@@ -28,8 +29,8 @@ public record Constants(
   public Constants {
     if (lowerBound > startObjective) {
       throw new InputException(
-          "--lower-bound %s is no lower bound: f is %s at the start."
-              .formatted(lowerBound, startObjective));
+          "%s %s is no lower bound: f is %s at the start."
+              .formatted(Setting.LOWER_BOUND, lowerBound, startObjective));
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.stillpoint.stationarity;
 
+import dev.stillpoint.Setting;
 import dev.stillpoint.linalg.Vectors;
 import dev.stillpoint.objective.Loss;
 import dev.stillpoint.parallel.question.RowNorms;
@@ -101,10 +102,11 @@ public final class ConvexPlanner {
   /** Why there are no plans, if there are none. */
   public String obstacle() {
     if (!Double.isFinite(radius)) {
-      return "nothing bounds the distance from the start to the optimum. Give it as --radius, or use --no-intercept with --l2 or a bounded --project";
+      return "nothing bounds the distance from the start to the optimum. Give it as %s, or use %s with %s or a bounded %s"
+          .formatted(Setting.RADIUS, Setting.NO_INTERCEPT, Setting.L2, Setting.PROJECT);
     }
     return constants.weightsSumToOne()
-        ? "the L2 penalty has a bounded gradient only under a bounded --project"
+        ? "the L2 penalty has a bounded gradient only under a bounded " + Setting.PROJECT
         : "the gradients are unbounded, and then the batches must be uniform and of a fixed size";
   }
 

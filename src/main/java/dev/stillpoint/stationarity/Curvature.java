@@ -1,7 +1,5 @@
 package dev.stillpoint.stationarity;
 
-import dev.stillpoint.problem.Problem;
-
 /**
  * Estimates of the Hessian's extreme eigenvalues. Both lie inside the true range, so a negative min
  * proves negative curvature, and a positive one proves nothing.
@@ -22,11 +20,6 @@ public record Curvature(double min, double max, double minResidual, double maxRe
   static final double RESOLUTION = 1e-9;
 
   private static final double SETTLED = 1e-4;
-
-  /** Of f's smooth part at x. */
-  public static Curvature at(Problem problem, double[] x, int mostPasses) {
-    return Lanczos.extremes(v -> problem.hessianProduct(x, v).run(), x.length, mostPasses);
-  }
 
   /** The largest absolute eigenvalue: the smoothness constant at this one point. */
   public double magnitude() {

@@ -1,5 +1,6 @@
 package dev.stillpoint.stationarity;
 
+import dev.stillpoint.Setting;
 import java.util.Comparator;
 import java.util.Locale;
 
@@ -83,8 +84,8 @@ public sealed interface Guarantee {
     public Guarantee after(long taken, double lowestObjective) {
       if (lowestObjective < constants.lowerBound() * (1 - 1e-12)) {
         return new None(
-            "f fell to %s, below --lower-bound %s"
-                .formatted(lowestObjective, constants.lowerBound()));
+            "f fell to %s, below %s %s"
+                .formatted(lowestObjective, Setting.LOWER_BOUND, constants.lowerBound()));
       }
       return taken == 0 ? new None("no step was taken") : over(taken);
     }

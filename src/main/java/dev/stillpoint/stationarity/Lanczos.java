@@ -2,6 +2,7 @@ package dev.stillpoint.stationarity;
 
 import dev.stillpoint.linalg.Lapack;
 import dev.stillpoint.linalg.Vectors;
+import dev.stillpoint.problem.Problem;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -27,6 +28,11 @@ public final class Lanczos {
   public static int products(int size, int wanted) {
     int affordable = Math.max(FEWEST_PRODUCTS, BASIS_DOUBLES / Math.max(1, size));
     return Math.min(size, Math.min(wanted, affordable));
+  }
+
+  /** Of f's smooth part at x. */
+  public static Curvature curvature(Problem problem, double[] x, int mostPasses) {
+    return extremes(v -> problem.hessianProduct(x, v).run(), x.length, mostPasses);
   }
 
   /** Goes on until both estimates have settled. The start is random, but the same in every call. */

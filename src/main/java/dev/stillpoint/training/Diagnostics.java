@@ -8,6 +8,7 @@ import dev.stillpoint.solver.Result;
 import dev.stillpoint.solver.sgd.FullStep;
 import dev.stillpoint.stationarity.Curvature;
 import dev.stillpoint.stationarity.DeadUnits;
+import dev.stillpoint.stationarity.Lanczos;
 import dev.stillpoint.stationarity.Point;
 import dev.stillpoint.stationarity.Shortfall;
 import java.util.ArrayList;
@@ -87,7 +88,7 @@ public final class Diagnostics {
     DoubleStream.Builder row = DoubleStream.builder();
     Curvature curvature = Curvature.UNKNOWN;
     if (withCurvature) {
-      curvature = Curvature.at(problem, x, Curvature.PASSES_ON_THE_WAY);
+      curvature = Lanczos.curvature(problem, x, Curvature.PASSES_ON_THE_WAY);
       row.add(curvature.max()).add(curvature.min());
     }
     if (withDescent) {
@@ -113,7 +114,7 @@ public final class Diagnostics {
     Curvature curvature = Curvature.UNKNOWN;
     Point point = null;
     if (withCurvature) {
-      curvature = Curvature.at(problem, result.parameters(), Curvature.PASSES_AT_THE_END);
+      curvature = Lanczos.curvature(problem, result.parameters(), Curvature.PASSES_AT_THE_END);
       // A warm start says nothing of the size of f.
       double scale = Math.max(firstObjective, problem.objectiveAtZero().run());
       point = Point.of(problem, result, curvature, hasTarget, scale);

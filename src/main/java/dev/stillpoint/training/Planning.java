@@ -9,10 +9,12 @@ import static dev.stillpoint.Setting.STEP_SIZE;
 import static dev.stillpoint.Setting.TOLERANCE;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.options.BatchSize;
 import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.sampling.Sampler;
 import dev.stillpoint.sampling.Sampling;
 import dev.stillpoint.solver.sgd.Schedule;
+import dev.stillpoint.solver.sgd.SgdDefaults;
 import dev.stillpoint.stationarity.Constants;
 import dev.stillpoint.stationarity.Guarantee;
 import dev.stillpoint.stationarity.Plan;
@@ -46,12 +48,26 @@ public final class Planning {
                     .map(schedule -> "the step size is not constant"));
   }
 
+  /** The sampler that the options describe. */
+  public static Sampler sampler(LoadedProblem loaded, TrainOptions options) {
+    long rows = loaded.data().rows();
+    BatchSize batchSize = options.solver().batchSize();
+    if (options.solver().takesAllRows()) {
+      return Sampler.all(rows, options.solver().seed());
+    }
+    return new Sampler(
+        Objects.requireNonNullElse(options.sgd().sampling(), Sampling.WITH_REPLACEMENT),
+        rows,
+        batchSize == null ? SgdDefaults.batchSize(rows) : batchSize.rows(),
+        options.solver().seed());
+  }
+
   /** The constants of a linear model. The first call takes a few passes. */
   public static Constants constants(LoadedProblem loaded, TrainOptions options) {
     return new Constants(
         loaded.problem(),
         loaded.smoothness(),
-        SgdSetup.sampler(loaded, options),
+        sampler(loaded, options),
         loaded.startObjective(),
         Objects.requireNonNullElse(options.sgd().lowerBound(), 0.0));
   }

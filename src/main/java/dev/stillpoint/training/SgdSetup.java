@@ -18,7 +18,6 @@ import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.parallel.Scaling;
 import dev.stillpoint.problem.Problem;
 import dev.stillpoint.sampling.Sampler;
-import dev.stillpoint.sampling.Sampling;
 import dev.stillpoint.solver.Stopping;
 import dev.stillpoint.solver.sgd.Iterate;
 import dev.stillpoint.solver.sgd.PlainStep;
@@ -52,7 +51,7 @@ public record SgdSetup(
     Plan plan = Planning.plan(loaded, given);
     TrainOptions options = plan == null ? given : Planning.follow(plan, given, replicas);
     Problem problem = loaded.problem();
-    Sampler sampler = sampler(loaded, options);
+    Sampler sampler = Planning.sampler(loaded, options);
     SgdOptions sgd = options.sgd();
     Double size = sgd.stepSize();
     Scaling rescaling =
@@ -148,20 +147,6 @@ public record SgdSetup(
     return rescaling == null
         ? SgdDefaults.safeStepSize(loaded.problem(), loaded.smoothness(), sampler)
         : SgdDefaults.rescaledStepSize(loaded.problem(), rescaling, sampler);
-  }
-
-  /** The sampler that the options describe. */
-  public static Sampler sampler(LoadedProblem loaded, TrainOptions options) {
-    long rows = loaded.data().rows();
-    BatchSize batchSize = options.solver().batchSize();
-    if (options.solver().takesAllRows()) {
-      return Sampler.all(rows, options.solver().seed());
-    }
-    return new Sampler(
-        requireNonNullElse(options.sgd().sampling(), Sampling.WITH_REPLACEMENT),
-        rows,
-        batchSize == null ? SgdDefaults.batchSize(rows) : batchSize.rows(),
-        options.solver().seed());
   }
 
   /** The settings in a sentence. */

@@ -73,7 +73,7 @@ public class ConstraintTest {
       new Prox(0.3, set, 4).apply(x, 1, j -> metric[j]);
       double[] near = project(set, Naive.moved(x, 0.01, random.doubles(4, -1, 1).toArray()));
       double[] corner =
-          project(set, Arrays.stream(v).map(g -> -1e3 * Prox.soften(g, 0.3)).toArray());
+          project(set, Arrays.stream(v).map(g -> -1e3 * Vectors.soften(g, 0.3)).toArray());
       assertThat(contains(set, x)).isTrue();
       assertThat(proxCost(x, v, metric)).isLessThanOrEqualTo(proxCost(near, v, metric) + 1e-12);
       assertThat(Vectors.dot(v, corner) + 0.3 * Arrays.stream(corner).map(Math::abs).sum())

@@ -43,12 +43,12 @@ class CurvatureTest {
     double min = ascending[0];
     double max = ascending[ascending.length - 1];
 
-    Curvature full = Curvature.at(problem, x, Curvature.PASSES_AT_THE_END);
+    Curvature full = Lanczos.curvature(problem, x, Curvature.PASSES_AT_THE_END);
     assertThat(full.hasSettled()).isTrue();
     assertThat(full.min()).isCloseTo(min, within(1e-6 * max));
     assertThat(full.max()).isCloseTo(max, within(1e-6 * max));
 
-    Curvature early = Curvature.at(problem, x, 3);
+    Curvature early = Lanczos.curvature(problem, x, 3);
     assertThat(early.hasSettled()).isFalse();
     assertThat(early.min()).isBetween(min, early.max());
     assertThat(early.max()).isLessThan(max);
@@ -75,7 +75,7 @@ class CurvatureTest {
   void estimatesKeepToTheBoundsOfANonconvexPenalty() {
     ArrayData table = ArrayData.random(Losses.LOGISTIC, 100, FEATURES, 0.5, 3);
     Problem problem = table.problem(table.linear(Losses.LOGISTIC, false), new Penalty(0, 0, 0.5));
-    Curvature found = Curvature.at(problem, Starts.constant(problem.architecture(), 1), 40);
+    Curvature found = Lanczos.curvature(problem, Starts.constant(problem.architecture(), 1), 40);
     assertThat(found.min()).isBetween(-0.25, -0.1);
     assertThat(found.max()).isLessThan(Smoothness.of(problem).beta(problem));
   }
