@@ -46,6 +46,7 @@ class ArchitectureTest {
           ".model",
           ".metrics",
           ".spark",
+          ".allreduce",
           ".input",
           ".input.files",
           ".input.text",

@@ -1,8 +1,6 @@
 package dev.stillpoint.dataset;
 
 import java.util.BitSet;
-import org.roaringbitmap.RoaringBitmap;
-import org.roaringbitmap.RoaringBitmapWriter;
 
 /** The features that a shard holds, numbered in ascending order. */
 final class HeldFeatures {
@@ -25,9 +23,7 @@ final class HeldFeatures {
     return before[feature >>> 6] + Long.bitCount(words[feature >>> 6] & ((1L << feature) - 1));
   }
 
-  RoaringBitmap compressed() {
-    RoaringBitmapWriter<RoaringBitmap> writer = RoaringBitmapWriter.writer().get();
-    BitSet.valueOf(words).stream().forEach(writer::add);
-    return writer.get();
+  int[] toArray() {
+    return BitSet.valueOf(words).stream().toArray();
   }
 }

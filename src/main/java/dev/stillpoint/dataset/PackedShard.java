@@ -11,33 +11,17 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import org.roaringbitmap.RoaringBitmap;
 
-/**
- * A shard as it is cached.
- *
- * @param features those that its columns stand for; null if column j is feature j
- */
+/** A shard as it is cached, in a class that can choose its serializer. */
 @DefaultSerializer(JavaSerializer.class)
-record PackedShard(Shard shard, @Nullable RoaringBitmap features) implements Serializable {
-  /** A shard's info on its way to the driver, with the features still compressed. */
+record PackedShard(Shard shard) implements Serializable {
+  /** The same for a shard's info, on its way to the driver. */
   @DefaultSerializer(JavaSerializer.class)
-  record Summary(ShardInfo info, @Nullable RoaringBitmap features) implements Serializable {
-    ShardInfo expand() {
-      return new ShardInfo(
-          info.rows(),
-          info.entries(),
-          info.weight(),
-          info.bytes(),
-          info.width(),
-          features == null ? null : features.toArray(),
-          info.sparse());
-    }
-  }
+  record Summary(ShardInfo info) implements Serializable {}
 
   /** The blocks without the shard's own numbering and the classes' factors. */
   Iterator<Block> unpacked(DataCoding coding) {
-    int[] held = features == null ? null : features.toArray();
+    int[] held = shard.features();
     return shard.blocks().stream()
         .map(
             block ->
@@ -62,7 +46,7 @@ record PackedShard(Shard shard, @Nullable RoaringBitmap features) implements Ser
   Summary summary() {
     long entries = 0;
     double weight = 0;
-    long bytes = 0;
+    long bytes = shard.features() == null ? 0 : (long) Integer.BYTES * shard.width();
     boolean sparse = true;
     for (Block block : shard.blocks()) {
       double[] weights = block.weights();
@@ -71,7 +55,6 @@ record PackedShard(Shard shard, @Nullable RoaringBitmap features) implements Ser
       bytes += block.bytes();
       sparse &= block.rows() instanceof SparseRows;
     }
-    return new Summary(
-        new ShardInfo(shard.rows(), entries, weight, bytes, shard.width(), null, sparse), features);
+    return new Summary(new ShardInfo(shard.rows(), entries, weight, bytes, shard.width(), sparse));
   }
 }

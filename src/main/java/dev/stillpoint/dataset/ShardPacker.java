@@ -60,7 +60,7 @@ final class ShardPacker {
     flush();
     int width = held == null ? coding.mapping().size() : held.count();
     return new PackedShard(
-        new Shard(firstRow, width, List.copyOf(blocks)), held == null ? null : held.compressed());
+        new Shard(firstRow, width, held == null ? null : held.toArray(), List.copyOf(blocks)));
   }
 
   private void flush() {

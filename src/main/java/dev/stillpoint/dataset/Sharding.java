@@ -91,7 +91,7 @@ final class Sharding {
     try {
       List<ShardInfo> infos =
           Jobs.run(packed.context(), () -> packed.map(PackedShard::summary).collect()).stream()
-              .map(PackedShard.Summary::expand)
+              .map(PackedShard.Summary::info)
               .toList();
       PackedDataset dataset =
           new PackedDataset(

@@ -1,6 +1,7 @@
 package dev.stillpoint.engine;
 
 import dev.stillpoint.ClusterException;
+import dev.stillpoint.parallel.Bulk;
 import dev.stillpoint.parallel.Exchange;
 import dev.stillpoint.parallel.Packet;
 import java.time.Duration;
@@ -58,8 +59,8 @@ public final class Engine implements Exchange, AutoCloseable {
   public Exchange exchange(int dataSet) {
     return new Exchange() {
       @Override
-      public Packet[] round(@Nullable Packet[] requests) {
-        return roundOn(dataSet, requests);
+      public Packet[] round(@Nullable Packet[] requests, Bulk bulk) {
+        return roundOn(dataSet, requests, bulk);
       }
 
       @Override
@@ -70,8 +71,8 @@ public final class Engine implements Exchange, AutoCloseable {
   }
 
   @Override
-  public Packet[] round(@Nullable Packet[] requests) {
-    return roundOn(0, requests);
+  public Packet[] round(@Nullable Packet[] requests, Bulk bulk) {
+    return roundOn(0, requests, bulk);
   }
 
   @Override
@@ -92,10 +93,10 @@ public final class Engine implements Exchange, AutoCloseable {
     }
   }
 
-  private Packet[] roundOn(int dataSet, @Nullable Packet[] requests) {
+  private Packet[] roundOn(int dataSet, @Nullable Packet[] requests, Bulk bulk) {
     if (resident != null && (staying || System.nanoTime() > nextTry)) {
       try {
-        Packet[] replies = resident.round(dataSet, requests);
+        Packet[] replies = resident.round(dataSet, requests, bulk);
         if (!staying) {
           staying = true;
           notes.accept("The data fits now: back to resident tasks.");
@@ -105,7 +106,7 @@ public final class Engine implements Exchange, AutoCloseable {
         moveToJobs(reason);
       }
     }
-    return jobs.round(dataSet, requests);
+    return jobs.round(dataSet, requests, bulk);
   }
 
   private void moveToJobs(CannotStayException reason) {

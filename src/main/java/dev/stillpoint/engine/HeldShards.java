@@ -7,6 +7,7 @@ import dev.stillpoint.parallel.Worker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.function.ObjIntConsumer;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 import scala.collection.Iterator;
@@ -20,6 +21,7 @@ final class HeldShards {
   private final WorkerFactory workers;
   private final @Nullable Held[] held;
   private final List<Packet> answer = new ArrayList<>();
+  private final Packet passing = new Packet();
 
   HeldShards(int shards, IntFunction<Iterator<Shard>> partitions, WorkerFactory workers) {
     this.partitions = partitions;
@@ -27,13 +29,17 @@ final class HeldShards {
     held = new Held[shards];
   }
 
-  /** Carries out a {@link WorkOrder}. It throws only if running the task again may help. */
-  void serve(List<Packet> order) {
+  /**
+   * Carries out a {@link WorkOrder}. It throws only if running the task again may help.
+   *
+   * @param outlet takes each shard's terms in place of the answer, if it is there
+   */
+  void serve(List<Packet> order, List<double[]> shared, @Nullable ObjIntConsumer<Packet> outlet) {
     int count = 0;
     Packet status = answerAt(count++).clear();
     boolean fetching = false;
     try {
-      for (Packet.Reader in = order.get(0).reader(); in.hasInts(); ) {
+      for (Packet.Reader in = order.get(WorkOrder.HEADER).reader(); in.hasInts(); ) {
         int shard = in.getInt();
         int request = in.getInt();
         if (request == WorkOrder.DROP) {
@@ -49,7 +55,13 @@ final class HeldShards {
           own = new Held(pin, workers.create(rows));
           held[shard] = own;
         }
-        own.worker().serve(order.get(request), answerAt(count++));
+        Packet reply = answerAt(count++);
+        Packet terms = answerAt(count++).clear();
+        own.worker()
+            .serve(order.get(request), shared, reply, outlet == null ? terms : passing.clear());
+        if (outlet != null) {
+          outlet.accept(passing, shard);
+        }
       }
     } catch (RuntimeException | Error e) {
       if (fetching && !isFinal(e)) {

@@ -1,15 +1,21 @@
 package dev.stillpoint.engine;
 
+import dev.stillpoint.allreduce.SliceShuffle;
+import dev.stillpoint.allreduce.Slices;
 import dev.stillpoint.linalg.Shard;
+import dev.stillpoint.parallel.Bulk;
 import dev.stillpoint.parallel.Packet;
 import dev.stillpoint.spark.Jobs;
 import dev.stillpoint.spark.Progress;
 import dev.stillpoint.spark.RunningJob;
 import java.io.Serializable;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -21,12 +27,20 @@ import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.jspecify.annotations.Nullable;
-import scala.collection.Iterator;
 
 /** Runs a Spark job, with new workers, for each round. It holds no slot between rounds. */
 final class JobsEngine {
   /** A broadcast costs milliseconds, so requests up to this total travel with the job instead. */
   private static final int INLINE_BYTES = 64 << 10;
+
+  /** So does a request below this, however many there are. */
+  private static final int SHORT_BYTES = 1 << 10;
+
+  /** From so many bytes of terms on, a shuffle adds them up. */
+  private static final long WIDE_BYTES = 8 << 20;
+
+  /** In local mode a shuffle only bounds the memory. */
+  private static final long WIDE_BYTES_LOCALLY = 256 << 20;
 
   private final List<CachedShards> data;
   private final WorkerFactory workers;
@@ -38,21 +52,21 @@ final class JobsEngine {
     this.notes = notes;
   }
 
-  Packet[] round(int dataSet, @Nullable Packet[] requests) {
+  Packet[] round(int dataSet, @Nullable Packet[] requests, Bulk bulk) {
     Jobs.checkInterrupt();
     JavaRDD<Shard> rdd = data.get(dataSet).rdd();
     Jobs.checkRunning(rdd.context());
-    List<Broadcast<byte[][]>> broadcasts = new ArrayList<>();
+    List<Broadcast<?>> broadcasts = new ArrayList<>();
     try {
-      Map<Integer, Request> packed = pack(requests, rdd, broadcasts);
-      List<Integer> asked = packed.keySet().stream().sorted().toList();
-      AtomicReferenceArray<byte[][]> answers = new AtomicReferenceArray<>(asked.size());
-      RunningJob.submit(rdd.rdd(), asked, new Serve(workers, packed), answers::set).await(notes);
+      double[][] arrays = bulk.shared().toArray(double[][]::new);
+      Shipped<double[][]> shared = ship(arrays, bulk.sharedBytes(), rdd, broadcasts);
+      Serve serve = new Serve(workers, pack(requests, rdd, broadcasts), shared);
       Packet[] replies = new Packet[requests.length];
-      for (int place = 0; place < asked.size(); place++) {
-        List<Packet> answer = MessageReader.all(answers.getAndSet(place, new byte[0][]));
-        WorkerStatus.check(answer.get(0));
-        replies[asked.get(place)] = answer.get(1);
+      if (Slices.pay(bulk, 0, rdd.context().isLocal() ? WIDE_BYTES_LOCALLY : WIDE_BYTES)) {
+        SliceShuffle.sum(rdd.mapPartitionsWithIndex(serve::output, false), bulk, notes)
+            .forEach((shard, answer) -> replies[shard] = read(answer).get(1));
+      } else {
+        collect(rdd, serve, bulk, replies);
       }
       return replies;
     } finally {
@@ -62,56 +76,91 @@ final class JobsEngine {
     }
   }
 
+  private void collect(JavaRDD<Shard> rdd, Serve serve, Bulk bulk, Packet[] replies) {
+    List<Integer> asked = serve.requests.keySet().stream().sorted().toList();
+    AtomicReferenceArray<byte[]> answers = new AtomicReferenceArray<>(asked.size());
+    RunningJob.submit(rdd.rdd(), asked, serve, answers::set).await(notes);
+    bulk.zeroSums();
+    for (int place = 0; place < asked.size(); place++) {
+      List<Packet> answer = read(answers.getAndSet(place, new byte[0]));
+      replies[asked.get(place)] = answer.get(1);
+      bulk.merge(answer.get(2));
+    }
+  }
+
+  private static List<Packet> read(byte[] message) {
+    List<Packet> answer = MessageReader.whole(message);
+    WorkerStatus.check(answer.get(0));
+    return answer;
+  }
+
   /** Wraps each distinct request once, so that an executor fetches only those that it serves. */
-  private static Map<Integer, Request> pack(
-      @Nullable Packet[] requests, JavaRDD<Shard> rdd, List<Broadcast<byte[][]>> broadcasts) {
+  private static Map<Integer, Shipped<byte[]>> pack(
+      @Nullable Packet[] requests, JavaRDD<Shard> rdd, List<Broadcast<?>> broadcasts) {
     long bytes =
         Arrays.stream(requests)
             .filter(Objects::nonNull)
             .distinct()
             .mapToLong(Packet::byteSize)
             .sum();
-    IdentityHashMap<Packet, Request> byRequest = new IdentityHashMap<>();
-    Map<Integer, Request> byShard = new HashMap<>();
+    IdentityHashMap<Packet, Shipped<byte[]>> byRequest = new IdentityHashMap<>();
+    Map<Integer, Shipped<byte[]>> byShard = new HashMap<>();
     for (int shard = 0; shard < requests.length; shard++) {
       Packet request = requests[shard];
-      if (request == null) {
-        continue;
+      if (request != null) {
+        byShard.put(
+            shard,
+            byRequest.computeIfAbsent(
+                request,
+                r -> ship(r.toBytes(), r.byteSize() < SHORT_BYTES ? 0 : bytes, rdd, broadcasts)));
       }
-      if (!byRequest.containsKey(request)) {
-        byte[][] fragments = MessageWriter.all(List.of(request));
-        if (bytes <= INLINE_BYTES) {
-          byRequest.put(request, () -> fragments);
-        } else {
-          Broadcast<byte[][]> broadcast = new JavaSparkContext(rdd.context()).broadcast(fragments);
-          broadcasts.add(broadcast);
-          byRequest.put(request, broadcast::value);
-        }
-      }
-      byShard.put(shard, byRequest.get(request));
     }
     return byShard;
   }
 
-  /** The fragments of one request. */
-  private interface Request extends Supplier<byte[][]>, Serializable {}
+  private static <T extends Serializable> Shipped<T> ship(
+      T value, long bytes, JavaRDD<Shard> rdd, List<Broadcast<?>> broadcasts) {
+    if (bytes <= INLINE_BYTES) {
+      return () -> value;
+    }
+    Broadcast<T> broadcast = new JavaSparkContext(rdd.context()).broadcast(value);
+    broadcasts.add(broadcast);
+    return broadcast::value;
+  }
 
-  private record Serve(WorkerFactory workers, Map<Integer, Request> packed)
-      implements RunningJob.Task<Shard, byte[][]> {
+  /** A value that a task can get. */
+  private interface Shipped<T> extends Supplier<T>, Serializable {}
+
+  private record Serve(
+      WorkerFactory workers, Map<Integer, Shipped<byte[]>> requests, Shipped<double[][]> shared)
+      implements RunningJob.Task<Shard, byte[]> {
     @Override
-    public byte[][] apply(Iterator<Shard> partition) {
-      Shard shard = partition.next();
-      Request own = Objects.requireNonNull(packed.get(TaskContext.getPartitionId()));
-      Packet request = MessageReader.all(own.get()).get(0);
-      Packet status = new Packet();
-      Packet reply = new Packet();
-      try {
-        Progress.computing(() -> workers.create(shard).serve(request, reply));
-      } catch (RuntimeException | Error e) {
-        reply.clear();
-        WorkerStatus.writeFailure(status, e);
+    public byte[] apply(scala.collection.Iterator<Shard> partition) {
+      return MessageWriter.whole(answer(TaskContext.getPartitionId(), partition.next()));
+    }
+
+    Iterator<SliceShuffle.Output> output(int shard, Iterator<Shard> partition) {
+      if (!requests.containsKey(shard)) {
+        return Collections.emptyIterator();
       }
-      return MessageWriter.all(List.of(status, reply));
+      List<Packet> answer = answer(shard, partition.next());
+      byte[] rest = MessageWriter.whole(answer.subList(0, 2));
+      return List.of(new SliceShuffle.Output(shard, rest, answer.get(2))).iterator();
+    }
+
+    /** The status, the reply and the terms. */
+    private List<Packet> answer(int index, Shard shard) {
+      Packet request =
+          new Packet().read(ByteBuffer.wrap(Objects.requireNonNull(requests.get(index)).get()));
+      List<double[]> arrays = Arrays.asList(shared.get());
+      Packet reply = new Packet();
+      Packet terms = new Packet();
+      try {
+        Progress.computing(() -> workers.create(shard).serve(request, arrays, reply, terms));
+        return List.of(new Packet(), reply, terms);
+      } catch (RuntimeException | Error e) {
+        return List.of(WorkerStatus.writeFailure(new Packet(), e), reply.clear(), terms.clear());
+      }
     }
   }
 }

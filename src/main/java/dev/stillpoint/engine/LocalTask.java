@@ -54,7 +54,7 @@ final class LocalTask extends ResidentTask {
       if (dismissed) {
         return; // The task may have let go of its shards.
       }
-      shards.serve(order.message());
+      shards.serve(order.message(), order.shared(), null);
     }
     // After a cancelled task's answer, the driver's thread would start on one more round alone.
     Jobs.checkInterrupt();

@@ -11,11 +11,9 @@ final class MessageReader {
   private int packet;
   private int done;
 
-  static List<Packet> all(byte[][] fragments) {
+  static List<Packet> whole(byte[] message) {
     MessageReader reader = new MessageReader();
-    for (byte[] fragment : fragments) {
-      reader.accept(fragment);
-    }
+    reader.accept(message);
     return reader.packets();
   }
 

@@ -2,7 +2,6 @@ package dev.stillpoint.engine;
 
 import dev.stillpoint.parallel.Packet;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -29,14 +28,9 @@ final class MessageWriter {
     }
   }
 
-  /** All the fragments of a message that needs no sender. */
-  static byte[][] all(List<Packet> packets) {
-    MessageWriter writer = new MessageWriter(0, packets);
-    List<byte[]> fragments = new ArrayList<>();
-    do {
-      fragments.add(writer.next());
-    } while (writer.hasNext());
-    return fragments.toArray(byte[][]::new);
+  /** A message that needs no sender, in one piece. */
+  static byte[] whole(List<Packet> packets) {
+    return new MessageWriter(0, packets).next(Integer.MAX_VALUE - PREFIX_BYTES);
   }
 
   /** The single fragment of a message with no packets. */
@@ -49,7 +43,11 @@ final class MessageWriter {
   }
 
   byte[] next() {
-    byte[] fragment = new byte[PREFIX_BYTES + (int) Math.min(bytesLeft, FRAGMENT_BYTES)];
+    return next(FRAGMENT_BYTES);
+  }
+
+  private byte[] next(int mostBytes) {
+    byte[] fragment = new byte[PREFIX_BYTES + (int) Math.min(bytesLeft, mostBytes)];
     ByteBuffer out = ByteBuffer.wrap(fragment).putLong(sender).putInt(packets.size());
     for (; packet < packets.size(); packet++, done = 0) {
       done = packets.get(packet).writePart(out, done);

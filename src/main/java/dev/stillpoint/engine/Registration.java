@@ -1,6 +1,8 @@
 package dev.stillpoint.engine;
 
+import dev.stillpoint.allreduce.Peers;
 import dev.stillpoint.parallel.Packet;
+import dev.stillpoint.spark.Blocks;
 import java.util.BitSet;
 
 /**
@@ -10,10 +12,14 @@ import java.util.BitSet;
  * @param storageBytes what its executor may spend on cached data
  * @param cached the shards that its executor has, numbered through all data sets
  */
-record Registration(long task, String executor, long storageBytes, BitSet cached) {
+record Registration(long task, Blocks.Address address, long storageBytes, BitSet cached) {
+  String executor() {
+    return address.executor();
+  }
+
   Packet toPacket() {
     Packet packet = new Packet().putLong(task).putLong(storageBytes);
-    WorkerStatus.putText(packet, executor);
+    Peers.putAddress(address, packet);
     long[] words = cached.toLongArray();
     packet.putInt(words.length);
     for (long word : words) {
@@ -26,11 +32,11 @@ record Registration(long task, String executor, long storageBytes, BitSet cached
     Packet.Reader in = packet.reader();
     long task = in.getLong();
     long storageBytes = in.getLong();
-    String executor = WorkerStatus.getText(in);
+    Blocks.Address address = Peers.getAddress(in);
     long[] words = new long[in.getInt()];
     for (int i = 0; i < words.length; i++) {
       words[i] = in.getLong();
     }
-    return new Registration(task, executor, storageBytes, BitSet.valueOf(words));
+    return new Registration(task, address, storageBytes, BitSet.valueOf(words));
   }
 }

@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
  * or, from the driver, ends the task.
  */
 final class RemoteTask extends ResidentTask {
-  private final MessageReader incoming = new MessageReader();
+  private final MessageReader answers = new MessageReader();
+  private final MessageReader ownerAnswers = new MessageReader();
+  private MessageReader incoming = answers;
   private @Nullable MessageWriter outgoing;
   private @Nullable Consumer<byte[]> openCall;
   private boolean dismissed;
@@ -28,7 +30,7 @@ final class RemoteTask extends ResidentTask {
   static void run(
       SparkInternals.Connection driver,
       Registration registration,
-      HeldShards shards,
+      BulkRoute.Receiver receiver,
       TaskContext context) {
     MessageReader orders = new MessageReader();
     List<Packet> message = List.of(registration.toPacket());
@@ -45,8 +47,7 @@ final class RemoteTask extends ResidentTask {
         return;
       }
       context.killTaskIfInterrupted();
-      shards.serve(orders.packets());
-      message = shards.answer();
+      message = receiver.serve(orders.packets());
     }
   }
 
@@ -71,24 +72,38 @@ final class RemoteTask extends ResidentTask {
 
   @Override
   synchronized void post() {
-    outgoing = new MessageWriter(0, order.message());
-    reply(outgoing.next());
+    send(order.message(), answers);
+  }
+
+  /** Instructs the task as an owner of slices. The answer to its last order stays as it is. */
+  synchronized void instruct(Packet instruction, Packet slice) {
+    send(BulkRoute.toOwner(instruction, slice), ownerAnswers);
+  }
+
+  synchronized List<Packet> ownerAnswer() {
+    return ownerAnswers.packets();
   }
 
   @Override
   synchronized List<Packet> answer() {
-    return incoming.packets();
+    return answers.packets();
   }
 
   @Override
   synchronized void releaseAnswer() {
-    incoming.packets().clear();
+    answers.packets().clear();
   }
 
   @Override
   synchronized void dismiss() {
     dismissed = true;
     reply(MessageWriter.empty(0));
+  }
+
+  private void send(List<Packet> message, MessageReader answer) {
+    incoming = answer;
+    outgoing = new MessageWriter(0, message);
+    reply(outgoing.next());
   }
 
   private void reply(byte[] fragment) {

@@ -1,5 +1,6 @@
 package dev.stillpoint.engine;
 
+import dev.stillpoint.parallel.Bulk;
 import dev.stillpoint.parallel.Packet;
 import dev.stillpoint.spark.Jobs;
 import dev.stillpoint.spark.Ticks;
@@ -59,12 +60,12 @@ final class ResidentEngine implements AutoCloseable {
    *
    * @throws CannotStayException if jobs have a better chance
    */
-  Packet[] round(int dataSet, @Nullable Packet[] requests) {
+  Packet[] round(int dataSet, @Nullable Packet[] requests, Bulk bulk) {
     inRound.lock();
     try {
       for (int attempt = 1; ; attempt++) {
         try {
-          return attempt(dataSet, requests);
+          return attempt(dataSet, requests, bulk);
         } catch (ResidentJob.LostException lost) {
           checkOpen();
           Jobs.checkRunning(data.get(0).rdd().context());
@@ -93,11 +94,11 @@ final class ResidentEngine implements AutoCloseable {
     }
   }
 
-  private Packet[] attempt(int dataSet, @Nullable Packet[] requests) {
+  private Packet[] attempt(int dataSet, @Nullable Packet[] requests, Bulk bulk) {
     try {
       ResidentJob current = workingJob();
       long start = System.nanoTime();
-      Packet[] replies = current.round(dataSet, requests);
+      Packet[] replies = current.round(dataSet, requests, bulk);
       long end = System.nanoTime();
       lastRoundEnd = end;
       if (end - start > slowestRoundNanos) {

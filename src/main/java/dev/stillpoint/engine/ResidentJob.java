@@ -1,19 +1,28 @@
 package dev.stillpoint.engine;
 
+import dev.stillpoint.allreduce.Peers;
+import dev.stillpoint.allreduce.SliceDriver;
 import dev.stillpoint.linalg.ShardInfo;
+import dev.stillpoint.parallel.Bulk;
 import dev.stillpoint.parallel.Packet;
+import dev.stillpoint.spark.Blocks;
 import dev.stillpoint.spark.Jobs;
 import dev.stillpoint.spark.RunningJob;
 import dev.stillpoint.spark.SparkInternals;
 import dev.stillpoint.spark.TimeLimit;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import org.apache.spark.SparkContext;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +61,10 @@ final class ResidentJob {
   private final int[] starts;
   private final int[] places;
   private final Packet[][] replies;
+  private final BulkRoute route = new BulkRoute();
+  private final SliceDriver slices = new SliceDriver(this::askOwners);
   private List<ResidentTask> tasks = List.of();
+  private List<RemoteTask> sliceOwners = List.of();
   private int[] owners;
   private volatile long workingSince;
 
@@ -115,14 +127,20 @@ final class ResidentJob {
     }
   }
 
-  Packet[] round(int dataSet, @Nullable Packet[] requests) {
+  Packet[] round(int dataSet, @Nullable Packet[] requests, Bulk bulk) {
     check();
     if (registry.tasks().size() > tasks.size()) {
       place(registry.tasks());
     }
     int first = starts[dataSet];
+    boolean wide = !sliceOwners.isEmpty() && BulkRoute.isWide(bulk, tasks.size());
+    if (wide) {
+      route.wide(bulk, slices, peers(first, requests));
+    } else if (!sliceOwners.isEmpty()) {
+      route.inline(bulk);
+    }
     for (ResidentTask task : tasks) {
-      task.order.clear();
+      task.order.clear(route, bulk);
     }
     for (int i = 0; i < requests.length; i++) {
       Packet request = requests[i];
@@ -134,12 +152,19 @@ final class ResidentJob {
       Arrays.fill(old, null);
     }
     serveOrders();
+    if (!wide) {
+      bulk.zeroSums();
+    }
     for (int i = 0; i < requests.length; i++) {
       if (requests[i] != null) {
         List<Packet> answer = tasks.get(owners[first + i]).answer();
         checkStatus(answer.get(0));
         replies[dataSet][i] = answer.get(places[first + i]);
+        bulk.merge(answer.get(places[first + i] + 1));
       }
+    }
+    if (wide) {
+      slices.sum(bulk);
     }
     return replies[dataSet];
   }
@@ -179,6 +204,13 @@ final class ResidentJob {
   private boolean place(List<ResidentTask> joined) {
     int[] placed = Placement.owners(bytes, starts, registrations(joined), owners);
     tasks = joined;
+    Map<String, RemoteTask> firstOfEach = new LinkedHashMap<>();
+    for (ResidentTask task : joined) {
+      if (task instanceof RemoteTask remote) {
+        firstOfEach.putIfAbsent(task.registration.executor(), remote);
+      }
+    }
+    sliceOwners = List.copyOf(firstOfEach.values());
     if (placed == null) {
       return false;
     }
@@ -190,6 +222,32 @@ final class ResidentJob {
     }
     owners = placed;
     return true;
+  }
+
+  private Peers peers(int first, @Nullable Packet[] requests) {
+    Map<Blocks.Address, Integer> numbers = new LinkedHashMap<>();
+    sliceOwners.forEach(task -> numbers.put(task.registration.address(), numbers.size()));
+    List<Integer> holders = new ArrayList<>(Collections.nCopies(owners.length, -1));
+    for (int i = 0; i < requests.length; i++) {
+      if (requests[i] != null) {
+        holders.set(first + i, numbers.get(tasks.get(owners[first + i]).registration.address()));
+      }
+    }
+    return new Peers(List.copyOf(numbers.keySet()), holders);
+  }
+
+  private List<Packet> askOwners(int count, Packet instruction, IntFunction<Packet> slice) {
+    registry.expectAnswers(count);
+    for (int owner = 0; owner < count; owner++) {
+      sliceOwners.get(owner).instruct(instruction, slice.apply(owner));
+    }
+    await(registry::allAnswered);
+    List<Packet> answers = new ArrayList<>();
+    for (RemoteTask task : sliceOwners.subList(0, count)) {
+      checkStatus(task.ownerAnswer().get(0));
+      answers.add(task.ownerAnswer().get(1));
+    }
+    return answers;
   }
 
   private boolean cacheAll(List<ResidentTask> joined) {

@@ -1,6 +1,7 @@
 package dev.stillpoint.engine;
 
 import dev.stillpoint.linalg.Shard;
+import dev.stillpoint.spark.Blocks;
 import dev.stillpoint.spark.SparkInternals;
 import dev.stillpoint.spark.TimeLimit;
 import java.io.Serializable;
@@ -13,7 +14,6 @@ import org.apache.spark.Dependency;
 import org.apache.spark.NarrowDependency;
 import org.apache.spark.OneToOneDependency;
 import org.apache.spark.Partition;
-import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
 import scala.collection.Iterator;
@@ -68,19 +68,16 @@ final class ResidentRdd extends RDD<Object> {
     }
     Registration registration =
         new Registration(
-            context.taskAttemptId(),
-            SparkEnv.get().executorId(),
-            SparkInternals.storageBytes(),
-            cached);
+            context.taskAttemptId(), Blocks.Address.here(), SparkInternals.storageBytes(), cached);
     HeldShards shards =
         new HeldShards(sources.length, shard -> fetch(sources[shard], context), workers);
     TaskRegistry registry = TaskRegistry.find(registryName);
     if (registry != null) {
       registry.joinLocally(registration, shards).run(context);
     } else {
-      try (SparkInternals.Connection driver =
-          new SparkInternals.Connection(registryName, timeout)) {
-        RemoteTask.run(driver, registration, shards, context);
+      try (SparkInternals.Connection driver = new SparkInternals.Connection(registryName, timeout);
+          BulkRoute.Receiver receiver = new BulkRoute.Receiver(registryName, shards)) {
+        RemoteTask.run(driver, registration, receiver, context);
       }
     }
     shards.dropAll();

@@ -109,8 +109,7 @@ final class TaskRegistry {
     if (byTask.get(MessageReader.sender(fragment)) instanceof RemoteTask task) {
       task.receive(fragment, call);
     } else {
-      Registration registration =
-          Registration.from(MessageReader.all(new byte[][] {fragment}).get(0));
+      Registration registration = Registration.from(MessageReader.whole(fragment).get(0));
       join(new RemoteTask(registration, this::answered, call));
     }
   }

@@ -1,29 +1,37 @@
 package dev.stillpoint.engine;
 
+import dev.stillpoint.parallel.Bulk;
 import dev.stillpoint.parallel.Packet;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 
 /**
- * One task's part of a round, as the driver writes it. The message is a header, then each distinct
- * request once. The header is a list of pairs: a shard, and the place of its request in the message
- * or {@link #DROP}. The answer is a {@link WorkerStatus}, then a reply for each request asked.
+ * One task's part of a round, as the driver writes it. The message is the two packets of a {@link
+ * BulkRoute}, a header, then each distinct request once. The header is a list of pairs: a shard,
+ * and the place of its request in the message or {@link #DROP}. The answer is a {@link
+ * WorkerStatus}, then a reply and its terms for each request asked.
  */
 final class WorkOrder {
   /** Tells the task to let go of a shard. */
   static final int DROP = -1;
 
+  static final int HEADER = 2;
+
   private final Packet header = new Packet();
   private final List<Packet> message = new ArrayList<>();
   private final BitSet held = new BitSet();
   private final BitSet unwanted = new BitSet();
+  private List<double[]> shared = List.of();
   private int asked;
   private boolean movesShards;
 
   /** Starts the order for a new round. */
-  void clear() {
+  void clear(BulkRoute route, Bulk bulk) {
+    shared = bulk.shared();
     message.clear();
+    message.add(route.route);
+    message.add(route.arrays);
     message.add(header.clear());
     asked = 0;
     movesShards = false;
@@ -47,7 +55,7 @@ final class WorkOrder {
       held.set(shard);
       movesShards = true;
     }
-    return ++asked;
+    return 2 * ++asked - 1;
   }
 
   /** Says whether the task keeps a shard that it may hold; if not, its next order drops it. */
@@ -62,6 +70,11 @@ final class WorkOrder {
   /** Whether the task has to fetch or drop a shard, which only its own thread can do. */
   boolean movesShards() {
     return movesShards;
+  }
+
+  /** For a task in the driver's JVM, which needs no route. */
+  List<double[]> shared() {
+    return shared;
   }
 
   List<Packet> message() {

@@ -16,15 +16,15 @@ final class WorkerStatus {
 
   private WorkerStatus() {}
 
-  static void writeFailure(Packet status, Throwable thrown) {
+  static Packet writeFailure(Packet status, Throwable thrown) {
     InputException input = ExceptionUtils.throwableOfType(thrown, InputException.class);
     if (input != null) {
-      putText(status.clear().putInt(BAD_INPUT), String.valueOf(input.getMessage()));
+      status.clear().putInt(BAD_INPUT).putText(String.valueOf(input.getMessage()));
     } else {
       status.clear().putInt(thrown instanceof OutOfMemoryError ? OUT_OF_MEMORY : OTHER);
-      putText(status, thrown.toString());
+      status.putText(thrown.toString());
     }
-    putText(status, ExceptionUtils.getStackTrace(thrown));
+    return status.putText(ExceptionUtils.getStackTrace(thrown));
   }
 
   static boolean isOutOfMemory(Packet status) {
@@ -39,8 +39,8 @@ final class WorkerStatus {
       return;
     }
     int kind = in.getInt();
-    String message = getText(in);
-    Exception trace = new Exception("In the task: " + getText(in));
+    String message = in.getText();
+    Exception trace = new Exception("In the task: " + in.getText());
     throw switch (kind) {
       case BAD_INPUT -> new InputException(message, trace);
       case OUT_OF_MEMORY ->
@@ -49,16 +49,5 @@ final class WorkerStatus {
               trace);
       default -> new ClusterException("A worker failed: " + message, trace);
     };
-  }
-
-  static void putText(Packet packet, String text) {
-    int[] codePoints = text.codePoints().toArray();
-    packet.putInt(codePoints.length).putInts(codePoints, 0, codePoints.length);
-  }
-
-  static String getText(Packet.Reader in) {
-    int[] codePoints = new int[in.getInt()];
-    in.getInts(codePoints, 0, codePoints.length);
-    return new String(codePoints, 0, codePoints.length);
   }
 }

@@ -2,14 +2,24 @@ package dev.stillpoint.linalg;
 
 import java.io.Serializable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of one partition: a consecutive range of the data set's rows, which may be empty.
  *
  * @param firstRow the number of its first row in the whole data set
- * @param width its blocks use the columns from 0 up to this; see {@link ShardInfo#features}
+ * @param width its blocks use the columns from 0 up to this
+ * @param features the feature that each column stands for, ascending; null if column j is feature
+ *     j. A shard that holds few of the features numbers its own, which keeps its arrays short.
  */
-public record Shard(long firstRow, int width, List<Block> blocks) implements Serializable {
+@SuppressWarnings("ArrayRecordComponent")
+public record Shard(long firstRow, int width, int @Nullable [] features, List<Block> blocks)
+    implements Serializable {
+  /** Column j is feature j. */
+  public Shard(long firstRow, int width, List<Block> blocks) {
+    this(firstRow, width, null, blocks);
+  }
+
   public int rows() {
     return blocks.stream().mapToInt(block -> block.rows().count()).sum();
   }
@@ -19,6 +29,7 @@ public record Shard(long firstRow, int width, List<Block> blocks) implements Ser
     return new Shard(
         firstRow,
         width,
+        features,
         blocks.stream()
             .map(
                 block ->

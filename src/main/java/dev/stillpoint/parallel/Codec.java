@@ -7,13 +7,14 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.IntFunction;
+import java.util.function.Function;
 
 /**
  * Encodes a record by its components, so that no field's position is written down anywhere.
  *
  * <p>Components may be ints, longs, doubles, flags, enums, arrays of doubles or ints, lists of
- * ints, and records. Those of an answer may be doubles, longs and arrays of doubles.
+ * ints, and records. Those of an answer may be doubles, longs and arrays of doubles. Arrays of
+ * doubles travel in the round's {@link Bulk}.
  */
 public final class Codec {
   private static final ClassValue<Codec> OF =
@@ -73,47 +74,73 @@ public final class Codec {
         });
   }
 
-  /** Writes a record as one shard is to see it. */
-  public static void send(Object record, Columns columns, int shard, Packet out) {
+  /** Writes a record for the workers. */
+  public static void send(Object record, Columns columns, Bulk bulk, Packet out) {
     Codec codec = OF.get(record.getClass());
     Object[] values = codec.values(record);
     for (int c = 0; c < values.length; c++) {
       if (values[c] instanceof double[] array) {
-        codec.forms[c].send(array, columns, shard, out);
+        codec.forms[c].send(array, columns, bulk, out);
       } else if (values[c] instanceof Record nested) {
         if (!codec.types[c].isRecord()) {
           putClass(nested.getClass(), out);
         }
-        send(nested, columns, shard, out);
+        send(nested, columns, bulk, out);
       } else {
         put(values[c], out);
       }
     }
   }
 
-  /** Reads what {@link #send} wrote, into arrays from the given source. */
-  public static <T> T receive(Class<T> type, Packet.Reader in, IntFunction<double[]> arrays) {
+  /** Reads what {@link #send} wrote, and has its arrays made by the given function. */
+  public static <T> T receive(Class<T> type, Packet.Reader in, Function<Form, double[]> arrays) {
     Codec codec = OF.get(type);
     Object[] values = new Object[codec.types.length];
-    Arrays.setAll(values, c -> get(codec.types[c], in, arrays));
+    Arrays.setAll(
+        values,
+        c ->
+            codec.types[c] == double[].class
+                ? arrays.apply(codec.forms[c])
+                : get(codec.types[c], in, arrays));
     return type.cast(codec.create(values));
   }
 
-  /** Writes a shard's answer. */
-  public static void reply(Record answer, Packet out) {
-    for (Object value : OF.get(answer.getClass()).values(answer)) {
-      put(value, out);
+  /** Has the round fill the arrays of a total. */
+  public static void expect(Record total, Columns columns, Bulk bulk) {
+    Codec codec = OF.get(total.getClass());
+    Object[] values = codec.values(total);
+    for (int c = 0; c < values.length; c++) {
+      if (values[c] instanceof double[] array && codec.forms[c] != Form.BY_SHARD) {
+        codec.forms[c].expect(array, columns, bulk);
+      }
     }
   }
 
-  /** Merges what {@link #reply} wrote into a total, whose arrays are reused. */
+  /** Writes a shard's answer. */
+  public static void reply(Record answer, ShardArrays shard, Context context, Packet out) {
+    Codec codec = OF.get(answer.getClass());
+    Object[] values = codec.values(answer);
+    for (int c = 0; c < values.length; c++) {
+      if (!(values[c] instanceof double[] array)) {
+        put(values[c], out);
+      } else if (codec.forms[c] == Form.BY_SHARD) {
+        out.putDouble(array[0]);
+      } else {
+        codec.forms[c].reply(array, shard, context);
+      }
+    }
+  }
+
+  /** Merges what {@link #reply} wrote into the packet. The total keeps its arrays. */
   @SuppressWarnings("unchecked") // The same class is created.
-  public static <A extends Record> A merge(A total, Packet.Reader in, Columns columns, int shard) {
+  public static <A extends Record> A merge(A total, Packet.Reader in, int shard) {
     Codec codec = OF.get(total.getClass());
     Object[] values = codec.values(total);
     for (int c = 0; c < values.length; c++) {
       if (values[c] instanceof double[] array) {
-        codec.forms[c].merge(in, columns, shard, array);
+        if (codec.forms[c] == Form.BY_SHARD) {
+          array[shard] = in.getDouble();
+        }
       } else if (values[c] instanceof Double number) {
         values[c] =
             codec.forms[c] == Form.LARGEST
@@ -126,20 +153,9 @@ public final class Codec {
     return (A) codec.create(values);
   }
 
-  /** The number of doubles in a record's arrays. */
-  public static long size(Record record) {
-    long size = 0;
-    for (Object value : OF.get(record.getClass()).values(record)) {
-      size += value instanceof double[] array ? array.length : 0;
-    }
-    return size;
-  }
-
   @SuppressWarnings("EnumOrdinal")
   private static void put(Object value, Packet out) {
-    if (value instanceof double[] array) {
-      out.putInt(array.length).putDoubles(array, 0, array.length);
-    } else if (value instanceof int[] array) {
+    if (value instanceof int[] array) {
       out.putInt(array.length).putInts(array, 0, array.length);
     } else if (value instanceof List<?> list) {
       put(list.stream().mapToInt(Integer.class::cast).toArray(), out);
@@ -156,12 +172,8 @@ public final class Codec {
     }
   }
 
-  private static Object get(Class<?> type, Packet.Reader in, IntFunction<double[]> arrays) {
-    if (type == double[].class) {
-      double[] array = arrays.apply(in.getInt());
-      in.getDoubles(array, 0, array.length);
-      return array;
-    } else if (type == int[].class || type == List.class) {
+  private static Object get(Class<?> type, Packet.Reader in, Function<Form, double[]> arrays) {
+    if (type == int[].class || type == List.class) {
       int[] array = new int[in.getInt()];
       in.getInts(array, 0, array.length);
       return type == List.class ? Arrays.stream(array).boxed().toList() : array;

@@ -11,9 +11,10 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Moves values between the driver's arrays, k to a feature, and packets, k to a column of a shard.
+ * The driver's side of arrays with k values to a feature; {@link ShardArrays} is a worker's. Whole
+ * arrays go into the round's {@link Bulk}, and the few features of a sparse step into its packets.
  *
- * <p>It applies a {@link Scaling} on the way, so the rows stay as they are. A weight on a scaled
+ * <p>Both apply a {@link Scaling} on the way, so the rows stay as they are. A weight on a scaled
  * feature acts as scale times that weight on the stored one. Centring shifts the biases, since w (a
  * - c) + b is w a + (b - w c). The chain rule mends the derivatives that come back.
  */
@@ -23,11 +24,14 @@ public final class Columns {
    */
   private static final int EXTREME_EXPONENT = 300;
 
-  private final List<ShardInfo> shards;
+  private final long shards;
+  private final long widths;
   private final Architecture shape;
   private final double @Nullable [] scale;
   private final double[] centres;
   private final int[] centred;
+  private final Context.Metric metric;
+  private final Context.Centred centring;
 
   /**
    * Powers of two that workers multiply into a copy of their rows; empty unless a factor is
@@ -36,7 +40,8 @@ public final class Columns {
   private final double[] powers;
 
   public Columns(List<ShardInfo> shards, Scaling scaling) {
-    this.shards = shards;
+    this.shards = shards.stream().filter(shard -> shard.rows() > 0).count();
+    widths = shards.stream().filter(shard -> shard.rows() > 0).mapToLong(ShardInfo::width).sum();
     shape = scaling.shape();
     double[] factors = scaling.factors();
     boolean extreme = factors != null && Arrays.stream(factors).anyMatch(Columns::isExtreme);
@@ -48,6 +53,14 @@ public final class Columns {
     }
     centres = Objects.requireNonNullElse(scaling.centres(), new double[0]);
     centred = IntStream.range(0, centres.length).filter(j -> centres[j] != 0).toArray();
+    centring =
+        new Context.Centred(centred, Arrays.stream(centred).mapToDouble(j -> centres[j]).toArray());
+    double[] none = new double[0];
+    metric =
+        new Context.Metric(
+            scale == null ? none : scale,
+            centred.length == 0 ? none : centres,
+            Vectors.dot(centres, centres));
   }
 
   public static boolean isExtreme(double size) {
@@ -58,13 +71,9 @@ public final class Columns {
     return shape;
   }
 
-  public int width(int shard) {
-    return shards.get(shard).width();
-  }
-
-  public int feature(int shard, int column) {
-    int[] features = shards.get(shard).features();
-    return features == null ? column : features[column];
+  /** The columns of all shards that have rows. */
+  public long widths() {
+    return widths;
   }
 
   /** What turns a feature as the workers hold it into the scaled one. */
@@ -82,40 +91,44 @@ public final class Columns {
     return centred;
   }
 
-  /** How a shard's worker finds the lengths of its rows as scaled. */
-  public Context.Metric metric(int shard) {
-    return new Context.Metric(
-        select(shard, scale == null ? new double[0] : scale),
-        select(shard, centred.length == 0 ? new double[0] : centres),
-        Vectors.dot(centres, centres));
+  /** How a worker finds the lengths of its rows as scaled. */
+  public Context.Metric metric() {
+    return metric;
   }
 
-  /** What a shard's worker multiplies its columns by; usually empty. */
-  public double[] powers(int shard) {
-    return select(shard, powers);
+  /** What a worker multiplies its columns by; usually empty. */
+  public double[] powers() {
+    return powers;
   }
 
-  private double[] select(int shard, double[] byFeature) {
-    double[] held = new double[byFeature.length == 0 ? 0 : width(shard)];
-    Arrays.setAll(held, column -> byFeature[feature(shard, column)]);
-    return held;
+  public Context.Centred centring() {
+    return centring;
   }
 
-  /** Writes factor times the first layer's values for all of the shard's columns. */
-  public void put(int shard, double[] values, double factor, int k, Packet out) {
-    put(shards.get(shard).features(), width(shard), values, factor, k, out);
-  }
-
-  /** Writes factor times the values of the listed features; null lists the first count. */
-  public void put(
-      int @Nullable [] features, int count, double[] values, double factor, int k, Packet out) {
-    if (features == null && scale == null && factor == 1) {
-      out.putDoubles(values, 0, count * k);
-      return;
+  /**
+   * Shares an array for {@link ShardArrays#readParameters}. Its first layer is still to be
+   * multiplied by factor, and its k biases lie at a place in x.
+   */
+  public void share(double[] x, double factor, int k, int biases, Bulk bulk, Packet out) {
+    out.putInt(bulk.share(x)).putDouble(factor);
+    if (centred.length > 0) {
+      int at = out.reserveDoubles(k);
+      System.arraycopy(x, biases, out.doubles(), at, k);
+      shiftBiases(x, factor, k, out.doubles(), at);
     }
+  }
+
+  /** Has the round fill an array that starts with k values for each feature; k may be 0. */
+  public void expect(double[] total, int k, SumTerm.Merge merge, Bulk bulk) {
+    long rest = total.length - (long) shape.features() * k;
+    bulk.expect(new Bulk.Sum(total, Math.max(1, k), merge), widths * k + shards * rest);
+  }
+
+  /** Writes factor times the values of the listed features. */
+  public void put(int[] features, int count, double[] values, double factor, int k, Packet out) {
     int at = out.reserveDoubles(count * k);
     double[] target = out.doubles();
-    if (features != null && scale == null && k == 1) {
+    if (scale == null && k == 1) {
       int first = at;
       Pieces.forEachScattered(
           count,
@@ -127,7 +140,7 @@ public final class Columns {
       return;
     }
     for (int i = 0; i < count; i++) {
-      int feature = features == null ? i : features[i];
+      int feature = features[i];
       double multiplier = factor * scale(feature);
       for (int c = 0; c < k; c++) {
         target[at++] = multiplier * values[feature * k + c];
@@ -135,18 +148,11 @@ public final class Columns {
     }
   }
 
-  /** Reads values for all of the shard's columns, and adds them to sum. */
-  public void add(int shard, Packet.Reader in, int k, double[] sum) {
-    add(shards.get(shard).features(), width(shard), in, k, sum);
-  }
-
-  /** Reads values for the listed features, and adds them to sum; null lists the first count. */
-  public void add(int @Nullable [] features, int count, Packet.Reader in, int k, double[] sum) {
+  /** Reads values for the listed features, and adds them to sum. */
+  public void add(int[] features, int count, Packet.Reader in, int k, double[] sum) {
     int at = in.skipDoubles(count * k);
     double[] source = in.doubles();
-    if (features == null && scale == null) {
-      Vectors.axpy(1, source, at, sum, 0, count * k);
-    } else if (features != null && scale == null && k == 1) {
+    if (scale == null && k == 1) {
       Pieces.forEachScattered(
           count,
           (from, length) -> {
@@ -156,7 +162,7 @@ public final class Columns {
           });
     } else {
       for (int i = 0; i < count; i++) {
-        int feature = features == null ? i : features[i];
+        int feature = features[i];
         Vectors.axpy(scale(feature), source, at + i * k, sum, feature * k, k);
       }
     }
@@ -170,8 +176,12 @@ public final class Columns {
     int from = shape.features() * k;
     int at = out.reserveDoubles(x.length - from);
     System.arraycopy(x, from, out.doubles(), at, x.length - from);
+    shiftBiases(x, factor, k, out.doubles(), at + biases - from);
+  }
+
+  private void shiftBiases(double[] x, double factor, int k, double[] biases, int at) {
     for (int j : centred) {
-      Vectors.axpy(-factor * centres[j], x, j * k, out.doubles(), at + biases - from, k);
+      Vectors.axpy(-factor * centres[j], x, j * k, biases, at, k);
     }
   }
 

@@ -15,16 +15,21 @@ import dev.stillpoint.sampling.Sampler;
 public record Context(
     Architecture architecture,
     double weightScale,
-    double[] powers,
+    @As(Form.COLUMNS) double[] powers,
     Metric metric,
+    Centred centred,
     double outputScale,
     Draws draws) {
+  /** The features whose centre is not 0, whether or not the shard holds them. */
+  public record Centred(int[] features, double[] centres) {}
+
   /**
    * The scale and centre of each of a shard's columns, each empty if there are none.
    *
    * @param centreSquare the squared norm of all features' centres
    */
-  public record Metric(double[] scale, double[] centres, double centreSquare) {
+  public record Metric(
+      @As(Form.COLUMNS) double[] scale, @As(Form.COLUMNS) double[] centres, double centreSquare) {
     /** The squared length of a row as scaled and centred. */
     public double squaredNorm(Rows rows, int row) {
       if (scale.length == 0) {

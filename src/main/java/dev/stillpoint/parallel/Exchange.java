@@ -9,9 +9,10 @@ public interface Exchange {
    *
    * @param requests by shard, null where a shard sits this round out; several may be one object.
    *     The caller may overwrite them once this returns.
+   * @param bulk the arrays that the requests name. On return its sums are filled.
    * @return the replies by shard, valid until the next round; unspecified where nothing was asked
    */
-  Packet[] round(@Nullable Packet[] requests);
+  Packet[] round(@Nullable Packet[] requests, Bulk bulk);
 
   /** Whether workers usually last from round to round. If not, each request carries all state. */
   boolean keepsWorkers();

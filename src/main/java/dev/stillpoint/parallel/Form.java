@@ -1,9 +1,9 @@
 package dev.stillpoint.parallel;
 
-import dev.stillpoint.linalg.Gram;
-import dev.stillpoint.linalg.Vectors;
 import dev.stillpoint.objective.Architecture;
-import java.util.Arrays;
+import java.util.Objects;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the numbers in an array stand for. That tells which of them a shard is sent, and how a
@@ -30,65 +30,59 @@ public enum Form {
   /** Answers only: one place for each shard. */
   BY_SHARD;
 
-  /** Writes the length of the array that a shard gets, and its values. */
-  void send(double[] values, Columns columns, int shard, Packet out) {
-    int features = columns.shape().features();
-    int width = columns.width(shard);
+  /** Shares the array, for {@link #receive}. */
+  void send(double[] values, Columns columns, Bulk bulk, Packet out) {
     int k = perFeature(values, columns.shape());
-    out.putInt(values.length + (width - features) * k);
-    if (k == 0) {
-      out.putDoubles(values, 0, values.length);
-    } else if (this == COLUMNS) {
-      for (int column = 0; column < width; column++) {
-        out.putDoubles(values, columns.feature(shard, column) * k, k);
-      }
+    if (k > 0 && this != COLUMNS) {
+      int tail = values.length - columns.shape().features() * k;
+      columns.share(values, 1, k, biases(columns.shape()), bulk, out.putInt(k).putInt(tail));
     } else {
-      columns.put(shard, values, 1, k, out);
-      columns.putTail(values, 1, k, biases(columns.shape()), out);
+      out.putInt(k).putInt(values.length == 0 ? -1 : bulk.share(values));
     }
   }
 
-  /** Reads a shard's array, and merges it into the total. */
-  void merge(Packet.Reader in, Columns columns, int shard, double[] total) {
-    int length = in.getInt();
-    int k = perFeature(total, columns.shape());
-    switch (this) {
-      case PLAIN -> Vectors.axpy(1, in.doubles(), in.skipDoubles(length), total, 0, length);
-      case LARGEST -> Arrays.setAll(total, i -> Math.max(total[i], in.getDouble()));
-      case BY_SHARD -> total[shard] = in.getDouble();
-      case TRIANGLES -> addTriangles(in, columns, shard, total);
-      case PARAMETERS, ROW -> {
-        if (length > 0) {
-          columns.add(shard, in, k, total);
-          columns.addTail(in, k, biases(columns.shape()), total);
-        }
-      }
-      case COLUMNS, LARGEST_BY_COLUMN -> {
-        double[] part = in.doubles();
-        int at = in.skipDoubles(length);
-        for (int column = 0; column * k < length; column++) {
-          for (int j = columns.feature(shard, column) * k, end = j + k; j < end; j++) {
-            total[j] = this == COLUMNS ? total[j] + part[at++] : Math.max(total[j], part[at++]);
-          }
-        }
-      }
+  /** A shard's own copy of an array. Only parameters and rows need a context. */
+  public double[] receive(
+      Packet.Reader in,
+      ShardArrays shard,
+      @Nullable Context context,
+      IntFunction<double[]> arrays) {
+    int k = in.getInt();
+    if (k > 0 && this != COLUMNS) {
+      Context known = Objects.requireNonNull(context);
+      int first = shard.width() * k;
+      double[] values = arrays.apply(first + in.getInt());
+      shard.readParameters(in, known, k, biases(known.architecture()), values, values, first);
+      return values;
     }
+    int array = in.getInt();
+    return array < 0 ? new double[0] : shard.copy(array, k, arrays);
   }
 
-  private static void addTriangles(Packet.Reader in, Columns columns, int shard, double[] total) {
-    int features = columns.shape().features();
-    int width = columns.width(shard);
-    int[] place = new int[width + 1];
-    double[] scale = new double[width + 1];
-    Arrays.setAll(place, j -> j < width ? columns.feature(shard, j) : features);
-    Arrays.setAll(scale, j -> j < width ? columns.scale(place[j]) : 1);
-    for (int first = 0; first < total.length; first += Gram.triangle(features + 1)) {
-      for (int j = 0; j <= width; j++) {
-        int row = first + Gram.triangle(place[j]);
-        for (int other = 0; other <= j; other++) {
-          total[row + place[other]] += scale[j] * scale[other] * in.getDouble();
-        }
-      }
+  /** Has the round fill the total, with what {@link #reply} writes. */
+  void expect(double[] total, Columns columns, Bulk bulk) {
+    boolean largest = this == LARGEST || this == LARGEST_BY_COLUMN;
+    columns.expect(
+        total,
+        perFeature(total, columns.shape()),
+        largest ? SumTerm.Merge.LARGEST : SumTerm.Merge.ADD,
+        bulk);
+  }
+
+  /** Writes a shard's array as the terms of the next sum. */
+  void reply(double[] values, ShardArrays shard, Context context) {
+    if (values.length == 0) {
+      shard.skipSum();
+    } else if (this == PARAMETERS || this == ROW) {
+      Architecture shape = context.architecture();
+      int k = perFeature(values, shape);
+      shard.addParameters(context, k, biases(shape), values, values, shard.width() * k);
+    } else if (this == COLUMNS || this == LARGEST_BY_COLUMN) {
+      shard.addColumns(values);
+    } else if (this == TRIANGLES) {
+      shard.addTriangles(context, values);
+    } else {
+      shard.addPlain(values);
     }
   }
 

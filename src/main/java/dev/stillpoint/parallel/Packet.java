@@ -49,6 +49,11 @@ public final class Packet {
     return this;
   }
 
+  public Packet putText(String text) {
+    int[] codePoints = text.codePoints().toArray();
+    return putInt(codePoints.length).putInts(codePoints, 0, codePoints.length);
+  }
+
   private int reserveInts(int count) {
     if (intCount + count > ints.length) {
       ints = Arrays.copyOf(ints, roomFor(intCount + count));
@@ -81,6 +86,18 @@ public final class Packet {
   /** The number of bytes that {@link #writePart} writes in all. */
   public int byteSize() {
     return Math.toIntExact(8 + 4L * intCount + 8L * doubleCount);
+  }
+
+  public byte[] toBytes() {
+    byte[] bytes = new byte[byteSize()];
+    writePart(ByteBuffer.wrap(bytes), 0);
+    return bytes;
+  }
+
+  /** Takes in what {@link #toBytes} made. */
+  public Packet read(ByteBuffer bytes) {
+    readPart(bytes, 0);
+    return this;
   }
 
   /**
@@ -170,7 +187,17 @@ public final class Packet {
       System.arraycopy(doubles, skipDoubles(count), into, from, count);
     }
 
-    private int skipInts(int count) {
+    public String getText() {
+      int length = getInt();
+      return new String(ints, skipInts(length), length);
+    }
+
+    int[] ints() {
+      return ints;
+    }
+
+    /** Passes over count ints, and returns their place in {@link #ints()}. */
+    int skipInts(int count) {
       intAt += count;
       return intAt - count;
     }

@@ -29,9 +29,12 @@ public final class DriverMemory {
     for (int layer = 1; layer <= shape.hidden().size(); layer++) {
       parameters += (double) shape.units(layer - 1) * shape.units(layer);
     }
-    // Each shard's request and reply cover the columns that it holds.
+    // Arrays on their way. Wide ones are added among the executors, however many shards there are.
     double exchanged =
-        2.0 * data.infos().stream().mapToLong(ShardInfo::width).sum() * shape.margins();
+        2
+            * Math.min(
+                parameters,
+                (double) data.infos().stream().mapToLong(ShardInfo::width).sum() * shape.margins());
     double needed = Double.BYTES * (vectors * parameters + exchanged) * replicas + RESERVED_BYTES;
     long heap = Runtime.getRuntime().maxMemory();
     String need =
@@ -45,9 +48,8 @@ public final class DriverMemory {
     String fewer =
         replicas > 1
             ? "lower " + Setting.REPLICAS + "."
-            : (exchanged > vectors * parameters / 4 ? "lower " + Setting.PARTITIONS + ", or " : "")
-                + "use fewer features (%s or %s for a table, dense indices for LIBSVM)."
-                    .formatted(Setting.EXCLUDE, Setting.HASH_BITS);
+            : "use fewer features (%s or %s for a table, dense indices for LIBSVM)."
+                .formatted(Setting.EXCLUDE, Setting.HASH_BITS);
     if (parameters * replicas > MOST_PARAMETERS) {
       throw new InputException(
           String.format(

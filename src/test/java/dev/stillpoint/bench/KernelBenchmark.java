@@ -60,7 +60,7 @@ public class KernelBenchmark {
       blocks.add(new Block(new DenseRows(BLOCK_ROWS, WIDTH, matrices.get(block)), labels, null));
     }
     int n = BLOCKS * BLOCK_ROWS;
-    ShardInfo info = new ShardInfo(n, (long) n * WIDTH, n, 0, WIDTH, null, false);
+    ShardInfo info = new ShardInfo(n, (long) n * WIDTH, n, 0, WIDTH, false);
     InProcess exchange = new InProcess(List.of(new Shard(0, WIDTH, blocks)));
     data =
         new Data(

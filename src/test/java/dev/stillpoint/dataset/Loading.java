@@ -99,7 +99,7 @@ public final class Loading {
     for (int p = 0; p < partitions.size(); p++) {
       Shard shard = partitions.get(p).get(0);
       ShardInfo info = data.infos().get(p);
-      int[] features = info.features();
+      int[] features = shard.features();
       assertThat(shard.firstRow()).isEqualTo(examples.size());
       assertThat(shard.rows()).isEqualTo(info.rows());
       assertThat(shard.width())

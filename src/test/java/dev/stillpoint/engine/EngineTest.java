@@ -9,6 +9,7 @@ import dev.stillpoint.InputException;
 import dev.stillpoint.TestSpark;
 import dev.stillpoint.engine.Engine.Choice;
 import dev.stillpoint.linalg.Shard;
+import dev.stillpoint.parallel.Bulk;
 import dev.stillpoint.parallel.Packet;
 import dev.stillpoint.spark.Jobs;
 import java.util.ArrayList;
@@ -51,11 +52,13 @@ class EngineTest {
         Probes.round(engine.exchange(0), 2, 5);
         Packet shared = Probes.request(4, 0.5);
         Packet[] replies =
-            engine.exchange(1).round(new Packet[] {shared, null, Probes.request(2, 7), shared});
+            engine
+                .exchange(1)
+                .round(new Packet[] {shared, null, Probes.request(2, 7), shared}, new Bulk());
         Probes.check(replies[0], 10, 4, 0.5);
         Probes.check(replies[2], 12, 2, 7);
         Probes.check(replies[3], 13, 4, 0.5);
-        engine.exchange(1).round(new Packet[4]);
+        engine.exchange(1).round(new Packet[4], new Bulk());
       }
     }
   }
@@ -66,7 +69,7 @@ class EngineTest {
     CALLS.set(0);
     WorkerFactory failing =
         shard ->
-            (request, reply) -> {
+            (request, shared, reply, terms) -> {
               CALLS.incrementAndGet();
               throw new ArithmeticException("no luck");
             };
@@ -137,11 +140,11 @@ class EngineTest {
     try (Engine engine = open(Probes.shards(spark, 0, 2), Probes::worker, Choice.RESIDENT)) {
       Packet request = Probes.request(1, 0);
       Packet[] requests = {request, request};
-      engine.round(requests);
+      engine.round(requests, new Bulk());
       long heap = Heap.liveBytes();
       int threads = Thread.activeCount();
       for (int round = 0; round < 1_000_000; round++) {
-        engine.round(requests);
+        engine.round(requests, new Bulk());
       }
       Probes.round(engine, 2, 1);
       assertThat(Heap.liveBytes() - heap).isLessThan(8_000_000);

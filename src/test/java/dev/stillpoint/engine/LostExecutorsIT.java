@@ -48,6 +48,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -63,6 +64,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** A fault on a standalone cluster changes how long a run takes, and never its result. */
 @Timeout(300)
@@ -215,6 +218,57 @@ class LostExecutorsIT {
           .hasSize((1 << 18) + 1)
           .isEqualTo(fit(wide, ShardWorker::new, Choice.RESIDENT, notes, 1));
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"RESIDENT", "JOBS"})
+  void wideSumsHaveTheBitsOfAPlainLoopAndLeaveNothing(Choice choice) throws InterruptedException {
+    int firstShuffle = spark.sc().newShuffleId();
+    try (Engine engine =
+        Engine.open(List.of(Probes.shards(spark, 0, 6)), WideRounds::worker, choice, notes::add)) {
+      WideRounds.check(engine, 6);
+      WideRounds.check(engine, 6);
+    }
+    WideRounds.checkNothingIsLeft(spark, firstShuffle);
+    assertThat(notes).isEmpty();
+  }
+
+  @Test
+  void killedInAnExchange() throws InterruptedException {
+    strikeInAnExchange("KILL");
+  }
+
+  @Test
+  @Tag("long")
+  void frozenInAnExchange() throws InterruptedException {
+    strikeInAnExchange("STOP");
+  }
+
+  /** One executor waits until the other has offered its terms, and signals it before the sum. */
+  private void strikeInAnExchange(String signal) throws InterruptedException {
+    int firstShuffle = spark.sc().newShuffleId();
+    List<ProcessHandle> executors = cluster.children();
+    long victim = executors.get(0).pid();
+    File marker = marker();
+    WorkerFactory workers =
+        shard ->
+            (request, shared, reply, terms) -> {
+              if (ProcessHandle.current().pid() != victim && marker.delete()) {
+                LockSupport.parkNanos(Duration.ofSeconds(1).toNanos());
+                StandaloneCluster.signal(signal, victim);
+              }
+              WideRounds.worker(shard).serve(request, shared, reply, terms);
+            };
+    try (Engine engine =
+        Engine.open(List.of(Probes.shards(spark, 0, 6)), workers, Choice.RESIDENT, notes::add)) {
+      WideRounds.check(engine, 6);
+      assertThat(marker.mkdir()).isTrue();
+      WideRounds.check(engine, 6);
+    } finally {
+      executors.get(0).destroyForcibly();
+    }
+    assertThat(notes).anyMatch(note -> note.startsWith("Lost a task"));
+    WideRounds.checkNothingIsLeft(spark, firstShuffle);
   }
 
   /** Batches and the validation rows go by row number, so equal bits show the same numbering. */

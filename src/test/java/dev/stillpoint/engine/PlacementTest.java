@@ -2,6 +2,7 @@ package dev.stillpoint.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stillpoint.spark.Blocks;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -45,6 +46,6 @@ class PlacementTest {
   private static Registration task(String executor, long storageBytes, int... cached) {
     BitSet shards = new BitSet();
     Arrays.stream(cached).forEach(shards::set);
-    return new Registration(0, executor, storageBytes, shards);
+    return new Registration(0, new Blocks.Address(executor, "host", 0), storageBytes, shards);
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.linalg.ShardInfo;
+import dev.stillpoint.parallel.Bulk;
 import dev.stillpoint.parallel.Exchange;
 import dev.stillpoint.parallel.Packet;
 import dev.stillpoint.parallel.Worker;
@@ -34,7 +35,7 @@ final class Probes {
   }
 
   static CachedShards claiming(JavaRDD<Shard> rdd, long bytesEach) {
-    ShardInfo info = new ShardInfo(0, 0, 0, bytesEach, 0, null, true);
+    ShardInfo info = new ShardInfo(0, 0, 0, bytesEach, 0, true);
     return new CachedShards(rdd, Collections.nCopies(rdd.getNumPartitions(), info));
   }
 
@@ -43,7 +44,7 @@ final class Probes {
     long task = TaskContext.get().taskAttemptId();
     long process = ProcessHandle.current().pid();
     int[] served = {0};
-    return (request, reply) -> {
+    return (request, shared, reply, terms) -> {
       reply.clear().putLong(shard.firstRow()).putLong(process).putLong(task).putInt(++served[0]);
       Packet.Reader in = request.reader();
       for (int left = in.getInt(); left > 0; left--) {
@@ -84,7 +85,7 @@ final class Probes {
     double start = System.nanoTime() % 1000;
     Packet[] requests = new Packet[count];
     Arrays.fill(requests, request(length, start));
-    Packet[] replies = exchange.round(requests);
+    Packet[] replies = exchange.round(requests, new Bulk());
     return IntStream.range(0, count).mapToObj(i -> check(replies[i], i, length, start)).toList();
   }
 

@@ -3,6 +3,7 @@ package dev.stillpoint.engine;
 import static dev.stillpoint.Setting.PARTITIONS;
 import static dev.stillpoint.Setting.STEPS;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.stillpoint.ClusterException;
@@ -11,10 +12,12 @@ import dev.stillpoint.TestSpark;
 import dev.stillpoint.engine.Engine.Choice;
 import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.parallel.Bulk;
 import dev.stillpoint.parallel.Packet;
 import dev.stillpoint.spark.TimeLimit;
 import dev.stillpoint.training.Fit;
 import dev.stillpoint.training.LoadedProblem;
+import java.io.File;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,6 +26,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.scheduler.SparkListener;
@@ -120,7 +124,7 @@ class SchedulingIT {
         Packet request = Probes.request(0, 0);
         Probes.eventually(
             () ->
-                Arrays.stream(engine.round(new Packet[] {request, request}))
+                Arrays.stream(engine.round(new Packet[] {request, request}, new Bulk()))
                     .map(reply -> Probes.read(reply.reader()))
                     .allMatch(reply -> reply.process() == reply.shard()));
       }
@@ -155,10 +159,41 @@ class SchedulingIT {
       try (Engine engine = open(3, choice)) {
         Probes.round(engine, 3, 1_500_000);
         Packet[] replies =
-            engine.round(new Packet[] {Probes.request(200_000, 1), null, Probes.request(3, 2)});
+            engine.round(
+                new Packet[] {Probes.request(200_000, 1), null, Probes.request(3, 2)}, new Bulk());
         Probes.check(replies[0], 0, 200_000, 1);
         Probes.check(replies[2], 2, 3, 2);
       }
+    }
+  }
+
+  /** The cache is too small for the slices, so they go to disk. */
+  @Test
+  @Tag("long")
+  void slicesSpillAndADiskThatTakesNothingGivesOneError() throws InterruptedException {
+    int firstShuffle = spark.sc().newShuffleId();
+    List<CachedShards> data = List.of(Probes.shards(spark, 0, 6));
+    try (Engine engine = Engine.open(data, WideRounds::worker, Choice.AUTO, notes::add)) {
+      WideRounds.check(engine, 6);
+    }
+    WideRounds.checkNothingIsLeft(spark, firstShuffle);
+    assertThat(notes).isEmpty();
+
+    List<String> folders =
+        spark
+            .parallelize(List.of(0, 1, 2, 3), 4)
+            .map(task -> SparkEnv.get().blockManager().diskBlockManager().localDirs()[0].getPath())
+            .collect();
+    List<File> disks = folders.stream().distinct().map(File::new).toList();
+    disks.forEach(disk -> assertThat(disk.renameTo(new File(disk + ".away"))).isTrue());
+    try (Engine engine = Engine.open(data, WideRounds::worker, Choice.AUTO, notes::add)) {
+      disks.forEach(disk -> assertThatCode(disk::createNewFile).doesNotThrowAnyException());
+      assertThatThrownBy(() -> WideRounds.check(engine, 6))
+          .isInstanceOf(ClusterException.class)
+          .hasMessageContaining("Not a directory");
+    } finally {
+      disks.forEach(
+          disk -> assertThat(disk.delete() && new File(disk + ".away").renameTo(disk)).isTrue());
     }
   }
 

@@ -134,14 +134,14 @@ class SharedSlotsTest {
     WorkerFactory stuck =
         shard -> {
           assertThat(TaskContext.get().getLocalProperty("owner")).isEqualTo("caller");
-          return (request, reply) -> {
+          return (request, shared, reply, terms) -> {
             WORKING.release();
             try {
               Thread.sleep(100_000);
             } catch (InterruptedException e) {
               Thread.currentThread().interrupt();
             }
-            Probes.worker(shard).serve(request, reply);
+            Probes.worker(shard).serve(request, shared, reply, terms);
           };
         };
     CompletableFuture<Throwable> thrown = new CompletableFuture<>();

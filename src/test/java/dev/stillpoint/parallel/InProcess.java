@@ -10,6 +10,7 @@ public final class InProcess implements Exchange {
   private final List<Shard> shards;
   private final Worker[] workers;
   private final Packet[] replies;
+  private final Packet terms = new Packet();
   private BooleanSupplier loseWorker = () -> false;
   private boolean keepsWorkers = true;
   private long bytesSent;
@@ -38,14 +39,17 @@ public final class InProcess implements Exchange {
   }
 
   @Override
-  public Packet[] round(Packet[] requests) {
+  public Packet[] round(Packet[] requests, Bulk bulk) {
+    bulk.zeroSums();
+    bytesSent += bulk.sharedBytes();
     for (int shard = 0; shard < requests.length; shard++) {
       if (requests[shard] != null) {
         if (loseWorker.getAsBoolean()) {
           workers[shard] = new ShardWorker(shards.get(shard));
         }
-        workers[shard].serve(requests[shard], replies[shard]);
-        bytesSent += requests[shard].byteSize() + replies[shard].byteSize();
+        workers[shard].serve(requests[shard], bulk.shared(), replies[shard], terms.clear());
+        bulk.merge(terms);
+        bytesSent += requests[shard].byteSize() + replies[shard].byteSize() + terms.byteSize();
       }
     }
     return replies;

@@ -23,8 +23,8 @@ public enum Tripwire {
   public Worker worker(Shard shard, Runnable action) {
     Worker real = new ShardWorker(shard);
     int[] seen = {0};
-    return (request, reply) -> {
-      real.serve(request, reply);
+    return (request, shared, reply, terms) -> {
+      real.serve(request, shared, reply, terms);
       if (kind.equals(kindOf(request)) && ++seen[0] == occurrence) {
         action.run();
       }
@@ -36,7 +36,8 @@ public enum Tripwire {
     IntStream.range(0, in.getInt() + 1).forEach(closedOrCount -> in.getInt());
     Header header = Header.read(in);
     if (header.withContext()) {
-      Codec.receive(Context.class, in, double[]::new);
+      // An array's place and its values to a feature.
+      Codec.receive(Context.class, in, form -> new double[] {in.getInt(), in.getInt()});
     }
     return header.withAnchor() ? LocalBatches.class : Codec.getClass(in);
   }

@@ -120,7 +120,7 @@ public record ArrayData(double[][] rows, double[] labels, double[] weights) {
               Arrays.copyOfRange(labels, first, end),
               weights == null ? null : Arrays.copyOfRange(weights, first, end)));
     }
-    shards.add(new Shard(from, held.length, blocks));
+    shards.add(new Shard(from, held.length, renumber ? held : null, blocks));
     infos.add(
         new ShardInfo(
             to - from,
@@ -128,7 +128,6 @@ public record ArrayData(double[][] rows, double[] labels, double[] weights) {
             weights == null ? to - from : Arrays.stream(weights, from, to).sum(),
             blocks.stream().mapToLong(Block::bytes).sum(),
             held.length,
-            renumber ? held : null,
             blocks.stream().allMatch(block -> block.rows() instanceof SparseRows)));
   }
 

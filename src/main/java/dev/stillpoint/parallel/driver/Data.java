@@ -2,6 +2,7 @@ package dev.stillpoint.parallel.driver;
 
 import dev.stillpoint.linalg.ShardInfo;
 import dev.stillpoint.objective.Architecture;
+import dev.stillpoint.parallel.Bulk;
 import dev.stillpoint.parallel.Codec;
 import dev.stillpoint.parallel.Columns;
 import dev.stillpoint.parallel.Context;
@@ -155,8 +156,9 @@ public final class Data implements AutoCloseable {
         new Context(
             scaling.shape(),
             weightScale,
-            columns.powers(shard),
-            columns.metric(shard),
+            columns.powers(),
+            columns.metric(),
+            columns.centring(),
             scaling.outputScale(),
             draws.apply(shard));
   }
@@ -178,18 +180,18 @@ public final class Data implements AutoCloseable {
     }
 
     @Override
-    public void write(int shard, Packet out) {
-      Codec.send(question, session.columns, shard, out);
+    public void expect(Bulk bulk) {
+      Codec.expect(total, session.columns, bulk);
+    }
+
+    @Override
+    public void write(int shard, Bulk bulk, Packet out) {
+      Codec.send(question, session.columns, bulk, out);
     }
 
     @Override
     public void read(int shard, Packet.Reader in) {
-      total = Codec.merge(total, in, session.columns, shard);
-    }
-
-    @Override
-    public long doublesPerColumn() {
-      return Codec.size(total) / Math.max(1, shape().features());
+      total = Codec.merge(total, in, shard);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.stillpoint.parallel.driver;
 
+import dev.stillpoint.parallel.Bulk;
 import dev.stillpoint.parallel.Packet;
 
 /** The driver's end of a question, or of a {@link dev.stillpoint.parallel.worker.Service}. */
@@ -7,15 +8,15 @@ public interface Request {
   /** The class that reads it on a worker. */
   Class<?> type();
 
-  void write(int shard, Packet out);
+  /** Names the arrays that the round is to fill, in the order in which a worker answers. */
+  void expect(Bulk bulk);
+
+  void write(int shard, Bulk bulk, Packet out);
 
   /** Is called in shard order, so that timing and placement cannot change a sum. */
   void read(int shard, Packet.Reader in);
 
-  /** About the doubles in a reply, for each of the shard's columns. */
-  long doublesPerColumn();
-
-  /** Whether shards with the same columns are sent the same. */
+  /** Whether all shards are sent the same. */
   default boolean isShared() {
     return true;
   }

@@ -1,6 +1,7 @@
 package dev.stillpoint.parallel.driver;
 
 import dev.stillpoint.linalg.ShardInfo;
+import dev.stillpoint.parallel.Bulk;
 import dev.stillpoint.parallel.Codec;
 import dev.stillpoint.parallel.Exchange;
 import dev.stillpoint.parallel.Header;
@@ -17,9 +18,6 @@ import org.jspecify.annotations.Nullable;
  * Sends any number of requests to every shard in one message, and reads the replies in shard order.
  */
 final class Rounds {
-  /** Replies are read in waves of at most this many doubles, to bound the driver's memory. */
-  private static final long WAVE_DOUBLES = 1L << 25;
-
   /** A request of a session, on its way to these shards. */
   record Pending(Rounds rounds, Session session, Request request) {}
 
@@ -29,7 +27,7 @@ final class Rounds {
   long passes;
 
   private final Exchange exchange;
-  private final boolean sameColumns;
+  private final Bulk bulk = new Bulk();
   private final @Nullable Packet[] requests;
   private final Packet[] packets;
   private final List<Integer> closed = new ArrayList<>();
@@ -39,7 +37,6 @@ final class Rounds {
     this.shards = shards;
     rows = shards.stream().mapToLong(ShardInfo::rows).sum();
     entries = shards.stream().mapToLong(ShardInfo::entries).sum();
-    sameColumns = shards.stream().allMatch(shard -> shard.rows() == 0 || shard.features() == null);
     requests = new Packet[shards.size()];
     packets = new Packet[shards.size()];
     Arrays.setAll(packets, shard -> new Packet());
@@ -64,20 +61,16 @@ final class Rounds {
   }
 
   private void run(List<Pending> pending) {
-    long perColumn = 0;
-    for (Pending each : pending) {
-      perColumn += each.request().doublesPerColumn();
-    }
-    int from = 0;
-    while (from < shards.size()) {
-      int to = from + 1;
-      long doubles = perColumn * shards.get(from).width();
-      while (to < shards.size() && doubles + perColumn * shards.get(to).width() <= WAVE_DOUBLES) {
-        doubles += perColumn * shards.get(to++).width();
+    boolean attach = !exchange.keepsWorkers();
+    Packet[] replies = send(pending, attach);
+    for (int shard = 0; shard < requests.length && !attach; shard++) {
+      if (requests[shard] != null && replies[shard].reader().getInt() == Header.FORGOTTEN) {
+        attach = true;
+        replies = send(pending, true);
       }
-      wave(pending, from, to);
-      from = to;
     }
+    bulk.clear();
+    read(pending, replies);
     closed.clear();
     List<Session> passed = new ArrayList<>();
     for (Pending each : pending) {
@@ -90,16 +83,8 @@ final class Rounds {
     passes += passed.isEmpty() ? 0 : 1;
   }
 
-  private void wave(List<Pending> pending, int from, int to) {
-    boolean attach = !exchange.keepsWorkers();
-    Packet[] replies = send(pending, from, to, attach);
-    for (int shard = from; shard < to && !attach; shard++) {
-      if (requests[shard] != null && replies[shard].reader().getInt() == Header.FORGOTTEN) {
-        attach = true;
-        replies = send(pending, from, to, true);
-      }
-    }
-    for (int shard = from; shard < to; shard++) {
+  private void read(List<Pending> pending, Packet[] replies) {
+    for (int shard = 0; shard < requests.length; shard++) {
       if (requests[shard] != null) {
         Packet.Reader in = replies[shard].reader();
         in.getInt();
@@ -110,14 +95,16 @@ final class Rounds {
     }
   }
 
-  private Packet[] send(List<Pending> pending, int from, int to, boolean attach) {
-    boolean shared = sameColumns && !attach;
+  private Packet[] send(List<Pending> pending, boolean attach) {
+    bulk.clear();
+    boolean shared = !attach;
     for (Pending each : pending) {
+      each.request().expect(bulk);
       shared &= each.session().contextSent && each.request().isShared();
     }
     Arrays.fill(requests, null);
     int written = 0;
-    for (int shard = from; shard < to; shard++) {
+    for (int shard = 0; shard < requests.length; shard++) {
       if (shards.get(shard).rows() == 0) {
         continue;
       }
@@ -134,10 +121,10 @@ final class Rounds {
       }
       requests[shard] = packets[written - 1];
     }
-    return exchange.round(requests);
+    return exchange.round(requests, bulk);
   }
 
-  private static void write(Pending pending, int shard, boolean attach, boolean first, Packet out) {
+  private void write(Pending pending, int shard, boolean attach, boolean first, Packet out) {
     Session session = pending.session();
     Request request = pending.request();
     boolean withContext = first && (attach || !session.contextSent);
@@ -152,13 +139,13 @@ final class Rounds {
             anchor != null)
         .write(out);
     if (withContext) {
-      Codec.send(session.context.apply(shard), session.columns, shard, out);
+      Codec.send(session.context.apply(shard), session.columns, bulk, out);
     }
     if (anchor != null) {
       Codec.putClass(anchor.getClass(), out);
-      Codec.send(anchor, session.columns, shard, out);
+      Codec.send(anchor, session.columns, bulk, out);
     }
     Codec.putClass(request.type(), out);
-    request.write(shard, out);
+    request.write(shard, bulk, out);
   }
 }

@@ -1,10 +1,12 @@
 package dev.stillpoint.parallel.question;
 
-import dev.stillpoint.linalg.ShardInfo;
+import dev.stillpoint.linalg.Vectors;
+import dev.stillpoint.parallel.Bulk;
 import dev.stillpoint.parallel.Codec;
 import dev.stillpoint.parallel.Columns;
 import dev.stillpoint.parallel.Context;
 import dev.stillpoint.parallel.Packet;
+import dev.stillpoint.parallel.SumTerm;
 import dev.stillpoint.parallel.driver.Data;
 import dev.stillpoint.parallel.driver.Inquiry;
 import dev.stillpoint.parallel.driver.Request;
@@ -20,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * Asks for the gradients of batches, one for each {@link Lane}; {@link LocalBatches} answers.
  *
  * <p>A dense step sends every weight. A sparse one sends only those that the batch uses: a worker
- * knows its next batch, so each reply names the columns for the step after it. One extra round
+ * knows its next batch, so each reply names the features for the step after it. One extra round
  * trip, with no step in it, starts that chain.
  */
 public final class BatchGradients {
@@ -31,6 +33,7 @@ public final class BatchGradients {
   private final int biases;
   private final boolean sparse;
   private final List<Wanted[]> wantedByLane = new ArrayList<>();
+  private final List<double[]> denseSums = new ArrayList<>();
   private Lane[] announcedLanes = new Lane[0];
   private long announcedStep = LocalBatches.NO_STEP;
 
@@ -46,10 +49,9 @@ public final class BatchGradients {
     columns = data.columns();
     k = data.shape().margins();
     biases = data.shape().weights();
-    long width = data.shards().stream().filter(s -> s.rows() > 0).mapToLong(ShardInfo::width).sum();
     sparse =
         data.shards().stream().allMatch(shard -> shard.rows() == 0 || shard.sparse())
-            && (double) batchSize / data.rows() * data.entries() < width;
+            && (double) batchSize / data.rows() * data.entries() < columns.widths();
   }
 
   /** Estimates of the gradient at a lane's point less that at the anchor. */
@@ -88,7 +90,7 @@ public final class BatchGradients {
                             shard ->
                                 new Context.Draws(
                                     sampler,
-                                    lengths.columns().metric(shard),
+                                    lengths.columns().metric(),
                                     score,
                                     before[shard],
                                     before[before.length - 1]));
@@ -113,8 +115,18 @@ public final class BatchGradients {
     for (Lane lane : lanes) {
       lane.begin(!sparse);
     }
+    while (!sparse && denseSums.size() < lanes.length) {
+      denseSums.add(new double[lanes[0].gradient.length]);
+    }
     announcedStep = sparse && (epoch == null || next < epoch.steps()) ? next : LocalBatches.NO_STEP;
-    return data.send(new Step(step, announcedStep, lanes), () -> Inquiry.of(lanes));
+    return data.send(new Step(step, announcedStep, lanes), () -> Inquiry.of(addSums(lanes)));
+  }
+
+  private Lane[] addSums(Lane[] lanes) {
+    for (int l = 0; !sparse && l < lanes.length; l++) {
+      Vectors.axpy(1, denseSums.get(l), lanes[l].gradient);
+    }
+    return lanes;
   }
 
   private final class Step implements Request {
@@ -134,8 +146,10 @@ public final class BatchGradients {
     }
 
     @Override
-    public long doublesPerColumn() {
-      return sparse ? 0 : (long) k * lanes.length;
+    public void expect(Bulk bulk) {
+      for (int l = 0; !sparse && l < lanes.length; l++) {
+        columns.expect(denseSums.get(l), k, SumTerm.Merge.ADD, bulk);
+      }
     }
 
     @Override
@@ -149,10 +163,10 @@ public final class BatchGradients {
     }
 
     @Override
-    public void write(int shard, Packet out) {
+    public void write(int shard, Bulk bulk, Packet out) {
       out.putInt(epoch == null ? 0 : 1);
       if (epoch != null) {
-        Codec.send(epoch, columns, shard, out);
+        Codec.send(epoch, columns, bulk, out);
       }
       out.putInt(sparse ? 1 : 0).putLong(step).putLong(next).putInt(lanes.length);
       for (int l = 0; l < lanes.length; l++) {
@@ -164,10 +178,10 @@ public final class BatchGradients {
         if (sparse) {
           Wanted wanted = wantedByLane.get(l)[shard];
           columns.put(wanted.features, wanted.count, lane.point, lane.scale, k, out);
+          columns.putTail(lane.point, lane.scale, k, biases, out);
         } else {
-          columns.put(shard, lane.point, lane.scale, k, out);
+          columns.share(lane.point, lane.scale, k, biases, bulk, out);
         }
-        columns.putTail(lane.point, lane.scale, k, biases, out);
       }
     }
 
@@ -180,7 +194,7 @@ public final class BatchGradients {
           readGradient(shard, l, lanes[l], in);
         }
         if (next != LocalBatches.NO_STEP) {
-          readWanted(shard, wantedByLane.get(l)[shard], in);
+          readWanted(wantedByLane.get(l)[shard], in);
         }
       }
     }
@@ -193,21 +207,15 @@ public final class BatchGradients {
       columns.add(wanted.features, wanted.count, in, k, lane.gradient);
       lane.touch(wanted.features, wanted.count);
       lane.touch(columns.centred(), columns.centred().length);
-    } else {
-      columns.add(shard, in, k, lane.gradient);
+      columns.addTail(in, k, biases, lane.gradient);
     }
-    columns.addTail(in, k, biases, lane.gradient);
   }
 
-  private void readWanted(int shard, Wanted wanted, Packet.Reader in) {
+  private void readWanted(Wanted wanted, Packet.Reader in) {
     wanted.count = in.getInt();
     if (wanted.count > wanted.features.length) {
       wanted.features = new int[wanted.count + wanted.count / 4];
     }
     in.getInts(wanted.features, 0, wanted.count);
-    int[] features = data.shards().get(shard).features();
-    for (int i = 0; features != null && i < wanted.count; i++) {
-      wanted.features[i] = features[wanted.features[i]];
-    }
   }
 }

@@ -8,6 +8,7 @@ import dev.stillpoint.objective.Chunk;
 import dev.stillpoint.objective.Head;
 import dev.stillpoint.parallel.Codec;
 import dev.stillpoint.parallel.Packet;
+import dev.stillpoint.parallel.ShardArrays;
 import dev.stillpoint.parallel.worker.ChunkCursor;
 import dev.stillpoint.parallel.worker.LocalData;
 import dev.stillpoint.parallel.worker.Service;
@@ -34,6 +35,7 @@ public final class LocalBatches implements Service {
   private final LocalData data;
   private final List<Drawn> drawnByLane = new ArrayList<>();
   private final int[] compactRows = new int[Chunk.CAPACITY];
+  private final int biases;
   private final boolean allOnes;
   private @Nullable ColumnSet columnSet;
 
@@ -51,18 +53,19 @@ public final class LocalBatches implements Service {
     tail = new double[data.shape.tailSize()];
     tailGradient = new double[tail.length];
     this.data = data;
+    biases = data.shape.weights();
     allOnes =
         data.shard.blocks().stream()
             .allMatch(block -> block.rows() instanceof SparseRows rows && rows.allOnes());
   }
 
   @Override
-  public void serve(Packet.Reader in, Packet out) {
+  public void serve(Packet.Reader in, ShardArrays arrays, Packet out) {
     LocalAnchor anchor = in.getInt() == 0 ? null : LocalAnchor.of(data);
     BatchSource source =
         anchor == null
             ? data.source()
-            : anchor.draws(Codec.receive(Epoch.class, in, double[]::new));
+            : anchor.draws(Codec.receive(Epoch.class, in, none -> new double[0]));
     boolean sparse = in.getInt() == 1;
     long step = in.getLong();
     long next = in.getLong();
@@ -76,30 +79,47 @@ public final class LocalBatches implements Service {
       if (step != NO_STEP) {
         draw(drawn, source, stream, step, sparse);
         int size = sparse ? drawn.compact.width() * data.k : data.firstSize;
-        readPoint(in, size);
+        readPoint(in, sparse ? null : arrays, size);
         out.putInt(drawn.batch.count());
         if (drawn.batch.count() > 0) {
           Arrays.fill(gradient, 0, size, 0);
           Arrays.fill(tailGradient, 0);
           out.putDouble(addGradient(drawn, source, sparse, anchor));
-          out.putDoubles(gradient, 0, size).putDoubles(tailGradient, 0, tail.length);
+          writeGradient(out, sparse ? null : arrays, size);
+        } else if (!sparse) {
+          arrays.skipSum();
         }
       }
       if (next != NO_STEP) {
         draw(drawn, source, stream, next, true);
         out.putInt(drawn.compact.width());
-        out.putInts(drawn.compact.columns(), 0, drawn.compact.width());
+        for (int i = 0; i < drawn.compact.width(); i++) {
+          out.putInt(arrays.feature(drawn.compact.columns()[i]));
+        }
       }
     }
   }
 
-  private void readPoint(Packet.Reader in, int size) {
+  /** A dense step's point is among the round's arrays, and a sparse one's in the packet. */
+  private void readPoint(Packet.Reader in, @Nullable ShardArrays dense, int size) {
     if (weights.length < size) {
       weights = new double[size + Math.min(size / 4, 1 << 16)];
       gradient = new double[weights.length];
     }
-    in.getDoubles(weights, 0, size);
-    in.getDoubles(tail, 0, tail.length);
+    if (dense != null) {
+      dense.readParameters(in, data.context, data.k, biases, weights, tail, 0);
+    } else {
+      in.getDoubles(weights, 0, size);
+      in.getDoubles(tail, 0, tail.length);
+    }
+  }
+
+  private void writeGradient(Packet out, @Nullable ShardArrays dense, int size) {
+    if (dense != null) {
+      dense.addParameters(data.context, data.k, biases, gradient, tailGradient, 0);
+    } else {
+      out.putDoubles(gradient, 0, size).putDoubles(tailGradient, 0, tail.length);
+    }
   }
 
   @SuppressWarnings("ReferenceEquality")

@@ -1,6 +1,7 @@
 package dev.stillpoint.parallel.worker;
 
 import dev.stillpoint.parallel.Packet;
+import dev.stillpoint.parallel.ShardArrays;
 
 /**
  * The worker's end of an exchange with an encoding of its own, where even a {@link Question} would
@@ -8,5 +9,5 @@ import dev.stillpoint.parallel.Packet;
  * LocalData}.
  */
 public interface Service {
-  void serve(Packet.Reader in, Packet out);
+  void serve(Packet.Reader in, ShardArrays arrays, Packet out);
 }

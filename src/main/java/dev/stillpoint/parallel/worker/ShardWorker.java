@@ -5,6 +5,7 @@ import dev.stillpoint.parallel.Codec;
 import dev.stillpoint.parallel.Context;
 import dev.stillpoint.parallel.Header;
 import dev.stillpoint.parallel.Packet;
+import dev.stillpoint.parallel.ShardArrays;
 import dev.stillpoint.parallel.Worker;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -19,6 +20,7 @@ public final class ShardWorker implements Worker {
 
   private final Shard shard;
   private final List<Panel> panels;
+  private final ShardArrays arrays;
   private final ArrayPool pool = new ArrayPool();
   private final Map<Integer, Remembered> sessions = new HashMap<>();
   private final List<Begun> begun = new ArrayList<>();
@@ -34,15 +36,18 @@ public final class ShardWorker implements Worker {
     }
   }
 
-  private record Begun(Question.Work<? extends Record> work, @Nullable Sweep sweep) {}
+  private record Begun(
+      Question.Work<? extends Record> work, @Nullable Sweep sweep, Context context) {}
 
   public ShardWorker(Shard shard) {
     this.shard = shard;
     panels = Panel.of(shard);
+    arrays = new ShardArrays(shard);
   }
 
   @Override
-  public void serve(Packet request, Packet reply) {
+  public void serve(Packet request, List<double[]> shared, Packet reply, Packet terms) {
+    arrays.beginRound(shared, terms);
     Packet.Reader in = request.reader();
     for (int closed = in.getInt(); closed > 0; closed--) {
       sessions.remove(in.getInt());
@@ -53,17 +58,20 @@ public final class ShardWorker implements Worker {
       if (!take(Header.read(in), in, reply)) {
         finish(null);
         reply.clear().putInt(Header.FORGOTTEN);
-        return;
+        terms.clear();
+        break;
       }
     }
     finish(reply);
+    arrays.endRound();
   }
 
   /** Begins on one request; false if this worker lacks what it needs. */
   private boolean take(Header header, Packet.Reader in, Packet reply) {
     Remembered session = sessions.get(header.session());
     if (header.withContext()) {
-      Context context = Codec.receive(Context.class, in, double[]::new);
+      Context context =
+          Codec.receive(Context.class, in, form -> form.receive(in, arrays, null, double[]::new));
       if (session == null || session.context != header.context()) {
         session = new Remembered(new LocalData(shard, panels, pool, context), header.context());
         sessions.put(header.session(), session);
@@ -85,7 +93,7 @@ public final class ShardWorker implements Worker {
     Class<?> type = Codec.getClass(in);
     if (Service.class.isAssignableFrom(type)) {
       finish(reply);
-      service(type.asSubclass(Service.class), session.data).serve(in, reply);
+      service(type.asSubclass(Service.class), session.data).serve(in, arrays, reply);
     } else {
       begin(type, session.data, in);
       if (pool.lentDoubles() > CACHED_DOUBLES) {
@@ -96,8 +104,13 @@ public final class ShardWorker implements Worker {
   }
 
   private void begin(Class<?> type, LocalData data, Packet.Reader in) {
-    Question<?> question = Codec.receive(type.asSubclass(Question.class), in, pool::take);
-    begun.add(new Begun(question.begin(data), question.isPass() ? data.sweep() : null));
+    Question<?> question =
+        Codec.receive(
+            type.asSubclass(Question.class),
+            in,
+            form -> form.receive(in, arrays, data.context, pool::take));
+    begun.add(
+        new Begun(question.begin(data), question.isPass() ? data.sweep() : null, data.context));
   }
 
   /** Shows each chunk to all the work that has begun, and writes the answers if they are wanted. */
@@ -119,7 +132,7 @@ public final class ShardWorker implements Worker {
     for (Begun each : begun) {
       Record answer = each.work().end();
       if (reply != null) {
-        Codec.reply(answer, reply);
+        Codec.reply(answer, arrays, each.context(), reply);
       }
     }
     begun.clear();
