@@ -39,10 +39,13 @@ public final class DenseRows implements Rows {
       Vectors.kernelsFor(width).dots(values, width, rows, listed, weights, out);
       return;
     }
-    Arrays.fill(out, 0, listed * k, 0);
-    for (int i = 0; i < listed; i++) {
+    int done =
+        Vectors.SIMD ? SimdProducts.margins(values, width, rows, listed, weights, k, out) : 0;
+    for (int i = 0; done < k && i < listed; i++) {
+      Arrays.fill(out, i * k + done, (i + 1) * k, 0);
       for (int j = 0; j < width; j++) {
-        Vectors.axpy(values[rows[i] * width + j], weights, j * k, out, i * k, k);
+        Vectors.axpy(
+            values[rows[i] * width + j], weights, j * k + done, out, i * k + done, k - done);
       }
     }
   }
@@ -53,9 +56,14 @@ public final class DenseRows implements Rows {
       Vectors.kernelsFor(width).addRows(values, width, rows, listed, factors, sum);
       return;
     }
-    for (int i = 0; i < listed; i++) {
+    int fours = listed & ~3;
+    int covered =
+        Vectors.SIMD ? SimdProducts.addRows(values, width, rows, fours, factors, k, sum) : 0;
+    for (int i = covered < k ? 0 : fours; i < listed; i++) {
+      int done = i < fours ? covered : 0;
       for (int j = 0; j < width; j++) {
-        Vectors.axpy(values[rows[i] * width + j], factors, i * k, sum, j * k, k);
+        Vectors.axpy(
+            values[rows[i] * width + j], factors, i * k + done, sum, j * k + done, k - done);
       }
     }
   }

@@ -64,10 +64,12 @@ public final class SparseRows implements Rows {
   public void margins(int[] rows, int count, double[] weights, int k, double[] out) {
     double[] values = value;
     if (k > 1) {
-      Arrays.fill(out, 0, count * k, 0);
-      for (int i = 0; i < count; i++) {
+      int done = Vectors.SIMD ? SimdProducts.margins(this, rows, count, weights, k, out) : 0;
+      for (int i = 0; done < k && i < count; i++) {
+        Arrays.fill(out, i * k + done, (i + 1) * k, 0);
         for (int e = start[rows[i]]; e < start[rows[i] + 1]; e++) {
-          Vectors.axpy(values == null ? 1 : values[e], weights, column[e] * k, out, i * k, k);
+          double entry = values == null ? 1 : values[e];
+          Vectors.axpy(entry, weights, column[e] * k + done, out, i * k + done, k - done);
         }
       }
     } else if (values == null) {
@@ -100,17 +102,29 @@ public final class SparseRows implements Rows {
   @Override
   public void addRows(int[] rows, int count, double[] factors, int k, double[] sum) {
     double[] values = value;
+    if (k > 1) {
+      addToMargins(rows, count, factors, k, false, sum);
+      return;
+    }
     for (int i = 0; i < count; i++) {
       int from = start[rows[i]];
       int to = start[rows[i] + 1];
-      if (k > 1) {
-        for (int e = from; e < to; e++) {
-          Vectors.axpy(values == null ? 1 : values[e], factors, i * k, sum, column[e] * k, k);
-        }
-      } else if (values == null) {
+      if (values == null) {
         addAt(factors[i], from, to, sum);
       } else {
         addAt(factors[i], values, from, to, sum);
+      }
+    }
+  }
+
+  private void addToMargins(
+      int[] rows, int count, double[] factors, int k, boolean squared, double[] sum) {
+    double[] values = value;
+    int done = Vectors.SIMD ? SimdProducts.addRows(this, rows, count, factors, k, squared, sum) : 0;
+    for (int i = 0; done < k && i < count; i++) {
+      for (int e = start[rows[i]]; e < start[rows[i] + 1]; e++) {
+        double entry = values == null ? 1 : squared ? values[e] * values[e] : values[e];
+        Vectors.axpy(entry, factors, i * k + done, sum, column[e] * k + done, k - done);
       }
     }
   }
@@ -132,17 +146,11 @@ public final class SparseRows implements Rows {
     double[] values = value;
     if (values == null) {
       addRows(rows, count, factors, k, sum);
-      return;
-    }
-    for (int i = 0; i < count; i++) {
-      int from = start[rows[i]];
-      int to = start[rows[i] + 1];
-      if (k == 1) {
-        addSquaresAt(factors[i], values, from, to, sum);
-      } else {
-        for (int e = from; e < to; e++) {
-          Vectors.axpy(values[e] * values[e], factors, i * k, sum, column[e] * k, k);
-        }
+    } else if (k > 1) {
+      addToMargins(rows, count, factors, k, true, sum);
+    } else {
+      for (int i = 0; i < count; i++) {
+        addSquaresAt(factors[i], values, start[rows[i]], start[rows[i] + 1], sum);
       }
     }
   }

@@ -6,7 +6,10 @@ public final class Vectors {
   public static final Kernels KERNELS = pick();
 
   private static final Kernels SCALAR = new ScalarKernels();
-  private static final int SHORTEST_FOR_SIMD = 16;
+  static final int SHORTEST_FOR_SIMD = 16;
+
+  /** Whether the classes on the Vector API may be used. */
+  public static final boolean SIMD = !(KERNELS instanceof ScalarKernels);
 
   private Vectors() {}
 

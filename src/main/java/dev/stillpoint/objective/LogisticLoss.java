@@ -1,5 +1,6 @@
 package dev.stillpoint.objective;
 
+import dev.stillpoint.linalg.Vectors;
 import java.lang.annotation.Target;
 
 /** ln(1 + exp(-y z)), for y in {-1, +1}. */
@@ -57,6 +58,18 @@ record LogisticLoss() implements ScalarLoss {
       sum += factor * (linear + Math.log1p(excess));
     }
     return sum;
+  }
+
+  @Override
+  public void derivatives(
+      int count, double[] z, double[] y, double[] values, double[] slopes, double[] curvatures) {
+    int done = Vectors.SIMD ? SimdLogistic.derivatives(count, z, y, values, slopes, curvatures) : 0;
+    for (int i = done; i < count; i++) {
+      double e = Math.exp(-Math.abs(z[i]));
+      values[i] = Math.max(-y[i] * z[i], 0) + Math.log1p(e);
+      slopes[i] = -y[i] * (y[i] * z[i] < 0 ? 1 : e) / (1 + e);
+      curvatures[i] = e / ((1 + e) * (1 + e));
+    }
   }
 
   @Override

@@ -19,6 +19,16 @@ public interface ScalarLoss extends Loss, OutputLoss {
     throw new UnsupportedOperationException(this + " has no corner");
   }
 
+  /** Sets the value, the slope and the curvature at each of the first count pairs of z and y. */
+  default void derivatives(
+      int count, double[] z, double[] y, double[] values, double[] slopes, double[] curvatures) {
+    for (int i = 0; i < count; i++) {
+      values[i] = value(z[i], y[i]);
+      slopes[i] = slope(z[i], y[i]);
+      curvatures[i] = curvature(z[i], y[i]);
+    }
+  }
+
   @Override
   default OutputLoss formulas(int outputs) {
     return this;

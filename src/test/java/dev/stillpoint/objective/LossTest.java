@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.problem.Penalty;
+import java.util.SplittableRandom;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -92,5 +93,22 @@ class LossTest {
   @ValueSource(strings = {"huber", "huber:0", "huber:-1", "hinge:1", "log"})
   void refusesWhatIsNoLoss(String text) {
     assertThatThrownBy(() -> Losses.parse(text)).isInstanceOf(InputException.class);
+  }
+
+  @Test
+  void theLogisticLossOfManyAtOnceKeepsItsDigits() {
+    ScalarLoss loss = (ScalarLoss) Losses.LOGISTIC;
+    SplittableRandom random = new SplittableRandom(1);
+    double[] z = random.doubles(501, -9, 9).map(t -> t * t * t * 0.9).toArray();
+    double[] y = random.doubles(501, -1, 1).map(Math::signum).toArray();
+    z[0] = 0;
+    double[][] found = new double[3][501];
+    loss.derivatives(501, z, y, found[0], found[1], found[2]);
+    for (int i = 0; i < z.length; i++) {
+      double[] exact = {loss.value(z[i], y[i]), loss.slope(z[i], y[i]), loss.curvature(z[i], y[i])};
+      for (int d = 0; d < 3; d++) {
+        assertThat(found[d][i]).isCloseTo(exact[d], within(2e-15 * Math.abs(exact[d])));
+      }
+    }
   }
 }
