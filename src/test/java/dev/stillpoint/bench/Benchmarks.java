@@ -77,6 +77,21 @@ public final class Benchmarks {
     OptimumBenchmark.onMoreCoresAndRows(common.setting());
   }
 
+  @Command(description = "An exact pass and its bytes through the driver, beside MLlib's.")
+  void pass(@Mixin Common common) throws IOException {
+    PassBenchmark.besideMllib(common.setting());
+  }
+
+  @Command(name = "driver-bytes", description = "Bytes through the driver with 2 and 8 executors.")
+  void driverBytes(@Mixin Common common) throws IOException {
+    PassBenchmark.onMoreExecutors(common.setting());
+  }
+
+  @Command(description = "Training on two executor processes, beside local mode.")
+  void executors(@Mixin Common common) throws IOException {
+    PassBenchmark.besideLocalMode(common.setting());
+  }
+
   @Command(description = "Whole processes, beside MLlib, LIBLINEAR and Vowpal Wabbit.")
   void processes(
       @Mixin Common common,

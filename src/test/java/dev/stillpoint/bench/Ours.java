@@ -17,6 +17,7 @@ import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.objective.Losses;
 import dev.stillpoint.options.Method;
 import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.problem.Problem;
 import dev.stillpoint.solver.Solver;
 import dev.stillpoint.solver.sgd.Sgd;
 import dev.stillpoint.training.Fit;
@@ -47,6 +48,10 @@ final class Ours implements AutoCloseable {
     try (LoadedProblem loaded = LoadedProblem.of(data, options, note -> {})) {
       return work.apply(loaded);
     }
+  }
+
+  <T> T onProblem(Function<Problem, T> work) {
+    return loaded(objective, loaded -> work.apply(loaded.problem()));
   }
 
   /** A default run to a proven gap, timed from before its tasks start. */

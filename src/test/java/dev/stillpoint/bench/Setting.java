@@ -9,7 +9,7 @@ import org.apache.spark.sql.SparkSession;
 /** What a benchmark runs on. */
 record Setting(String master, String workload, double l2) {
   /**
-   * Starts Spark, and waits for two executors if they are other processes. Closing it stops Spark.
+   * Starts Spark, and waits for its executors if they are other processes. Closing it stops Spark.
    */
   SparkSession spark() {
     SparkConf conf =
@@ -26,11 +26,18 @@ record Setting(String master, String workload, double l2) {
     long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(2);
     // The list includes the driver.
     while (!isLocal()
-        && spark.sparkContext().statusTracker().getExecutorInfos().length < 3
+        && spark.sparkContext().statusTracker().getExecutorInfos().length <= executors()
         && System.nanoTime() < deadline) {
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
     }
     return spark;
+  }
+
+  /** A standalone cluster has as many as the system property benchmark.executors says, or two. */
+  private int executors() {
+    return master.startsWith("local-cluster")
+        ? Integer.parseInt(master.replaceAll(".*\\[\\s*(\\d+).*", "$1"))
+        : Integer.getInteger("benchmark.executors", 2);
   }
 
   boolean isLocal() {
