@@ -43,7 +43,7 @@ final class CannotStayException extends RuntimeException {
         String.format(
             Locale.ROOT,
             "The data takes %d MB, and does not fit in the %d MB of cache of the %d executor(s)"
-                + " with free cores. It would with %s=%dm.",
+                + " with free cores, and may not spill while spark.io.encryption.enabled is set. It would fit with %s=%dm.",
             total >> 20,
             storage.values().stream().mapToLong(Long::longValue).sum() >> 20,
             storage.size(),

@@ -108,7 +108,9 @@ final class ResidentJob {
       List<ResidentTask> joined = registry.tasks();
       boolean fits = place(joined);
       Duration patience =
-          !fits ? IF_THEY_LACK_MEMORY : cacheAll(joined) ? IF_THEY_HAVE_ALL : IF_THEY_MUST_FETCH;
+          !fits && !(mayOverflow() && cacheAll(joined))
+              ? IF_THEY_LACK_MEMORY
+              : cacheAll(joined) ? IF_THEY_HAVE_ALL : IF_THEY_MUST_FETCH;
       long deadline = System.nanoTime() + patience.toNanos();
       BooleanSupplier more = () -> registry.tasks().size() > joined.size();
       while (joined.size() < expectedTasks
@@ -118,7 +120,7 @@ final class ResidentJob {
         check();
       }
       if (!more.getAsBoolean()) {
-        if (!fits) {
+        if (!fits && !mayOverflow()) {
           throw CannotStayException.tooLarge(data, registrations(joined));
         }
         workingSince = System.nanoTime();
@@ -201,8 +203,13 @@ final class ResidentJob {
     registry.dismiss();
   }
 
+  /** Returns whether the shards fit in the memory of these tasks. */
   private boolean place(List<ResidentTask> joined) {
     int[] placed = Placement.owners(bytes, starts, registrations(joined), owners);
+    boolean fits = placed != null;
+    if (!fits && mayOverflow()) {
+      placed = Placement.owners(new long[bytes.length], starts, registrations(joined), owners);
+    }
     tasks = joined;
     Map<String, RemoteTask> firstOfEach = new LinkedHashMap<>();
     for (ResidentTask task : joined) {
@@ -221,7 +228,11 @@ final class ResidentJob {
       tasks.get(placed[shard]).order.keep(shard, true);
     }
     owners = placed;
-    return true;
+    return fits;
+  }
+
+  private boolean mayOverflow() {
+    return Overflow.isAllowed(data.get(0).rdd().context().getConf());
   }
 
   private Peers peers(int first, @Nullable Packet[] requests) {

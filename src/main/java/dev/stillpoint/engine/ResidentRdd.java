@@ -16,6 +16,7 @@ import org.apache.spark.OneToOneDependency;
 import org.apache.spark.Partition;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
+import org.apache.spark.util.TaskCompletionListener;
 import scala.collection.Iterator;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
@@ -69,8 +70,10 @@ final class ResidentRdd extends RDD<Object> {
     Registration registration =
         new Registration(
             context.taskAttemptId(), Blocks.Address.here(), SparkInternals.storageBytes(), cached);
+    Overflow overflow = new Overflow();
+    context.addTaskCompletionListener((TaskCompletionListener) ended -> overflow.close());
     HeldShards shards =
-        new HeldShards(sources.length, shard -> fetch(sources[shard], context), workers);
+        new HeldShards(sources.length, shard -> fetch(sources[shard], context, overflow), workers);
     TaskRegistry registry = TaskRegistry.find(registryName);
     if (registry != null) {
       registry.joinLocally(registration, shards).run(context);
@@ -84,11 +87,17 @@ final class ResidentRdd extends RDD<Object> {
     return CollectionConverters.asScala(List.of().iterator());
   }
 
-  private static Iterator<Shard> fetch(Source source, TaskContext context) {
+  private static Iterator<Shard> fetch(Source source, TaskContext context, Overflow overflow) {
     Iterator<Shard> rows = source.rdd().iterator(source.partition(), context);
     // Fetching can swallow the interrupt that kills a task.
     context.killTaskIfInterrupted();
-    return rows;
+    if (SparkInternals.isInMemoryHere(source.cacheId(), source.partition().index())) {
+      return rows;
+    }
+    // Read to its end, the iterator lets go of what Spark holds for it.
+    Shard shard = rows.next();
+    rows.size();
+    return CollectionConverters.asScala(List.of(overflow.keep(shard)).iterator());
   }
 
   /** The shards may be a mapped view of what is cached. */

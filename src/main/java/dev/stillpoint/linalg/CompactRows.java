@@ -25,10 +25,12 @@ public final class CompactRows {
     count = 0;
   }
 
-  /** Appends the listed rows. */
-  public void add(SparseRows source, int[] listed, int listedCount) {
+  /** Appends the listed rows, which are sparse. */
+  public void add(Rows source, int[] listed, int listedCount) {
+    SparseRows sparse = (SparseRows) source.inMemory(listed, listedCount);
+    int[] places = source.placesInMemory(listed);
     for (int i = 0; i < listedCount; i++) {
-      add(source, listed[i]);
+      add(sparse, places[i]);
     }
   }
 

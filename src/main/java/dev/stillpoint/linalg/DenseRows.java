@@ -8,8 +8,8 @@ public final class DenseRows implements Rows {
   private static final long serialVersionUID = 1L;
 
   private final int count;
-  private final int width;
-  private final double[] values;
+  final int width;
+  final double[] values;
 
   /** Wraps the array without copying. */
   public DenseRows(int count, int width, double[] values) {

@@ -27,6 +27,24 @@ public interface Rows extends Serializable {
   /** The size of the arrays. */
   long bytes();
 
+  /** Whether no values are stored because every entry is 1, and so equal to its square. */
+  default boolean allOnes() {
+    return false;
+  }
+
+  /**
+   * Rows in memory that hold the listed ones, at most 64, until the next call on any block; see
+   * {@link SpillFile}.
+   */
+  default Rows inMemory(int[] rows, int count) {
+    return this;
+  }
+
+  /** The numbers that the listed rows have there. */
+  default int[] placesInMemory(int[] rows) {
+    return rows;
+  }
+
   /** Sets the k margins of each listed row under the given weights. */
   void margins(int[] rows, int count, double[] weights, int k, double[] out);
 

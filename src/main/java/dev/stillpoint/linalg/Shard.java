@@ -2,6 +2,7 @@ package dev.stillpoint.linalg;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,17 +27,17 @@ public record Shard(long firstRow, int width, int @Nullable [] features, List<Bl
 
   /** A copy with each column multiplied by its factor. */
   public Shard scaled(double[] factors) {
+    return withRows(rows -> rows.map((j, value) -> value * factors[j]));
+  }
+
+  /** The same shard with each block's rows in another form. */
+  public Shard withRows(UnaryOperator<Rows> form) {
     return new Shard(
         firstRow,
         width,
         features,
         blocks.stream()
-            .map(
-                block ->
-                    new Block(
-                        block.rows().map((j, value) -> value * factors[j]),
-                        block.labels(),
-                        block.weights()))
+            .map(block -> new Block(form.apply(block.rows()), block.labels(), block.weights()))
             .toList());
   }
 }

@@ -40,7 +40,7 @@ public final class SparseRows implements Rows {
     return new SparseRows(start, column, value);
   }
 
-  /** Whether every entry is 1, and so equal to its square. */
+  @Override
   public boolean allOnes() {
     return value == null;
   }

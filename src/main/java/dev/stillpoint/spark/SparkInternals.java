@@ -1,5 +1,6 @@
 package dev.stillpoint.spark;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -17,6 +18,7 @@ import org.apache.spark.rpc.netty.NettyRpcEnv;
 import org.apache.spark.storage.RDDBlockId;
 import org.apache.spark.util.RpcUtils;
 import scala.PartialFunction;
+import scala.jdk.javaapi.CollectionConverters;
 import scala.jdk.javaapi.DurationConverters;
 import scala.reflect.ClassTag;
 import scala.runtime.BoxedUnit;
@@ -69,6 +71,30 @@ public final class SparkInternals {
   /** The bytes that this executor may spend on cached data. */
   public static long storageBytes() {
     return SparkEnv.get().memoryManager().maxOnHeapStorageMemory();
+  }
+
+  /** What the executors that have registered can cache together. */
+  public static long storageBytes(SparkContext spark) {
+    return CollectionConverters.asJava(spark.env().blockManager().master().getMemoryStatus())
+        .entrySet()
+        .stream()
+        .filter(each -> spark.isLocal() || !each.getKey().isDriver())
+        .mapToLong(each -> (Long) each.getValue()._1())
+        .sum();
+  }
+
+  public static long freeStorageBytes() {
+    return storageBytes() - SparkEnv.get().memoryManager().onHeapStorageMemoryUsed();
+  }
+
+  /** A path that is not yet taken, in this executor's local folders. */
+  public static Path newLocalFile() {
+    return SparkEnv.get().blockManager().diskBlockManager().createTempLocalBlock()._2().toPath();
+  }
+
+  public static boolean isInMemoryHere(int rddId, int partition) {
+    var status = SparkEnv.get().blockManager().getStatus(new RDDBlockId(rddId, partition));
+    return status.isDefined() && status.get().memSize() > 0;
   }
 
   /** Whether this executor has the partition, in memory or on disk. */

@@ -46,6 +46,7 @@ import dev.stillpoint.solver.Starts;
 import dev.stillpoint.solver.batch.BatchSolver;
 import dev.stillpoint.solver.sgd.NetworkDefaults;
 import dev.stillpoint.solver.sgd.Sgd;
+import dev.stillpoint.spark.SparkInternals;
 import dev.stillpoint.stationarity.Curvature;
 import dev.stillpoint.stationarity.Lanczos;
 import java.util.ArrayList;
@@ -154,6 +155,13 @@ public final class LoadedProblem implements AutoCloseable {
       boolean network = !architecture.isLinear();
       options = network ? resolved.with(RESCALE, scaling.factors() != null) : resolved;
       noteSymmetry(architecture);
+      if (exceedsMemory()) {
+        note(
+            String.format(
+                Locale.ROOT,
+                "The data takes %d MB, more than the executors can cache, so the rest is read from their local disks. More memory would be faster.",
+                training.bytes() >> 20));
+      }
       problem =
           new Problem(
               architecture,
@@ -188,6 +196,14 @@ public final class LoadedProblem implements AutoCloseable {
    */
   public double observations() {
     return Math.max(data().weight(), (double) data().inputRows());
+  }
+
+  /**
+   * Whether the rows take more room than the executors' cache has, so that some stream from disk.
+   */
+  boolean exceedsMemory() {
+    long cache = SparkInternals.storageBytes(data().shards().context());
+    return cache > 0 && dataSets(data).stream().mapToLong(PackedDataset::bytes).sum() > cache;
   }
 
   /** Runs from the moment that loading ended. */

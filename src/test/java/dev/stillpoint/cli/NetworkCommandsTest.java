@@ -129,7 +129,7 @@ class NetworkCommandsTest {
       delimiter = '|',
       value = {
         "--activation relu | needs hidden layers",
-        "--rescale | needs hidden layers",
+        "--rescale | is for sgd",
         "--hidden 8,0 | from 1",
         "--hidden 8 --method svrg | does not go with --hidden",
         "--hidden 8 --rescale --l1 0.1 | does not go with --l1",

@@ -120,18 +120,20 @@ class EngineTest {
   }
 
   @Test
-  void dataBeyondMemoryMovesToJobsUnlessResidentWasDemanded() {
+  void dataBeyondMemoryKeepsItsTasksUnlessTheDiskMustBeEncrypted() {
     CachedShards huge = Probes.claiming(Probes.shards(spark, 0, 2).rdd(), 1L << 40);
+    try (Engine engine = open(huge, Probes::worker, Choice.RESIDENT)) {
+      Probes.round(engine, 2, 1);
+      assertThat(engine.name()).isEqualTo("resident");
+    }
+    spark.sc().conf().set("spark.io.encryption.enabled", "true");
     try (Engine engine = open(huge, Probes::worker, Choice.AUTO)) {
       Probes.round(engine, 2, 1);
       Probes.round(engine, 2, 1);
       assertThat(engine.name()).isEqualTo("jobs");
       assertThat(notes).singleElement().asString().contains("2097152 MB", "spark.driver.memory=");
-    }
-    try (Engine engine = open(huge, Probes::worker, Choice.RESIDENT)) {
-      assertThatThrownBy(() -> Probes.round(engine, 2, 1))
-          .isInstanceOf(ClusterException.class)
-          .hasMessageContaining("does not fit");
+    } finally {
+      spark.sc().conf().remove("spark.io.encryption.enabled");
     }
   }
 

@@ -1,9 +1,11 @@
 package dev.stillpoint.parallel;
 
 import dev.stillpoint.linalg.Shard;
+import dev.stillpoint.linalg.SpillFile;
 import dev.stillpoint.parallel.worker.ShardWorker;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import org.apache.commons.io.function.Uncheck;
 
 /** An exchange without Spark, which serves the shards one after another. */
 public final class InProcess implements Exchange {
@@ -14,6 +16,14 @@ public final class InProcess implements Exchange {
   private BooleanSupplier loseWorker = () -> false;
   private boolean keepsWorkers = true;
   private long bytesSent;
+
+  /** With all rows in a file. */
+  public InProcess spilledTo(SpillFile file) {
+    return new InProcess(
+        shards.stream()
+            .map(shard -> shard.withRows(rows -> Uncheck.get(() -> file.add(rows))))
+            .toList());
+  }
 
   public InProcess(List<Shard> shards) {
     this.shards = shards;

@@ -1,6 +1,5 @@
 package dev.stillpoint.parallel.question;
 
-import dev.stillpoint.linalg.SparseRows;
 import dev.stillpoint.linalg.Vectors;
 import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.objective.Chunk;
@@ -192,7 +191,7 @@ public record AnchorPass(@As(Form.PARAMETERS) double[] point, Loss loss, Detail 
       for (int i = 0; i < chunk.count; i++) {
         Vectors.axpy(1, chunkStiffness, i * k, stiffness, 0, k);
       }
-      if (sweep.rows() instanceof SparseRows sparse && sparse.allOnes()) {
+      if (sweep.rows().allOnes()) {
         if (ofOnes.length == 0) {
           ofOnes = new double[first.length];
         }

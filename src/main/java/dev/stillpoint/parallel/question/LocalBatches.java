@@ -3,7 +3,6 @@ package dev.stillpoint.parallel.question;
 import dev.stillpoint.linalg.ColumnSet;
 import dev.stillpoint.linalg.CompactRows;
 import dev.stillpoint.linalg.Rows;
-import dev.stillpoint.linalg.SparseRows;
 import dev.stillpoint.objective.Chunk;
 import dev.stillpoint.objective.Head;
 import dev.stillpoint.parallel.Codec;
@@ -54,9 +53,7 @@ public final class LocalBatches implements Service {
     tailGradient = new double[tail.length];
     this.data = data;
     biases = data.shape.weights();
-    allOnes =
-        data.shard.blocks().stream()
-            .allMatch(block -> block.rows() instanceof SparseRows rows && rows.allOnes());
+    allOnes = data.shard.blocks().stream().allMatch(block -> block.rows().allOnes());
   }
 
   @Override
@@ -142,7 +139,7 @@ public final class LocalBatches implements Service {
   private void copyRows(Drawn drawn) {
     drawn.compact.clear();
     for (cursor.rewind(); cursor.nextRows(drawn.batch); ) {
-      drawn.compact.add((SparseRows) cursor.rows(), cursor.chunk.rows, cursor.chunk.count);
+      drawn.compact.add(cursor.rows(), cursor.chunk.rows, cursor.chunk.count);
     }
     if (columnSet == null) {
       columnSet = new ColumnSet(data.shard.width());

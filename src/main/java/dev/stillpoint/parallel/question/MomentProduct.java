@@ -1,7 +1,6 @@
 package dev.stillpoint.parallel.question;
 
 import dev.stillpoint.linalg.Rows;
-import dev.stillpoint.linalg.SparseRows;
 import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.objective.Chunk;
 import dev.stillpoint.parallel.As;
@@ -38,7 +37,7 @@ public record MomentProduct(@As(Form.ROW) double[] vector, boolean absolute)
       public void add(Sweep sweep) {
         Chunk chunk = sweep.chunk;
         if (chunk.rows[0] == 0) {
-          boolean ones = sweep.rows() instanceof SparseRows sparse && sparse.allOnes();
+          boolean ones = sweep.rows().allOnes();
           unsigned = absolute && !ones ? sweep.rows().map((j, value) -> Math.abs(value)) : null;
         }
         if (unsigned == null) {

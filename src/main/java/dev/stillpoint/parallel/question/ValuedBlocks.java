@@ -1,6 +1,5 @@
 package dev.stillpoint.parallel.question;
 
-import dev.stillpoint.linalg.SparseRows;
 import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.parallel.worker.LocalData;
 import dev.stillpoint.parallel.worker.Question;
@@ -23,9 +22,6 @@ public record ValuedBlocks() implements Question<ValuedBlocks.Answer> {
   @Override
   public Work<Answer> begin(LocalData data) {
     return () ->
-        new Answer(
-            data.shard.blocks().stream()
-                .filter(block -> !(block.rows() instanceof SparseRows sparse && sparse.allOnes()))
-                .count());
+        new Answer(data.shard.blocks().stream().filter(block -> !block.rows().allOnes()).count());
   }
 }
