@@ -25,7 +25,7 @@ record PackedShard(Shard shard) implements Serializable {
     return shard.blocks().stream()
         .map(
             block ->
-                new Block(
+                block.with(
                     held == null ? block.rows() : SparseRows.renumbered(block.rows(), held),
                     block.labels(),
                     givenWeights(block, coding)))

@@ -1,5 +1,6 @@
 package dev.stillpoint.dataset;
 
+import dev.stillpoint.input.ExtraBuffer;
 import dev.stillpoint.input.RowBuffer;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.model.Labels;
@@ -31,14 +32,16 @@ final class Rates {
   /** The block with each rate split. */
   static Block split(Labels labels, Block coded) {
     RowBuffer buffer = new RowBuffer();
+    ExtraBuffer extras = new ExtraBuffer();
     Part append =
         (row, label, weight) -> {
           coded.rows().forEach(row, buffer::add);
           buffer.endRow(label, weight);
+          extras.copy(coded, row);
         };
     for (int row = 0; row < coded.rows().count(); row++) {
       split(labels, coded, row, append);
     }
-    return buffer.pack(0);
+    return extras.attachTo(buffer.pack(0));
   }
 }

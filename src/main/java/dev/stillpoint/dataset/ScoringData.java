@@ -24,7 +24,7 @@ public final class ScoringData implements AutoCloseable {
 
   private static ScoringBlock block(RowChunk chunk, Labels labels) {
     Block read = chunk.block();
-    Block coded = new Block(read.rows(), chunk.codedLabels(labels.coder()), read.weights());
+    Block coded = read.with(read.rows(), chunk.codedLabels(labels.coder()), read.weights());
     boolean rates = chunk.info().irregularities().rates() > 0;
     return new ScoringBlock(rates ? Rates.split(labels, coded) : coded, chunk.kept());
   }

@@ -1,5 +1,6 @@
 package dev.stillpoint.dataset;
 
+import dev.stillpoint.input.ExtraBuffer;
 import dev.stillpoint.input.RowBuffer;
 import dev.stillpoint.input.RowChunk;
 import dev.stillpoint.linalg.Block;
@@ -23,6 +24,7 @@ final class ShardPacker {
   private final ToDoubleFunction<String> coder;
   private final LongPredicate takes;
   private final RowBuffer buffer = new RowBuffer();
+  private final ExtraBuffer extras = new ExtraBuffer();
   private final List<Block> blocks = new ArrayList<>();
 
   /**
@@ -65,7 +67,7 @@ final class ShardPacker {
 
   private void flush() {
     if (!buffer.isEmpty()) {
-      blocks.add(buffer.pack(0));
+      blocks.add(extras.attachTo(buffer.pack(0)));
     }
   }
 
@@ -104,7 +106,9 @@ final class ShardPacker {
   }
 
   private Block coded(RowChunk chunk) {
-    return new Block(chunk.block().rows(), chunk.codedLabels(coder), chunk.block().weights());
+    return chunk
+        .block()
+        .with(chunk.block().rows(), chunk.codedLabels(coder), chunk.block().weights());
   }
 
   /** With the classes' factors in its weights. */
@@ -114,7 +118,7 @@ final class ShardPacker {
     }
     double[] weights = new double[coded.labels().length];
     Arrays.setAll(weights, row -> factor(coded.labels()[row]) * coded.weight(row));
-    return new Block(coded.rows(), coded.labels(), weights);
+    return coded.with(coded.rows(), coded.labels(), weights);
   }
 
   private double factor(double label) {
@@ -131,6 +135,7 @@ final class ShardPacker {
         (row, label, weight) -> {
           block.rows().forEach(row, add);
           buffer.endRow(label, factor(label) * weight);
+          extras.copy(block, row);
           if (buffer.isFull()) {
             flush();
           }

@@ -6,6 +6,7 @@ import dev.stillpoint.features.Cells;
 import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.features.RowFeatures;
 import dev.stillpoint.linalg.Block;
+import dev.stillpoint.linalg.Extra;
 import dev.stillpoint.model.Labels;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,6 +18,7 @@ public final class ChunkBuilder implements RowFeatures.Sink {
   private static final int KEPT_CHARACTERS = 2_000_000;
 
   private final RowBuffer buffer = new RowBuffer();
+  private final ExtraBuffer extras = new ExtraBuffer();
   private final @Nullable LabelTally tally;
   private final boolean numericLabels;
   private final @Nullable FeatureMapping mapping;
@@ -71,6 +73,11 @@ public final class ChunkBuilder implements RowFeatures.Sink {
     }
   }
 
+  public void extra(Extra extra, double value) {
+    extras.add(extra, value);
+    rowHash = RowHash.mix(rowHash) + RowHash.entry(-3, value);
+  }
+
   /** Adds a finite value to the open row, under its index as the input wrote it. */
   @Override
   public void add(int index, double value) {
@@ -117,6 +124,7 @@ public final class ChunkBuilder implements RowFeatures.Sink {
     hasIndexZero |= buffer.lowestIndex() == 0;
     largestIndex = Math.max(largestIndex, buffer.highestIndex());
     rowHash += buffer.endRow(label, weight);
+    extras.endRow();
     hash += power * RowHash.mix(rowHash + RowHash.entry(-2, weight));
     power *= RowHash.BASE;
     rowHash = 0;
@@ -130,7 +138,7 @@ public final class ChunkBuilder implements RowFeatures.Sink {
   RowChunk build(RowPosition start, @Nullable InputFault fault) {
     // Most files count from 1. If another chunk proves otherwise, this one is packed again.
     int firstIndex = mapping != null ? mapping.firstIndex() : hasIndexZero ? 0 : 1;
-    Block block = buffer.pack(firstIndex);
+    Block block = extras.attachTo(buffer.pack(firstIndex));
     var info =
         new ChunkInfo(
             start,

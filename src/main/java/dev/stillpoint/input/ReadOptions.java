@@ -4,6 +4,7 @@ import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.features.Cells;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,7 @@ public record ReadOptions(
     @Nullable String label,
     @Nullable String weight,
     boolean weightInherited,
+    List<ExtraColumn> extras,
     List<String> features,
     List<String> exclude,
     List<String> categorical,
@@ -54,6 +56,7 @@ public record ReadOptions(
   /** Refuses numbers that are out of range. */
   public ReadOptions {
     sourceOptions = Map.copyOf(sourceOptions);
+    extras = List.copyOf(extras);
     features = List.copyOf(features);
     exclude = List.copyOf(exclude);
     categorical = List.copyOf(categorical);
@@ -86,6 +89,7 @@ public record ReadOptions(
     private @Nullable String label;
     private @Nullable String weight;
     private boolean weightInherited;
+    private final List<ExtraColumn> extras = new ArrayList<>();
     private List<String> features = List.of();
     private List<String> exclude = List.of();
     private List<String> categorical = List.of();
@@ -127,6 +131,12 @@ public record ReadOptions(
 
     public Builder weightInherited(boolean weightInherited) {
       this.weightInherited = weightInherited;
+      return this;
+    }
+
+    /** Adds a column to carry along with the rows. */
+    public Builder extra(ExtraColumn column) {
+      extras.add(column);
       return this;
     }
 
@@ -193,6 +203,7 @@ public record ReadOptions(
           label,
           weight,
           weightInherited,
+          extras,
           features,
           exclude,
           categorical,

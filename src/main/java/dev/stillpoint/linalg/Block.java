@@ -1,6 +1,7 @@
 package dev.stillpoint.linalg;
 
 import java.io.Serializable;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,16 +9,32 @@ import org.jspecify.annotations.Nullable;
  *
  * @param labels -1 or +1 for two classes, the class number from 0 for softmax, else the target
  * @param weights the example weights as given, or null if all are 1
+ * @param extras a number for each row, of those that the rows carry
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record Block(Rows rows, double[] labels, double @Nullable [] weights)
+public record Block(
+    Rows rows, double[] labels, double @Nullable [] weights, Map<Extra, double[]> extras)
     implements Serializable {
+  public Block(Rows rows, double[] labels, double @Nullable [] weights) {
+    this(rows, labels, weights, Map.of());
+  }
+
+  /** The same rows in another form, with the extras that they had. */
+  public Block with(Rows otherRows, double[] otherLabels, double @Nullable [] otherWeights) {
+    return new Block(otherRows, otherLabels, otherWeights, extras);
+  }
+
+  public double offset(int row) {
+    double[] offsets = extras.get(Extra.OFFSET);
+    return offsets == null ? 0 : offsets[row];
+  }
+
   public double weight(int row) {
     return weights == null ? 1 : weights[row];
   }
 
   /** The size of the arrays. */
   public long bytes() {
-    return rows.bytes() + (weights == null ? 8L : 16L) * labels.length;
+    return rows.bytes() + 8L * ((weights == null ? 1 : 2) + extras.size()) * labels.length;
   }
 }

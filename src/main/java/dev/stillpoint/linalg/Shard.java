@@ -37,7 +37,7 @@ public record Shard(long firstRow, int width, int @Nullable [] features, List<Bl
         width,
         features,
         blocks.stream()
-            .map(block -> new Block(form.apply(block.rows()), block.labels(), block.weights()))
+            .map(block -> block.with(form.apply(block.rows()), block.labels(), block.weights()))
             .toList());
   }
 }

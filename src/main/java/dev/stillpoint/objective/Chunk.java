@@ -15,6 +15,11 @@ public final class Chunk {
 
   public final double[] labels = new double[CAPACITY];
 
+  /** What is added to each row's one output; all 0 unless {@link #hasOffsets}. */
+  public final double[] offsets = new double[CAPACITY];
+
+  public boolean hasOffsets;
+
   /** The weight of each row in the sum being formed. */
   public final double[] factors = new double[CAPACITY];
 
@@ -33,6 +38,13 @@ public final class Chunk {
     this.k = k;
     margins = new double[CAPACITY * k];
     slopes = new double[CAPACITY * k];
+  }
+
+  /** Adds each row's offset to its output. */
+  public void addOffsets(double[] outputs) {
+    for (int i = 0; hasOffsets && i < count; i++) {
+      outputs[i] += offsets[i];
+    }
   }
 
   /** Multiplies each row's k values by its factor, in place, and returns them. */

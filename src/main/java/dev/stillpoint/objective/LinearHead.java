@@ -12,6 +12,7 @@ record LinearHead(OutputLoss loss, int k, boolean intercept) implements Head {
   @Override
   public double backward(Chunk chunk, double[] tail, double[] tailGradient) {
     shift(chunk.count, chunk.margins, tail);
+    chunk.addOffsets(chunk.margins);
     double sum = loss.slopes(chunk.count, chunk.margins, chunk.labels, chunk.factors, chunk.slopes);
     for (int i = 0; intercept && i < chunk.count; i++) {
       double squares = 0;
@@ -33,6 +34,7 @@ record LinearHead(OutputLoss loss, int k, boolean intercept) implements Head {
       double[] tailDirection,
       double[] tailProduct) {
     shift(chunk.count, chunk.margins, tail);
+    chunk.addOffsets(chunk.margins);
     shift(chunk.count, directions, tailDirection);
     loss.curve(chunk.count, chunk.margins, chunk.labels, directions);
     for (int i = 0; intercept && i < chunk.count; i++) {

@@ -130,6 +130,7 @@ public final class NetworkHead implements Head {
   /** Sets the loss's derivatives in every layer, and returns the weighted sum of the losses. */
   private double differentiate(Chunk chunk, double[] tail) {
     forward(chunk.count, chunk.margins, tail);
+    chunk.addOffsets(sums[last]);
     double sum = loss.slopes(chunk.count, sums[last], chunk.labels, chunk.factors, bySum[last]);
     scaleOutputs(chunk.count, bySum[last]);
     for (int l = last; l > 0; l--) {

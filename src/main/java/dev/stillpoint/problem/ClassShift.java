@@ -34,7 +34,7 @@ public final class ClassShift {
     double[] sorted = new double[k];
     for (int at = 0; at < x.length; at += k) {
       boolean isWeight = at < problem.architecture().weights();
-      if (isWeight && !problem.constraint().isNone()) {
+      if (isWeight && (!problem.constraint().isNone() || problem.penalty().prior() != null)) {
         continue;
       }
       System.arraycopy(x, at, sorted, 0, k);

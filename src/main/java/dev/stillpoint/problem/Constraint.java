@@ -5,6 +5,7 @@ import dev.stillpoint.linalg.Vectors;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
 
 /** A closed convex set for the weights, which are the first {@code size} entries of an array. */
 public sealed interface Constraint {
@@ -86,32 +87,71 @@ public sealed interface Constraint {
   }
 
   /** Each weight between two limits, which may be infinite. */
-  record Box(double low, double high) implements Constraint {
-    private static final Box EVERYTHING =
-        new Box(Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY);
+  sealed interface Limits extends Constraint {
+    double low(int j);
+
+    double high(int j);
+
+    default double clip(int j, double value) {
+      return Math.max(low(j), Math.min(high(j), value));
+    }
 
     @Override
-    public void project(double[] v, int size, IntToDoubleFunction metric) {
+    default void project(double[] v, int size, IntToDoubleFunction metric) {
       for (int j = isNone() ? size : 0; j < size; j++) {
-        v[j] = clip(v[j]);
+        v[j] = clip(j, v[j]);
       }
     }
 
-    private double clip(double value) {
-      return Math.max(low, Math.min(high, value));
-    }
-
     @Override
-    public double lowest(double[] g, int size, double l1) {
+    default double lowest(double[] g, int size, double l1) {
       double sum = 0;
       for (int j = 0; j < size; j++) {
-        double best = g[j] > l1 ? low : g[j] < -l1 ? high : clip(0);
+        double best = g[j] > l1 ? low(j) : g[j] < -l1 ? high(j) : clip(j, 0);
         if (Double.isInfinite(best)) {
           return Double.NEGATIVE_INFINITY;
         }
         sum += g[j] * best + l1 * Math.abs(best);
       }
       return sum;
+    }
+  }
+
+  /** Limits of its own for each weight. */
+  @SuppressWarnings("ArrayRecordComponent")
+  record Bounds(double[] lows, double[] highs) implements Limits {
+    @Override
+    public double low(int j) {
+      return lows[j];
+    }
+
+    @Override
+    public double high(int j) {
+      return highs[j];
+    }
+
+    @Override
+    public double reach(int size) {
+      return Math.sqrt(
+          IntStream.range(0, size)
+              .mapToDouble(j -> Math.max(lows[j] * lows[j], highs[j] * highs[j]))
+              .sum());
+    }
+  }
+
+  /** The same limits for all weights. */
+  record Box(double low, double high) implements Limits {
+    private static final Box EVERYTHING =
+        new Box(Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY);
+
+    @Override
+    public double low(int j) {
+      return low;
+    }
+
+    @Override
+    public double high(int j) {
+      return high;
     }
 
     @Override

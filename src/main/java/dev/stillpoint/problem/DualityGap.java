@@ -16,7 +16,7 @@ public final class DualityGap {
   /** Whether the penalty or the constraint is enough for {@link #bound} to say anything. */
   public static boolean exists(Problem problem) {
     return problem.isConvex()
-        && (problem.penalty().l2() > 0
+        && (problem.penalty().hasRidge()
             || problem.penalty().l1() > 0
             || Double.isFinite(problem.constraint().reach(problem.architecture().weights())));
   }
@@ -32,7 +32,7 @@ public final class DualityGap {
     Penalty penalty = problem.penalty();
     int size = problem.architecture().weights();
     double objective = problem.objective(x, loss);
-    if (penalty.l2() > 0) {
+    if (penalty.hasRidge()) {
       return Math.min(objective, Math.max(0, loss - support + stronglyConvex(problem, x, slope)));
     }
     double atZero = support - Vectors.dot(slope, 0, x, 0, size);
@@ -52,9 +52,10 @@ public final class DualityGap {
    * How far plane plus penalty fall from x to their minimum; |gradient|^2 / (2 l2) for L2 alone.
    */
   private static double stronglyConvex(Problem problem, double[] x, double[] slope) {
-    double l2 = problem.penalty().l2();
-    double l1 = problem.penalty().l1();
-    if (!problem.hasProx()) {
+    Penalty penalty = problem.penalty();
+    double l2 = penalty.l2();
+    double l1 = penalty.l1();
+    if (!problem.hasProx() && penalty.prior() == null) {
       Pieces.Term squares =
           (from, length) -> {
             double[] gradient = Arrays.copyOfRange(slope, from, from + length);
@@ -64,11 +65,12 @@ public final class DualityGap {
       return Pieces.sum(problem.architecture().weights(), squares) / (2 * l2);
     }
     double[] best = new double[problem.architecture().weights()];
-    Vectors.axpy(-1 / l2, slope, 0, best, 0, best.length);
-    problem.prox().apply(best, 1 / l2);
+    Arrays.setAll(best, j -> penalty.centre(j) - slope[j] / penalty.ridge(j));
+    problem.prox().apply(best, 1, penalty::ridge);
     double fall = 0;
     for (int j = 0; j < best.length; j++) {
-      fall += (x[j] - best[j]) * (slope[j] + 0.5 * l2 * (x[j] + best[j]));
+      double between = 0.5 * (x[j] + best[j]) - penalty.centre(j);
+      fall += (x[j] - best[j]) * (slope[j] + penalty.ridge(j) * between);
       fall += l1 * (Math.abs(x[j]) - Math.abs(best[j]));
     }
     return fall;

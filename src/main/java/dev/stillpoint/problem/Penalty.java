@@ -11,14 +11,38 @@ import org.jspecify.annotations.Nullable;
  * terms are its smooth part. Every method covers the first {@code weights} entries of x.
  *
  * @param units what each entry of x is multiplied by to give w, or null if x is w; only without L1
+ * @param prior a further smooth term, on x itself
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record Penalty(double l2, double l1, double nonconvex, double @Nullable [] units)
+public record Penalty(
+    double l2, double l1, double nonconvex, double @Nullable [] units, @Nullable Prior prior)
     implements Serializable {
   public static final Penalty NONE = new Penalty(0, 0, 0);
 
+  /** The sum over the weights of (strength / 2) (x - centre)^2. Every strength is above 0. */
+  public record Prior(double[] centres, double[] strengths) implements Serializable {}
+
   public Penalty(double l2, double l1, double nonconvex) {
-    this(l2, l1, nonconvex, null);
+    this(l2, l1, nonconvex, null, null);
+  }
+
+  public Penalty with(@Nullable Prior other) {
+    return new Penalty(l2, l1, nonconvex, units, other);
+  }
+
+  /** Whether every weight has a {@link #ridge} above 0. */
+  public boolean hasRidge() {
+    return l2 > 0 || prior != null;
+  }
+
+  /** The second derivative of L2 and the prior in a linear model's weight. */
+  public double ridge(int j) {
+    return prior == null ? l2 : l2 + prior.strengths[j];
+  }
+
+  /** Where L2 and the prior together are least, if there is a ridge. */
+  public double centre(int j) {
+    return prior == null ? 0 : prior.centres[j] * prior.strengths[j] / ridge(j);
   }
 
   public boolean isConvex() {
@@ -32,6 +56,9 @@ public record Penalty(double l2, double l1, double nonconvex, double @Nullable [
     for (int j = 0; (l1 > 0 || nonconvex > 0) && j < weights; j++) {
       sum += l1 * Math.abs(w[j]) + nonconvex * w[j] * w[j] / (1 + w[j] * w[j]);
     }
+    for (int j = 0; prior != null && j < weights; j++) {
+      sum += 0.5 * prior.strengths[j] * (x[j] - prior.centres[j]) * (x[j] - prior.centres[j]);
+    }
     return sum;
   }
 
@@ -39,6 +66,9 @@ public record Penalty(double l2, double l1, double nonconvex, double @Nullable [
   public void addGradient(double[] x, int weights, double[] gradient) {
     if (l2 > 0 && units == null) {
       Vectors.axpy(l2, x, 0, gradient, 0, weights);
+    }
+    for (int j = 0; prior != null && j < weights; j++) {
+      gradient[j] += prior.strengths[j] * (x[j] - prior.centres[j]);
     }
     for (int j = 0; units != null && j < weights; j++) {
       gradient[j] += l2 * units[j] * units[j] * x[j];
@@ -61,23 +91,27 @@ public record Penalty(double l2, double l1, double nonconvex, double @Nullable [
               * unitSquare
               * direction[j];
     }
+    for (int j = 0; prior != null && j < weights; j++) {
+      product[j] += prior.strengths[j] * direction[j];
+    }
   }
 
   /** L_r, the smoothness constant of the smooth part. */
   public double smoothness() {
     double largest = units == null ? 1 : Arrays.stream(units).max().orElse(1);
-    return (l2 + 2 * nonconvex) * largest * largest;
+    return (l2 + 2 * nonconvex) * largest * largest
+        + (prior == null ? 0 : Arrays.stream(prior.strengths).max().orElse(0));
   }
 
   /** This smooth penalty on the original weights, as one on the scaled ones. */
   public Penalty under(Scaling scaling) {
     return scaling.factors() == null || smoothness() == 0
         ? this
-        : new Penalty(l2, 0, nonconvex, scaling.units());
+        : new Penalty(l2, 0, nonconvex, scaling.units(), prior);
   }
 
   public Penalty smoothPart() {
-    return new Penalty(l2, 0, nonconvex, units);
+    return new Penalty(l2, 0, nonconvex, units, prior);
   }
 
   private double unit(int j) {

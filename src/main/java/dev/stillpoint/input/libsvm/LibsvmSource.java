@@ -28,6 +28,11 @@ public final class LibsvmSource {
       throw new InputException(
           name + " is LIBSVM, but the model was trained on columns. Give a table that has them.");
     }
+    if (!options.extras().isEmpty()) {
+      throw new InputException(
+          "%s is LIBSVM, which has no column for %s. Give a table."
+              .formatted(name, options.extras().get(0).setting()));
+    }
     if (namesColumns(options) || !target.keep().isEmpty()) {
       throw new InputException(
           "%s is LIBSVM, which has no columns to name, derive or hash. Leave out %s."

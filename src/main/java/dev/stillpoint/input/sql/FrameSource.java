@@ -6,6 +6,7 @@ import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.input.ChunkBuilder;
 import dev.stillpoint.input.ChunkIterator;
 import dev.stillpoint.input.ClassCounts;
+import dev.stillpoint.input.ExtraColumn;
 import dev.stillpoint.input.InputLimits;
 import dev.stillpoint.input.ReadTarget;
 import dev.stillpoint.input.RowChunk;
@@ -15,6 +16,7 @@ import dev.stillpoint.input.RowSource;
 import dev.stillpoint.input.table.VectorCells;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.spark.FrameRows;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -37,11 +39,22 @@ public final class FrameSource {
 
   public static RowSource open(Dataset<Row> frame, FrameColumns columns, Labels.Kind labelKind) {
     Column weight = columns.weight() == null ? functions.lit(1) : frame.col(columns.weight());
-    var selected =
-        frame.select(
-            frame.col(columns.features()).as("features"),
-            frame.col(columns.label()).cast(DataTypes.DoubleType).as("label"),
-            weight.cast(DataTypes.DoubleType).as("weight"));
+    List<ExtraColumn> extras = columns.extras();
+    List<Column> read =
+        new ArrayList<>(
+            List.of(
+                frame.col(columns.features()).as("features"),
+                frame.col(columns.label()).cast(DataTypes.DoubleType).as("label"),
+                weight.cast(DataTypes.DoubleType).as("weight")));
+    for (ExtraColumn extra : extras) {
+      boolean key = extra.reading() == ExtraColumn.Reading.KEY;
+      read.add(
+          frame
+              .col(extra.name())
+              .cast(key ? DataTypes.StringType : DataTypes.DoubleType)
+              .as("extra" + read.size()));
+    }
+    var selected = frame.select(read.toArray(Column[]::new));
     if (!selected.schema().fields()[0].dataType().equals(SQLDataTypes.VectorType())) {
       throw new InputException(
           "Column %s must hold MLlib vectors. Make them with VectorAssembler."
@@ -59,7 +72,8 @@ public final class FrameSource {
         rows.ordered()
             .mapPartitionsWithIndex(
                 (p, part) ->
-                    new ChunkIterator(new FrameCursor(p, part, labelKind, mapping.size()), target),
+                    new ChunkIterator(
+                        new FrameCursor(p, part, labelKind, mapping.size(), extras), target),
                 false);
     return new RowSource(
         NAME,
@@ -101,10 +115,17 @@ public final class FrameSource {
     private final Iterator<Row> rows;
     private final Labels.Kind labelKind;
     private final int size;
+    private final List<ExtraColumn> extras;
     private Row row = RowFactory.create();
     private long number = -1;
 
-    FrameCursor(int partition, Iterator<Row> rows, Labels.Kind labelKind, int size) {
+    FrameCursor(
+        int partition,
+        Iterator<Row> rows,
+        Labels.Kind labelKind,
+        int size,
+        List<ExtraColumn> extras) {
+      this.extras = extras;
       this.partition = partition;
       this.rows = rows;
       this.labelKind = labelKind;
@@ -143,6 +164,10 @@ public final class FrameSource {
                 .formatted(label, InputLimits.CLASSES - 1));
       }
       builder.weight(row.get(2));
+      for (int e = 0; e < extras.size(); e++) {
+        Object cell = row.get(3 + e);
+        builder.extra(extras.get(e).extra(), extras.get(e).read(Cells.number(cell), () -> cell));
+      }
       VectorCells.add((Vector) row.get(0), 0, size, builder);
     }
   }

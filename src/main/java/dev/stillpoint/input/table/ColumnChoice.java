@@ -5,6 +5,7 @@ import dev.stillpoint.Setting;
 import dev.stillpoint.features.Cells;
 import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.input.DerivedFeatures;
+import dev.stillpoint.input.ExtraColumn;
 import dev.stillpoint.input.Phrases;
 import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.input.ReadTarget;
@@ -47,12 +48,18 @@ final class ColumnChoice {
       weight = options.weight() == null ? weight : findWeight(options.weight(), notes);
     }
     FeatureMapping mapping = target.mapping();
+    List<ColumnRoles.Carried> extras =
+        options.extras().stream()
+            .filter(extra -> mapping == null || extra.reading() != ExtraColumn.Reading.KEY)
+            .map(extra -> new ColumnRoles.Carried(extra, find(extra.name(), extra.setting())))
+            .toList();
     List<Integer> features =
-        mapping == null ? candidates(label, weight, notes) : featuresOf(mapping);
+        mapping == null ? candidates(label, weight, extras, notes) : featuresOf(mapping);
     return new ColumnRoles(
         names,
         label,
         weight,
+        extras,
         features,
         target.keep().stream().map(name -> find(name, Setting.KEEP)).toList());
   }
@@ -148,7 +155,8 @@ final class ColumnChoice {
     return label;
   }
 
-  private List<Integer> candidates(int label, int weight, List<String> notes) {
+  private List<Integer> candidates(
+      int label, int weight, List<ColumnRoles.Carried> extras, List<String> notes) {
     List<Integer> listed = findAll(options.features(), Setting.FEATURES);
     if (label == weight || listed.contains(label)) {
       throw new InputException(
@@ -156,6 +164,16 @@ final class ColumnChoice {
               .formatted(Cells.quote(names.get(label)), Setting.FEATURES, Setting.WEIGHT));
     }
     Set<Integer> excluded = new HashSet<>(findAll(options.exclude(), Setting.EXCLUDE));
+    for (ColumnRoles.Carried extra : extras) {
+      if (extra.place() == label || table.shapeOf(extra.place()) != Shape.CELL) {
+        throw refusal(
+            extra.column().setting(),
+            extra.place(),
+            extra.place() == label ? "is the label" : "holds arrays");
+      } else if (listed.isEmpty()) {
+        excluded.add(extra.place());
+      }
+    }
     Stream<Integer> wanted =
         listed.isEmpty()
             ? IntStream.range(0, names.size()).filter(c -> c != label && c != weight).boxed()

@@ -1,5 +1,6 @@
 package dev.stillpoint.input.table;
 
+import dev.stillpoint.input.ExtraColumn;
 import java.io.Serializable;
 import java.util.HashSet;
 import java.util.List;
@@ -11,16 +12,25 @@ import java.util.Set;
  * @param names of all the columns
  * @param label {@link #NONE} if labels are not read
  * @param weight may be {@link #NONE}
+ * @param extras in the order of the options
  * @param features in the order of the mapping's columns; or one column of vectors
  */
 record ColumnRoles(
-    List<String> names, int label, int weight, List<Integer> features, List<Integer> keep)
+    List<String> names,
+    int label,
+    int weight,
+    List<Carried> extras,
+    List<Integer> features,
+    List<Integer> keep)
     implements Serializable {
   static final int NONE = -1;
+
+  record Carried(ExtraColumn column, int place) implements Serializable {}
 
   Set<Integer> used() {
     Set<Integer> used = new HashSet<>(features);
     used.addAll(keep);
+    extras.forEach(extra -> used.add(extra.place()));
     used.add(label);
     used.add(weight);
     used.remove(NONE);
@@ -28,6 +38,6 @@ record ColumnRoles(
   }
 
   ColumnRoles withFeatures(List<Integer> columns) {
-    return new ColumnRoles(names, label, weight, columns, keep);
+    return new ColumnRoles(names, label, weight, extras, columns, keep);
   }
 }

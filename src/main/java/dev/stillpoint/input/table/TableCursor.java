@@ -6,6 +6,7 @@ import dev.stillpoint.features.FeatureIndex;
 import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.features.RowFeatures;
 import dev.stillpoint.input.ChunkBuilder;
+import dev.stillpoint.input.ExtraColumn;
 import dev.stillpoint.input.LabelTally;
 import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.input.ReadTarget;
@@ -79,6 +80,12 @@ final class TableCursor implements RowCursor {
     if (roles.weight() != ColumnRoles.NONE) {
       int column = roles.weight();
       builder.weight(isGap(column) ? null : number(column, "", builder));
+    }
+    for (ColumnRoles.Carried extra : roles.extras()) {
+      int place = extra.place();
+      boolean numeric = extra.column().reading() != ExtraColumn.Reading.KEY && !isGap(place);
+      double number = numeric ? number(place, "", builder) : cells.number(place);
+      builder.extra(extra.column().extra(), extra.column().read(number, () -> cells.cell(place)));
     }
     if (mapping.kind() == FeatureMapping.Kind.TABLE) {
       if (output == null || output.builder() != builder) {

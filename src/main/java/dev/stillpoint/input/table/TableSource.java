@@ -5,6 +5,7 @@ import dev.stillpoint.features.FeatureIndex;
 import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.features.Notation;
 import dev.stillpoint.input.ChunkIterator;
+import dev.stillpoint.input.ExtraColumn;
 import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.input.ReadTarget;
 import dev.stillpoint.input.RowChunk;
@@ -116,6 +117,9 @@ public final class TableSource {
       }
     }
     expected.put(candidates.weight(), Notation.PLAIN);
+    candidates.extras().stream()
+        .filter(extra -> extra.column().reading() != ExtraColumn.Reading.KEY)
+        .forEach(extra -> expected.put(extra.place(), Notation.PLAIN));
     if (target.labelKind() == Labels.Kind.NUMERIC) {
       expected.put(candidates.label(), Notation.PLAIN);
     }

@@ -64,6 +64,7 @@ public record Pulls(@As(Form.PARAMETERS) double[] point, Loss loss)
           }
           double[] outputs =
               data.head.outputs(Arrays.copyOfRange(chunk.margins, i * k, (i + 1) * k), tail);
+          outputs[0] += chunk.offsets[i];
           double rowLoss =
               formulas.slopes(
                   1, outputs, new double[] {chunk.labels[i]}, new double[] {factor}, slopes);

@@ -1,12 +1,14 @@
 package dev.stillpoint.parallel.worker;
 
 import dev.stillpoint.linalg.Block;
+import dev.stillpoint.linalg.Extra;
 import dev.stillpoint.linalg.Rows;
 import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.objective.Chunk;
 import dev.stillpoint.sampling.Batch;
 import dev.stillpoint.sampling.BatchSource;
 import java.util.Arrays;
+import java.util.Objects;
 
 /** Walks a shard's rows, or a batch of them, a chunk at a time. A chunk lies within one block. */
 public class ChunkCursor {
@@ -28,6 +30,7 @@ public class ChunkCursor {
     perRow = 1.0 / allRows;
     chunk = new Chunk(k);
     blocks = shard.blocks().stream().filter(b -> b.rows().count() > 0).toArray(Block[]::new);
+    chunk.hasOffsets = blocks.length > 0 && blocks[0].extras().containsKey(Extra.OFFSET);
     blockStart = new int[blocks.length + 1];
     for (int b = 0; b < blocks.length; b++) {
       blockStart[b + 1] = blockStart[b] + blocks[b].rows().count();
@@ -61,6 +64,7 @@ public class ChunkCursor {
       chunk.rows[i] = first + i;
       chunk.factors[i] = blocks[block].weight(first + i) * weightScale * perRow;
     }
+    setOffsets();
     return true;
   }
 
@@ -74,6 +78,7 @@ public class ChunkCursor {
       chunk.labels[i] = current.labels()[chunk.rows[i]];
       chunk.factors[i] = current.weight(chunk.rows[i]) * weightScale * source.weight(shardRow(i));
     }
+    setOffsets();
     return true;
   }
 
@@ -95,6 +100,18 @@ public class ChunkCursor {
     }
     chunk.count = count;
     return true;
+  }
+
+  private void setOffsets() {
+    double[] offsets = chunk.hasOffsets ? extra(Extra.OFFSET) : chunk.offsets;
+    for (int i = 0; chunk.hasOffsets && i < chunk.count; i++) {
+      chunk.offsets[i] = offsets[chunk.rows[i]];
+    }
+  }
+
+  /** An extra that the rows carry, over the current block; {@link Chunk#rows} are places in it. */
+  public double[] extra(Extra extra) {
+    return Objects.requireNonNull(blocks[block].extras().get(extra));
   }
 
   /** The block of the current chunk. */

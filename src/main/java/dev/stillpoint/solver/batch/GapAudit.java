@@ -120,7 +120,7 @@ final class GapAudit {
           double total = (pulls.up()[j] + pulls.down()[j]) * problem.data().columns().scale(j / k);
           double direction = -Math.signum(anchor.gradient()[j]);
           double unopposed =
-              Math.max(0, -slope(anchor.point()[j], anchor.gradient()[j], direction));
+              Math.max(0, -slope(j, anchor.point()[j], anchor.gradient()[j], direction));
           return total > 0
               ? Math.pow(Math.min(1, unopposed / total), 2) * pulls.losses()[j / k]
               : 0;
@@ -134,9 +134,9 @@ final class GapAudit {
   }
 
   /** Of f along a direction of one weight, L1 included; 0 at the edge of a box. */
-  private double slope(double value, double gradient, double direction) {
-    if (problem.constraint() instanceof Constraint.Box box
-        && (direction > 0 ? value >= box.high() : value <= box.low())) {
+  private double slope(int j, double value, double gradient, double direction) {
+    if (problem.constraint() instanceof Constraint.Limits box
+        && (direction > 0 ? value >= box.high(j) : value <= box.low(j))) {
       return 0;
     }
     return direction
@@ -162,7 +162,7 @@ final class GapAudit {
         .then(
             there -> {
               boolean falling =
-                  slope(point[j], there.gradient()[j], direction) < 0
+                  slope(j, point[j], there.gradient()[j], direction) < 0
                       && !Anchor.exceeds(there.objective(), anchor.objective());
               Reached lowest =
                   there.objective() < best.objective

@@ -11,6 +11,7 @@ import dev.stillpoint.parallel.question.AnchorPass;
 import dev.stillpoint.parallel.question.Epoch;
 import dev.stillpoint.parallel.question.StiffnessGrams;
 import dev.stillpoint.problem.ClassShift;
+import dev.stillpoint.problem.Penalty;
 import dev.stillpoint.problem.Problem;
 import java.util.Arrays;
 import java.util.function.IntPredicate;
@@ -56,7 +57,8 @@ public final class Preconditioner {
   Preconditioner(Problem problem, State state) {
     this.problem = problem;
     intercept = problem.architecture().intercept();
-    centred = ClassShift.applies(problem) && !problem.hasProx();
+    centred =
+        ClassShift.applies(problem) && !problem.hasProx() && problem.penalty().prior() == null;
     stiffness = state.stiffness;
     mean = state.mean;
     diagonal = state.diagonal;
@@ -119,10 +121,14 @@ public final class Preconditioner {
     double[][][] matrices = state.matrices;
     double n = (double) problem.data().rows();
     double perBatch = plan.damping();
+    Penalty.Prior prior = problem.penalty().prior();
     for (int j = 0; j < problem.architecture().features(); j++) {
       double damping = perBatch == 0 ? 1 : 1 + (n / Math.max(1, counts[j]) - 1) * perBatch;
       for (int c = 0; c < k; c++) {
-        double entry = variance[j * k + c] * damping + plan.ridge();
+        double entry =
+            variance[j * k + c] * damping
+                + plan.ridge()
+                + (prior == null ? 0 : prior.strengths()[j * k + c]);
         variance[j * k + c] = entry > 1e-300 ? entry : 1;
         if (matrices.length > 0) {
           matrices[c][j][j] = variance[j * k + c];

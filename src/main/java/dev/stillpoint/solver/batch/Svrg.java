@@ -67,6 +67,11 @@ final class Svrg {
     Vectors.axpy(distance / length, v, lane.point);
     Vectors.axpy(
         problem.penalty().l2() * distance / length, v, 0, r, 0, problem.architecture().weights());
+    for (int j = 0;
+        problem.penalty().prior() != null && j < problem.architecture().weights();
+        j++) {
+      r[j] += problem.penalty().prior().strengths()[j] * distance / length * v[j];
+    }
     return batches.take(0, 0, lane).then(taken -> power(moving, lane, v, round + 1, sharpness));
   }
 

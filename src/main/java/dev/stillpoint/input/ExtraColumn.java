@@ -1,0 +1,53 @@
+package dev.stillpoint.input;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
+import dev.stillpoint.features.Cells;
+import dev.stillpoint.linalg.Extra;
+import java.io.Serializable;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column that gives each row an {@link Extra}, and so is no feature unless it is listed as one.
+ * Columns of the same extra add up. Keys are read only from the rows to train on.
+ *
+ * @param setting the one that names the column, for messages
+ */
+public record ExtraColumn(Extra extra, String name, Reading reading, Setting setting)
+    implements Serializable {
+  /** Whole numbers below this are their own keys. Hashes lie above it. */
+  private static final double PLAIN_KEYS = 1e15;
+
+  /** How a cell becomes a number. */
+  public enum Reading {
+    NUMBER,
+    LOGARITHM,
+    /** The same number for the same value: a whole number itself, or else 52 bits of a hash. */
+    KEY
+  }
+
+  /** The cell's number, given the one that it spells or else NaN. */
+  public double read(double number, Supplier<@Nullable Object> cell) {
+    if (reading == Reading.KEY && number == Math.rint(number) && Math.abs(number) < PLAIN_KEYS) {
+      return number + 0.0;
+    } else if (reading == Reading.KEY && !Cells.isGap(cell.get())) {
+      return 0x1p52 + (double) (RowHash.text(Cells.category(cell.get())) >>> 12);
+    }
+    double value = reading == Reading.LOGARITHM ? StrictMath.log(number) : number;
+    if (Double.isFinite(value)) {
+      return value;
+    }
+    throw new InputException(
+        "column %s %s, and %s needs %s in every row. Correct it, or delete the row."
+            .formatted(
+                Cells.quote(name),
+                Cells.isGap(cell.get()) ? "has no value" : "holds " + Cells.quote(cell.get()),
+                setting,
+                switch (reading) {
+                  case NUMBER -> "a finite number";
+                  case LOGARITHM -> "a number above 0";
+                  case KEY -> "one";
+                }));
+  }
+}
