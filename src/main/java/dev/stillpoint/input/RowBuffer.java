@@ -14,6 +14,7 @@ public final class RowBuffer {
   private static final int BLOCK_ENTRIES = 510_000;
 
   private static final int BLOCK_ROWS = 60_000;
+  private static final int SHORT_ROW = 64;
 
   private int[] start = new int[65];
   private double[] labels = new double[64];
@@ -76,20 +77,51 @@ public final class RowBuffer {
   }
 
   private void sort(int from, boolean addDuplicates) {
+    if (size - from <= SHORT_ROW) {
+      sortShort(from);
+    } else {
+      sortLong(from);
+    }
+    int end = size;
+    size = from + 1;
+    for (int e = size; e < end; e++) {
+      if (column[size - 1] != column[e]) {
+        column[size] = column[e];
+        value[size++] = value[e];
+      } else if (addDuplicates) {
+        value[size - 1] += value[e];
+      } else {
+        throw new InputException(
+            "duplicate index " + column[e] + ". Give each index once in a row.");
+      }
+    }
+  }
+
+  /** By insertion. */
+  private void sortShort(int from) {
+    int[] columns = column;
+    double[] values = value;
+    for (int e = from + 1; e < size; e++) {
+      int index = columns[e];
+      double entry = values[e];
+      int at = e;
+      for (; at > from && columns[at - 1] > index; at--) {
+        columns[at] = columns[at - 1];
+        values[at] = values[at - 1];
+      }
+      columns[at] = index;
+      values[at] = entry;
+    }
+  }
+
+  private void sortLong(int from) {
     long[] order = new long[size - from];
     double[] values = Arrays.copyOfRange(value, from, size);
     Arrays.setAll(order, e -> (long) column[from + e] << 32 | e);
     Arrays.sort(order);
-    size = from;
-    for (long key : order) {
-      int index = (int) (key >> 32);
-      if (size == from || column[size - 1] != index) {
-        add(index, values[(int) key]);
-      } else if (addDuplicates) {
-        value[size - 1] += values[(int) key];
-      } else {
-        throw new InputException("duplicate index " + index + ". Give each index once in a row.");
-      }
+    for (int e = 0; e < order.length; e++) {
+      column[from + e] = (int) (order[e] >> 32);
+      value[from + e] = values[(int) order[e]];
     }
   }
 

@@ -46,6 +46,10 @@ public final class CellCoder {
   private long rows;
   private int published;
 
+  /** Keeps the compiler from dropping a prefetch. */
+  @SuppressWarnings("UnusedVariable")
+  private long loaded;
+
   CellCoder(int columns) {
     entries = new int[columns];
     unique = new boolean[columns];
@@ -69,6 +73,18 @@ public final class CellCoder {
   /** The code of UTF-8 text. The array must hold eight bytes from the text's start. */
   public int text(int column, byte[] bytes, int from, int to) {
     return code(column, CellStore.TEXT, bytes, from, to - from, Double.NaN);
+  }
+
+  /**
+   * Starts to load what {@link #text} will look at. A lookup waits for memory, and these waits
+   * overlap if a row's cells are first all prefetched.
+   */
+  public void prefetch(int column, byte[] bytes, int from, int to) {
+    int length = to - from;
+    if (entries[column] > TRIAL_ENTRIES && !unique[column] && length <= LONGEST_ENTRY) {
+      long tag = tag(column, CellStore.TEXT, length);
+      loaded += slots[firstSlot(head(bytes, from, length), tag, bytes, from, slots)];
+    }
   }
 
   /** The code of a cell of any type. */
@@ -111,7 +127,7 @@ public final class CellCoder {
       return ~add(literals, kind, bytes, from, length, number);
     }
     long head = head(bytes, from, length);
-    long tag = (long) column << 14 | (decimalComma ? 1 << 13 : 0) | kind << 10 | length;
+    long tag = tag(column, kind, length);
     long[] table = slots;
     int slot = firstSlot(head, tag, bytes, from, table);
     for (long entry = table[slot + 1]; entry != 0; entry = table[slot + 1]) {
@@ -133,6 +149,10 @@ public final class CellCoder {
       grow();
     }
     return code;
+  }
+
+  private long tag(int column, byte kind, int length) {
+    return (long) column << 14 | (decimalComma ? 1 << 13 : 0) | kind << 10 | length;
   }
 
   private static long head(byte[] bytes, int from, int length) {

@@ -82,7 +82,10 @@ final class CsvBatches extends BatchReader {
             "this file has no column %s, unlike the first. Give every file the same header."
                 .formatted(Cells.quote(names.get(columns[c]))));
       }
-      codes[first + c] = coder.text(c, row.bytes(), row.from(field), row.to(field));
+      coder.prefetch(c, row.bytes(), row.from(field), row.to(field));
+    }
+    for (int c = 0; c < fieldOf.length; c++) {
+      codes[first + c] = coder.text(c, row.bytes(), row.from(fieldOf[c]), row.to(fieldOf[c]));
     }
     endRow(file, offset, fieldOf.length);
   }

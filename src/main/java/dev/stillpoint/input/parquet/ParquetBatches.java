@@ -7,7 +7,6 @@ import dev.stillpoint.input.RowPosition;
 import dev.stillpoint.input.cells.BatchReader;
 import dev.stillpoint.input.files.ByteRange;
 import dev.stillpoint.input.table.InputTable;
-import dev.stillpoint.input.text.FileOpener;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -54,7 +53,7 @@ final class ParquetBatches extends BatchReader implements AutoCloseable {
     void read(int[] codes, int from, int to, int stride);
   }
 
-  private final FileOpener storage;
+  private final ParquetFiles storage;
   private final Iterator<Range> ranges;
   private final Codes[] columns;
   private Range range = new Range(new ByteRange(0, "", 0, 0), 0, List.of(), Map.of());
@@ -64,7 +63,7 @@ final class ParquetBatches extends BatchReader implements AutoCloseable {
   private long groupEnd;
   private long valuesPerRow;
 
-  ParquetBatches(FileOpener storage, List<Range> ranges, int width) {
+  ParquetBatches(ParquetFiles storage, List<Range> ranges, int width) {
     super(width);
     this.storage = storage;
     this.ranges = ranges.iterator();
@@ -109,7 +108,7 @@ final class ParquetBatches extends BatchReader implements AutoCloseable {
     row = range.rows().start();
     nextGroup = 0;
     groupEnd = 0;
-    ParquetFileReader opened = ParquetFiles.open(storage, range.rows().path(), range.length());
+    ParquetFileReader opened = storage.open(range.rows().path(), range.length());
     MessageType schema = opened.getFileMetaData().getSchema();
     Set<String> wanted =
         range.columns().stream()

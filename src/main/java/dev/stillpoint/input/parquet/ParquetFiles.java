@@ -5,12 +5,14 @@ import dev.stillpoint.input.Phrases;
 import dev.stillpoint.input.text.FileOpener;
 import dev.stillpoint.spark.Progress;
 import java.io.IOException;
+import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.Arrays;
 import org.apache.commons.io.TaggedIOException;
 import org.apache.commons.io.input.TaggedInputStream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.Path;
 import org.apache.parquet.HadoopReadOptions;
@@ -24,10 +26,24 @@ import org.apache.parquet.io.SeekableInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Opens Parquet files, and tells a fault in one from a failure of the file system. */
-final class ParquetFiles {
-  private ParquetFiles() {}
+final class ParquetFiles implements Serializable {
+  private static final long serialVersionUID = 1L;
 
-  static ParquetFileReader open(FileOpener storage, String path, long length) throws IOException {
+  /** A codec allocates so many bytes for each page. Spark's 64 KiB slow small files down. */
+  private static final int CODEC_BUFFER = 4096;
+
+  private final FileOpener storage;
+  private transient @Nullable Configuration settings;
+
+  ParquetFiles(FileOpener storage) {
+    this.storage = storage;
+  }
+
+  ParquetFileReader open(String path, long length) throws IOException {
+    if (settings == null) {
+      settings = new Configuration(storage.hadoop());
+      settings.setInt("io.file.buffer.size", CODEC_BUFFER);
+    }
     InputFile file =
         new InputFile() {
           @Override
@@ -51,7 +67,7 @@ final class ParquetFiles {
         };
     return ParquetFileReader.open(
         file,
-        HadoopReadOptions.builder(storage.hadoop(), new Path(path))
+        HadoopReadOptions.builder(settings, new Path(path))
             .usePageChecksumVerification(true)
             .build());
   }

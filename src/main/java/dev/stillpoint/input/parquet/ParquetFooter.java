@@ -3,7 +3,6 @@ package dev.stillpoint.input.parquet;
 import com.esotericsoftware.kryo.DefaultSerializer;
 import com.esotericsoftware.kryo.serializers.JavaSerializer;
 import dev.stillpoint.input.files.ByteRange;
-import dev.stillpoint.input.text.FileOpener;
 import dev.stillpoint.input.text.TextFiles;
 import java.io.IOException;
 import java.io.Serializable;
@@ -37,16 +36,16 @@ record ParquetFooter(Schema schema, long rows, long values, @Nullable String fau
     private static final long serialVersionUID = 1L;
     private static final String SPARK_SCHEMA = "org.apache.spark.sql.parquet.row.metadata";
 
-    private final FileOpener storage;
+    private final ParquetFiles storage;
     private final ConcurrentHashMap<Schema, Schema> known = new ConcurrentHashMap<>();
 
-    Reader(FileOpener storage) {
+    Reader(ParquetFiles storage) {
       this.storage = storage;
     }
 
     @Override
     public ParquetFooter of(ByteRange file, long length) {
-      try (ParquetFileReader reader = ParquetFiles.open(storage, file.path(), length)) {
+      try (ParquetFileReader reader = storage.open(file.path(), length)) {
         FileMetaData about = reader.getFileMetaData();
         Map<String, String> properties = about.getKeyValueMetaData();
         var schema = new Schema(ParquetColumn.of(about.getSchema()), properties.get(SPARK_SCHEMA));

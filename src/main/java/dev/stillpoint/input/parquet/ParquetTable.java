@@ -7,7 +7,6 @@ import dev.stillpoint.input.RowSource;
 import dev.stillpoint.input.cells.CellBatch;
 import dev.stillpoint.input.sql.SqlColumn;
 import dev.stillpoint.input.table.InputTable;
-import dev.stillpoint.input.text.FileOpener;
 import dev.stillpoint.input.text.TextFiles;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -41,7 +40,7 @@ public final class ParquetTable implements InputTable {
   /** Takes the number of partitions for so many bytes of packed rows. */
   public ParquetTable(TextFiles files, LongToIntFunction partitionsFor) {
     this.files = files;
-    footers = files.survey(new ParquetFooter.Reader(files.storage()));
+    footers = files.survey(new ParquetFooter.Reader(new ParquetFiles(files.storage())));
     Map<String, Integer> places = new HashMap<>();
     for (int file = 0; file < footers.size(); file++) {
       ParquetFooter footer = footers.get(file);
@@ -125,7 +124,7 @@ public final class ParquetTable implements InputTable {
   @Override
   public JavaRDD<CellBatch> batches(int[] columns) {
     Arrays.stream(columns).forEach(this::checkReadable);
-    FileOpener storage = files.storage();
+    ParquetFiles storage = new ParquetFiles(files.storage());
     return files
         .tasks(plan(columns))
         .flatMap(

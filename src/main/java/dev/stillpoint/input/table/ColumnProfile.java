@@ -5,13 +5,17 @@ import dev.stillpoint.features.ColumnMapping;
 import dev.stillpoint.features.Notation;
 import dev.stillpoint.features.Spellings;
 import dev.stillpoint.input.ExactSum;
+import java.io.IOException;
+import java.io.ObjectInputStream;
+import java.io.ObjectOutputStream;
 import java.io.Serializable;
-import java.time.Instant;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -73,9 +77,7 @@ final class ColumnProfile implements Serializable {
   }
 
   /** The weight of a value's rows, and the hash of one of them. */
-  private static final class Occurrences implements Serializable {
-    private static final long serialVersionUID = 1L;
-
+  private static final class Occurrences {
     private final ExactSum weight = new ExactSum();
     private final long row;
 
@@ -91,12 +93,11 @@ final class ColumnProfile implements Serializable {
   private final ExactSum lookalikes = new ExactSum();
   private final ExactSum words = new ExactSum();
   private final ExactSum gaps = new ExactSum();
-  private HashMap<String, Occurrences> values = new HashMap<>();
+  private transient HashMap<String, Occurrences> values = new HashMap<>();
   private final Quantiles quantiles = new Quantiles();
   private final ArrayProfile arrays = new ArrayProfile();
   private double earliest = Double.POSITIVE_INFINITY;
   private double latest = Double.NEGATIVE_INFINITY;
-  private boolean instants;
   private long gapRows;
   private long size;
   private boolean repeated;
@@ -109,21 +110,41 @@ final class ColumnProfile implements Serializable {
     onlyBooleans = !plan.formatOne() && plan.shape() == InputTable.Shape.CELL;
   }
 
-  void add(CellCursor row, int column, long rowHash) {
-    if (plan.shape() != InputTable.Shape.CELL) {
-      addArray(row, row.cell(column), rowHash);
-      return;
-    }
+  /** Takes a cell that is not yet known. Until a value repeats, each of its rows must come here. */
+  void add(CellCursor row, int column, long rowHash, KnownCells known) {
+    int code = row.code(column);
     double number = row.number(column);
     double weight = row.weight();
-    if (Double.isNaN(number)) {
-      addText(row.cell(column), rowHash, weight);
-      return;
+    if (plan.shape() != InputTable.Shape.CELL) {
+      addArray(row, row.cell(column), rowHash, known);
+    } else if (Double.isNaN(number)) {
+      addText(row.cell(column), code, rowHash, weight, known);
+    } else {
+      addNumber(number, plan.dated(), weight);
+      boolean collected =
+          plan.collect() == Collect.ALL || (plan.collect() == Collect.UNTIL_REPEATED && !repeated);
+      ExactSum ofValue =
+          collected ? remember(Cells.category(row.cell(column)), rowHash, weight) : null;
+      if (code >= 0 && (repeated || !collected)) {
+        known.put(
+            code,
+            (more, rows) -> {
+              addNumber(number, plan.dated(), more);
+              addTo(ofValue, more);
+            });
+      }
     }
-    addNumber(number, plan.dated(), weight);
-    if (plan.collect() == Collect.ALL || (plan.collect() == Collect.UNTIL_REPEATED && !repeated)) {
-      remember(Cells.category(row.cell(column)), rowHash, weight);
+  }
+
+  private static void addTo(@Nullable ExactSum sum, double weight) {
+    if (sum != null) {
+      sum.add(weight);
     }
+  }
+
+  private void addGaps(double weight, int rows) {
+    gaps.add(weight);
+    gapRows += rows;
   }
 
   private void addNumber(double number, boolean date, double weight) {
@@ -139,22 +160,32 @@ final class ColumnProfile implements Serializable {
     }
   }
 
-  private void addText(@Nullable Object cell, long rowHash, double weight) {
+  private void addText(
+      @Nullable Object cell, int code, long rowHash, double weight, KnownCells known) {
     if (Cells.isGap(cell)) {
-      gaps.add(weight);
-      gapRows++;
+      addGaps(weight, 1);
+      known.put(code, this::addGaps);
       return;
     }
     double days = plan.formatOne() || plan.collect() == Collect.ALL ? Double.NaN : days(cell);
     if (!Double.isNaN(days)) {
       addNumber(days, true, weight);
+      known.put(code, (more, rows) -> addNumber(days, true, more));
       return;
     }
-    instants |= !plan.formatOne() && cell instanceof Instant;
     String text = Cells.category(plan.formatOne() ? cell : Cells.inUtc(cell));
-    (looksLikeNumber(text) ? lookalikes : words).add(weight);
+    ExactSum ofKind = looksLikeNumber(text) ? lookalikes : words;
+    ofKind.add(weight);
     onlyBooleans = onlyBooleans && (values.containsKey(text) || Spellings.truth(text) != null);
-    remember(text, rowHash, weight);
+    ExactSum ofValue = remember(text, rowHash, weight);
+    if (repeated) {
+      known.put(
+          code,
+          (more, rows) -> {
+            ofKind.add(more);
+            addTo(ofValue, more);
+          });
+    }
   }
 
   /** In any order of day and month: if the order matters, the column is profiled again. */
@@ -163,9 +194,10 @@ final class ColumnProfile implements Serializable {
     return Double.isNaN(days) ? Notation.DAY_FIRST.read(cell) : days;
   }
 
-  private void addArray(CellCursor row, @Nullable Object cell, long rowHash) {
+  private void addArray(CellCursor row, @Nullable Object cell, long rowHash, KnownCells known) {
     if (plan.collect() == Collect.ALL) {
-      new HashSet<>(Cells.items(cell)).forEach(item -> addText(item, rowHash, row.weight()));
+      new HashSet<>(Cells.items(cell))
+          .forEach(item -> addText(item, -1, rowHash, row.weight(), known));
     } else if (arrays.add(row, cell)) {
       gapRows++;
     }
@@ -178,11 +210,15 @@ final class ColumnProfile implements Serializable {
         || (!plan.formatOne() && (mayBe || text.indexOf('$') > 0) && Notation.isAnyAmount(text));
   }
 
-  private void remember(String value, long rowHash, double weight) {
+  /** Returns the sum of the value's weights, if values are collected. */
+  private @Nullable ExactSum remember(String value, long rowHash, double weight) {
     weighsTwice |= weight >= 2;
-    if (!forgotten) {
-      weightOf(value, rowHash).add(weight);
+    if (forgotten) {
+      return null;
     }
+    ExactSum ofValue = weightOf(value, rowHash);
+    ofValue.add(weight);
+    return ofValue;
   }
 
   /** Notes that the value is in this row, and returns the sum to add the row's weight to. */
@@ -206,7 +242,6 @@ final class ColumnProfile implements Serializable {
     arrays.merge(other.arrays);
     earliest = Math.min(earliest, other.earliest);
     latest = Math.max(latest, other.latest);
-    instants |= other.instants;
     lookalikes.add(other.lookalikes);
     words.add(other.words);
     gaps.add(other.gaps);
@@ -222,11 +257,42 @@ final class ColumnProfile implements Serializable {
     }
   }
 
+  /** Java's own way takes several times as long over many small objects. */
+  private void writeObject(ObjectOutputStream out) throws IOException {
+    out.defaultWriteObject();
+    out.writeInt(values.size());
+    for (Map.Entry<String, Occurrences> value : values.entrySet()) {
+      byte[] text = value.getKey().getBytes(StandardCharsets.UTF_8);
+      out.writeInt(text.length);
+      out.write(text);
+      out.writeLong(value.getValue().row);
+      value.getValue().weight.writeTo(out);
+    }
+  }
+
+  private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
+    in.defaultReadObject();
+    int count = in.readInt();
+    values = new HashMap<>(2 * count);
+    for (int i = 0; i < count; i++) {
+      byte[] text = new byte[in.readInt()];
+      in.readFully(text);
+      Occurrences seen = new Occurrences(in.readLong());
+      seen.weight.readFrom(in);
+      values.put(new String(text, StandardCharsets.UTF_8), seen);
+    }
+  }
+
   /** Stops collecting values, to free their memory. */
   void forget() {
     forgotten = true;
     values = new HashMap<>();
     size = 0;
+  }
+
+  /** Whether it still matters which rows are the same. */
+  boolean needsRowHash() {
+    return plan.namedLikeId() && !repeated && !forgotten;
   }
 
   boolean isForgotten() {
@@ -323,11 +389,6 @@ final class ColumnProfile implements Serializable {
 
   boolean isOneDate() {
     return earliest == latest && total(numbers, lookalikes, words) == 0;
-  }
-
-  /** Whether its values include typed times, which are then spelled in UTC. */
-  boolean hasInstants() {
-    return instants;
   }
 
   List<Double> edges(int ranges) {

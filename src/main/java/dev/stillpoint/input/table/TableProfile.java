@@ -58,24 +58,47 @@ final class TableProfile implements Serializable {
   }
 
   private TableProfile read(CellCursor cursor, int[] places, int[] hashed) {
+    KnownCells known = new KnownCells();
     try {
       boolean withinLimit = true;
       while (withinLimit && cursor.advance()) {
-        long rowHash = 0;
-        for (int column : hashed) {
-          rowHash = RowHash.mix(rowHash + Arrays.deepHashCode(new Object[] {cursor.cell(column)}));
-        }
+        double weight = cursor.weight();
+        long rowHash = hashed.length > 0 && hasOpenIds() ? hash(cursor, hashed) : 0;
+        boolean grown = false;
         for (int c = 0; c < places.length; c++) {
-          columns[c].add(cursor, places[c], rowHash);
+          if (!known.add(cursor.code(places[c]), weight)) {
+            columns[c].add(cursor, places[c], rowHash, known);
+            grown = true;
+          }
         }
         rows++;
-        counted &= cursor.weight() == Math.rint(cursor.weight());
-        withinLimit = trim();
+        counted &= weight == Math.rint(weight);
+        withinLimit = !grown || trim(known);
       }
     } catch (InputException e) {
       fault = new InputFault(cursor.position(), String.valueOf(e.getMessage()));
     }
+    known.flush();
     return this;
+  }
+
+  private boolean hasOpenIds() {
+    for (ColumnProfile column : columns) {
+      if (column.needsRowHash()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static long hash(CellCursor row, int[] columns) {
+    long hash = 0;
+    for (int column : columns) {
+      double number = row.number(column);
+      Object[] cell = {Double.isNaN(number) ? row.cell(column) : number};
+      hash = RowHash.mix(hash + Arrays.deepHashCode(cell));
+    }
+    return hash;
   }
 
   private TableProfile merge(TableProfile other) {
@@ -88,7 +111,7 @@ final class TableProfile implements Serializable {
         || (other.fault != null && other.fault.position().compareTo(fault.position()) < 0)) {
       fault = other.fault;
     }
-    trim();
+    trim(new KnownCells());
     return this;
   }
 
@@ -96,7 +119,7 @@ final class TableProfile implements Serializable {
    * Forgets the largest columns until the rest are within the limit. That is harmless for ids,
    * numbers and hashed columns; if it hits categories, it returns false.
    */
-  private boolean trim() {
+  private boolean trim(KnownCells waiting) {
     long size = 0;
     for (ColumnProfile column : columns) {
       if (hashing && column.isRepeated() && !column.hasOnlyBooleans() && !column.isForgotten()) {
@@ -106,6 +129,7 @@ final class TableProfile implements Serializable {
     }
     boolean harmless = true;
     while (size > InputLimits.CATEGORIES) {
+      waiting.flush();
       ColumnProfile largest =
           Arrays.stream(columns).max(Comparator.comparingLong(ColumnProfile::size)).orElseThrow();
       size -= largest.size();
