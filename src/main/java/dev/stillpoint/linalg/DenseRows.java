@@ -126,4 +126,16 @@ public final class DenseRows implements Rows {
       Vectors.axpy(squaredNorm(row), values, row * width, byColumn, 0, width);
     }
   }
+
+  @Override
+  public Rows select(int[] numbers) {
+    int[] kept = IntStream.range(0, width).filter(j -> numbers[j] >= 0).toArray();
+    double[] copy = new double[count * kept.length];
+    for (int row = 0; row < count; row++) {
+      for (int j = 0; j < kept.length; j++) {
+        copy[row * kept.length + j] = values[row * width + kept[j]];
+      }
+    }
+    return new DenseRows(count, kept.length, copy);
+  }
 }

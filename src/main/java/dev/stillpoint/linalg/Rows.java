@@ -64,4 +64,11 @@ public interface Rows extends Serializable {
 
   /** A copy with each entry changed; a zero must stay one. */
   Rows map(EntryFunction function);
+
+  /**
+   * A copy of some columns.
+   *
+   * @param numbers by column, its number in the copy, ascending; -1 to leave it out
+   */
+  Rows select(int[] numbers);
 }

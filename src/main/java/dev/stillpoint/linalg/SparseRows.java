@@ -190,4 +190,33 @@ public final class SparseRows implements Rows {
     Arrays.setAll(mapped, e -> function.apply(column[e], value == null ? 1 : value[e]));
     return new SparseRows(start, column, mapped);
   }
+
+  @Override
+  public Rows select(int[] numbers) {
+    int[] starts = new int[start.length];
+    int[] columns = new int[start[count()]];
+    double[] values = value == null ? null : new double[columns.length];
+    for (int row = 0; row < count(); row++) {
+      starts[row + 1] = select(row, numbers, starts[row], columns, values);
+    }
+    int entries = starts[count()];
+    return new SparseRows(
+        starts,
+        Arrays.copyOf(columns, entries),
+        values == null ? null : Arrays.copyOf(values, entries));
+  }
+
+  private int select(int row, int[] numbers, int first, int[] columns, double @Nullable [] values) {
+    int at = first;
+    for (int e = start[row], end = start[row + 1]; e < end; e++) {
+      int number = numbers[column[e]];
+      columns[at] = number;
+      if (values != null && value != null) {
+        values[at] = value[e];
+      }
+      // Without a branch, which would be mispredicted.
+      at += ~number >>> 31;
+    }
+    return at;
+  }
 }

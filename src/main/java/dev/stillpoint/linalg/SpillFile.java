@@ -250,13 +250,21 @@ public final class SpillFile {
 
     @Override
     public Rows map(EntryFunction function) {
+      return load().map(function);
+    }
+
+    @Override
+    public Rows select(int[] numbers) {
+      return load().select(numbers);
+    }
+
+    private Rows load() {
       int[] allColumns = new int[columns < 0 ? 0 : start(count)];
       double[] allValues = new double[values < 0 ? 0 : start(count)];
       fetch(0, start(count), allColumns, allValues, 0);
-      return (starts == null
-              ? new DenseRows(count, width, allValues)
-              : new SparseRows(starts, allColumns, allOnes() ? null : allValues))
-          .map(function);
+      return starts == null
+          ? new DenseRows(count, width, allValues)
+          : new SparseRows(starts, allColumns, allOnes() ? null : allValues);
     }
   }
 }

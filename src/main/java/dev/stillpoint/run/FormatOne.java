@@ -138,6 +138,8 @@ record FormatOne(DataInput in, Training training) {
         best(),
         in.readBoolean() ? preconditioner() : null,
         0,
+        null,
+        1,
         null);
   }
 

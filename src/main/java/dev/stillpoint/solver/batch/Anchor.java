@@ -1,10 +1,13 @@
 package dev.stillpoint.solver.batch;
 
+import dev.stillpoint.linalg.Vectors;
 import dev.stillpoint.objective.Loss;
 import dev.stillpoint.parallel.driver.Inquiry;
 import dev.stillpoint.parallel.question.AnchorPass;
 import dev.stillpoint.problem.Problem;
+import java.util.List;
 import java.util.function.IntToDoubleFunction;
+import java.util.stream.Stream;
 
 /**
  * A point with its exact pass.
@@ -28,17 +31,56 @@ record Anchor(
     return problem
         .data()
         .ask(new AnchorPass(point, loss, detail))
+        .map(pass -> of(problem, point, loss, pass));
+  }
+
+  /** Under multipliers the gradient is taken at another point than f, in the same pass. */
+  static Inquiry<Anchor> at(
+      Problem problem, double[] x, Smoothing smoothing, AnchorPass.Detail detail) {
+    double share = smoothing.share();
+    Loss loss = smoothing.loss(problem);
+    if (share == 1) {
+      return at(problem, x, loss, detail);
+    }
+    double[] v = smoothing.mix(x);
+    return Inquiry.all(
+            List.of(
+                problem.data().ask(new AnchorPass(x, loss, AnchorPass.Detail.SLOPES)),
+                problem.data().ask(new AnchorPass(v, loss, detail))))
         .map(
-            pass -> {
-              double penalty = problem.objective(point, 0);
-              return new Anchor(
-                  point,
+            passes -> {
+              AnchorPass.Answer at = passes.get(1);
+              Stream.of(at.stiffness(), at.first(), at.second())
+                  .forEach(moment -> Vectors.scale(share, moment));
+              double support =
+                  at.support() + Vectors.dot(at.gradient(), Vectors.plus(x, -1, v), x.length);
+              return of(
+                  problem,
+                  x,
                   loss,
-                  pass,
-                  pass.loss() + penalty,
-                  pass.exactLoss() + penalty,
-                  problem.gradient(point, pass.gradient()));
+                  new AnchorPass.Answer(
+                      at.loss() / share,
+                      passes.get(0).exactLoss(),
+                      support,
+                      at.score() * share,
+                      at.largestSlope(),
+                      at.gradient(),
+                      at.stiffness(),
+                      at.first(),
+                      at.second(),
+                      at.counts()));
             });
+  }
+
+  private static Anchor of(Problem problem, double[] point, Loss loss, AnchorPass.Answer pass) {
+    double penalty = problem.objective(point, 0);
+    return new Anchor(
+        point,
+        loss,
+        pass,
+        pass.loss() + penalty,
+        pass.exactLoss() + penalty,
+        problem.gradient(point, pass.gradient()));
   }
 
   /** Whether one value of f is above another by more than rounding. */

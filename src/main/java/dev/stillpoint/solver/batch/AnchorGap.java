@@ -76,13 +76,8 @@ record AnchorGap(
 
   private double bound(Anchor anchor) {
     AnchorPass.Answer totals = anchor.pass();
-    double[] slope = totals.gradient();
-    if (awaitsProof()) {
-      slope = slope.clone();
-      preconditioner.eliminateIntercepts(slope);
-    }
-    return DualityGap.bound(problem, anchor.point(), totals.exactLoss(), totals.support(), slope)
-        + preconditioner.interceptGain(totals.gradient());
+    return preconditioner.gap(
+        anchor.point(), totals.exactLoss(), totals.support(), totals.gradient());
   }
 
   private double estimate(Anchor anchor) {

@@ -1,6 +1,7 @@
 package dev.stillpoint.solver.batch;
 
 import dev.stillpoint.objective.Loss;
+import dev.stillpoint.solver.Measurement;
 import dev.stillpoint.solver.Stopping;
 
 /**
@@ -37,5 +38,17 @@ public record BatchSettings(
 
   boolean hasBudget() {
     return steps > 0 || epochs > 0;
+  }
+
+  /**
+   * From 0 to 1. The gap falls about geometrically, so its logarithm tells how far a run has come.
+   */
+  double progress(Measurement now, long stepsLeft) {
+    double byTarget =
+        stopping.gap() > 0
+            ? Math.log(now.gap()) / Math.log(stopping.gap())
+            : Math.log(now.gradientNorm()) / Math.log(stopping.tolerance());
+    double byBudget = hasBudget() ? now.step() / (now.step() + (double) stepsLeft) : 0;
+    return Math.min(1, byTarget > byBudget ? byTarget : byBudget);
   }
 }

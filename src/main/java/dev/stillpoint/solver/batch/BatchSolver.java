@@ -22,21 +22,19 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Takes a linear model with a convex penalty to its optimum, in epochs. An epoch begins with an
  * exact pass at an anchor, which is also its measurement. {@link EpochPlan} then chooses the method
- * that takes the steps, {@link Svrg} or {@link Lbfgs}. An epoch that raises f is undone.
+ * that takes the steps, {@link Svrg}, {@link Lbfgs} or {@link OrthantLbfgs}. An epoch that raises f
+ * is undone.
  */
 public final class BatchSolver implements Solver<BatchSolver.State> {
   /** About the most arrays of the model's size that a run holds at a time, where they are large. */
   public static final int VECTORS = 20;
 
   private static final int MOST_RESTARTS = 12;
-  private static final double FIRST_SMOOTHING = 0.5;
-  private static final double NARROWEST_SMOOTHING = 1e-9;
 
   private final Problem problem;
   private final BatchSettings settings;
@@ -44,7 +42,7 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
   private final EpochMonitor monitor;
   private final SecantPairs secants;
   private BestPoint validated = BestPoint.NONE;
-  private double smoothing = FIRST_SMOOTHING;
+  private Smoothing smoothing = Smoothing.FIRST;
 
   /** The next anchor, and the last one that lowered f. */
   private double[] candidate;
@@ -79,7 +77,9 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
       BestPoint validated,
       Preconditioner.@Nullable State preconditioner,
       int restarts,
-      @Nullable String method) {}
+      @Nullable String method,
+      double share,
+      double @Nullable [] centre) {}
 
   /**
    * From a start.
@@ -109,7 +109,9 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
     return visit(candidate, monitor.needsPreconditioner())
         .then(
             anchor -> {
-              if (monitor.epoch == 0 && overflows(anchor)) {
+              result = monitor.epoch == 0 ? GapAudit.overflow(problem, anchor) : null;
+              if (result != null) {
+                observer.measured(0, result.measurement(), anchor.point());
                 return Inquiry.of(false);
               }
               if (!Anchor.exceeds(anchor.objective(), monitor.objective)) {
@@ -140,7 +142,11 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
                         boolean stale =
                             measured.pass().hasMoments() && !(fresh && measured.equals(anchor));
                         return (stale ? rebuild(measured) : Inquiry.of(current))
-                            .then(latest -> takeSteps(measured, latest))
+                            .then(
+                                latest ->
+                                    monitor.plan.usesWorkingSet()
+                                        ? workOnSet(measured, latest, estimate)
+                                        : takeSteps(measured, latest))
                             .map(next -> endEpoch(measured, next, estimate));
                       });
             });
@@ -157,8 +163,10 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
       restart = null;
       monitor.restart();
       secants.clear();
-    } else {
-      narrowSmoothing(anchor, estimate);
+    } else if (!monitor.plan.usesWorkingSet() && holdsGapOpen(anchor, estimate)) {
+      smoothing = smoothing.narrowed(allowed(anchor) / anchor.smoothingGap());
+      monitor.forget();
+      secants.clear();
     }
     return result == null;
   }
@@ -169,47 +177,12 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
         count
             ? AnchorPass.Detail.COUNTS
             : withMoments ? AnchorPass.Detail.MOMENTS : AnchorPass.Detail.GRADIENT;
-    return Anchor.at(problem, point, problem.architecture().loss().smoothed(smoothing), detail)
+    return Anchor.at(problem, point, smoothing, detail)
         .map(
             anchor -> {
               featureCounts = count ? anchor.pass().counts() : featureCounts;
               return anchor;
             });
-  }
-
-  /** Ends the run at its start if some feature's square is beyond a double. */
-  private boolean overflows(Anchor start) {
-    if (!Double.isFinite(start.objective())) {
-      throw new InputException(
-          "The objective overflows at the start. Scale down the features, the labels or %s."
-              .formatted(Setting.INIT));
-    }
-    double[] squares = start.pass().second();
-    List<Integer> huge =
-        IntStream.range(0, squares.length)
-            .filter(j -> !Double.isFinite(squares[j] + Math.pow(start.gradient()[j], 2)))
-            .mapToObj(j -> j / problem.architecture().margins())
-            .distinct()
-            .toList();
-    if (!huge.isEmpty()) {
-      double none = Double.NaN;
-      Measurement measurement =
-          new Measurement(
-              0,
-              problem.data().passes(),
-              start.exactObjective(),
-              none,
-              none,
-              start.pass().exactLoss(),
-              none,
-              none,
-              none,
-              none,
-              problem.weightNorm(start.point()));
-      observer.measured(0, measurement, start.point());
-      result = Result.at(start.point(), measurement, false).blaming(Outcome.BUDGET_SPENT, huge);
-    }
-    return result != null;
   }
 
   /**
@@ -224,12 +197,15 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
               if (!gap.awaitsProof() || !isMet(here)) {
                 return judge(given, here, gap);
               }
-              return Intercepts.minimise(problem, given.loss(), given.point(), given.objective())
+              return Intercepts.minimise(
+                      problem, given.loss(), smoothing.mix(given.point()), given.objective())
                   .then(
                       level ->
                           level.isEmpty()
                               ? judge(given, here, gap)
-                              : visit(level.get(), given.pass().hasMoments())
+                              : visit(
+                                      smoothing.withIntercepts(given.point(), level.get(), problem),
+                                      given.pass().hasMoments())
                                   .then(
                                       anchor ->
                                           gap.measure(anchor, true, steps)
@@ -244,7 +220,7 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
   private Inquiry<Anchor> judge(Anchor anchor, Result here, AnchorGap gap) {
     Measurement now = here.measurement();
     observer.measured(0, now, anchor.point());
-    noteProgress(now);
+    progress = Math.max(progress, settings.progress(now, stepsLeft()));
     Stopping stopping = settings.stopping();
     boolean met = isMet(here) && !(gap.awaitsProof() && !here.gapProven() && stopping.gap() > 0);
     if (met && DualityGap.exists(problem)) {
@@ -370,6 +346,27 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
         });
   }
 
+  private Inquiry<double[]> workOnSet(Anchor anchor, Preconditioner current, double estimate) {
+    kept = anchor.point();
+    method = monitor.plan.method();
+    boolean update = monitor.epoch > 0 && holdsGapOpen(anchor, estimate);
+    if (update) {
+      smoothing = smoothing.updated(kept);
+      monitor.startOver();
+    }
+    Epoch epoch = epoch(anchor);
+    OrthantLbfgs lbfgs =
+        new OrthantLbfgs(
+            new WorkingSet(problem, anchor, smoothing), current, epoch.steps(), allowed(anchor));
+    return lbfgs
+        .run(anchor, !update)
+        .map(
+            next -> {
+              countUpTo(steps + lbfgs.taken(), epoch);
+              return next;
+            });
+  }
+
   private void countUpTo(long step, Epoch epoch) {
     rowsDrawn += (double) (step - steps) * epoch.batchSize();
     steps = step;
@@ -391,31 +388,18 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
     return feasible;
   }
 
-  /** Narrows the hinge's smoothing, once that and not the steps holds the gap open. */
-  private void narrowSmoothing(Anchor anchor, double estimate) {
-    double allowed = 0.5 * settings.stopping().gap() * anchor.exactObjective();
-    double gap = anchor.smoothingGap();
-    if (gap > allowed && gap > estimate && smoothing > NARROWEST_SMOOTHING) {
-      // The smoothing's part of the gap goes with the square of the width.
-      smoothing *= Math.max(1 / 3.0, 0.9 * Math.sqrt(allowed / gap));
-      monitor.forget();
-      secants.clear();
-    }
+  /** Whether the hinge's smoothing, and not the steps, holds the gap open. */
+  private boolean holdsGapOpen(Anchor anchor, double estimate) {
+    return anchor.smoothingGap() > Math.max(allowed(anchor), estimate) && smoothing.canNarrow();
+  }
+
+  /** The steps and the smoothing may each leave half of the gap. */
+  private double allowed(Anchor anchor) {
+    return 0.5 * settings.stopping().gap() * anchor.exactObjective();
   }
 
   private long key(int purpose) {
     return Hash.at(Hash.at(Hash.at(settings.seed(), 2), monitor.epoch), purpose);
-  }
-
-  /** The gap falls about geometrically, so its logarithm tells how far the run has come. */
-  private void noteProgress(Measurement now) {
-    Stopping stopping = settings.stopping();
-    double byTarget =
-        stopping.gap() > 0
-            ? Math.log(now.gap()) / Math.log(stopping.gap())
-            : Math.log(now.gradientNorm()) / Math.log(stopping.tolerance());
-    double byBudget = settings.hasBudget() ? steps / (steps + (double) stepsLeft()) : 0;
-    progress = Math.min(1, Math.max(byBudget, byTarget > progress ? byTarget : progress));
   }
 
   @Override
@@ -442,7 +426,7 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
   public State state() {
     return new State(
         steps,
-        smoothing,
+        smoothing.width(),
         rowsDrawn,
         progress,
         candidate,
@@ -454,7 +438,9 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
         validated,
         preconditioner == null ? null : preconditioner.state(),
         restarts,
-        method);
+        method,
+        smoothing.share(),
+        smoothing.centre());
   }
 
   @Override
@@ -465,7 +451,10 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
   @Override
   public void restore(State state) {
     steps = state.steps();
-    smoothing = state.smoothing();
+    smoothing =
+        state.centre() == null
+            ? Smoothing.plain(state.smoothing())
+            : new Smoothing(state.smoothing(), state.share(), state.centre());
     rowsDrawn = state.rowsDrawn();
     progress = state.progress();
     candidate = state.candidate();

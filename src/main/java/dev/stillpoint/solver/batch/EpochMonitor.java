@@ -108,6 +108,12 @@ public final class EpochMonitor {
     lowestEstimate = Double.POSITIVE_INFINITY;
   }
 
+  /** As {@link #forget}, where the new objective may be the higher one. */
+  void startOver() {
+    forget();
+    objective = Double.POSITIVE_INFINITY;
+  }
+
   /** The run goes on from a lower point, which its steps did not find. */
   void restart() {
     forget();

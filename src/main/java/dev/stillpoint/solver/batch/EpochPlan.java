@@ -1,13 +1,14 @@
 package dev.stillpoint.solver.batch;
 
 import dev.stillpoint.objective.Architecture;
+import dev.stillpoint.problem.Constraint;
 import dev.stillpoint.problem.Problem;
 
 /**
  * Chooses an epoch's method, and how much work it gets. Level 0 suits well-behaved data. Each level
  * doubles the batch, which lowers its noise enough to carry more momentum, and the sample behind
- * the covariance. Without a prox, the first rise goes straight to all rows, where L-BFGS does
- * better than either.
+ * the covariance. Except under a ball or simplex on wide data, the first rise goes straight to all
+ * rows, where L-BFGS does better than either.
  *
  * @param givenBatchSize the user's, which no level changes, or 0
  */
@@ -36,7 +37,7 @@ record EpochPlan(Problem problem, BatchSettings.Choice choice, long givenBatchSi
 
   long batchSize() {
     long rows = problem.data().rows();
-    if (choice == BatchSettings.Choice.LBFGS) {
+    if (choice == BatchSettings.Choice.LBFGS || usesWorkingSet()) {
       return rows;
     } else if (givenBatchSize > 0) {
       return Math.min(rows, givenBatchSize);
@@ -49,7 +50,7 @@ record EpochPlan(Problem problem, BatchSettings.Choice choice, long givenBatchSi
       return Math.min(size, (rows + 1) / 2);
     }
     // A batch with fewer rows than there are features is mostly noise.
-    boolean exactIsFaster = !problem.hasProx() && (level > 0 || features > size);
+    boolean exactIsFaster = maySwitch() && (level > 0 || features > size);
     return exactIsFaster || 2 * size > rows ? rows : size;
   }
 
@@ -59,17 +60,35 @@ record EpochPlan(Problem problem, BatchSettings.Choice choice, long givenBatchSi
 
   /** Whether L-BFGS takes over where sampling does not pay. */
   boolean maySwitch() {
-    return choice == BatchSettings.Choice.AUTO && !problem.hasProx();
+    return choice == BatchSettings.Choice.AUTO
+        && (!problem.hasProx()
+            || at(0).usesCovariance()
+            || problem.constraint() instanceof Constraint.Limits);
+  }
+
+  /** Under L1, limits or a corner, where there are too many features for a covariance. */
+  boolean usesWorkingSet() {
+    boolean smooth = problem.architecture().loss().isSmooth();
+    return choice == BatchSettings.Choice.AUTO
+        && givenBatchSize == 0
+        && problem.constraint() instanceof Constraint.Limits
+        && (problem.hasProx() || !smooth)
+        && !usesCovariance();
   }
 
   boolean usesLbfgs() {
-    return choice == BatchSettings.Choice.LBFGS || (maySwitch() && takesEveryRow());
+    return usesWorkingSet()
+        || choice == BatchSettings.Choice.LBFGS
+        || (maySwitch() && takesEveryRow());
   }
 
   /**
    * The method's name. With every row in its batch, SVRG is accelerated proximal gradient descent.
    */
   String method() {
+    if (usesWorkingSet()) {
+      return problem.architecture().loss().isSmooth() ? "working-set" : "multipliers";
+    }
     return usesLbfgs()
         ? "lbfgs"
         : takesEveryRow() && choice == BatchSettings.Choice.AUTO ? "fista" : "svrg";
@@ -124,7 +143,12 @@ record EpochPlan(Problem problem, BatchSettings.Choice choice, long givenBatchSi
   boolean usesCovariance() {
     Architecture architecture = problem.architecture();
     long features = architecture.features();
-    long most = (level <= LBFGS_LEVEL ? 1L : 4L) * FEATURES_FOR_COVARIANCE;
+    long most =
+        (level <= LBFGS_LEVEL
+                    || (choice == BatchSettings.Choice.AUTO && !architecture.loss().isSmooth())
+                ? 1L
+                : 4L)
+            * FEATURES_FOR_COVARIANCE;
     return features > 0
         && features <= most
         && features * features * architecture.margins() <= LARGEST_COVARIANCE;

@@ -1,16 +1,22 @@
 package dev.stillpoint.solver.batch;
 
+import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
 import dev.stillpoint.parallel.driver.Inquiry;
 import dev.stillpoint.parallel.question.AnchorPass;
 import dev.stillpoint.parallel.question.Pulls;
 import dev.stillpoint.problem.Constraint;
 import dev.stillpoint.problem.Problem;
 import dev.stillpoint.problem.Separation;
+import dev.stillpoint.solver.Measurement;
+import dev.stillpoint.solver.Outcome;
+import dev.stillpoint.solver.Result;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tests a point whose gap is only estimated. The estimate trusts the curvature here, which one huge
@@ -178,5 +184,40 @@ final class GapAudit {
     double[] point = anchor.point().clone();
     point[j] = value;
     return problem.feasible(point);
+  }
+
+  /** The end of a run at its start if some feature's square is beyond a double; else null. */
+  static @Nullable Result overflow(Problem problem, Anchor start) {
+    if (!Double.isFinite(start.objective())) {
+      throw new InputException(
+          "The objective overflows at the start. Scale down the features, the labels or %s."
+              .formatted(Setting.INIT));
+    }
+    double[] squares = start.pass().second();
+    List<Integer> huge =
+        IntStream.range(0, squares.length)
+            .filter(j -> !Double.isFinite(squares[j] + Math.pow(start.gradient()[j], 2)))
+            .mapToObj(j -> j / problem.architecture().margins())
+            .distinct()
+            .toList();
+    if (!huge.isEmpty()) {
+      double none = Double.NaN;
+      Measurement measurement =
+          new Measurement(
+              0,
+              problem.data().passes(),
+              start.exactObjective(),
+              none,
+              none,
+              start.pass().exactLoss(),
+              none,
+              none,
+              none,
+              none,
+              problem.weightNorm(start.point()));
+
+      return Result.at(start.point(), measurement, false).blaming(Outcome.BUDGET_SPENT, huge);
+    }
+    return null;
   }
 }

@@ -120,7 +120,7 @@ final class Lbfgs {
   private double[] newtonStep() {
     return problem.hasProx()
         ? new SecantModel(problem, preconditioner, secants.state()).step()
-        : secants.newtonStep(preconditioner);
+        : secants.newtonStep(preconditioner, here.gradient());
   }
 
   private static double slope(double[] step, Anchor at) {

@@ -11,6 +11,7 @@ import dev.stillpoint.parallel.question.AnchorPass;
 import dev.stillpoint.parallel.question.Epoch;
 import dev.stillpoint.parallel.question.StiffnessGrams;
 import dev.stillpoint.problem.ClassShift;
+import dev.stillpoint.problem.DualityGap;
 import dev.stillpoint.problem.Penalty;
 import dev.stillpoint.problem.Problem;
 import java.util.Arrays;
@@ -242,13 +243,17 @@ public final class Preconditioner {
     }
   }
 
-  /** About how far f would fall if it were minimised over the intercepts alone. */
-  double interceptGain(double[] gradient) {
+  /**
+   * {@link DualityGap#bound}, about as it will be once f has been minimised over the intercepts.
+   */
+  double gap(double[] x, double loss, double support, double[] gradient) {
+    double[] slope = intercept ? gradient.clone() : gradient;
+    eliminateIntercepts(slope);
     double gain = 0;
     for (int c = 0; intercept && c < k; c++) {
       gain += 0.5 * Math.pow(gradient[mean.length + c], 2) / stiffness[c];
     }
-    return gain;
+    return DualityGap.bound(problem, x, loss, support, slope) + gain;
   }
 
   /**

@@ -72,11 +72,12 @@ public final class SecantPairs {
     Vectors.axpy(-1, b, from, out, from, length);
   }
 
-  /** The inverse Hessian times the latest gradient; off the moves, the preconditioner stands in. */
-  double[] newtonStep(Preconditioner preconditioner) {
+  /** The inverse Hessian times a gradient; off the moves, the preconditioner stands in. */
+  double[] newtonStep(Preconditioner preconditioner, double[] gradient) {
     Pair last = pairs.isEmpty() ? null : pairs.get(pairs.size() - 1);
     double scale = last == null ? 1 : last.curvature / preconditioner.squaredLength(last.change);
     return twoLoops(
+        gradient,
         rest -> {
           preconditioner.solve(rest);
           Vectors.scale(scale, rest);
@@ -89,7 +90,7 @@ public final class SecantPairs {
    */
   double[] minimum() {
     dropOutdated();
-    return Vectors.plus(lastPoint, -1, twoLoops(rest -> Arrays.fill(rest, 0)));
+    return Vectors.plus(lastPoint, -1, twoLoops(lastGradient, rest -> Arrays.fill(rest, 0)));
   }
 
   /** On one quadratic, a move's product with another's change is the same both ways. */
@@ -106,8 +107,8 @@ public final class SecantPairs {
     }
   }
 
-  private double[] twoLoops(Consumer<double[]> elsewhere) {
-    double[] step = lastGradient.clone();
+  private double[] twoLoops(double[] gradient, Consumer<double[]> elsewhere) {
+    double[] step = gradient.clone();
     int count = pairs.size();
     double[] along = new double[count];
     double product = count == 0 ? 0 : Vectors.dot(pairs.get(count - 1).move, step, step.length);

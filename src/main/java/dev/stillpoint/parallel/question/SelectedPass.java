@@ -1,0 +1,159 @@
+package dev.stillpoint.parallel.question;
+
+import dev.stillpoint.linalg.Rows;
+import dev.stillpoint.objective.Architecture;
+import dev.stillpoint.objective.Chunk;
+import dev.stillpoint.objective.Head;
+import dev.stillpoint.objective.Heads;
+import dev.stillpoint.objective.Loss;
+import dev.stillpoint.parallel.As;
+import dev.stillpoint.parallel.Form;
+import dev.stillpoint.parallel.worker.LocalData;
+import dev.stillpoint.parallel.worker.Question;
+import dev.stillpoint.parallel.worker.Sweep;
+import java.lang.ref.SoftReference;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The mean loss of a linear model and its gradient, where all features but the {@link Select
+ * selected} ones have no weight. It reads only their entries, and its messages hold only them.
+ *
+ * @param point the weights of the selected features as the workers hold them, then the intercepts
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public record SelectedPass(double[] point, Loss loss) implements Question<SelectedPass.Answer> {
+  /** The gradient is laid out as the point. */
+  public record Answer(double loss, double[] gradient) {}
+
+  /**
+   * Selects the features for the passes that follow, in place of the anchor.
+   *
+   * @param places by feature, its place among the selected ones from 1, or else 0
+   */
+  public record Select(@As(Form.COLUMNS) double[] places) implements Question<Select.Done> {
+    /** Says only that it is done. */
+    public record Done() {}
+
+    @Override
+    public Done zero(Architecture shape, int shards) {
+      return new Done();
+    }
+
+    @Override
+    public boolean isPass() {
+      return false;
+    }
+
+    @Override
+    public Question<?> replay() {
+      return this;
+    }
+
+    @Override
+    public Work<Done> begin(LocalData data) {
+      Copies.of(data).select(places);
+      return Done::new;
+    }
+  }
+
+  @Override
+  public Answer zero(Architecture shape, int shards) {
+    return new Answer(0, new double[point.length]);
+  }
+
+  @Override
+  public boolean needsAnchor() {
+    return true;
+  }
+
+  @Override
+  public Work<Answer> begin(LocalData data) {
+    int k = data.k;
+    Copies copies = Copies.of(data);
+    int[] places = copies.places;
+    Head head = Heads.of(data.shape.withLoss(loss), 1);
+    double[] tail = Arrays.copyOfRange(point, point.length - data.shape.tailSize(), point.length);
+    double[] tailGradient = new double[tail.length];
+    double[] weights = data.zeros(places.length * k);
+    double[] sums = data.zeros(weights.length);
+    for (int j = 0; j < places.length; j++) {
+      for (int c = 0; c < k; c++) {
+        weights[j * k + c] = point[places[j] * k + c];
+      }
+    }
+    return new Work<>() {
+      private double total;
+      private @Nullable Rows rows;
+
+      @Override
+      public void add(Sweep sweep) {
+        Chunk chunk = sweep.chunk;
+        if (rows == null || chunk.rows[0] == 0) {
+          rows = copies.copy(sweep);
+        }
+        rows.margins(chunk.rows, chunk.count, weights, k, chunk.margins);
+        total += head.backward(chunk, tail, tailGradient);
+        rows.addRows(chunk.rows, chunk.count, chunk.weigh(chunk.slopes), k, sums);
+      }
+
+      @Override
+      public Answer end() {
+        double[] gradient = data.zeros(point.length);
+        for (int j = 0; j < places.length; j++) {
+          for (int c = 0; c < k; c++) {
+            gradient[places[j] * k + c] = sums[j * k + c];
+          }
+        }
+        return new Answer(total, data.join(gradient, tailGradient));
+      }
+    };
+  }
+
+  /**
+   * The blocks' selected columns. A copy that the heap has no room for is made anew in each pass.
+   */
+  private static final class Copies {
+    private final Map<Integer, SoftReference<Rows>> byFirstRow = new HashMap<>();
+
+    /** By column of the shard, its number in the copies, or -1. */
+    private int[] numbers = new int[0];
+
+    /** By column of the copies, its place in the messages. */
+    private int[] places = new int[0];
+
+    static Copies of(LocalData data) {
+      return data.kept(Copies.class, local -> new Copies());
+    }
+
+    void select(double[] selected) {
+      int[] before = numbers;
+      numbers = new int[selected.length];
+      int[] found = new int[selected.length];
+      int count = 0;
+      for (int j = 0; j < numbers.length; j++) {
+        found[count] = (int) selected[j] - 1;
+        numbers[j] = selected[j] > 0 ? count++ : -1;
+      }
+      places = Arrays.copyOf(found, count);
+      if (!Arrays.equals(before, numbers)) {
+        byFirstRow.clear();
+      }
+    }
+
+    Rows copy(Sweep sweep) {
+      SoftReference<Rows> kept = byFirstRow.get(sweep.position());
+      Rows rows = kept == null ? null : kept.get();
+      if (rows == null) {
+        rows = sweep.rows().select(numbers);
+        Runtime heap = Runtime.getRuntime();
+        if (heap.totalMemory() - heap.freeMemory() < heap.maxMemory() / 2) {
+          byFirstRow.put(sweep.position(), new SoftReference<>(rows));
+        }
+      }
+      return rows;
+    }
+  }
+}
