@@ -94,6 +94,12 @@ public final class DenseRows implements Rows {
     return Vectors.dot(values, row * width, values, row * width, width);
   }
 
+  /** Copies a row to the start of an array, and returns its width. */
+  public int copyRow(int row, double[] into) {
+    System.arraycopy(values, row * width, into, 0, width);
+    return width;
+  }
+
   @Override
   public void forEach(int row, EntryConsumer consumer) {
     for (int j = 0; j < width; j++) {

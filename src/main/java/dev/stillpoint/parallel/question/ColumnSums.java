@@ -1,11 +1,13 @@
 package dev.stillpoint.parallel.question;
 
+import dev.stillpoint.linalg.DenseRows;
 import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.parallel.As;
 import dev.stillpoint.parallel.Form;
 import dev.stillpoint.parallel.worker.LocalData;
 import dev.stillpoint.parallel.worker.Question;
 import dev.stillpoint.parallel.worker.Sweep;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sums over each feature's non-zero entries, as the workers hold them, by each row's share of the
@@ -49,12 +51,18 @@ public record ColumnSums(@As(Form.COLUMNS) double[] centres, double otherShare)
     Answer sums = zero(data.shard.width());
     return new Work<>() {
       private double pairShare;
+      private @Nullable DenseAdder dense;
 
       @Override
       public void add(Sweep sweep) {
         for (int i = 0; i < sweep.chunk.count; i++) {
           double share = sweep.chunk.factors[i];
           pairShare += share * (otherShare > 0 ? otherShare : share);
+          if (sweep.rows() instanceof DenseRows rows) {
+            dense = dense == null ? new DenseAdder(sums, centres) : dense;
+            dense.add(rows, sweep.chunk.rows[i], share);
+            continue;
+          }
           sweep
               .rows()
               .forEach(
@@ -74,5 +82,42 @@ public record ColumnSums(@As(Form.COLUMNS) double[] centres, double otherShare)
         return new Answer(sums.present, sums.sums, sums.squares, sums.largest, pairShare);
       }
     };
+  }
+
+  /** Adds the same terms, in loops that have no branch, so that the compiler makes them SIMD. */
+  private static final class DenseAdder {
+    private final Answer sums;
+    private final double[] centres;
+    private final double[] distances;
+    private final double[] nonZero;
+
+    DenseAdder(Answer sums, double[] centres) {
+      this.sums = sums;
+      distances = new double[sums.present.length];
+      nonZero = new double[distances.length];
+      this.centres = centres.length == 0 ? new double[distances.length] : centres;
+    }
+
+    void add(DenseRows rows, int row, double share) {
+      int width = rows.copyRow(row, distances);
+      for (int j = 0; j < width; j++) { // 1, however tiny the entry is, unless it is 0.
+        nonZero[j] = Math.min(1, Math.abs(distances[j]) * 0x1p1000 * 0x1p1000);
+      }
+      for (int j = 0; j < width; j++) {
+        distances[j] = (distances[j] - centres[j]) * nonZero[j];
+      }
+      for (int j = 0; j < width; j++) {
+        sums.present[j] += share * nonZero[j];
+      }
+      for (int j = 0; j < width; j++) {
+        sums.sums[j] += share * distances[j];
+      }
+      for (int j = 0; j < width; j++) {
+        sums.squares[j] += share * distances[j] * distances[j];
+      }
+      for (int j = 0; j < width; j++) {
+        sums.largest[j] = Math.max(sums.largest[j], Math.abs(distances[j]));
+      }
+    }
   }
 }
