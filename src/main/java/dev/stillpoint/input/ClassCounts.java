@@ -4,6 +4,7 @@ import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.features.Cells;
 import dev.stillpoint.features.Spellings;
+import dev.stillpoint.model.LabelAdvice;
 import dev.stillpoint.model.Labels;
 import java.util.ArrayList;
 import java.util.Comparator;

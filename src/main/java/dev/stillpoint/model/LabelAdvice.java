@@ -1,4 +1,4 @@
-package dev.stillpoint.input;
+package dev.stillpoint.model;
 
 import dev.stillpoint.Setting;
 import dev.stillpoint.features.Cells;
@@ -10,7 +10,7 @@ import org.apache.commons.text.StringEscapeUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Words the label map that turns a file's labels into the classes. */
-final class LabelAdvice {
+public final class LabelAdvice {
   /** The ways in which a label may resemble a class, the closest first. */
   private static final List<BiPredicate<String, String>> LIKENESS =
       List.of(
@@ -23,7 +23,7 @@ final class LabelAdvice {
   private LabelAdvice() {}
 
   /** The one class that a label is another spelling of, or null. */
-  static @Nullable String classOf(String label, List<String> classes) {
+  public static @Nullable String classOf(String label, List<String> classes) {
     String bare = bare(label);
     for (BiPredicate<String, String> alike : LIKENESS) {
       List<String> found =
@@ -36,7 +36,7 @@ final class LabelAdvice {
   }
 
   /** The options to paste into a shell. CLASS stands where no class resembles the label. */
-  static String options(List<String> labels, List<String> classes) {
+  public static String options(List<String> labels, List<String> classes) {
     return labels.stream()
         .map(
             label -> {
