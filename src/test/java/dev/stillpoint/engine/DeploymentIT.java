@@ -101,7 +101,7 @@ class DeploymentIT {
                 "--master", "local-cluster[2,1,3072]",
                 "--driver-memory", "4g",
                 "--executor-memory", "3g"),
-            List.of(data, "--partitions", "16", "--engine", engine, "--steps", "8"));
+            List.of(data, "--partitions", "256", "--engine", engine, "--steps", "8"));
     assertThat(summary.get("features").asInt()).isEqualTo(1 << 24);
     assertThat(summary.get("engine").asText()).isEqualTo(engine);
     assertThat(summary.get("objective").asDouble()).isLessThan(0.9 * Math.log(2));
