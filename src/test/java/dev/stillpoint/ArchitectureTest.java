@@ -42,6 +42,7 @@ class ArchitectureTest {
           ".solver.sgd",
           ".solver.batch",
           ".stationarity",
+          ".inference",
           ".features",
           ".model",
           ".metrics",

@@ -7,8 +7,10 @@ import dev.stillpoint.cli.args.Flags;
 import dev.stillpoint.cli.args.Section;
 import dev.stillpoint.cli.args.Usage;
 import dev.stillpoint.dataset.ScoringData;
+import dev.stillpoint.model.Explainer;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Threshold;
+import dev.stillpoint.options.Numbers;
 import dev.stillpoint.options.Options;
 import dev.stillpoint.scoring.Destination;
 import dev.stillpoint.scoring.Predictions;
@@ -16,12 +18,17 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
 import org.apache.hadoop.conf.Configuration;
+import org.jspecify.annotations.Nullable;
 
 /** {@code stillpoint predict}. */
 final class PredictCommand implements Command {
   /** Where the predictions go, and the columns to copy beside them. */
-  public record Output(String out, boolean overwrite, List<String> keep)
-      implements Options<Output> {}
+  public record Output(String out, boolean overwrite, List<String> keep, @Nullable Integer explain)
+      implements Options<Output> {
+    public Output {
+      Numbers.within(Setting.EXPLAIN, explain, 1, 1000);
+    }
+  }
 
   private record Summary(
       long rows,
@@ -38,7 +45,7 @@ final class PredictCommand implements Command {
         "DATA --model DIR --out PATH [options]",
         "Writes a model's prediction for each row, in row order.",
         "examples/churn.csv --model runs/churn --out predictions.csv --keep churned",
-        List.of(ScoringOptions.DEFAULTS, new Output("", false, List.of())),
+        List.of(ScoringOptions.DEFAULTS, new Output("", false, List.of(), null)),
         List.of(
             Flags.MODEL,
             Section.of(
@@ -50,7 +57,11 @@ final class PredictCommand implements Command {
                     .required(),
                 Flag.of(Setting.OVERWRITE, "Replace PATH, once the new predictions are whole."),
                 Flag.of(Setting.KEEP, "A,B,...", "Columns of DATA to copy beside the predictions.")
-                    .repeated()),
+                    .repeated(),
+                Flag.of(
+                    Setting.EXPLAIN,
+                    "N",
+                    "Add each row's N largest contributions to its score, against the average training row.")),
             Section.of(
                 "Data",
                 Flags.of(Setting.FORMAT),
@@ -67,17 +78,19 @@ final class PredictCommand implements Command {
     List<String> keep = output.keep().stream().distinct().toList();
     Model model = options.readModel(call);
     Threshold threshold = options.thresholdOf(model);
+    int reasons =
+        output.explain() == null ? 0 : Math.min(output.explain(), new Explainer(model).terms());
     Configuration conf = call.spark().hadoopConfiguration();
     try (Destination destination =
             Destination.open(out, output.overwrite(), call.data(), options.model(), conf);
         ScoringData data = options.load(call, model, null, keep)) {
-      Predictions.write(model, threshold, data, keep, destination);
+      Predictions.write(model, threshold, data, keep, reasons, destination);
       Summary summary =
           new Summary(
               data.rows(),
               Secrets.hideInUrl(out),
               destination.isCsv() ? "CSV" : "Parquet",
-              Predictions.header(model, keep),
+              Predictions.header(model, keep, reasons),
               data.unknownValues(),
               data.unseenCategories());
       call.print(summary, text(summary));

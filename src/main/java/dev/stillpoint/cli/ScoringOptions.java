@@ -35,7 +35,11 @@ public record ScoringOptions(
     if (noWeight && data.weight() != null) {
       throw new InputException("--weight and --no-weight contradict each other. Give one.");
     }
-    ReadOptions.Builder reading = data.reading().weightInherited(data.weight() == null);
+    ReadOptions.Builder reading =
+        data.reading()
+            .weightInherited(data.weight() == null)
+            .offsets(fitted.offsets())
+            .labelRange(fitted.architecture().loss().range());
     if (data.weight() == null && labels != null && !noWeight) {
       reading.weight(fitted.provenance().get(Model.OPTION + Setting.WEIGHT.key()));
     }

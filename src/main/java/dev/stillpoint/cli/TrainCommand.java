@@ -94,7 +94,7 @@ final class TrainCommand extends FolderCommand<Fit, TrainSummary> {
     Assessment assessment = fit.assessment();
     new TrainPage(page, summary, run, fit.options(), fit.trace()).fill(assessment);
     if (assessment != null) {
-      Coefficients.store(assessment.model(), files, folder);
+      Coefficients.store(assessment.model(), summary.inference(), files, folder);
     }
   }
 

@@ -3,6 +3,7 @@ package dev.stillpoint.dataset;
 import dev.stillpoint.InputException;
 import dev.stillpoint.Secrets;
 import dev.stillpoint.Setting;
+import dev.stillpoint.features.EarlierFeatures;
 import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.input.ReadTarget;
@@ -41,6 +42,7 @@ public final class DataLoader {
   private final Map<String, String> earlier;
   private final Map<String, String> snapshots = new HashMap<>();
   private @Nullable DefaultPartitions cluster;
+  private EarlierFeatures kept = EarlierFeatures.NONE;
 
   public DataLoader(JavaSparkContext spark, ReadOptions options) {
     this(spark, options, Map.of());
@@ -51,6 +53,12 @@ public final class DataLoader {
     this.spark = spark;
     this.options = options;
     this.earlier = earlier;
+  }
+
+  /** Has the rows to train on keep the features of an earlier model. */
+  public DataLoader keeping(FeatureMapping features) {
+    kept = new EarlierFeatures(features);
+    return this;
   }
 
   /** The state in which each table with a log has been read, by its name without secrets. */
@@ -93,8 +101,10 @@ public final class DataLoader {
     Labels.Kind kind = loss == null ? null : ReadTarget.labelKindOf(loss);
     Labels.Kind read = kind == Labels.Kind.NUMERIC ? kind : Labels.Kind.MULTICLASS;
     checkOptions(read);
-    RowSource source = FrameSource.open(frame, columns, read);
-    try (ParsedInput scan = ParsedInput.of(source, ReadTarget.learning(read), cluster().slots())) {
+    RowSource source = FrameSource.open(frame, columns, read, options);
+    try (ParsedInput scan =
+        ParsedInput.of(
+            source, ReadTarget.learning(read, options.labelRange()), cluster().slots())) {
       Labels labels = FrameSource.labels(scan.classes(), columns, kind);
       return split(
           scan, sharding(scan, true), coding(scan, labels, validation), validation, List.of());
@@ -155,9 +165,11 @@ public final class DataLoader {
             && !options.formatOne()
             && !(positive > 0 && positive < 1);
     return ReadTarget.of(
-        new LabelRules(ReadTarget.labelKindOf(loss), null, options.labelMap(), rates),
-        null,
-        List.of());
+            new LabelRules(
+                ReadTarget.labelKindOf(loss), null, options.labelMap(), rates, loss.range()),
+            null,
+            List.of())
+        .keeping(kept);
   }
 
   private ReadTarget under(FeatureMapping mapping, @Nullable Labels labels, List<String> keep) {
@@ -167,7 +179,9 @@ public final class DataLoader {
     checkLabelMap(labels.kind());
     List<String> map = Stream.concat(options.labelMap().stream(), labels.map().stream()).toList();
     return ReadTarget.of(
-        new LabelRules(labels.kind(), labels, map, labels.admitRates()), mapping, keep);
+        new LabelRules(labels.kind(), labels, map, labels.admitRates(), options.labelRange()),
+        mapping,
+        keep);
   }
 
   private void checkLabelMap(Labels.Kind kind) {
@@ -261,7 +275,7 @@ public final class DataLoader {
         factors = Arrays.stream(ClassWeights.balancing(totals)).boxed().toList();
       }
     }
-    return new DataCoding(scan.mapping(), labels, factors);
+    return new DataCoding(kept.widen(scan.mapping()), labels, factors);
   }
 
   private TrainingData split(

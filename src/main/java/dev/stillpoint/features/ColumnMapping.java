@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *     shortest form. Format 1 did neither
  * @param edges the largest number in each bin but the last, ascending
  * @param crossedOnly whether it has no features but those of its crosses
+ * @param reference the key that has no feature, if there is one
  */
 public record ColumnMapping(
     String name,
@@ -28,7 +29,8 @@ public record ColumnMapping(
     boolean canonical,
     @JsonInclude(Include.NON_EMPTY) List<Double> edges,
     @JsonInclude(Include.NON_NULL) @Nullable Positions positions,
-    @JsonInclude(Include.NON_DEFAULT) boolean crossedOnly)
+    @JsonInclude(Include.NON_DEFAULT) boolean crossedOnly,
+    @JsonInclude(Include.NON_NULL) @Nullable Integer reference)
     implements Serializable {
 
   /** The ways in which a column becomes features. */
@@ -66,7 +68,7 @@ public record ColumnMapping(
   }
 
   private ColumnMapping(String name, Encoding encoding, double fill, List<String> categories) {
-    this(name, encoding, fill, categories, Notation.PLAIN, true, List.of(), null, false);
+    this(name, encoding, fill, categories, Notation.PLAIN, true, List.of(), null, false, null);
   }
 
   public static ColumnMapping number(String name, double fill) {
@@ -79,7 +81,7 @@ public record ColumnMapping(
 
   public static ColumnMapping bins(String name, List<Double> edges) {
     return new ColumnMapping(
-        name, Encoding.BINS, 0, List.of(), Notation.PLAIN, true, edges, null, false);
+        name, Encoding.BINS, 0, List.of(), Notation.PLAIN, true, edges, null, false, null);
   }
 
   public static ColumnMapping categorical(String name, List<String> categories) {
@@ -92,22 +94,82 @@ public record ColumnMapping(
 
   public static ColumnMapping array(String name, Positions positions) {
     return new ColumnMapping(
-        name, Encoding.POSITIONS, 0, List.of(), Notation.PLAIN, true, List.of(), positions, false);
+        name,
+        Encoding.POSITIONS,
+        0,
+        List.of(),
+        Notation.PLAIN,
+        true,
+        List.of(),
+        positions,
+        false,
+        null);
   }
 
   public ColumnMapping writtenIn(Notation other) {
     return new ColumnMapping(
-        name, encoding, fill, categories, other, canonical, edges, positions, crossedOnly);
+        name,
+        encoding,
+        fill,
+        categories,
+        other,
+        canonical,
+        edges,
+        positions,
+        crossedOnly,
+        reference);
   }
 
   public ColumnMapping asInFormatOne() {
     return new ColumnMapping(
-        name, encoding, fill, categories, notation, false, edges, positions, crossedOnly);
+        name,
+        encoding,
+        fill,
+        categories,
+        notation,
+        false,
+        edges,
+        positions,
+        crossedOnly,
+        reference);
   }
 
   public ColumnMapping onlyInCrosses() {
     return new ColumnMapping(
-        name, encoding, fill, categories, notation, canonical, edges, positions, true);
+        name, encoding, fill, categories, notation, canonical, edges, positions, true, reference);
+  }
+
+  ColumnMapping withKeys(List<String> texts, List<Double> bins) {
+    return new ColumnMapping(
+        name, encoding, fill, texts, notation, canonical, bins, positions, crossedOnly, reference);
+  }
+
+  ColumnMapping withReference(int key) {
+    return new ColumnMapping(
+        name, encoding, fill, categories, notation, canonical, edges, positions, crossedOnly, key);
+  }
+
+  boolean isReference(long key) {
+    return reference != null && reference == key;
+  }
+
+  /**
+   * Whether a pair of a cross with a second column needs no feature: one side is at its reference,
+   * and the other has features of its own.
+   */
+  boolean implies(ColumnMapping second, long pair) {
+    return (isReference(pair / second.keys()) && !second.crossedOnly)
+        || (second.isReference(pair % second.keys()) && !crossedOnly);
+  }
+
+  /** The place among the column's features of a key that has one. */
+  int placeOf(int key) {
+    return reference != null && key > reference ? key - 1 : key;
+  }
+
+  /** The inverse of {@link #placeOf}. */
+  int keyAt(int place) {
+    return reference != null && place >= reference ? place + 1 : place;
   }
 
   public static double signedLog(double value) {
@@ -138,7 +200,7 @@ public record ColumnMapping(
 
   /** The number of features that are this column's alone. */
   public int width() {
-    return crossedOnly ? 0 : keys();
+    return crossedOnly ? 0 : keys() - (reference == null ? 0 : 1);
   }
 
   /** The name of a key's feature. */

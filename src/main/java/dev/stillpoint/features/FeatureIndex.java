@@ -50,7 +50,9 @@ public final class FeatureIndex {
 
   /** The feature of a column's key. */
   int feature(int column, long key) {
-    return isHashed(column) ? bucket(key) : firstFeature[column] + (int) key;
+    return isHashed(column)
+        ? bucket(key)
+        : firstFeature[column] + mapping.columns().get(column).placeOf((int) key);
   }
 
   /** The feature of a pair in a cross that is not hashed, or -1. */

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.annotation.JsonInclude.Include;
 import dev.stillpoint.features.ColumnMapping.Encoding;
 import java.io.Serializable;
 import java.util.AbstractList;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -109,7 +110,7 @@ public record FeatureMapping(
       owner++;
     }
     if (owner < columns.size()) {
-      return columns.get(owner).nameOf(feature - starts[owner]);
+      return columns.get(owner).nameOf(columns.get(owner).keyAt(feature - starts[owner]));
     }
     Cross cross = crosses.get(owner - columns.size());
     long pair = cross.pairs().get(feature - starts[owner]);
@@ -127,6 +128,58 @@ public record FeatureMapping(
       starts[i + 1] = starts[i] + (x < 0 ? columns.get(i).width() : crosses.get(x).pairs().size());
     }
     return starts;
+  }
+
+  /**
+   * Some consecutive features that count as one in an account of a model.
+   *
+   * @param end the feature after the last
+   */
+  public record Term(String name, int first, int end) {}
+
+  /**
+   * A table's columns, its crosses, and then all that is hashed; none for other input. Each
+   * position of an array is a term.
+   */
+  public List<Term> terms() {
+    List<Term> terms = new ArrayList<>();
+    List<String> hashed = new ArrayList<>();
+    int[] starts = firstFeatures();
+    for (int c = 0; c < columns.size(); c++) {
+      ColumnMapping column = columns.get(c);
+      if (column.encoding() == Encoding.HASHED && !column.crossedOnly()) {
+        hashed.add(column.name());
+      } else if (column.encoding() == Encoding.POSITIONS) {
+        IntStream.range(starts[c], starts[c + 1])
+            .forEach(j -> terms.add(new Term(nameOf(j, starts), j, j + 1)));
+      } else if (c > 0
+          && column.name().equals(columns.get(c - 1).name())) { // Bins after a logarithm.
+        terms.set(terms.size() - 1, new Term(column.name(), starts[c - 1], starts[c + 1]));
+      } else {
+        terms.add(new Term(column.name(), starts[c], starts[c + 1]));
+      }
+    }
+    for (int x = 0; x < crosses.size(); x++) {
+      Cross cross = crosses.get(x);
+      String name = columns.get(cross.first()).name() + ":" + columns.get(cross.second()).name();
+      terms.add(new Term(name, starts[columns.size() + x], starts[columns.size() + x + 1]));
+      if (cross.hashed()) {
+        hashed.add(name);
+      }
+    }
+    terms.add(new Term(String.join(" + ", hashed), firstBucket(), size));
+    return terms.stream().filter(term -> term.end > term.first).toList();
+  }
+
+  /** The names that the values without a feature would have. */
+  public List<String> references() {
+    List<String> names = new ArrayList<>();
+    for (ColumnMapping column : columns) {
+      if (column.reference() != null) {
+        names.add(column.nameOf(column.reference()));
+      }
+    }
+    return names;
   }
 
   /** The first feature that is a hash bucket, or the size if there is none. */
@@ -174,9 +227,9 @@ public record FeatureMapping(
         ColumnMapping twin = other.columns.get(found);
         ColumnEncoder encoder = new ColumnEncoder(twin);
         for (int i = 0; i < column.width(); i++) {
-          long key = keyIn(twin, encoder, column, i);
-          if (features[starts[c] + i] < 0 && key >= 0) {
-            features[starts[c] + i] = otherStarts[found] + (int) key;
+          long key = keyIn(twin, encoder, column, column.keyAt(i));
+          if (features[starts[c] + i] < 0 && key >= 0 && !twin.isReference(key)) {
+            features[starts[c] + i] = otherStarts[found] + twin.placeOf((int) key);
           }
         }
       }

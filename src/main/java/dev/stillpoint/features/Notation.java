@@ -45,7 +45,7 @@ public enum Notation {
   }
 
   /** As {@link #read}; or else the value of a cell that leaves no doubt of another notation. */
-  double readAlone(@Nullable Object cell) {
+  public double readAlone(@Nullable Object cell) {
     double value = read(cell);
     if (!Double.isNaN(value)) {
       return value;

@@ -122,7 +122,8 @@ public final class RowEncoder {
     return unseen;
   }
 
-  private static @Nullable Object cell(String name, Map<String, ? extends @Nullable Object> cells) {
+  /** The cell of a column, in any letter case if none has its name exactly. */
+  public static @Nullable Object cell(String name, Map<String, ? extends @Nullable Object> cells) {
     if (cells.containsKey(name)) {
       return cells.get(name);
     }

@@ -112,7 +112,7 @@ public final class RowFeatures {
     ColumnMapping column = columns.get(c);
     if (!column.crossedOnly() && column.encoding() == Encoding.HASHED) {
       sink.addHashed(index.feature(c, key), value, () -> nameOf(c, key, cell));
-    } else if (!column.crossedOnly()) {
+    } else if (!column.crossedOnly() && !column.isReference(key)) {
       sink.add(index.feature(c, key), value);
     }
     Entries entries = crossed[c];
@@ -177,7 +177,9 @@ public final class RowFeatures {
     int feature = index.featureOfPair(x, pair);
     if (feature >= 0) {
       sink.add(feature, product);
-    } else {
+    } else if (!columns
+        .get(crosses.get(x).first())
+        .implies(columns.get(crosses.get(x).second()), pair)) {
       sink.unseenPair(x, pair);
     }
   }

@@ -8,6 +8,7 @@ import dev.stillpoint.features.RowFeatures;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.linalg.Extra;
 import dev.stillpoint.model.Labels;
+import dev.stillpoint.objective.Loss;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -21,6 +22,7 @@ public final class ChunkBuilder implements RowFeatures.Sink {
   private final ExtraBuffer extras = new ExtraBuffer();
   private final @Nullable LabelTally tally;
   private final boolean numericLabels;
+  private final Loss.Range range;
   private final @Nullable FeatureMapping mapping;
 
   private double label = Double.NaN;
@@ -40,6 +42,7 @@ public final class ChunkBuilder implements RowFeatures.Sink {
     numericLabels = target.labelKind() == Labels.Kind.NUMERIC;
     tally = rules == null || numericLabels ? null : new LabelTally(rules, position);
     mapping = target.mapping();
+    range = rules == null ? Loss.Range.ANY : rules.range();
   }
 
   /** Sets the open row's label from its text, if labels are read at all. */
@@ -60,6 +63,14 @@ public final class ChunkBuilder implements RowFeatures.Sink {
 
   /** Sets the open row's regression target. */
   public void label(double target) {
+    if (!range.admits(target)) {
+      throw new InputException(
+          "the label is %s, and this %s takes only labels %s. Correct it, or choose another loss."
+              .formatted(
+                  Cells.category(target),
+                  Setting.LOSS,
+                  range.admits(0) ? "from 0 up" : "above 0 (tweedie:1.5 takes zeros too)"));
+    }
     label = target;
     rowHash += RowHash.entry(-1, target);
   }

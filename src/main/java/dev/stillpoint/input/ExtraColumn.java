@@ -4,7 +4,10 @@ import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.features.Cells;
 import dev.stillpoint.linalg.Extra;
+import dev.stillpoint.model.Offsets;
 import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +28,18 @@ public record ExtraColumn(Extra extra, String name, Reading reading, Setting set
     LOGARITHM,
     /** The same number for the same value: a whole number itself, or else 52 bits of a hash. */
     KEY
+  }
+
+  public static List<ExtraColumn> of(Offsets offsets) {
+    List<ExtraColumn> columns = new ArrayList<>();
+    if (offsets.offset() != null) {
+      columns.add(new ExtraColumn(Extra.OFFSET, offsets.offset(), Reading.NUMBER, Setting.OFFSET));
+    }
+    if (offsets.exposure() != null) {
+      columns.add(
+          new ExtraColumn(Extra.OFFSET, offsets.exposure(), Reading.LOGARITHM, Setting.EXPOSURE));
+    }
+    return columns;
   }
 
   /** The cell's number, given the one that it spells or else NaN. */

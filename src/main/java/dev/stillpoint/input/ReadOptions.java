@@ -3,6 +3,9 @@ package dev.stillpoint.input;
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.features.Cells;
+import dev.stillpoint.features.References;
+import dev.stillpoint.model.Offsets;
+import dev.stillpoint.objective.Loss;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,6 +35,8 @@ public record ReadOptions(
     @Nullable String weight,
     boolean weightInherited,
     List<ExtraColumn> extras,
+    Loss.Range labelRange,
+    References references,
     List<String> features,
     List<String> exclude,
     List<String> categorical,
@@ -89,6 +94,8 @@ public record ReadOptions(
     private @Nullable String label;
     private @Nullable String weight;
     private boolean weightInherited;
+    private References references = References.NONE;
+    private Loss.Range labelRange = Loss.Range.ANY;
     private final List<ExtraColumn> extras = new ArrayList<>();
     private List<String> features = List.of();
     private List<String> exclude = List.of();
@@ -137,6 +144,22 @@ public record ReadOptions(
     /** Adds a column to carry along with the rows. */
     public Builder extra(ExtraColumn column) {
       extras.add(column);
+      return this;
+    }
+
+    /** Adds the columns of a model's offsets. */
+    public Builder offsets(Offsets columns) {
+      extras.addAll(ExtraColumn.of(columns));
+      return this;
+    }
+
+    public Builder labelRange(Loss.Range labelRange) {
+      this.labelRange = labelRange;
+      return this;
+    }
+
+    public Builder references(References references) {
+      this.references = references;
       return this;
     }
 
@@ -204,6 +227,8 @@ public record ReadOptions(
           weight,
           weightInherited,
           extras,
+          labelRange,
+          references,
           features,
           exclude,
           categorical,

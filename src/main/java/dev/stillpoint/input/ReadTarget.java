@@ -2,6 +2,7 @@ package dev.stillpoint.input;
 
 import com.esotericsoftware.kryo.DefaultSerializer;
 import com.esotericsoftware.kryo.serializers.JavaSerializer;
+import dev.stillpoint.features.EarlierFeatures;
 import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.objective.Loss;
@@ -15,10 +16,14 @@ import org.jspecify.annotations.Nullable;
  * @param labelRules null if labels are not read
  * @param mapping the features to produce; null to learn them from the data
  * @param keep columns whose text is carried along
+ * @param earlier the features that a learnt mapping must have too
  */
 @DefaultSerializer(JavaSerializer.class)
 public record ReadTarget(
-    @Nullable LabelRules labelRules, @Nullable FeatureMapping mapping, List<String> keep)
+    @Nullable LabelRules labelRules,
+    @Nullable FeatureMapping mapping,
+    List<String> keep,
+    EarlierFeatures earlier)
     implements Serializable {
 
   /**
@@ -29,17 +34,17 @@ public record ReadTarget(
    * @param rates whether a number between 0 and 1 is the share of a row that is of class 1
    */
   public record LabelRules(
-      Labels.Kind kind, @Nullable Labels known, List<String> map, boolean rates)
+      Labels.Kind kind, @Nullable Labels known, List<String> map, boolean rates, Loss.Range range)
       implements Serializable {}
 
   public static ReadTarget of(
       @Nullable LabelRules labels, @Nullable FeatureMapping mapping, List<String> keep) {
-    return new ReadTarget(labels, mapping, List.copyOf(keep));
+    return new ReadTarget(labels, mapping, List.copyOf(keep), EarlierFeatures.NONE);
   }
 
   /** Learns the mapping, and labels that are taken as they stand. */
-  public static ReadTarget learning(Labels.Kind kind) {
-    return of(new LabelRules(kind, null, List.of(), false), null, List.of());
+  public static ReadTarget learning(Labels.Kind kind, Loss.Range range) {
+    return of(new LabelRules(kind, null, List.of(), false, range), null, List.of());
   }
 
   public static Labels.Kind labelKindOf(Loss loss) {
@@ -60,6 +65,10 @@ public record ReadTarget(
   }
 
   public ReadTarget withMapping(FeatureMapping learnt) {
-    return new ReadTarget(labelRules, learnt, keep);
+    return new ReadTarget(labelRules, learnt, keep, EarlierFeatures.NONE);
+  }
+
+  public ReadTarget keeping(EarlierFeatures features) {
+    return new ReadTarget(labelRules, mapping, keep, features);
   }
 }

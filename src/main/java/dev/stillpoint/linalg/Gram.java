@@ -8,8 +8,11 @@ import java.util.stream.IntStream;
  * keeps the digits of its variance; the final 1 yields the weighted sums and the total weight.
  */
 public final class Gram {
-  private static final int PANEL_ROWS = 16;
-  private static final int[] PANEL = IntStream.range(0, PANEL_ROWS).toArray();
+  private static final double[] ONE = {1};
+
+  private final int[] listed = new int[1];
+  private final int from;
+  private final int to;
 
   private final int size;
   private final double[] shift;
@@ -17,38 +20,61 @@ public final class Gram {
   private final double[][] lower;
   private final int[] column;
   private final double[] value;
-  private final double[] panel;
-  private final double[] panelWeights = new double[PANEL_ROWS];
-  private int panelRows;
+  private final double[] dense;
+  private final OuterProducts products;
   private int entries;
   private int nextShifted;
 
   /** For rows with one column for each shift. */
   public Gram(double[] shift) {
+    this(shift, 0, shift.length + 1);
+  }
+
+  /**
+   * Only the sum's rows from one up to another, of which the first is a multiple of {@link
+   * Kernels#TILE}.
+   */
+  public Gram(double[] shift, int from, int to) {
+    this.from = from;
+    this.to = to;
     this.shift = shift;
     size = shift.length + 1;
     shifted = IntStream.range(0, shift.length).filter(j -> shift[j] != 0).toArray();
-    lower = new double[size][];
-    // Rounded up to whole vectors; what lies past the diagonal is never read.
-    Arrays.setAll(lower, j -> new double[Math.min(size, (j + 8) & ~7)]);
+    lower = OuterProducts.triangle(from, to);
     column = new int[size];
     value = new double[size];
-    panel = new double[PANEL_ROWS * size];
+    dense = new double[OuterProducts.padded(size)];
+    products = new OuterProducts(to, to);
   }
 
   public void add(Rows rows, int row, double weight) {
+    if (2 * rows.entries() > (long) rows.count() * shift.length) {
+      Arrays.fill(dense, 0);
+      listed[0] = row;
+      rows.addRows(listed, 1, ONE, 1, dense);
+      for (int j : shifted) {
+        dense[j] -= shift[j];
+      }
+      dense[shift.length] = 1;
+      addDense(weight);
+      return;
+    }
     entries = 0;
     nextShifted = 0;
     rows.forEach(row, this::append);
     append(size - 1, 1);
     if (4 * entries > size) {
-      addToPanel(weight);
+      Arrays.fill(dense, 0);
+      for (int e = 0; e < entries; e++) {
+        dense[column[e]] = value[e];
+      }
+      addDense(weight);
       return;
     }
-    for (int e = 0; e < entries; e++) {
+    for (int e = 0; e < entries && column[e] < to; e++) {
       double[] target = lower[column[e]];
       double factor = weight * value[e];
-      for (int other = 0; other <= e; other++) {
+      for (int other = 0; other <= e && column[e] >= from; other++) {
         target[column[other]] += factor * value[other];
       }
     }
@@ -66,27 +92,18 @@ public final class Gram {
     value[entries++] = j < shift.length ? entry - shift[j] : entry;
   }
 
-  private void addToPanel(double weight) {
-    int at = panelRows * size;
-    Arrays.fill(panel, at, at + size, 0);
-    for (int e = 0; e < entries; e++) {
-      panel[at + column[e]] = value[e];
-    }
-    panelWeights[panelRows++] = weight;
-    if (panelRows == PANEL_ROWS) {
+  private void addDense(double weight) {
+    products.add(weight, dense, dense);
+    if (products.isFull()) {
       flush();
     }
   }
 
   private void flush() {
-    double[] factors = new double[PANEL_ROWS];
-    for (int j = 0; j < size; j++) {
-      for (int i = 0; i < panelRows; i++) {
-        factors[i] = panelWeights[i] * panel[i * size + j];
-      }
-      Vectors.kernelsFor(j).addRows(panel, size, PANEL, panelRows, factors, lower[j]);
+    for (int row = from; row < to; row += Kernels.TILE) {
+      products.addTo(lower, row, row + 1);
     }
-    panelRows = 0;
+    products.clear();
   }
 
   /** The number of entries in the lower triangle of a matrix of this size. */
@@ -95,10 +112,10 @@ public final class Gram {
   }
 
   /** Writes the sum's lower triangle, row after row, from a place on. Returns the array. */
-  public double[] pack(double[] into, int from) {
+  public double[] pack(double[] into, int at) {
     flush();
-    for (int j = 0; j < size; j++) {
-      System.arraycopy(lower[j], 0, into, from + triangle(j), j + 1);
+    for (int j = from; j < to; j++) {
+      System.arraycopy(lower[j], 0, into, at + triangle(j) - triangle(from), j + 1);
     }
     return into;
   }

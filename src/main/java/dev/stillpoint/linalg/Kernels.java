@@ -2,6 +2,8 @@ package dev.stillpoint.linalg;
 
 /** The inner loops over dense memory. Each implementation adds in a fixed order. */
 public interface Kernels {
+  /** The side of the squares that {@link #addTile} works on. */
+  int TILE = 16;
 
   /** Names the implementation, such as {@code simd-512}. */
   String name();
@@ -15,6 +17,20 @@ public interface Kernels {
   /** As {@link #addRows}, with every entry of the matrix squared. */
   void addSquares(
       double[] matrix, int width, int[] rows, int count, double[] factors, double[] sum);
+
+  /**
+   * Adds the outer products of depth pairs of {@link #TILE} values, which lie one after another
+   * from a place in left and in right, to the square of sums that begins at this row and column.
+   */
+  void addTile(
+      double[] left,
+      int leftAt,
+      double[] right,
+      int rightAt,
+      int depth,
+      double[][] sums,
+      int row,
+      int column);
 
   /** Adds 1 to the first counts wherever a range of a, of that length, is not zero. */
   void countNonZeros(double[] a, int from, double[] counts, int length);

@@ -55,4 +55,25 @@ public final class ScalarKernels implements Kernels {
       sum[sumFrom + j] += factor * a[aFrom + j];
     }
   }
+
+  @Override
+  public void addTile(
+      double[] left,
+      int leftAt,
+      double[] right,
+      int rightAt,
+      int depth,
+      double[][] sums,
+      int row,
+      int column) {
+    for (int r = 0; r < TILE; r++) {
+      double[] sum = sums[row + r];
+      for (int t = 0; t < depth * TILE; t += TILE) {
+        double factor = left[leftAt + t + r];
+        for (int c = 0; factor != 0 && c < TILE; c++) {
+          sum[column + c] += factor * right[rightAt + t + c];
+        }
+      }
+    }
+  }
 }

@@ -13,7 +13,7 @@ public final class SimdKernels implements Kernels {
 
   /** Processors with 256-bit vectors, and all 64-bit ARM ones, have fused multiply-add. */
   static boolean paysOff() {
-    return LANES >= 4 || "aarch64".equals(System.getProperty("os.arch"));
+    return (LANES >= 4 || "aarch64".equals(System.getProperty("os.arch"))) && 2 * LANES <= TILE;
   }
 
   @Override
@@ -172,5 +172,67 @@ public final class SimdKernels implements Kernels {
     for (int j = bound; j < length; j++) {
       sum[sumFrom + j] += factor * a[aFrom + j];
     }
+  }
+
+  @Override
+  public void addTile(
+      double[] left,
+      int leftAt,
+      double[] right,
+      int rightAt,
+      int depth,
+      double[][] sums,
+      int row,
+      int column) {
+    for (int r = 0; r < TILE; r += 4) {
+      for (int c = 0; c < TILE; c += 2 * LANES) {
+        addFourByTwo(left, leftAt + r, right, rightAt + c, depth, sums, row + r, column + c);
+      }
+    }
+  }
+
+  /** Eight sums stay in registers, enough to keep two multipliers busy. */
+  private static void addFourByTwo(
+      double[] left,
+      int leftAt,
+      double[] right,
+      int rightAt,
+      int depth,
+      double[][] sums,
+      int row,
+      int column) {
+    DoubleVector low0 = DoubleVector.fromArray(SPECIES, sums[row], column);
+    DoubleVector high0 = DoubleVector.fromArray(SPECIES, sums[row], column + LANES);
+    DoubleVector low1 = DoubleVector.fromArray(SPECIES, sums[row + 1], column);
+    DoubleVector high1 = DoubleVector.fromArray(SPECIES, sums[row + 1], column + LANES);
+    DoubleVector low2 = DoubleVector.fromArray(SPECIES, sums[row + 2], column);
+    DoubleVector high2 = DoubleVector.fromArray(SPECIES, sums[row + 2], column + LANES);
+    DoubleVector low3 = DoubleVector.fromArray(SPECIES, sums[row + 3], column);
+    DoubleVector high3 = DoubleVector.fromArray(SPECIES, sums[row + 3], column + LANES);
+
+    for (int t = 0; t < depth * TILE; t += TILE) {
+      DoubleVector low = DoubleVector.fromArray(SPECIES, right, rightAt + t);
+      DoubleVector high = DoubleVector.fromArray(SPECIES, right, rightAt + t + LANES);
+      DoubleVector factor0 = DoubleVector.broadcast(SPECIES, left[leftAt + t]);
+      low0 = low.fma(factor0, low0);
+      high0 = high.fma(factor0, high0);
+      DoubleVector factor1 = DoubleVector.broadcast(SPECIES, left[leftAt + t + 1]);
+      low1 = low.fma(factor1, low1);
+      high1 = high.fma(factor1, high1);
+      DoubleVector factor2 = DoubleVector.broadcast(SPECIES, left[leftAt + t + 2]);
+      low2 = low.fma(factor2, low2);
+      high2 = high.fma(factor2, high2);
+      DoubleVector factor3 = DoubleVector.broadcast(SPECIES, left[leftAt + t + 3]);
+      low3 = low.fma(factor3, low3);
+      high3 = high.fma(factor3, high3);
+    }
+    low0.intoArray(sums[row], column);
+    high0.intoArray(sums[row], column + LANES);
+    low1.intoArray(sums[row + 1], column);
+    high1.intoArray(sums[row + 1], column + LANES);
+    low2.intoArray(sums[row + 2], column);
+    high2.intoArray(sums[row + 2], column + LANES);
+    low3.intoArray(sums[row + 3], column);
+    high3.intoArray(sums[row + 3], column + LANES);
   }
 }

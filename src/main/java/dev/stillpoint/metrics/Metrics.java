@@ -7,6 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * How well a model predicts some rows. What does not apply, or is not defined for them, is null.
  *
+ * @param mae the mean absolute error
+ * @param deviance its mean over the rows, under a log link
  * @param confusion the weight of the rows by actual class, then by predicted class; without zeros
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
@@ -18,13 +20,17 @@ public record Metrics(
     @Nullable Double averagePrecision,
     @Nullable Double rmse,
     @Nullable Double r2,
+    @Nullable Double mae,
+    @Nullable Double deviance,
     @Nullable Map<String, Map<String, Number>> confusion) {
 
   Metrics withRows(long count) {
-    return new Metrics(count, logLoss, accuracy, auc, averagePrecision, rmse, r2, confusion);
+    return new Metrics(
+        count, logLoss, accuracy, auc, averagePrecision, rmse, r2, mae, deviance, confusion);
   }
 
   Metrics withRanking(double areaUnderRoc, double meanPrecision) {
-    return new Metrics(rows, logLoss, accuracy, areaUnderRoc, meanPrecision, rmse, r2, confusion);
+    return new Metrics(
+        rows, logLoss, accuracy, areaUnderRoc, meanPrecision, rmse, r2, mae, deviance, confusion);
   }
 }

@@ -4,6 +4,7 @@ import dev.stillpoint.linalg.Moments;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Prediction;
+import dev.stillpoint.objective.Family;
 import dev.stillpoint.objective.Loss;
 import java.io.Serializable;
 import java.util.Collections;
@@ -27,6 +28,13 @@ public final class Tally implements Serializable {
 
   private double logLoss;
   private double squaredErrors;
+  private double absoluteErrors;
+
+  /** Under a log link: the model's loss, and that of the output 0. */
+  private double halfDeviance;
+
+  private double halfDevianceOfZero;
+
   private final Moments targets = new Moments();
   private final Bins byPrediction = new Bins();
   private final Bins byResidual = new Bins();
@@ -48,6 +56,11 @@ public final class Tally implements Serializable {
     if (loss.isRegression()) {
       double residual = label - prediction.score();
       squaredErrors += rowWeight * residual * residual;
+      absoluteErrors += rowWeight * Math.abs(residual);
+      if (loss instanceof Family family && loss.hasLogLink()) {
+        halfDeviance += rowWeight * family.value(prediction.outputs()[0], label);
+        halfDevianceOfZero += rowWeight * family.value(0, label);
+      }
       byPrediction.add(prediction.score(), residual, rowWeight);
       byResidual.add(residual, residual, rowWeight);
       return;
@@ -74,6 +87,9 @@ public final class Tally implements Serializable {
     rows += other.rows;
     logLoss += other.logLoss;
     squaredErrors += other.squaredErrors;
+    absoluteErrors += other.absoluteErrors;
+    halfDeviance += other.halfDeviance;
+    halfDevianceOfZero += other.halfDevianceOfZero;
     other.confusion.forEach((cell, count) -> confusion.merge(cell, count, Double::sum));
     targets.merge(other.targets);
     byPrediction.merge(other.byPrediction);
@@ -102,7 +118,11 @@ public final class Tally implements Serializable {
   /** The labels' mean, or the classes' shares. */
   private Metrics constant() {
     if (loss.isRegression()) {
-      return ofRegression(targets.variance());
+      // The mean deviance from any point is that from the labels' mean, plus the mean's from the
+      // point.
+      double ofMean = loss instanceof Family family ? family.value(0, targets.mean()) : 0;
+      return ofRegression(
+          targets.variance(), null, Math.max(0, halfDevianceOfZero / weight() - ofMean));
     }
     Map<Long, Double> shares = new TreeMap<>();
     confusion.forEach(
@@ -117,10 +137,12 @@ public final class Tally implements Serializable {
         null,
         null,
         null,
+        null,
+        null,
         null);
   }
 
-  private Metrics ofRegression(double meanSquare) {
+  private Metrics ofRegression(double meanSquare, @Nullable Double mae, double meanLoss) {
     return new Metrics(
         rows,
         null,
@@ -129,13 +151,15 @@ public final class Tally implements Serializable {
         null,
         Math.sqrt(meanSquare),
         targets.variance() > 0 ? 1 - meanSquare / targets.variance() : null,
+        mae,
+        loss.hasLogLink() ? 2 * meanLoss : null,
         null);
   }
 
   private Metrics metrics() {
     double weight = weight();
     if (loss.isRegression()) {
-      return ofRegression(squaredErrors / weight);
+      return ofRegression(squaredErrors / weight, absoluteErrors / weight, halfDeviance / weight);
     }
     List<String> classes = labels.classes();
     Map<String, Map<String, Number>> table = new LinkedHashMap<>();
@@ -149,7 +173,8 @@ public final class Tally implements Serializable {
           .put(classes.get(predicted), wholeIfPossible(cell.getValue()));
     }
     Double meanLogLoss = loss.isProbabilistic() ? logLoss / weight : null;
-    return new Metrics(rows, meanLogLoss, correct / weight, null, null, null, null, table);
+    return new Metrics(
+        rows, meanLogLoss, correct / weight, null, null, null, null, null, null, table);
   }
 
   /** Weights from which class weights were divided out again carry rounding errors. */

@@ -41,7 +41,9 @@ public interface FittedStage<T extends TrainingSummary>
   /** The text of {@code coefficients.csv}. */
   @Attribute
   default String coefficientsCsv() {
-    return FitRecord.csv(csv -> Coefficients.write(model(), csv));
+    return FitRecord.csv(
+        csv ->
+            Coefficients.write(model(), hasSummary() ? summary().record().inference() : null, csv));
   }
 
   @Override

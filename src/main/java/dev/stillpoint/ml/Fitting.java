@@ -129,7 +129,7 @@ public final class Fitting {
       @Nullable Loss loss,
       int classes) {
     options.check();
-    DataLoader loader = new DataLoader(context(rows), options.reading());
+    DataLoader loader = LoadedProblem.loader(context(rows), options);
     if (stage.readsColumns(rows.schema())) {
       return loader.loadTable(rows.toDF(), loss, options.validation());
     }

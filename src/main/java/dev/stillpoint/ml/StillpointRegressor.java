@@ -142,7 +142,10 @@ public final class StillpointRegressor
     }
     Loss loss =
         getLoss().equalsIgnoreCase(SQUARED_ERROR) ? Losses.SQUARED : Losses.parse(getLoss());
-    if (!loss.isRegression()) {
+    if (loss.hasLogLink()) {
+      throw new IllegalArgumentException(
+          "The loss " + loss + " needs StillpointGeneralizedRegressor.");
+    } else if (!loss.isRegression()) {
       throw new IllegalArgumentException("The loss " + loss + " needs StillpointClassifier.");
     }
     return loss;

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A fitted model, with all that is needed to score rows like those it was trained on. Loading and
@@ -18,6 +19,7 @@ import java.util.Map;
  *
  * @param parameters laid out as {@link Architecture} says; shared, so never to be changed
  * @param provenance how it was made, for people to read
+ * @param moments null for a network, and for a model of format 1
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record Model(
@@ -25,7 +27,9 @@ public record Model(
     double[] parameters,
     FeatureMapping mapping,
     Labels labels,
-    Map<String, String> provenance)
+    Map<String, String> provenance,
+    Offsets offsets,
+    @Nullable TrainingMoments moments)
     implements Serializable {
 
   /** In the provenance, this and its key name an option of the run. */
@@ -40,6 +44,20 @@ public record Model(
           "The parameters, features or classes do not fit " + architecture);
     }
     provenance = Collections.unmodifiableMap(new LinkedHashMap<>(provenance));
+  }
+
+  public Model(
+      Architecture architecture,
+      double[] parameters,
+      FeatureMapping mapping,
+      Labels labels,
+      Map<String, String> provenance) {
+    this(architecture, parameters, mapping, labels, provenance, Offsets.NONE, null);
+  }
+
+  /** With other moments; null makes a model that is lighter to send, and scores the same. */
+  public Model with(@Nullable TrainingMoments other) {
+    return new Model(architecture, parameters, mapping, labels, provenance, offsets, other);
   }
 
   /**
@@ -79,7 +97,7 @@ public record Model(
   }
 
   public Scorer scorer(Threshold threshold) {
-    return new Scorer(architecture, parameters, mapping, labels, threshold);
+    return new Scorer(architecture, parameters, mapping, labels, offsets, threshold);
   }
 
   /** A user's threshold: a probability where the model gives one, and otherwise a margin. */
@@ -94,10 +112,13 @@ public record Model(
         stored.parameters(),
         stored.mapping(),
         stored.labels(),
-        stored.provenance());
+        stored.provenance(),
+        stored.offsets(),
+        stored.moments());
   }
 
   ModelFormat.Contents contents() {
-    return new ModelFormat.Contents(architecture, parameters, mapping, labels, provenance);
+    return new ModelFormat.Contents(
+        architecture, parameters, mapping, labels, provenance, offsets, moments);
   }
 }

@@ -3,6 +3,7 @@ package dev.stillpoint.model;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect.Visibility;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import com.fasterxml.jackson.core.JacksonException;
 import com.fasterxml.jackson.core.util.DefaultIndenter;
@@ -23,12 +24,16 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.DoubleBuffer;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Pattern;
+import java.util.stream.DoubleStream;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The bytes of a model's folder: a JSON description, which names a file of parameters. The JSON
@@ -41,7 +46,7 @@ final class ModelFormat {
   /** The description's name while it is written. It counts only if the other is missing. */
   static final String NEXT_DESCRIPTION = "model.json.new";
 
-  static final Pattern PARAMETER_FILE = Pattern.compile("parameters(-\\d+)?\\.bin");
+  static final Pattern PARAMETER_FILE = Pattern.compile("(parameters|moments)(-\\d+)?\\.bin");
 
   /** Where a run's results wait, once they are whole, until they have replaced earlier ones. */
   private static final String STAGED = "_stillpoint/results";
@@ -78,7 +83,14 @@ final class ModelFormat {
       double[] parameters,
       FeatureMapping mapping,
       Labels labels,
-      Map<String, String> provenance) {}
+      Map<String, String> provenance,
+      Offsets offsets,
+      @Nullable TrainingMoments moments) {}
+
+  /** Creates a file of the folder. */
+  interface Sink {
+    OutputStream create(String name) throws IOException;
+  }
 
   /** A loss's name in capitals, and the number after its colon or else 0. */
   record StoredLoss(String kind, double width) {}
@@ -109,6 +121,9 @@ final class ModelFormat {
 
   record ParameterFile(String file, String encoding, int count, String crc32c) {}
 
+  /** A file of the means, and then the curvatures. */
+  record StoredMoments(ParameterFile values, double ridge) {}
+
   record Description(
       String format,
       int version,
@@ -117,15 +132,21 @@ final class ModelFormat {
       Architecture architecture,
       ParameterFile parameters,
       Labels labels,
-      FeatureMapping mapping) {}
+      FeatureMapping mapping,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Offsets offsets,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StoredMoments moments) {}
 
   private ModelFormat() {}
 
-  /** Writes the parameters, and returns the description of a model that has them in that file. */
-  static byte[] write(Contents model, String parameterFile, OutputStream out) throws IOException {
-    double[] values = model.parameters();
-    ParameterFile parameters =
-        new ParameterFile(parameterFile, ENCODING, values.length, writeParameters(values, out));
+  /** The names of the files of numbers, with a suffix. */
+  static List<String> files(String suffix) {
+    return List.of("parameters" + suffix + ".bin", "moments" + suffix + ".bin");
+  }
+
+  /** Writes the numbers to these {@link #files}, and returns the description. */
+  static byte[] write(Contents model, List<String> files, Sink sink) throws IOException {
+    ParameterFile parameters = write(model.parameters(), files.get(0), sink);
+    TrainingMoments moments = model.moments();
     Description description =
         new Description(
             FORMAT,
@@ -135,11 +156,28 @@ final class ModelFormat {
             model.architecture(),
             parameters,
             model.labels(),
-            model.mapping());
+            model.mapping(),
+            model.offsets().isNone() ? null : model.offsets(),
+            moments == null
+                ? null
+                : new StoredMoments(
+                    write(
+                        DoubleStream.concat(
+                                Arrays.stream(moments.means()), Arrays.stream(moments.curvatures()))
+                            .toArray(),
+                        files.get(1),
+                        sink),
+                    moments.ridge()));
     // Through bytes, so that text which UTF-8 cannot hold is escaped before it is summed.
     byte[] json = JSON.writerWithDefaultPrettyPrinter().writeValueAsBytes(description);
     String text = new String(json, UTF_8) + "\n";
     return withChecksum(text, checksum(text)).getBytes(UTF_8);
+  }
+
+  private static ParameterFile write(double[] values, String name, Sink sink) throws IOException {
+    try (OutputStream out = sink.create(name)) {
+      return new ParameterFile(name, ENCODING, values.length, writeParameters(values, out));
+    }
   }
 
   private static String writeParameters(double[] values, OutputStream out) throws IOException {
@@ -158,15 +196,14 @@ final class ModelFormat {
   static Contents read(Source source) throws IOException {
     String staged = STAGED + "/model/";
     if (source.has(STAGED + ".done") && source.has(staged + DESCRIPTION)) {
-      // The move was cut short. The parameters go first, so they may be in either place.
+      // The move was cut short. The numbers go first, so they may be in either place.
       Description stored = readDescription(source, staged + DESCRIPTION);
-      return read(
-          source, source.has(staged + stored.parameters().file()) ? staged : "model/", stored);
+      return read(source, List.of(staged, "model/"), stored);
     }
     for (String folder : List.of("", "model/")) {
       for (String name : List.of(DESCRIPTION, NEXT_DESCRIPTION)) {
         if (source.has(folder + name)) {
-          return read(source, folder, readDescription(source, folder + name));
+          return read(source, List.of(folder), readDescription(source, folder + name));
         }
       }
     }
@@ -175,14 +212,26 @@ final class ModelFormat {
             .formatted(source.locate("")));
   }
 
-  private static Contents read(Source source, String folder, Description stored)
+  private static Contents read(Source source, List<String> folders, Description stored)
       throws IOException {
+    TrainingMoments moments = null;
+    if (stored.moments() != null) {
+      double[] both = readParameters(source, folders, stored.moments().values());
+      int features = stored.architecture().features();
+      moments =
+          new TrainingMoments(
+              Arrays.copyOf(both, features),
+              Arrays.copyOfRange(both, features, both.length),
+              stored.moments().ridge());
+    }
     return new Contents(
         stored.architecture(),
-        readParameters(source, folder + stored.parameters().file(), stored.parameters()),
+        readParameters(source, folders, stored.parameters()),
         stored.mapping(),
         stored.labels(),
-        stored.provenance());
+        stored.provenance(),
+        Objects.requireNonNullElse(stored.offsets(), Offsets.NONE),
+        moments);
   }
 
   private static Description readDescription(Source source, String name) throws IOException {
@@ -206,8 +255,11 @@ final class ModelFormat {
     }
   }
 
-  private static double[] readParameters(Source source, String name, ParameterFile expected)
-      throws IOException {
+  private static double[] readParameters(
+      Source source, List<String> folders, ParameterFile expected) throws IOException {
+    String name =
+        folders.get(source.has(folders.get(0) + expected.file()) ? 0 : folders.size() - 1)
+            + expected.file();
     if (!source.has(name)) {
       throw damaged(source.locate(name), "the file is missing");
     }

@@ -25,6 +25,9 @@ public final class Prediction {
     if (outputs.length > 2) {
       throw new IllegalStateException("A model of more than two classes has no single score.");
     }
+    if (loss.hasLogLink()) {
+      return Math.exp(outputs[0]);
+    }
     return outputs.length == 2 ? outputs[1] - outputs[0] : outputs[0];
   }
 
@@ -65,7 +68,10 @@ public final class Prediction {
     return shares;
   }
 
-  /** The model's own numbers: one, or for softmax a score for each class. */
+  /**
+   * The model's own numbers: one, which under a log link is the logarithm of the score; or for
+   * softmax a score for each class.
+   */
   public double[] outputs() {
     return Arrays.copyOf(outputs, outputs.length);
   }

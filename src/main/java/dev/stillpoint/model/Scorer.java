@@ -1,5 +1,7 @@
 package dev.stillpoint.model;
 
+import dev.stillpoint.InputException;
+import dev.stillpoint.features.Cells;
 import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.features.RowEncoder;
 import dev.stillpoint.linalg.Rows;
@@ -16,6 +18,7 @@ public final class Scorer {
   private final Architecture architecture;
   private final double[] parameters;
   private final Labels labels;
+  private final Offsets offsets;
   private final Threshold threshold;
   private final RowEncoder encoder;
   private final double[] tail;
@@ -28,7 +31,9 @@ public final class Scorer {
       double[] parameters,
       FeatureMapping mapping,
       Labels labels,
+      Offsets offsets,
       Threshold threshold) {
+    this.offsets = offsets;
     this.architecture = architecture;
     this.parameters = parameters;
     this.labels = labels;
@@ -40,7 +45,7 @@ public final class Scorer {
 
   /** Scores a row of a table, given as its cells by column name. A null cell is a gap. */
   public Prediction score(Map<String, ? extends @Nullable Object> cells) {
-    return score(encoder.encode(cells), 0);
+    return score(encoder.encode(cells), 0, offsets.sum(name -> RowEncoder.cell(name, cells)));
   }
 
   /**
@@ -56,11 +61,30 @@ public final class Scorer {
     return score(encoder.encode(indices, values), 0);
   }
 
+  /**
+   * The same for a model with offsets, given their sum: the offset plus the exposure's logarithm.
+   */
+  public Prediction score(int[] indices, double[] values, double offset) {
+    return score(encoder.encode(indices, values), 0, offset);
+  }
+
   /** Scores one of some packed rows, whose column j is the model's feature j. */
   public Prediction score(Rows rows, int row) {
+    if (!offsets.isNone()) {
+      throw new InputException(
+          "The model needs each row's %s besides its features."
+              .formatted(
+                  String.join(" and ", offsets.names().stream().map(Cells::quote).toList())));
+    }
+    return score(rows, row, 0);
+  }
+
+  /** The same with the sum of the row's offsets. */
+  public Prediction score(Rows rows, int row, double offset) {
     double[] margins = new double[architecture.margins()];
     rows.margins(new int[] {row}, 1, parameters, margins.length, margins);
-    return new Prediction(
-        architecture.loss(), labels, threshold, head.get().outputs(margins, tail));
+    double[] outputs = head.get().outputs(margins, tail);
+    outputs[0] += offset;
+    return new Prediction(architecture.loss(), labels, threshold, outputs);
   }
 }

@@ -4,6 +4,7 @@ import dev.stillpoint.InputException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -72,30 +73,30 @@ public final class Storage {
     if (!files.exists(current) && files.exists(next)) {
       rename(files, next, current);
     }
-    Path parameters = new Path(folder, "parameters.bin");
-    for (int n = 2; files.exists(parameters); n++) {
-      parameters = new Path(folder, "parameters-" + n + ".bin");
+    List<String> numbers = ModelFormat.files("");
+    for (int n = 2; files.exists(new Path(folder, numbers.get(0))); n++) {
+      numbers = ModelFormat.files("-" + n);
     }
-    writeFiles(model, files, parameters, next);
+    writeFiles(model, files, numbers, next);
     files.delete(current, false);
     rename(files, next, current);
     for (FileStatus file : files.listStatus(folder)) {
       String name = file.getPath().getName();
-      if (ModelFormat.PARAMETER_FILE.matcher(name).matches()
-          && !name.equals(parameters.getName())) {
+      if (ModelFormat.PARAMETER_FILE.matcher(name).matches() && !numbers.contains(name)) {
         files.delete(file.getPath(), false);
       }
     }
   }
 
-  private static void writeFiles(Model model, FileSystem files, Path parameters, Path description)
-      throws IOException {
+  private static void writeFiles(
+      Model model, FileSystem files, List<String> numbers, Path description) throws IOException {
     boolean written = false;
     try {
-      byte[] text;
-      try (OutputStream out = files.create(parameters)) {
-        text = ModelFormat.write(model.contents(), parameters.getName(), out);
-      }
+      byte[] text =
+          ModelFormat.write(
+              model.contents(),
+              numbers,
+              name -> files.create(new Path(description.getParent(), name)));
       try (OutputStream out = files.create(description)) {
         out.write(text);
       }
@@ -103,7 +104,9 @@ public final class Storage {
     } finally {
       if (!written) {
         files.delete(description, false);
-        files.delete(parameters, false);
+        for (String name : numbers) {
+          files.delete(new Path(description.getParent(), name), false);
+        }
       }
     }
   }

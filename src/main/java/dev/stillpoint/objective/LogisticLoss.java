@@ -4,7 +4,7 @@ import dev.stillpoint.linalg.Vectors;
 import java.lang.annotation.Target;
 
 /** ln(1 + exp(-y z)), for y in {-1, +1}. */
-record LogisticLoss() implements ScalarLoss {
+record LogisticLoss() implements Family {
   /** Factors of at most 2 each: this many cannot overflow. */
   private static final int LONGEST_PRODUCT = 512;
 
@@ -70,6 +70,36 @@ record LogisticLoss() implements ScalarLoss {
       slopes[i] = -y[i] * (y[i] * z[i] < 0 ? 1 : e) / (1 + e);
       curvatures[i] = e / ((1 + e) * (1 + e));
     }
+  }
+
+  @Override
+  public double mean(double z) {
+    return 1 / (1 + Math.exp(-z));
+  }
+
+  @Override
+  public double link(double mean) {
+    return Math.log(mean / (1 - mean));
+  }
+
+  @Override
+  public double response(double y) {
+    return (y + 1) / 2;
+  }
+
+  @Override
+  public double information(double z) {
+    return curvature(z, 1);
+  }
+
+  @Override
+  public boolean hasDispersion() {
+    return false;
+  }
+
+  @Override
+  public double saturated(double y, double dispersion) {
+    return 0;
   }
 
   @Override

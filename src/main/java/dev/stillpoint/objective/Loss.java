@@ -16,9 +16,29 @@ public interface Loss extends Serializable {
     NUMBER
   }
 
+  /** The numbers that a label may be. */
+  enum Range {
+    ANY,
+    FROM_ZERO,
+    ABOVE_ZERO;
+
+    public boolean admits(double label) {
+      return this == ANY || label > 0 || (label == 0 && this == FROM_ZERO);
+    }
+  }
+
   Target target();
 
-  /** c, the supremum of the second derivative; infinite where there is a corner. */
+  default Range range() {
+    return Range.ANY;
+  }
+
+  /** Whether the prediction is the exponential of the output. The curvature is then unbounded. */
+  default boolean hasLogLink() {
+    return false;
+  }
+
+  /** c, the supremum of the second derivative; infinite at a corner, or under a log link. */
   double curvatureBound();
 
   /** G, the supremum of the norm of the first derivative; may be infinite. */
@@ -49,7 +69,7 @@ public interface Loss extends Serializable {
   }
 
   default boolean isSmooth() {
-    return Double.isFinite(curvatureBound());
+    return Double.isFinite(curvatureBound()) || hasLogLink();
   }
 
   default boolean isRegression() {

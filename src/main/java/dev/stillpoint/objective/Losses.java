@@ -12,9 +12,12 @@ public final class Losses {
   public static final Loss SQUARED = new SquaredLoss();
   public static final Loss HINGE = new HingeLoss();
   public static final Loss SQUARED_HINGE = new SquaredHingeLoss();
+  public static final Loss POISSON = new TweedieLoss(1);
+  public static final Loss GAMMA = new TweedieLoss(2);
 
   /** Those without a parameter. */
-  private static final List<Loss> NAMED = List.of(LOGISTIC, SOFTMAX, SQUARED, HINGE, SQUARED_HINGE);
+  private static final List<Loss> NAMED =
+      List.of(LOGISTIC, SOFTMAX, SQUARED, HINGE, SQUARED_HINGE, POISSON, GAMMA);
 
   private Losses() {}
 
@@ -32,8 +35,11 @@ public final class Losses {
         return new HuberLoss(width);
       }
     }
+    if (name.matches("tweedie:1\\.\\d*[1-9]\\d*")) {
+      return new TweedieLoss(Double.parseDouble(name.substring("tweedie:".length())));
+    }
     throw new InputException(
-        "'%s' is not a loss. Use %s, or huber:WIDTH with a width above 0."
+        "'%s' is not a loss. Use %s, tweedie:P with P between 1 and 2, or huber:WIDTH with a width above 0."
             .formatted(text, NAMED.stream().map(Loss::toString).collect(Collectors.joining(", "))));
   }
 }

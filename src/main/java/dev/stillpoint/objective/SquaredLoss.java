@@ -3,7 +3,7 @@ package dev.stillpoint.objective;
 import java.lang.annotation.Target;
 
 /** (z - y)^2 / 2. */
-record SquaredLoss() implements ScalarLoss {
+record SquaredLoss() implements Family {
   @Override
   public double value(double z, double y) {
     return 0.5 * (z - y) * (z - y);
@@ -22,6 +22,31 @@ record SquaredLoss() implements ScalarLoss {
   @Override
   public double stiffness(double z, double y, double slope) {
     return 1;
+  }
+
+  @Override
+  public double mean(double z) {
+    return z;
+  }
+
+  @Override
+  public double link(double mean) {
+    return mean;
+  }
+
+  @Override
+  public double information(double z) {
+    return 1;
+  }
+
+  @Override
+  public boolean hasDispersion() {
+    return true;
+  }
+
+  @Override
+  public double saturated(double y, double dispersion) {
+    return -0.5 * Math.log(2 * Math.PI * dispersion);
   }
 
   @Override

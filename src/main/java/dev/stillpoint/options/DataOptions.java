@@ -5,6 +5,7 @@ import dev.stillpoint.Setting;
 import dev.stillpoint.input.DerivedFeatures;
 import dev.stillpoint.input.Format;
 import dev.stillpoint.input.ReadOptions;
+import dev.stillpoint.model.Offsets;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -28,9 +29,12 @@ public record DataOptions(
     @Nullable String positive,
     @Nullable String weight,
     ClassWeight classWeight,
+    @Nullable String offset,
+    @Nullable String exposure,
     List<String> features,
     List<String> exclude,
     List<String> categorical,
+    List<String> reference,
     List<String> cross,
     List<String> log,
     List<String> bins,
@@ -50,6 +54,9 @@ public record DataOptions(
           null,
           null,
           ClassWeight.NONE,
+          null,
+          null,
+          List.of(),
           List.of(),
           List.of(),
           List.of(),
@@ -75,6 +82,10 @@ public record DataOptions(
     ranges(bins);
   }
 
+  public Offsets offsets() {
+    return new Offsets(offset, exposure);
+  }
+
   public ReadOptions.Builder reading() {
     Map<String, String> ofSource = new HashMap<>();
     readOption.stream()
@@ -89,6 +100,7 @@ public record DataOptions(
         .derived(new DerivedFeatures(cross, log, ranges(bins)))
         .positive(positive)
         .weight(weight)
+        .offsets(offsets())
         .balanced(classWeight == ClassWeight.BALANCED)
         .features(features)
         .exclude(exclude)

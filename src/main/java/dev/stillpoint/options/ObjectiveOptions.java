@@ -1,10 +1,13 @@
 package dev.stillpoint.options;
 
+import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
+import dev.stillpoint.inference.CovarianceType;
 import dev.stillpoint.objective.Loss;
 import dev.stillpoint.objective.Losses;
 import dev.stillpoint.problem.Constraint;
 import dev.stillpoint.problem.Penalty;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param dropConstants whether a constant feature gets the coefficient 0, as in MLlib
  * @param reliabilityWeights whether a row is one observation of a variance however heavy it is, as
  *     in MLlib
+ * @param prior the folder of an earlier model to pull the weights towards
+ * @param forget the share of that pull to leave out
  */
 public record ObjectiveOptions(
     Loss loss,
@@ -23,14 +28,35 @@ public record ObjectiveOptions(
     boolean standardize,
     boolean dropConstants,
     boolean reliabilityWeights,
-    @Nullable Constraint project)
+    @Nullable Constraint project,
+    List<Bound> bound,
+    @Nullable String prior,
+    @Nullable Double forget,
+    @Nullable CovarianceType standardErrors)
     implements Options<ObjectiveOptions> {
   public static final ObjectiveOptions DEFAULTS =
-      new ObjectiveOptions(Losses.LOGISTIC, null, null, null, false, false, false, false, null);
+      new ObjectiveOptions(
+          Losses.LOGISTIC,
+          null,
+          null,
+          null,
+          false,
+          false,
+          false,
+          false,
+          null,
+          List.of(),
+          null,
+          null,
+          null);
 
   public ObjectiveOptions {
     Numbers.nonNegative(Setting.L2, l2);
     Numbers.nonNegative(Setting.L1, l1);
+    if (forget != null && !(forget >= 0 && forget <= 1)) {
+      throw new InputException(
+          "%s: expected a number from 0 to 1, not %s.".formatted(Setting.FORGET, forget));
+    }
     Numbers.nonNegative(Setting.NONCONVEX, nonconvex);
   }
 
@@ -48,6 +74,6 @@ public record ObjectiveOptions(
    * the gradient.
    */
   public boolean hasProx() {
-    return project != null || penalty().l1() > 0;
+    return project != null || !bound.isEmpty() || penalty().l1() > 0;
   }
 }

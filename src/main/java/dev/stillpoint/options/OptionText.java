@@ -4,6 +4,7 @@ import com.typesafe.config.ConfigException;
 import com.typesafe.config.ConfigFactory;
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
+import dev.stillpoint.inference.CovarianceType;
 import dev.stillpoint.input.Format;
 import dev.stillpoint.objective.Loss;
 import dev.stillpoint.objective.Losses;
@@ -38,6 +39,8 @@ public final class OptionText {
           Map.entry(Duration.class, OptionText::duration),
           Map.entry(Loss.class, Losses::parse),
           Map.entry(Constraint.class, Constraint::parse),
+          Map.entry(Bound.class, Bound::parse),
+          Map.entry(CovarianceType.class, CovarianceType::parse),
           Map.entry(BatchSize.class, BatchSize::parse),
           Map.entry(Start.class, Start::parse),
           Map.entry(Format.class, Format::new));

@@ -20,8 +20,17 @@ import static dev.stillpoint.Setting.TOLERANCE;
 import static dev.stillpoint.Setting.VALIDATION;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
 import dev.stillpoint.dataset.Validation;
+import dev.stillpoint.features.References;
+import dev.stillpoint.inference.CovarianceType;
+import dev.stillpoint.input.ExtraColumn;
 import dev.stillpoint.input.ReadOptions;
+import dev.stillpoint.linalg.Extra;
+import dev.stillpoint.objective.Family;
+import dev.stillpoint.objective.Loss;
+import dev.stillpoint.problem.Constraint;
+import dev.stillpoint.problem.Penalty;
 import dev.stillpoint.solver.sgd.Schedule;
 import java.util.Objects;
 import java.util.Optional;
@@ -59,10 +68,59 @@ public record TrainOptions(
 
   public ReadOptions reading() {
     Integer partitions = execution.partitions();
-    return data.reading()
+    ReadOptions.Builder reading = data.reading();
+    CovarianceType errors = objective.standardErrors();
+    if (errors != null && errors.kind() == CovarianceType.Kind.CLUSTER) {
+      reading.extra(
+          new ExtraColumn(
+              Extra.CLUSTER, errors.column(), ExtraColumn.Reading.KEY, Setting.STANDARD_ERRORS));
+    }
+    return reading
+        .references(new References(isUnpenalised(), !objective.noIntercept(), data.reference()))
         .partitions(partitions == null ? 0 : partitions)
         .formatOne(formatOne)
+        .labelRange(objective.loss().range())
         .build();
+  }
+
+  /** Whether standard errors are asked for, and no option rules them out. */
+  public boolean infers() {
+    return objective.standardErrors() != null && whyNoErrors().isEmpty();
+  }
+
+  /** The option that rules standard errors out, in a phrase. */
+  public Optional<String> whyNoErrors() {
+    String why = null;
+    if (!network.isLinear()) {
+      why = "a network has no one optimum";
+    } else if (!(objective.loss() instanceof Family)) {
+      why = "they need the %s logistic, squared, poisson, gamma or tweedie".formatted(LOSS);
+
+    } else if (method() == Method.SGD || stopping.patience() != null) {
+      why =
+          (method() == Method.SGD ? "sgd" : PATIENCE.toString())
+              + " stops short of the optimum, which alone they describe";
+    } else if (data.classWeight() == DataOptions.ClassWeight.BALANCED) {
+      why = Setting.CLASS_WEIGHT + " makes up observations";
+    } else if (isHeldBack()) {
+      why =
+          "a penalty, a prior or a projection biases the coefficients, and they describe only a free optimum";
+    }
+    return Optional.ofNullable(why);
+  }
+
+  private boolean isHeldBack() {
+    Penalty penalty = objective.penalty();
+    return penalty.l2() + penalty.l1() + penalty.nonconvex() > 0
+        || objective.prior() != null
+        || objective.project() != null;
+  }
+
+  private boolean isUnpenalised() {
+    return network.isLinear()
+        && !formatOne
+        && !isHeldBack()
+        && (objective.hasPenalty() || infers());
   }
 
   public Validation validation() {
@@ -144,6 +202,39 @@ public record TrainOptions(
         "%s needs %s.",
         PATIENCE,
         VALIDATION);
+    checkTerms();
+  }
+
+  /** Of offsets, bounds and the prior. */
+  private void checkTerms() {
+    refuseIf(
+        !data.offsets().isNone() && objective.loss().target() == Loss.Target.MANY_CLASSES,
+        "%s is added to one margin, and softmax has one for each class. Use another %s.",
+        data.offset() != null ? Setting.OFFSET : Setting.EXPOSURE,
+        LOSS);
+    refuseIf(
+        !objective.bound().isEmpty() && !network.isLinear(),
+        "%s is for the coefficients of a linear model. With %s, try %s.",
+        Setting.BOUND,
+        HIDDEN,
+        PROJECT);
+    refuseIf(
+        !objective.bound().isEmpty()
+            && objective.project() != null
+            && !(objective.project() instanceof Constraint.Box),
+        "%s goes with no other set than %s box.",
+        Setting.BOUND,
+        PROJECT);
+    refuseIf(
+        objective.forget() != null && objective.prior() == null,
+        "%s needs %s.",
+        Setting.FORGET,
+        Setting.PRIOR);
+    refuseIf(
+        objective.prior() != null && method() == Method.SGD,
+        "%s needs a linear model and a method that reaches its optimum, so it does not go with %s.",
+        Setting.PRIOR,
+        needOfSgd().orElse(METHOD + " sgd"));
   }
 
   /** What rules out every other method, as a phrase. */

@@ -2,6 +2,7 @@ package dev.stillpoint.problem;
 
 import dev.stillpoint.linalg.Gram;
 import dev.stillpoint.linalg.Vectors;
+import dev.stillpoint.objective.Family;
 import dev.stillpoint.parallel.Columns;
 import dev.stillpoint.parallel.Scaling;
 import dev.stillpoint.parallel.driver.Data;
@@ -9,6 +10,7 @@ import dev.stillpoint.parallel.question.ColumnSums;
 import dev.stillpoint.parallel.question.LabelSums;
 import dev.stillpoint.parallel.question.MomentMatrix;
 import dev.stillpoint.parallel.question.MomentProduct;
+import dev.stillpoint.parallel.question.NullFit;
 import dev.stillpoint.parallel.question.RowNorms;
 import dev.stillpoint.sampling.Hash;
 import java.util.Arrays;
@@ -25,6 +27,8 @@ import java.util.stream.IntStream;
 public record DataStatistics(Data data) {
   /** A share of the weight or a relative spread below this is rounding. */
   private static final double ROUNDING = 1e-11;
+
+  private static final int MOST_NULL_ROUNDS = 200;
 
   /**
    * For each feature: the share of the weight where it is not zero, its mean and root mean square.
@@ -110,10 +114,10 @@ public record DataStatistics(Data data) {
 
   /**
    * How far the outputs must reach from the best constant, or from 0 if there is no intercept; 1
-   * for classes.
+   * for classes and for logarithms.
    */
   public double labelSize() {
-    if (!data.shape().loss().isRegression()) {
+    if (!data.shape().loss().isRegression() || data.shape().loss().hasLogLink()) {
       return 1;
     }
     LabelMoments labels = labelMoments();
@@ -122,6 +126,38 @@ public record DataStatistics(Data data) {
             ? labels.deviation()
             : Math.hypot(labels.mean(), labels.deviation());
     return size > 0 ? size : 1;
+  }
+
+  /**
+   * The best intercept of a {@link Family}'s model that has offsets and no features; not finite if
+   * there is none. The first step is exact, except for log-odds with offsets.
+   */
+  public double nullIntercept() {
+    Family family = (Family) data.shape().loss();
+    double intercept = 0;
+    for (int round = 0; round < MOST_NULL_ROUNDS; round++) {
+      NullFit.Answer sums = data.recall(new NullFit(intercept)).run();
+      double step =
+          family.link(sums.responses() / sums.weight())
+              - family.link(sums.predictions() / sums.weight());
+      intercept += step;
+      if (family.isRegression() || !(Math.abs(step) > 1e-9)) {
+        break;
+      }
+    }
+    return intercept;
+  }
+
+  /** The loss's greatest curvature. Under a log link, which has none: that at a large label. */
+  public double steepCurvature() {
+    if (!(data.shape().loss() instanceof Family family && family.hasLogLink())) {
+      return data.shape().loss().curvatureBound();
+    }
+    LabelMoments labels = labelMoments();
+    double large = labels.mean() + 3 * labels.deviation();
+    return Math.max(
+        family.curvature(family.link(labels.mean()), large),
+        family.information(family.link(large)));
   }
 
   /**

@@ -1,6 +1,7 @@
 package dev.stillpoint.problem;
 
 import dev.stillpoint.linalg.Vectors;
+import dev.stillpoint.objective.Loss;
 import dev.stillpoint.parallel.driver.Inquiry;
 import dev.stillpoint.parallel.question.MarginChanges;
 import dev.stillpoint.parallel.question.Pulls;
@@ -14,7 +15,8 @@ import java.util.stream.Stream;
 /**
  * Shows that a classifier has no optimum, by a direction that raises some row's margin and lowers
  * none: the loss of log-odds then falls along it for ever (Albert and Anderson 1984). Every such
- * direction is checked against all rows, so data that has an optimum is never named.
+ * direction is checked against all rows, so data that has an optimum is never named. Under a log
+ * link, the same holds of a direction that lowers only the outputs of rows whose label is 0.
  */
 public final class Separation {
   /** A relative change of a margin up to this is rounding, and one from the next on is real. */
@@ -37,6 +39,13 @@ public final class Separation {
   public static boolean isPossible(Problem problem) {
     return problem.isConvex()
         && problem.architecture().loss().isProbabilistic()
+        && !DualityGap.exists(problem);
+  }
+
+  /** The same under a log link, where rows whose label is 0 may be set apart. */
+  public static boolean isPossibleOfZeros(Problem problem) {
+    return problem.isConvex()
+        && problem.architecture().loss().range() == Loss.Range.FROM_ZERO
         && !DualityGap.exists(problem);
   }
 

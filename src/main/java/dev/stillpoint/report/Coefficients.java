@@ -1,6 +1,7 @@
 package dev.stillpoint.report;
 
 import dev.stillpoint.CsvOutput;
+import dev.stillpoint.inference.Inference;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Storage;
 import dev.stillpoint.objective.Architecture;
@@ -11,22 +12,41 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a model's first layer as a table: a row for each feature, then the intercept. */
 public final class Coefficients {
-  public static final String INTERCEPT = "(intercept)";
 
   private Coefficients() {}
 
   /** Puts a model, and its table, among a run's results. */
-  public static void store(Model model, FileSystem files, Path folder) throws IOException {
+  public static void store(
+      Model model, @Nullable Inference inference, FileSystem files, Path folder)
+      throws IOException {
     Storage.write(model, new Path(folder, RunFolder.MODEL), files.getConf());
     try (CsvOutput csv = new CsvOutput(files.create(new Path(folder, RunFolder.COEFFICIENTS)))) {
-      write(model, csv);
+      write(model, inference, csv);
     }
   }
 
-  public static void write(Model model, CsvOutput csv) throws IOException {
+  /** With the columns of the standard errors, if there are some. */
+  public static void write(Model model, @Nullable Inference inference, CsvOutput csv)
+      throws IOException {
+    if (inference != null && inference.whyNone() == null) {
+      csv.row(List.of("feature", "value", "std_error", "statistic", "p_value", "low", "high"));
+      for (Inference.Coefficient one : inference.coefficients()) {
+        csv.row(
+            List.of(
+                one.feature(),
+                one.value(),
+                one.stdError(),
+                one.statistic(),
+                one.pValue(),
+                one.low(),
+                one.high()));
+      }
+      return;
+    }
     Architecture shape = model.architecture();
     List<String> header = new ArrayList<>(List.of("feature"));
     header.addAll(valueColumns(model));
@@ -36,7 +56,7 @@ public final class Coefficients {
       csv.row(row(names.get(j), model.parameters(), j * shape.margins(), shape.margins()));
     }
     if (shape.intercept()) {
-      csv.row(row(INTERCEPT, model.parameters(), shape.weights(), shape.margins()));
+      csv.row(row(Inference.INTERCEPT, model.parameters(), shape.weights(), shape.margins()));
     }
   }
 

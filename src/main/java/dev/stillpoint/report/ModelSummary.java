@@ -3,6 +3,7 @@ package dev.stillpoint.report;
 import static dev.stillpoint.report.Figures.count;
 import static dev.stillpoint.report.Figures.line;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.Model;
 import java.util.ArrayList;
@@ -15,9 +16,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param label a table's label column
  * @param nonzeros of the weights, which leave out intercepts; null if there is no model
+ * @param references the values that have no coefficient; null if all have one
  */
 public record ModelSummary(
-    @Nullable String label, @Nullable String positive, @Nullable Integer nonzeros, int weights) {
+    @Nullable String label,
+    @Nullable String positive,
+    @Nullable Integer nonzeros,
+    int weights,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<String> references) {
   public static ModelSummary of(Model model) {
     return of(model.labels(), model);
   }
@@ -31,7 +37,10 @@ public record ModelSummary(
             ? null
             : (int)
                 Arrays.stream(model.parameters(), 0, weights).filter(weight -> weight != 0).count(),
-        weights);
+        weights,
+        model == null || model.mapping().references().isEmpty()
+            ? null
+            : model.mapping().references());
   }
 
   /** Lines for the terminal. */
@@ -46,6 +55,9 @@ public record ModelSummary(
     if (nonzeros != null) {
       lines.add(line("non-zeros", count(nonzeros) + " of " + count(weights) + " weights"));
     }
+    if (references != null) {
+      lines.add(line("references", String.join(", ", references)));
+    }
     return lines;
   }
 
@@ -56,6 +68,10 @@ public record ModelSummary(
             : "The model predicts '%s'%s. "
                 .formatted(
                     label, positive == null ? "" : ", whose positive class is '" + positive + "'");
-    return target + "Non-zero weights: %s of %s.".formatted(count(nonzeros), count(weights));
+    return target
+        + "Non-zero weights: %s of %s.".formatted(count(nonzeros), count(weights))
+        + (references == null
+            ? ""
+            : " Coefficients are relative to " + String.join(", ", references) + ".");
   }
 }

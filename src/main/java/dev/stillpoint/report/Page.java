@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /** One HTML page that needs no other file. All that is put into it is text, and is escaped. */
 public final class Page {
@@ -37,9 +38,13 @@ public final class Page {
       String command, String data, long rows, int features, String version, String repeat) {}
 
   record Part(
-      String heading, List<Tile> tiles, List<Chart.Figure> figures, List<Section> sections) {
+      String heading,
+      List<Tile> tiles,
+      List<Chart.Figure> figures,
+      List<Intervals> intervals,
+      List<Section> sections) {
     Part(String heading) {
-      this(heading, new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+      this(heading, new ArrayList<>(), new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     }
   }
 
@@ -50,8 +55,23 @@ public final class Page {
 
   record Row(List<String> cells) {}
 
+  /**
+   * A table that can be searched, with a plot in its last column. The ticks are at its ends and its
+   * middle.
+   */
+  record Intervals(String note, List<String> header, List<String> ticks, List<IntervalRow> rows) {}
+
+  record IntervalRow(List<String> cells, @Nullable Bar bar) {}
+
+  /** Places in percent of the plot's width. */
+  record Bar(double low, double point, double high, boolean clear) {}
+
   public Page(About about) {
     this.about = about;
+  }
+
+  void intervals(Intervals table) {
+    last().intervals.add(table);
   }
 
   void headline(String sentence) {

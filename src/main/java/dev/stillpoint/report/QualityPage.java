@@ -47,8 +47,10 @@ public final class QualityPage {
       page.tile(
           pair.name(),
           pair.model(),
-          (pair.isWorse() ? "worse than the best constant's " : "best constant ")
-              + figure(pair.constant()));
+          Double.isNaN(pair.constant())
+              ? ""
+              : (pair.isWorse() ? "worse than the best constant's " : "best constant ")
+                  + figure(pair.constant()));
     }
     QualityPage part = new QualityPage(page, model, quality);
     List<String> classes = model.labels().classes();

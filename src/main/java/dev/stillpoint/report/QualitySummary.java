@@ -56,8 +56,11 @@ public record QualitySummary(
         model.averagePrecision(),
         constant.averagePrecision(),
         true);
+    add(pairs, "deviance", "Mean deviance", model.deviance(), constant.deviance(), false);
     add(pairs, "rmse", "RMSE", model.rmse(), constant.rmse(), false);
     add(pairs, "r2", "R²", model.r2(), constant.r2(), true);
+    // The constant that is best in this metric is the median, which no sum gives.
+    add(pairs, "mae", "Mean absolute error", model.mae(), Double.NaN, false);
     return pairs;
   }
 
@@ -110,7 +113,9 @@ public record QualitySummary(
                     List.of(
                         pair.name,
                         String.format(Locale.ROOT, "%.6g", pair.model),
-                        String.format(Locale.ROOT, "%.6g", pair.constant))));
+                        Double.isNaN(pair.constant)
+                            ? "-"
+                            : String.format(Locale.ROOT, "%.6g", pair.constant))));
     return verdict(rows) + "\n" + align(lines).indent(2).stripTrailing();
   }
 
@@ -163,7 +168,7 @@ public record QualitySummary(
   }
 
   /** The first column to the left, and the others to the right. */
-  private static String align(List<List<String>> lines) {
+  static String align(List<List<String>> lines) {
     int[] widths =
         IntStream.range(0, lines.get(0).size())
             .map(c -> lines.stream().mapToInt(line -> line.get(c).length()).max().orElseThrow())

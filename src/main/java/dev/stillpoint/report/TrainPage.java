@@ -53,6 +53,9 @@ public final class TrainPage {
     if (assessment != null) {
       page.remark(ModelSummary.of(assessment.model()).sentence());
     }
+    if (assessment != null && summary.inference() != null) {
+      InferencePage.add(page, summary.inference(), assessment);
+    }
     if (assessment != null && quality != null) {
       page.remark(QualitySummary.of(quality).verdict("validation rows"));
       page.part("The model on the validation rows");
@@ -62,6 +65,9 @@ public final class TrainPage {
     } else if (assessment != null) {
       page.remark(
           "To see whether the model is good, hold rows out with " + Setting.VALIDATION + " 0.2.");
+    }
+    if (quality == null && summary.inference() != null) {
+      page.part("The way to the optimum");
     }
     addTiles();
     addCharts();
@@ -126,7 +132,11 @@ public final class TrainPage {
       case BUDGET_SPENT -> "Spent its budget of " + work + closeness();
       case STOPPED_EARLY -> "Stopped after " + work + ", as the validation loss no longer fell.";
       case NO_OPTIMUM ->
-          "There is no optimum: the classes are separable, and nothing bounds the weights.";
+          "There is no optimum: %s separable, and nothing bounds the weights."
+              .formatted(
+                  options.objective().loss().hasLogLink()
+                      ? "some labels of 0 are"
+                      : "the classes are");
       case DIVERGED -> "Diverged at step " + count(summary.steps()) + ", so no model was written.";
     };
   }
@@ -185,7 +195,7 @@ public final class TrainPage {
     page.chart(
         new Chart("Step size", "η", "Of the step that follows each measurement.")
             .line("η", steps, trace.column(Measurements.STEP_SIZE)));
-    if (options.objective().penalty().equals(Penalty.NONE)) {
+    if (options.objective().penalty().equals(Penalty.NONE) && options.objective().prior() == null) {
       page.chart(
           new Chart("Weight norm", "‖x‖", "No penalty holds the weights back.")
               .line("‖x‖", steps, trace.column(Measurements.WEIGHT_NORM)));

@@ -4,7 +4,9 @@ import static dev.stillpoint.report.Figures.line;
 import static dev.stillpoint.report.Figures.name;
 import static java.lang.Double.NaN;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.stillpoint.inference.Inference;
 import dev.stillpoint.metrics.Quality;
 import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.run.RunSummary;
@@ -44,7 +46,8 @@ public record TrainSummary(
     @Nullable List<String> methods,
     @JsonUnwrapped @Nullable ModelSummary model,
     @Nullable QualitySummary validation,
-    @Nullable GuaranteeSummary guarantee) {
+    @Nullable GuaranteeSummary guarantee,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Inference inference) {
   /** What the Hessian's extreme eigenvalues say of the returned point. */
   public record Landscape(
       Point point, double lambdaMax, double lambdaMin, boolean curvatureSettled) {
@@ -93,7 +96,8 @@ public record TrainSummary(
         fit.methods(),
         ModelSummary.of(fit.labels(), assessment == null ? null : assessment.model()),
         quality == null ? null : QualitySummary.of(quality),
-        guarantee == null ? null : GuaranteeSummary.of(guarantee, fit.batchEstimate()));
+        guarantee == null ? null : GuaranteeSummary.of(guarantee, fit.batchEstimate()),
+        fit.inference());
   }
 
   /** The result at these parameters, as far as a summary holds it. */
@@ -153,6 +157,7 @@ public record TrainSummary(
                     run.engine(),
                     run.kernels())));
     lines.addAll(guarantee == null ? List.of() : guarantee.lines());
+    lines.addAll(inference == null ? List.of() : InferenceText.lines(inference));
     if (validation != null) {
       lines.add(validation.text("validation rows"));
     }

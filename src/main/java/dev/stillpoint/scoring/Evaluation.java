@@ -26,7 +26,8 @@ public final class Evaluation {
   /** In the blocks, column j is the model's feature j. */
   public static Quality of(Model model, Threshold threshold, JavaRDD<Block> blocks) {
     Broadcast<KryoSafe<Model>> shared =
-        JavaSparkContext.fromSparkContext(blocks.context()).broadcast(new KryoSafe<>(model));
+        JavaSparkContext.fromSparkContext(blocks.context())
+            .broadcast(new KryoSafe<>(model.with(null)));
     try {
       return of(
           blocks.mapPartitions(
@@ -78,7 +79,8 @@ public final class Evaluation {
   private static Scores score(Model model, Threshold threshold, Iterator<Block> blocks) {
     Scorer scorer = model.scorer(threshold);
     Scores scores = new Scores(model);
-    blocks.forEachRemaining(block -> scores.add(block, row -> scorer.score(block.rows(), row)));
+    blocks.forEachRemaining(
+        block -> scores.add(block, row -> scorer.score(block.rows(), row, block.offset(row))));
     return scores;
   }
 

@@ -32,17 +32,27 @@ final class ParquetOutput {
 
   private ParquetOutput() {}
 
-  /** The rows hold the kept columns as text, then a label or a number, then probabilities. */
+  /**
+   * The rows hold the kept columns as text, then a label or a number, then probabilities, then the
+   * name and number of each reason.
+   */
   static void write(
-      List<String> header, ScoringData data, boolean numeric, JavaRDD<Object[]> rows, Path folder)
+      List<String> header,
+      ScoringData data,
+      boolean numeric,
+      int reasons,
+      JavaRDD<Object[]> rows,
+      Path folder)
       throws IOException {
     List<String> kept = data.keptTypes();
     int texts = kept.size() + (numeric ? 0 : 1);
     StructType schema = new StructType();
     Column[] columns = new Column[header.size()];
     for (int c = 0; c < columns.length; c++) {
+      int left = columns.length - c;
+      boolean text = c < texts || (left <= 2 * reasons && left % 2 == 0);
       // Under its number: a user's name may hold dots or backticks.
-      schema = schema.add("c" + c, c < texts ? DataTypes.StringType : DataTypes.DoubleType);
+      schema = schema.add("c" + c, text ? DataTypes.StringType : DataTypes.DoubleType);
       Column cells = functions.col("c" + c);
       columns[c] = (c < kept.size() ? cells.try_cast(kept.get(c)) : cells).as(header.get(c));
     }

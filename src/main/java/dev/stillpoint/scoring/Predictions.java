@@ -5,6 +5,7 @@ import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.dataset.ScoringBlock;
 import dev.stillpoint.dataset.ScoringData;
+import dev.stillpoint.model.Explainer;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Prediction;
 import dev.stillpoint.model.Scorer;
@@ -37,14 +38,21 @@ public final class Predictions {
    * Scores the data on the executors, and puts the result in place once it is whole.
    *
    * @param kept the names of the columns that the data keeps
+   * @param reasons how many to give for each row
    */
   public static void write(
-      Model model, Threshold threshold, ScoringData data, List<String> kept, Destination out)
+      Model model,
+      Threshold threshold,
+      ScoringData data,
+      List<String> kept,
+      int reasons,
+      Destination out)
       throws IOException {
     JavaSparkContext spark = JavaSparkContext.fromSparkContext(data.blocks().context());
-    Broadcast<KryoSafe<Model>> shared = spark.broadcast(new KryoSafe<>(model));
+    Broadcast<KryoSafe<Model>> shared =
+        spark.broadcast(new KryoSafe<>(reasons > 0 ? model : model.with(null)));
     SerializableConfiguration conf = new SerializableConfiguration(spark.hadoopConfiguration());
-    List<String> header = header(model, kept);
+    List<String> header = header(model, kept, reasons);
     try {
       out.replace(
           draft -> {
@@ -53,12 +61,12 @@ public final class Predictions {
                     .mapPartitions(
                         blocks -> {
                           requireShared(draft.getParent(), conf.value());
-                          return rows(shared.value().value(), threshold, blocks);
+                          return rows(shared.value().value(), threshold, reasons, blocks);
                         });
             if (out.isCsv()) {
               writeCsv(header, rows, draft, conf);
             } else {
-              ParquetOutput.write(header, data, isNumeric(model), rows, draft);
+              ParquetOutput.write(header, data, isNumeric(model), reasons, rows, draft);
             }
           });
     } finally {
@@ -67,10 +75,13 @@ public final class Predictions {
   }
 
   /** The names of the columns written. */
-  public static List<String> header(Model model, List<String> kept) {
+  public static List<String> header(Model model, List<String> kept, int reasons) {
     List<String> header = new ArrayList<>(List.of("prediction"));
     if (model.architecture().loss().isProbabilistic()) {
       model.labels().classes().forEach(label -> header.add("probability_" + label));
+    }
+    for (int r = 1; r <= reasons; r++) {
+      header.addAll(List.of("reason_" + r, "contribution_" + r));
     }
     for (int c = 0; c < kept.size(); c++) {
       String name = kept.get(c);
@@ -96,7 +107,8 @@ public final class Predictions {
   }
 
   private static Iterator<Object[]> rows(
-      Model model, Threshold threshold, Iterator<ScoringBlock> blocks) {
+      Model model, Threshold threshold, int reasons, Iterator<ScoringBlock> blocks) {
+    Explainer explainer = reasons > 0 ? new Explainer(model) : null;
     Scorer scorer = model.scorer(threshold);
     boolean numeric = isNumeric(model);
     // Scala's flatMap is lazy in both levels, so one row is held at a time.
@@ -106,18 +118,30 @@ public final class Predictions {
                 block ->
                     CollectionConverters.asScala(
                         IntStream.range(0, block.block().rows().count())
-                            .mapToObj(row -> cells(scorer, numeric, block, row))
+                            .mapToObj(
+                                row ->
+                                    cells(
+                                        scorer,
+                                        numeric,
+                                        block,
+                                        row,
+                                        explainer == null
+                                            ? List.of()
+                                            : explainer.reasons(
+                                                block.block().rows(), row, reasons)))
                             .iterator())));
   }
 
-  private static Object[] cells(Scorer scorer, boolean numeric, ScoringBlock block, int row) {
-    Prediction prediction = scorer.score(block.block().rows(), row);
+  private static Object[] cells(
+      Scorer scorer, boolean numeric, ScoringBlock block, int row, List<Explainer.Reason> reasons) {
+    Prediction prediction = scorer.score(block.block().rows(), row, block.block().offset(row));
     List<@Nullable Object> cells =
         new ArrayList<>(block.kept().isEmpty() ? List.of() : block.kept().get(row));
     cells.add(numeric ? prediction.score() : prediction.label());
     for (double probability : prediction.probabilities()) {
       cells.add(probability);
     }
+    reasons.forEach(reason -> cells.addAll(List.of(reason.name(), reason.contribution())));
     return cells.toArray();
   }
 

@@ -3,6 +3,7 @@ package dev.stillpoint.stage;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.stillpoint.CsvOutput;
+import dev.stillpoint.inference.Inference;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Storage;
 import dev.stillpoint.report.TrainSummary;
@@ -25,13 +26,18 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a fit went.
  *
  * @param files the texts that a run folder would hold, by name, each made when it is asked for
  */
-public record FitRecord(Result result, Trace trace, Map<String, Supplier<String>> files) {
+public record FitRecord(
+    Result result,
+    Trace trace,
+    @Nullable Inference inference,
+    Map<String, Supplier<String>> files) {
   public String file(String name) {
     Supplier<String> text = files.get(name);
     if (text == null) {
@@ -90,7 +96,7 @@ public record FitRecord(Result result, Trace trace, Map<String, Supplier<String>
     Trace trace = trace(files.getOrDefault(RunFolder.TRACE, () -> Trace.STEP).get());
     String summary = files.getOrDefault(RunFolder.SUMMARY, () -> "{}").get();
     TrainSummary end = Json.read(Json.parse(summary.getBytes(UTF_8)), TrainSummary.class);
-    return new FitRecord(end.result(model.parameters()), trace, files);
+    return new FitRecord(end.result(model.parameters()), trace, end.inference(), files);
   }
 
   /** A trace holds only plain names and numbers, so none of its cells is quoted. */

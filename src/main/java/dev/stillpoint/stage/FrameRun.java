@@ -120,8 +120,8 @@ public final class FrameRun implements Closeable {
     RunSummary run = summarize(fit.loaded(), identity, advice, status);
     ObjectNode json = json(summary, run);
     // The page is made later, and must not keep the solver's vectors until then.
-    Model model = fit.model();
     Assessment assessment = fit.assessment();
+    Model model = fit.model();
     Trace trace = fit.trace();
     TrainOptions options = fit.options();
     Supplier<String> report =
@@ -131,8 +131,8 @@ public final class FrameRun implements Closeable {
           fit,
           json,
           (files, staged) -> {
-            Coefficients.store(model, files, staged);
-            new FitRecord(fit.result(), trace, Map.of(RunFolder.REPORT, report))
+            Coefficients.store(model, summary.inference(), files, staged);
+            new FitRecord(fit.result(), trace, null, Map.of(RunFolder.REPORT, report))
                 .write(staged, files.getConf());
           });
     }
@@ -141,7 +141,7 @@ public final class FrameRun implements Closeable {
             RunFolder.SUMMARY, () -> Json.text(json),
             RunFolder.TRACE, () -> FitRecord.csv(trace::write),
             RunFolder.REPORT, report);
-    return new Fitted(model, new FitRecord(fit.result(), trace, files));
+    return new Fitted(model, new FitRecord(fit.result(), trace, summary.inference(), files));
   }
 
   /** A command's advice on a spent budget is in terms of steps and epochs. */

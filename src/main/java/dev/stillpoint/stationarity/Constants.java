@@ -40,6 +40,9 @@ public record Constants(
       return Optional.of("a network has no global smoothness constant beta");
     } else if (!problem.architecture().loss().isSmooth()) {
       return Optional.of("the hinge loss is not smooth");
+    } else if (problem.architecture().loss().hasLogLink()) {
+      return Optional.of(
+          "under a log link the curvature is unbounded, so f has no global smoothness constant beta");
     } else if (problem.penalty().l1() > 0) {
       return Optional.of("the L1 penalty is not smooth");
     } else if (!problem.constraint().isNone()) {

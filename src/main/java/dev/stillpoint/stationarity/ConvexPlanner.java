@@ -88,10 +88,13 @@ public final class ConvexPlanner {
         && constants.weightsSumToOne()) {
       plans.add(pegasos(gap));
     }
-    if (loss.isSmooth() && bounded && constants.weightsSumToOne()) {
+    if (Double.isFinite(loss.curvatureBound()) && bounded && constants.weightsSumToOne()) {
       plans.add(smooth(gap));
     }
-    if (loss.isSmooth() && bounded && constants.sampler().takesEveryRow() && !problem.hasProx()) {
+    if (Double.isFinite(loss.curvatureBound())
+        && bounded
+        && constants.sampler().takesEveryRow()
+        && !problem.hasProx()) {
       double steps = whole(constants.beta() * radius * radius / (2 * gap));
       plans.add(constant(Rule.GRADIENT_DESCENT, steps, 1 / constants.beta(), Iterate.LAST));
     }

@@ -18,7 +18,10 @@ record Advice(LoadedProblem loaded, TrainOptions options) {
     List<Integer> features = result.unsettled();
     return String.format(
         Locale.ROOT,
-        "The classes are separable, wholly or in part, so without a penalty %s would grow for ever; %s where the run stopped. Add a penalty, such as %s %.2g.",
+        "%s, so without a penalty %s would grow for ever; %s where the run stopped. Add a penalty, such as %s %.2g.",
+        options.objective().loss().hasLogLink()
+            ? "Some features set apart rows whose labels are all 0"
+            : "The classes are separable, wholly or in part",
         features.isEmpty()
             ? "the weights"
             : (features.size() == 1 ? "the weight of " : "the weights of ") + names(features),
@@ -81,7 +84,7 @@ record Advice(LoadedProblem loaded, TrainOptions options) {
                 rescaled));
   }
 
-  private String names(List<Integer> features) {
+  String names(List<Integer> features) {
     List<String> names = loaded.data().mapping().names();
     String listed =
         features.stream()

@@ -4,6 +4,7 @@ import dev.stillpoint.Setting;
 import dev.stillpoint.options.BatchSize;
 import dev.stillpoint.options.StoppingOptions;
 import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.solver.Stopping;
 import dev.stillpoint.solver.batch.BatchSettings;
 import java.util.Objects;
 
@@ -16,7 +17,9 @@ record BatchSetup(BatchSettings settings, TrainOptions options) {
   static BatchSetup of(LoadedProblem loaded) {
     TrainOptions options = loaded.options();
     StoppingOptions given = options.stopping();
-    if (!given.hasBudget() && !given.rules().hasTarget()) {
+    if (options.infers() && given.gap() == null) {
+      options = options.with(Setting.GAP, FitInference.GAP);
+    } else if (!given.hasBudget() && !given.rules().hasTarget()) {
       options = options.with(Setting.GAP, BatchSettings.defaultGap(options.objective().loss()));
     }
     if (given.measureEvery() != null) {
@@ -25,6 +28,7 @@ record BatchSetup(BatchSettings settings, TrainOptions options) {
               + Setting.MEASURE_EVERY
               + " has an effect only on sgd.");
     }
+    Stopping rules = options.stopping().rules();
     BatchSize batchSize = options.solver().batchSize();
     return new BatchSetup(
         new BatchSettings(
@@ -34,7 +38,9 @@ record BatchSetup(BatchSettings settings, TrainOptions options) {
             Objects.requireNonNullElse(given.steps(), 0L),
             Objects.requireNonNullElse(given.epochs(), 0.0),
             Objects.requireNonNullElse(given.maxIter(), BatchSettings.MOST_EPOCHS),
-            options.stopping().rules()),
+            options.infers()
+                ? new Stopping(rules.tolerance(), Math.min(rules.gap(), FitInference.GAP), 0)
+                : rules),
         options);
   }
 }

@@ -12,7 +12,7 @@ public final class DriverMemory {
   private static final double GIB = 1 << 30;
 
   /** What Spark itself takes. */
-  private static final double RESERVED_BYTES = 0.2 * GIB;
+  static final double RESERVED_BYTES = 0.2 * GIB;
 
   /** A reply can carry three numbers for each parameter, and must fit one array of bytes. */
   private static final double MOST_PARAMETERS = Integer.MAX_VALUE / (3.0 * Double.BYTES);
@@ -36,7 +36,7 @@ public final class DriverMemory {
                 parameters,
                 (double) data.infos().stream().mapToLong(ShardInfo::width).sum() * shape.margins());
     double needed = Double.BYTES * (vectors * parameters + exchanged) * replicas + RESERVED_BYTES;
-    long heap = Runtime.getRuntime().maxMemory();
+
     String need =
         String.format(
             Locale.ROOT,
@@ -59,6 +59,12 @@ public final class DriverMemory {
               Math.floor(MOST_PARAMETERS / replicas),
               fewer));
     }
+    require(needed, need, fewer);
+  }
+
+  /** Refuses a need for more bytes than the heap has, given in words and with another way out. */
+  static void require(double needed, String need, String fewer) {
+    long heap = Runtime.getRuntime().maxMemory();
     if (needed > heap) {
       long ample = (long) Math.ceil(1.25 * needed / GIB);
       throw new InputException(

@@ -1,6 +1,8 @@
 package dev.stillpoint.training;
 
 import dev.stillpoint.Setting;
+import dev.stillpoint.inference.CovarianceType;
+import dev.stillpoint.inference.Inference;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.options.Method;
@@ -36,6 +38,8 @@ public final class Fit implements Training {
   private Diagnostics.@Nullable Findings findings;
   private @Nullable String advice;
   private @Nullable Assessment assessment;
+  private @Nullable FitInference inferring;
+  private @Nullable Inference inference;
 
   public Fit(LoadedProblem loaded) {
     this.loaded = loaded;
@@ -99,6 +103,11 @@ public final class Fit implements Training {
   /** The end of the run. A gradient that vanished because a layer died is no convergence. */
   public Result result() {
     Result end = solver.result();
+    CovarianceType errors = options.objective().standardErrors();
+    if (errors != null && end.outcome() != Outcome.DIVERGED && inferring == null) {
+      inferring = new FitInference(loaded, errors, end);
+    }
+    end = inferring == null ? end : inferring.result();
     return end.outcome() == Outcome.CONVERGED && findings().dead().wholeLayer()
         ? end.ending(Outcome.STOPPED_EARLY, end.measurement())
         : end;
@@ -172,6 +181,9 @@ public final class Fit implements Training {
     options
         .describe(setting -> setting != Setting.ENGINE && setting != Setting.VALIDATION)
         .forEach((name, value) -> provenance.put(Model.OPTION + name, value.toString()));
+    if (assessment != null) {
+      return assessment.model();
+    }
     return loaded.model(result.parameters(), provenance);
   }
 
@@ -180,9 +192,20 @@ public final class Fit implements Training {
     advice(); // It may need a pass.
 
     if (assessment == null && result().outcome() != Outcome.DIVERGED) {
-      assessment = loaded.assess(model());
+      assessment = loaded.assess(model().with(loaded.moments(result().parameters())));
     }
     return assessment;
+  }
+
+  /**
+   * Null unless standard errors were asked for, and the run did not diverge. It comes after the
+   * {@link #assessment}.
+   */
+  public @Nullable Inference inference() {
+    if (assessment() != null && inferring != null && inference == null) {
+      inference = inferring.finish();
+    }
+    return inference;
   }
 
   /** Whether the run ended short of a tolerance or gap. Early stopping lifts the default gap. */

@@ -2,12 +2,9 @@ package dev.stillpoint.training;
 
 import static dev.stillpoint.Setting.ACTIVATION;
 import static dev.stillpoint.Setting.INIT;
-import static dev.stillpoint.Setting.L2;
 import static dev.stillpoint.Setting.METHOD;
 import static dev.stillpoint.Setting.PARTITIONS;
 import static dev.stillpoint.Setting.RESCALE;
-import static dev.stillpoint.Setting.STANDARDIZE;
-import static dev.stillpoint.Setting.STEP_SIZE;
 
 import dev.stillpoint.ClusterException;
 import dev.stillpoint.InputException;
@@ -20,13 +17,12 @@ import dev.stillpoint.linalg.Moments;
 import dev.stillpoint.metrics.Effects;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Threshold;
+import dev.stillpoint.model.TrainingMoments;
 import dev.stillpoint.objective.Activation;
 import dev.stillpoint.objective.Architecture;
-import dev.stillpoint.objective.Loss;
 import dev.stillpoint.objective.Losses;
 import dev.stillpoint.options.Method;
 import dev.stillpoint.options.NetworkOptions;
-import dev.stillpoint.options.ObjectiveOptions;
 import dev.stillpoint.options.Start;
 import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.parallel.Columns;
@@ -74,6 +70,11 @@ public final class LoadedProblem implements AutoCloseable {
   private @Nullable FeatureScales scales;
   private final Problem problem;
   private final double @Nullable [] earlier;
+  private final @Nullable EarlierPrior prior;
+
+  /** The constraint, on the features as given. */
+  private final Constraint bounds;
+
   private Map<String, String> snapshots = Map.of();
   private @Nullable Smoothness smoothness;
   private @Nullable Double startObjective;
@@ -92,8 +93,11 @@ public final class LoadedProblem implements AutoCloseable {
       Map<String, String> snapshots,
       Consumer<String> notes) {
     options.check();
-    Model init = WarmStart.read(options, spark.hadoopConfiguration());
+    WarmStart.Models init = WarmStart.read(options, spark.hadoopConfiguration());
     DataLoader loader = new DataLoader(spark, options.reading(), snapshots);
+    if (init.prior() != null) {
+      loader.keeping(init.prior().mapping());
+    }
     TrainingData data = loader.load(path, options.objective().loss(), options.validation());
     try {
       loader
@@ -109,10 +113,18 @@ public final class LoadedProblem implements AutoCloseable {
     }
   }
 
+  /** What reads the data for {@link #of}. */
+  public static DataLoader loader(JavaSparkContext spark, TrainOptions options) {
+    DataLoader loader = new DataLoader(spark, options.reading());
+    Model prior = WarmStart.read(options.with(INIT, null), spark.hadoopConfiguration()).prior();
+    return prior == null ? loader : loader.keeping(prior.mapping());
+  }
+
   /** Over data that stays the caller's to close. The {@link DataOptions} play no part. */
   public static LoadedProblem of(TrainingData data, TrainOptions options, Consumer<String> notes) {
     options.check();
-    Model init = WarmStart.read(options, data.training().shards().context().hadoopConfiguration());
+    WarmStart.Models init =
+        WarmStart.read(options, data.training().shards().context().hadoopConfiguration());
     return new LoadedProblem(data, false, options, init, notes);
   }
 
@@ -120,7 +132,7 @@ public final class LoadedProblem implements AutoCloseable {
       TrainingData data,
       boolean ownsData,
       TrainOptions given,
-      @Nullable Model init,
+      WarmStart.Models init,
       Consumer<String> notes) {
     this.data = data;
     this.ownsData = ownsData;
@@ -134,23 +146,39 @@ public final class LoadedProblem implements AutoCloseable {
             .with(PARTITIONS, training.partitions());
     int vectors = resolved.method() == Method.SGD ? Sgd.VECTORS : BatchSolver.VECTORS;
     DriverMemory.require(architecture, training, vectors, 1);
+    if (resolved.infers()) {
+      FitInference.require(architecture.features());
+    } else if (resolved.objective().standardErrors() != null) {
+      note("There will be no standard errors: " + resolved.whyNoErrors().orElseThrow() + ".");
+    }
     if (resolved.solver().curvature()) {
       int basis = Lanczos.products(architecture.size(), Curvature.PASSES_AT_THE_END);
       DriverMemory.require(architecture, training, vectors + basis, 1);
     }
-    earlier = init == null ? null : WarmStart.parameters(init, architecture, training, notes);
+    earlier =
+        init.init() == null
+            ? null
+            : WarmStart.parameters(INIT, init.init(), architecture, training, notes);
+    prior =
+        init.prior() == null
+            ? null
+            : EarlierPrior.of(init.prior(), resolved, architecture, training, notes);
+    bounds = WeightBounds.of(resolved.objective(), architecture, training);
     List<CachedShards> cached =
         dataSets(data).stream().map(set -> new CachedShards(set.shards(), set.infos())).toList();
     engine = Engine.open(cached, ShardWorker::new, resolved.execution().engine(), notes);
     try {
       Data stored = new Data(engine.exchange(0), training.infos(), Scaling.none(architecture));
       DataStatistics statistics = new DataStatistics(stored);
+      if (architecture.loss().hasLogLink() && statistics.labelMoments().mean() == 0) {
+        throw new InputException("Every label is 0, so under a log link there is nothing to fit.");
+      }
       resolved =
           architecture.isLinear() && !resolved.objective().hasPenalty()
-              ? withDefaultPenalty(resolved, statistics)
+              ? DefaultPenalty.added(resolved, statistics, training, prior, notes)
               : resolved;
       Penalty penalty = resolved.objective().penalty();
-      scaling = chooseScaling(statistics, resolved, penalty);
+      scaling = new ScalingChoice(bounds, observations(), notes).of(statistics, resolved, penalty);
       stored.close();
       boolean network = !architecture.isLinear();
       options = network ? resolved.with(RESCALE, scaling.factors() != null) : resolved;
@@ -165,8 +193,10 @@ public final class LoadedProblem implements AutoCloseable {
       problem =
           new Problem(
               architecture,
-              network && !options.objective().standardize() ? penalty.under(scaling) : penalty,
-              Objects.requireNonNullElse(options.objective().project(), Constraint.none()),
+              network && !options.objective().standardize()
+                  ? penalty.under(scaling)
+                  : penalty.with(prior == null ? null : prior.term(scaling, training.weight())),
+              WeightBounds.under(scaling, bounds),
               stored.scaled(scaling),
               data.validation() == null
                   ? null
@@ -195,7 +225,7 @@ public final class LoadedProblem implements AutoCloseable {
    * The sum of the weights, since a row of weight 2 is that row twice; but no fewer than the rows.
    */
   public double observations() {
-    return Math.max(data().weight(), (double) data().inputRows());
+    return DefaultPenalty.observations(data());
   }
 
   /**
@@ -269,6 +299,14 @@ public final class LoadedProblem implements AutoCloseable {
 
     if (earlier != null) {
       return scaling.fromOriginal(earlier);
+    } else if (start == null && prior != null) {
+      return scaling.fromOriginal(prior.centres());
+    } else if (start == null
+        && problem.architecture().loss().hasLogLink()
+        && problem.architecture().intercept()) {
+      double[] x = new double[problem.architecture().size()];
+      x[x.length - 1] = problem.statistics().nullIntercept();
+      return x;
     } else if (start instanceof Start.Normal normal) {
       return Starts.normal(problem.architecture(), normal.sigma(), seed);
     }
@@ -287,12 +325,25 @@ public final class LoadedProblem implements AutoCloseable {
 
   /** The model at a point of the problem, on the features as given. */
   public Model model(double[] x, Map<String, String> provenance) {
+    double[] parameters = scaling.toOriginal(x);
+    if (bounds instanceof Constraint.Bounds) { // Scaling back may round past a bound.
+      bounds.project(parameters, problem.architecture().weights(), Constraint.EUCLIDEAN);
+    }
     return new Model(
         problem.architecture(),
-        scaling.toOriginal(x),
+        parameters,
         data().mapping(),
         data().labels(),
-        provenance);
+        provenance,
+        options.data().offsets(),
+        null);
+  }
+
+  /** What a model at this point keeps of the rows; null for a network. One pass. */
+  @Nullable TrainingMoments moments(double[] x) {
+    return problem.architecture().isLinear()
+        ? ModelMoments.at(problem, x, prior == null ? 0 : (1 - prior.forget()) * prior.ridge())
+        : null;
   }
 
   /**
@@ -358,6 +409,12 @@ public final class LoadedProblem implements AutoCloseable {
     if (earlier != null) {
       hashes.put("starting model", Integer.toHexString(Arrays.hashCode(earlier)));
     }
+    if (prior != null) {
+      hashes.put(
+          "prior model",
+          Integer.toHexString(
+              31 * Arrays.hashCode(prior.centres()) + Arrays.hashCode(prior.curvatures())));
+    }
     return hashes;
   }
 
@@ -370,29 +427,6 @@ public final class LoadedProblem implements AutoCloseable {
         data.close();
       }
     }
-  }
-
-  private Scaling chooseScaling(DataStatistics statistics, TrainOptions resolved, Penalty penalty) {
-    Architecture shape = statistics.data().shape();
-    ObjectiveOptions objective = resolved.objective();
-    if (!shape.isLinear()) {
-      FeatureScales sizes = new FeatureScales(statistics);
-      return rescales(resolved, sizes)
-          ? sizes.scaling(objective.standardize() ? Penalty.NONE : penalty)
-          : Scaling.none(shape);
-    } else if (!objective.standardize() && !objective.dropConstants()) {
-      return Scaling.none(shape);
-    }
-    boolean reliability = objective.reliabilityWeights() || resolved.formatOne();
-    double[] deviations = statistics.standardDeviations(reliability ? 0 : observations());
-    // A constant feature is multiplied by 0, and so gets the coefficient 0.
-    double[] factors =
-        Arrays.stream(deviations)
-            .map(s -> s == 0 ? 0 : objective.standardize() ? 1 / s : 1)
-            .toArray();
-    return Arrays.stream(factors).allMatch(factor -> factor == 1)
-        ? Scaling.none(shape)
-        : Scaling.by(shape, factors);
   }
 
   private void noteSymmetry(Architecture architecture) {
@@ -415,59 +449,8 @@ public final class LoadedProblem implements AutoCloseable {
         !options.objective().noIntercept());
   }
 
-  /** As asked, or else if the data needs it and no option would change its meaning. */
-  private boolean rescales(TrainOptions given, FeatureScales sizes) {
-    ObjectiveOptions objective = given.objective();
-    if (given.network().rescale() != null || objective.standardize() || !sizes.areUneven()) {
-      return given.network().rescales() || objective.standardize();
-    }
-    String uneven = "The features or labels are far from size 1, so ";
-    String slow = uneven + "a network may learn slowly. ";
-    Start init = given.solver().init();
-    if (objective.hasProx()) {
-      note(
-          slow
-              + (objective.project() != null
-                  ? "Scale the data first."
-                  : "Try " + STANDARDIZE + "."));
-      return false;
-    } else if ((init != null && !(init instanceof Start.Earlier))
-        || given.sgd().stepSize() != null) {
-      note(
-          slow
-              + "Try %s; %s and %s then refer to the rescaled weights."
-                  .formatted(RESCALE, STEP_SIZE, INIT));
-      return false;
-    }
-    note(uneven + RESCALE + " is on. The model takes the data as given.");
-    return true;
-  }
-
   private static List<PackedDataset> dataSets(TrainingData data) {
     PackedDataset validation = data.validation();
     return validation == null ? List.of(data.training()) : List.of(data.training(), validation);
-  }
-
-  /**
-   * One observation's worth: the loss's typical curvature over the number of observations. Huber's
-   * is small where the labels are large, and 1/n would then outweigh the data.
-   */
-  private TrainOptions withDefaultPenalty(TrainOptions given, DataStatistics statistics) {
-    Loss loss = given.objective().loss();
-
-    double observations = given.formatOne() ? data().weight() : observations();
-    double share =
-        given.formatOne() || !loss.isRegression() || loss.isQuadratic()
-            ? 1
-            : Math.min(1, loss.typicalCurvature(statistics.labelSize()));
-    note(
-        String.format(
-            Locale.ROOT,
-            "No penalty was given, so %s is %s/%s = %.6g.",
-            L2,
-            share == 1 ? "1" : String.format(Locale.ROOT, "%.3g", share),
-            observations == (double) data().inputRows() ? "n" : "(sum of weights)",
-            share / observations));
-    return given.with(L2, share / observations);
   }
 }

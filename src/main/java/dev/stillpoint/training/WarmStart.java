@@ -20,19 +20,23 @@ import org.jspecify.annotations.Nullable;
 final class WarmStart {
   private WarmStart() {}
 
-  /** The model that the run starts from, if there is one. */
-  static @Nullable Model read(TrainOptions options, Configuration conf) {
-    if (!(options.solver().init() instanceof Start.Earlier earlier)) {
-      return null;
-    }
+  /** The earlier models that a run's options name. */
+  record Models(@Nullable Model init, @Nullable Model prior) {}
+
+  static Models read(TrainOptions options, Configuration conf) {
+    String prior = options.objective().prior();
+    return new Models(
+        options.solver().init() instanceof Start.Earlier earlier
+            ? read(earlier.path(), Setting.INIT + " takes zero, normal:SIGMA, constant:V or", conf)
+            : null,
+        prior == null ? null : read(prior, Setting.PRIOR + " takes", conf));
+  }
+
+  private static Model read(String path, String takes, Configuration conf) {
     try {
-      return Storage.read(Locations.path(earlier.path()), conf);
+      return Storage.read(Locations.path(path), conf);
     } catch (InputException e) {
-      throw new InputException(
-          Setting.INIT
-              + " takes zero, normal:SIGMA, constant:V or an earlier run's DIR. "
-              + e.getMessage(),
-          e);
+      throw new InputException(takes + " an earlier run's DIR. " + e.getMessage(), e);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -40,15 +44,22 @@ final class WarmStart {
 
   /** The earlier model's parameters in the new model's layout; what it lacks starts at 0. */
   static double[] parameters(
-      Model earlier, Architecture shape, PackedDataset data, Consumer<String> notes) {
+      Setting setting,
+      Model earlier,
+      Architecture shape,
+      PackedDataset data,
+      Consumer<String> notes) {
     Architecture before = earlier.architecture();
-    requireSame("hidden layers", before.hidden(), shape.hidden());
+    requireSame(setting, "hidden layers", before.hidden(), shape.hidden());
     requireSame(
-        "activation", OptionText.of(before.activation()), OptionText.of(shape.activation()));
+        setting,
+        "activation",
+        OptionText.of(before.activation()),
+        OptionText.of(shape.activation()));
     if (!earlier.labels().sameClasses(data.labels())) {
-      requireSame("classes", earlier.labels().classes(), data.labels().classes());
+      requireSame(setting, "classes", earlier.labels().classes(), data.labels().classes());
     }
-    requireSame("number of outputs", before.outputs(), shape.outputs());
+    requireSame(setting, "number of outputs", before.outputs(), shape.outputs());
     double[] x = new double[shape.size()];
     int[] sources = data.mapping().featuresIn(earlier.mapping());
     int k = shape.margins();
@@ -60,8 +71,7 @@ final class WarmStart {
       }
     }
     if (matched == 0 && sources.length > 0) {
-      throw new InputException(
-          Setting.INIT + ": the earlier model has none of this data's features.");
+      throw new InputException(setting + ": the earlier model has none of this data's features.");
     } else if (matched < sources.length) {
       notes.accept(
           "The earlier model lacks %d of the %d features; they start at 0."
@@ -74,11 +84,11 @@ final class WarmStart {
     return x;
   }
 
-  private static void requireSame(String what, Object before, Object now) {
+  static void requireSame(Setting setting, String what, Object before, Object now) {
     if (!before.equals(now)) {
       throw new InputException(
           "%s: the earlier model has the %s %s, and this one %s. Start from a model like this one, or drop %1$s."
-              .formatted(Setting.INIT, what, before, now));
+              .formatted(setting, what, before, now));
     }
   }
 }

@@ -130,6 +130,15 @@ function draw(element, logSteps) {
   }, uPlot.join(tables), element);
 }
 
+for (const search of document.querySelectorAll(".intervals input")) {
+  search.addEventListener("input", () => {
+    const wanted = search.value.trim().toLowerCase();
+    for (const row of search.parentElement.querySelectorAll("tbody tr")) {
+      row.hidden = !row.cells[0].textContent.toLowerCase().includes(wanted);
+    }
+  });
+}
+
 const toggle = document.getElementById("log-steps");
 toggle.checked = document.body.dataset.command === "study";
 toggle.parentElement.hidden = document.body.dataset.command === "evaluate";

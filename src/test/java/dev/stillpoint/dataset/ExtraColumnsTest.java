@@ -8,6 +8,7 @@ import dev.stillpoint.input.ExtraColumn;
 import dev.stillpoint.input.ExtraColumn.Reading;
 import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.linalg.Extra;
+import dev.stillpoint.model.Offsets;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -21,8 +22,7 @@ class ExtraColumnsTest {
 
   private static ReadOptions.Builder options() {
     return ReadOptions.builder()
-        .extra(new ExtraColumn(Extra.OFFSET, "base", Reading.NUMBER, Setting.WEIGHT))
-        .extra(new ExtraColumn(Extra.OFFSET, "years", Reading.LOGARITHM, Setting.WEIGHT))
+        .offsets(new Offsets("base", "years"))
         .extra(new ExtraColumn(Extra.CLUSTER, "shop", Reading.KEY, Setting.WEIGHT));
   }
 

@@ -3,6 +3,7 @@ package dev.stillpoint.objective;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.problem.Penalty;
@@ -108,6 +109,32 @@ class LossTest {
       double[] exact = {loss.value(z[i], y[i]), loss.slope(z[i], y[i]), loss.curvature(z[i], y[i])};
       for (int d = 0; d < 3; d++) {
         assertThat(found[d][i]).isCloseTo(exact[d], within(2e-15 * Math.abs(exact[d])));
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"poisson, 1", "gamma, 2", "tweedie:1.3, 1.3"})
+  void aLogLinkFollowsTheTextbookDeviance(String name, double p) {
+    Family loss = (Family) Losses.parse(name);
+    for (double y : new double[] {p == 2 ? 1e-3 : 0, 0.4, 7}) {
+      for (double z : new double[] {-9, -1, 0.3, Math.log(7) + 0.004, 6}) {
+        double mean = Math.exp(z);
+        double half =
+            p == 1
+                ? (y == 0 ? 0 : y * Math.log(y / mean)) - y + mean
+                : p == 2
+                    ? y / mean - Math.log(y / mean) - 1
+                    : Math.pow(y, 2 - p) / ((1 - p) * (2 - p))
+                        - y * Math.pow(mean, 1 - p) / (1 - p)
+                        + Math.pow(mean, 2 - p) / (2 - p);
+        assertEquals(half, loss.value(z, y), 1e-9 * half);
+        double h = 1e-5;
+        double size = 1e-8 * (half + loss.curvature(z, y) + 1);
+        assertEquals(
+            (loss.value(z + h, y) - loss.value(z - h, y)) / (2 * h), loss.slope(z, y), size);
+        assertEquals(
+            (loss.slope(z + h, y) - loss.slope(z - h, y)) / (2 * h), loss.curvature(z, y), size);
       }
     }
   }

@@ -173,7 +173,16 @@ class EvaluationTest {
     assertThat(metrics)
         .isEqualTo(
             new Metrics(
-                2, null, 0.5, null, null, null, null, Map.of("yes", Map.of("no", 1L, "yes", 1L))));
+                2,
+                null,
+                0.5,
+                null,
+                null,
+                null,
+                null,
+                null,
+                null,
+                Map.of("yes", Map.of("no", 1L, "yes", 1L))));
   }
 
   @Test

@@ -47,6 +47,14 @@ public final class Flags {
               "The positive class. Default: the larger number, or the one that means true, or else the one of less weight."),
           Flag.of(Setting.WEIGHT, "COLUMN", "A table's column of row weights."),
           Flag.of(
+              Setting.OFFSET,
+              "COLUMN",
+              "A column that is added to the margin, in training and in scoring."),
+          Flag.of(
+              Setting.EXPOSURE,
+              "COLUMN",
+              "A column whose logarithm is added to the margin, such as the years insured."),
+          Flag.of(
               Setting.CLASS_WEIGHT, "NAME", "balanced gives every class the same total weight."),
           Flag.of(
                   Setting.FEATURES,
@@ -58,6 +66,11 @@ public final class Flags {
                   Setting.CATEGORICAL,
                   "A,B,...",
                   "Columns of codes: each number, or each exact spelling, gets a feature.")
+              .repeated(),
+          Flag.of(
+                  Setting.REFERENCE,
+                  "COLUMN=VALUE",
+                  "Without a penalty, the value that gets no coefficient. Default: the most frequent. May be repeated.")
               .repeated(),
           Flag.of(
                   Setting.CROSS,
@@ -93,7 +106,7 @@ public final class Flags {
           Flag.of(
               Setting.LOSS,
               "NAME",
-              "logistic, softmax, squared, hinge, squared-hinge or huber:WIDTH."),
+              "logistic, softmax, squared, hinge, squared-hinge or huber:WIDTH; or with a log link poisson, gamma or tweedie:P, for 1 < P < 2."),
           Flag.of(
               Setting.L2,
               "LAMBDA",
@@ -107,7 +120,20 @@ public final class Flags {
           Flag.of(
               Setting.PROJECT,
               "SET",
-              "Keep the weights in l2-ball:R, l1-ball:R, box:LOW:HIGH or simplex:R."));
+              "Keep the weights in l2-ball:R, l1-ball:R, box:LOW:HIGH or simplex:R."),
+          Flag.of(
+                  Setting.BOUND,
+                  "FEATURE=LOW:HIGH",
+                  "Keep a coefficient, or all of a text column's, within limits. Either may be empty. May be repeated.")
+              .repeated(),
+          Flag.of(
+              Setting.PRIOR,
+              "DIR",
+              "Pull each coefficient towards an earlier run's model, as strongly as its data held it."),
+          Flag.of(
+              Setting.FORGET,
+              "F",
+              "Weaken the pull of --prior by this share, from 0 to 1. Default: 0."));
 
   public static final Section NETWORK =
       Section.of(
@@ -186,6 +212,14 @@ public final class Flags {
               "STEPS",
               "Steps between exact measurements. Default: spaced by the work done."));
 
+  public static final Section INFERENCE =
+      Section.of(
+          "Standard errors",
+          Flag.of(
+              Setting.STANDARD_ERRORS,
+              "KIND",
+              "model, robust or cluster:COLUMN. Adds errors, p-values and 95% intervals to the coefficients, and lifts the default penalty."));
+
   public static final Section DIAGNOSTICS =
       Section.of(
           "Diagnostics",
@@ -229,7 +263,17 @@ public final class Flags {
           Flag.of(Setting.VERBOSE, "Show Spark's log, and the stack trace of a failure."));
 
   public static final List<Section> TRAIN =
-      List.of(OUTPUT, DATA, OBJECTIVE, NETWORK, METHOD, SGD, STOPPING, DIAGNOSTICS, EXECUTION);
+      List.of(
+          OUTPUT,
+          DATA,
+          OBJECTIVE,
+          NETWORK,
+          METHOD,
+          SGD,
+          STOPPING,
+          INFERENCE,
+          DIAGNOSTICS,
+          EXECUTION);
 
   private Flags() {}
 

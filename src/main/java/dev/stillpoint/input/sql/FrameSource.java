@@ -8,6 +8,7 @@ import dev.stillpoint.input.ChunkIterator;
 import dev.stillpoint.input.ClassCounts;
 import dev.stillpoint.input.ExtraColumn;
 import dev.stillpoint.input.InputLimits;
+import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.input.ReadTarget;
 import dev.stillpoint.input.RowChunk;
 import dev.stillpoint.input.RowCursor;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.apache.spark.ml.linalg.Vector;
@@ -37,9 +39,11 @@ public final class FrameSource {
 
   private FrameSource() {}
 
-  public static RowSource open(Dataset<Row> frame, FrameColumns columns, Labels.Kind labelKind) {
+  public static RowSource open(
+      Dataset<Row> frame, FrameColumns columns, Labels.Kind labelKind, ReadOptions options) {
     Column weight = columns.weight() == null ? functions.lit(1) : frame.col(columns.weight());
-    List<ExtraColumn> extras = columns.extras();
+    List<ExtraColumn> extras =
+        Stream.concat(options.extras().stream(), columns.extras().stream()).toList();
     List<Column> read =
         new ArrayList<>(
             List.of(
@@ -67,7 +71,7 @@ public final class FrameSource {
             rows.asComputed()
                 .filter(row -> !isWeightless(row))
                 .map(row -> VectorCells.sizeOf(row.get(0))));
-    ReadTarget target = ReadTarget.learning(labelKind).withMapping(mapping);
+    ReadTarget target = ReadTarget.learning(labelKind, options.labelRange()).withMapping(mapping);
     JavaRDD<RowChunk> chunks =
         rows.ordered()
             .mapPartitionsWithIndex(

@@ -170,8 +170,13 @@ final class ColumnChoice {
             extra.column().setting(),
             extra.place(),
             extra.place() == label ? "is the label" : "holds arrays");
-      } else if (listed.isEmpty()) {
-        excluded.add(extra.place());
+      } else if (listed.isEmpty() && excluded.add(extra.place())) {
+        notes.add(
+            "Column %s serves %s, and so is no feature unless %s lists it."
+                .formatted(
+                    Cells.quote(names.get(extra.place())),
+                    extra.column().setting(),
+                    Setting.FEATURES));
       }
     }
     Stream<Integer> wanted =

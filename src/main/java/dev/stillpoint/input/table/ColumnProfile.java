@@ -399,6 +399,14 @@ final class ColumnProfile implements Serializable {
     return arrays;
   }
 
+  /** The weight of each spelling, a gap's included. */
+  Map<String, Double> weights() {
+    Map<String, Double> weights = new HashMap<>();
+    values.forEach((value, seen) -> weights.put(value, total(seen.weight)));
+    weights.merge(Cells.GAP, total(gaps), Double::sum);
+    return weights;
+  }
+
   /** The number of different spellings, a gap's included. */
   int spellings() {
     return values.size() + (gapRows > 0 && !values.containsKey(Cells.GAP) ? 1 : 0);

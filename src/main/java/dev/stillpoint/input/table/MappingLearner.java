@@ -6,8 +6,10 @@ import dev.stillpoint.features.Cells;
 import dev.stillpoint.features.ColumnMapping;
 import dev.stillpoint.features.ColumnMapping.Positions;
 import dev.stillpoint.features.Cross;
+import dev.stillpoint.features.EarlierFeatures;
 import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.features.Notation;
+import dev.stillpoint.features.References;
 import dev.stillpoint.input.InputFault;
 import dev.stillpoint.input.InputLimits;
 import dev.stillpoint.input.Phrases;
@@ -20,6 +22,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -52,6 +55,7 @@ final class MappingLearner {
   private final InputTable table;
   private final ReadOptions options;
   private final ColumnRequests asked;
+  private final EarlierFeatures earlier;
   private final List<String> names;
   private final ColumnNotes notes = new ColumnNotes();
 
@@ -63,7 +67,9 @@ final class MappingLearner {
   /** The names that a position of a vector cannot have. */
   private final Set<String> taken = new HashSet<>();
 
-  MappingLearner(WeightedTable rows, ReadOptions options, ColumnRequests asked) {
+  MappingLearner(
+      WeightedTable rows, ReadOptions options, ColumnRequests asked, EarlierFeatures earlier) {
+    this.earlier = earlier;
     this.rows = rows;
     this.options = options;
     this.asked = asked;
@@ -102,7 +108,35 @@ final class MappingLearner {
           "%s has more than %s features, the limit. Select or hash those of its vectors."
               .formatted(table.name(), InputLimits.INDEX));
     }
-    return FeatureMapping.table(encoded, crosses, options.hashBits());
+    FeatureMapping full = FeatureMapping.table(encoded, crosses, options.hashBits());
+    return withReferences(full, c -> profile.column(read.indexOf(places.get(c))), said);
+  }
+
+  private FeatureMapping withReferences(
+      FeatureMapping full, IntFunction<ColumnProfile> profiles, List<String> said) {
+    References wanted = options.references();
+    if (!wanted.needed() && wanted.chosen().isEmpty()) {
+      return full;
+    }
+    FeatureMapping mapping =
+        wanted.applyTo(
+            full,
+            c ->
+                encoded.get(c).encoding() == ColumnMapping.Encoding.CATEGORIES
+                        && table.shapeOf(places.get(c)) == Shape.CELL
+                    ? profiles.apply(c).weights()
+                    : null);
+    if (!wanted.needed()) {
+      said.add(
+          "Under a penalty every value has a coefficient, so "
+              + Setting.REFERENCE
+              + " has no effect.");
+    } else if (!mapping.references().isEmpty()) {
+      said.add(
+          "Without a penalty, coefficients are relative to a value that gets none: %s. %s chooses another."
+              .formatted(Phrases.list(mapping.references()), Setting.REFERENCE));
+    }
+    return mapping;
   }
 
   /** The place in the table of each column of the mapping that was learnt, or of its vector. */
@@ -171,7 +205,7 @@ final class MappingLearner {
                 ? numbers(column, profile)
                 : List.of(positions(column, profile));
     for (ColumnMapping mapping : mappings) {
-      ColumnMapping used = alone ? mapping : mapping.onlyInCrosses();
+      ColumnMapping used = earlier.widen(alone ? mapping : mapping.onlyInCrosses());
       encoded.add(options.formatOne() ? used.asInFormatOne() : used);
       places.add(column);
     }
@@ -194,6 +228,7 @@ final class MappingLearner {
 
   private boolean isAskedFor(int column) {
     return !options.features().isEmpty()
+        || earlier.has(names.get(column))
         || asked.categorical().contains(column)
         || asked.isNumeric(column);
   }
@@ -286,7 +321,10 @@ final class MappingLearner {
       boolean discrete = encoded.get(first).discrete() || encoded.get(second).discrete();
       crosses.add(new Cross(first, second, discrete && options.hashBits() > 0, List.of()));
     }
-    crosses = CrossLearner.learn(rows, encoded, places, crosses, options);
+    crosses =
+        CrossLearner.learn(rows, encoded, places, crosses, options).stream()
+            .map(cross -> earlier.widen(cross, encoded))
+            .toList();
     for (Cross cross : crosses) {
       ColumnMapping first = encoded.get(cross.first());
       ColumnMapping second = encoded.get(cross.second());

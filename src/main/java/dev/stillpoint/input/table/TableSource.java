@@ -90,7 +90,7 @@ public final class TableSource {
         mapping = vectorMapping(features.get(0));
       } else if (mapping == null) {
         rows.batches().persist(StorageLevel.MEMORY_AND_DISK());
-        MappingLearner learner = new MappingLearner(rows, options, asked);
+        MappingLearner learner = new MappingLearner(rows, options, asked, target.earlier());
         mapping = learner.learn(candidates, said);
         features = learner.places();
       }

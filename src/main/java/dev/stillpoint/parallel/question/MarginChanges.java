@@ -3,6 +3,7 @@ package dev.stillpoint.parallel.question;
 import dev.stillpoint.linalg.Vectors;
 import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.objective.Chunk;
+import dev.stillpoint.objective.Loss;
 import dev.stillpoint.parallel.As;
 import dev.stillpoint.parallel.Form;
 import dev.stillpoint.parallel.worker.LocalData;
@@ -12,7 +13,8 @@ import java.util.Arrays;
 
 /**
  * How a direction changes each row's lead of its own class over every other, in a linear
- * classifier.
+ * classifier. Under a log link, a label of 0 gains as its output falls, and any other loses by any
+ * change.
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record MarginChanges(@As(Form.PARAMETERS) double[] direction)
@@ -64,7 +66,7 @@ public record MarginChanges(@As(Form.PARAMETERS) double[] direction)
           for (int c = 0; chunk.factors[i] > 0 && c < k; c++) {
             double change =
                 k == 1
-                    ? chunk.labels[i] * chunk.margins[i]
+                    ? lead(data.shape.loss(), chunk.labels[i], chunk.margins[i])
                     : chunk.margins[i * k + own] - chunk.margins[i * k + c];
             double relative =
                 change == 0 ? 0 : change / (k == 1 ? sizes[0] : sizes[own] + sizes[c]);
@@ -80,5 +82,9 @@ public record MarginChanges(@As(Form.PARAMETERS) double[] direction)
         return new Answer(largest, gain, loss);
       }
     };
+  }
+
+  private static double lead(Loss loss, double label, double change) {
+    return !loss.hasLogLink() ? label * change : label == 0 ? -change : -Math.abs(change);
   }
 }

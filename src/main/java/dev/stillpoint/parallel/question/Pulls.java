@@ -19,8 +19,8 @@ import java.util.Arrays;
 public record Pulls(@As(Form.PARAMETERS) double[] point, Loss loss)
     implements Question<Pulls.Answer> {
   /**
-   * For the features as the workers hold them. Under a loss of log-odds, a pull is 0 only if no row
-   * pulls that way at any point.
+   * For the features as the workers hold them. Under log-odds or a log link, a pull is 0 only if no
+   * row pulls that way at any point.
    *
    * @param up laid out as the first layer
    * @param losses by feature, the part of the mean loss that falls to the rows that have it
@@ -65,6 +65,7 @@ public record Pulls(@As(Form.PARAMETERS) double[] point, Loss loss)
           double[] outputs =
               data.head.outputs(Arrays.copyOfRange(chunk.margins, i * k, (i + 1) * k), tail);
           outputs[0] += chunk.offsets[i];
+          boolean twoSided = loss.hasLogLink() && chunk.labels[i] > 0;
           double rowLoss =
               formulas.slopes(
                   1, outputs, new double[] {chunk.labels[i]}, new double[] {factor}, slopes);
@@ -80,6 +81,10 @@ public record Pulls(@As(Form.PARAMETERS) double[] point, Loss loss)
                       double pull = factor * slopes[c] * value;
                       double[] side = Math.copySign(1, pull) < 0 ? sums.up : sums.down;
                       side[j * k + c] += Math.max(Math.abs(pull), Double.MIN_NORMAL);
+                      if (twoSided) {
+                        sums.up[j] += Double.MIN_NORMAL;
+                        sums.down[j] += Double.MIN_NORMAL;
+                      }
                     }
                   });
         }

@@ -59,14 +59,15 @@ final class GapAudit {
    */
   Inquiry<Finding> run(double allowed, Supplier<Inquiry<Preconditioner>> exactInverse) {
     double[] x = anchor.point();
-    boolean free = Separation.isPossible(problem);
+    boolean free = Separation.isPossible(problem) || Separation.isPossibleOfZeros(problem);
     return problem
         .data()
         .ask(new Pulls(x, anchor.loss()))
         .then(
             pulls -> {
               List<Integer> oneSided = free ? Separation.oneSided(problem, pulls) : List.of();
-              boolean allRight = free && anchor.pass().largestSlope() < 0.5;
+              boolean allRight =
+                  Separation.isPossible(problem) && anchor.pass().largestSlope() < 0.5;
               return (allRight && oneSided.isEmpty()
                       ? Separation.check(problem, x, pulls)
                       : Inquiry.of(oneSided))

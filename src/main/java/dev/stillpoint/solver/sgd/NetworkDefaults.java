@@ -53,7 +53,9 @@ public final class NetworkDefaults {
     }
     if (shape.intercept()) {
       fill(x, shape.weights(), shape.firstBias(last), BIAS_DEVIATION, random);
-      if (shape.loss().isRegression()) {
+      if (shape.loss().hasLogLink()) {
+        x[x.length - 1] = statistics.nullIntercept();
+      } else if (shape.loss().isRegression()) {
         x[x.length - 1] = statistics.labelMoments().mean() / problem.data().scaling().outputScale();
       }
     }
@@ -85,7 +87,10 @@ public final class NetworkDefaults {
     double scale = problem.data().scaling().outputScale();
     double ofOutputs = scale * scale * (GAIN * reach * reach * ofRows + reach * ofLayers);
     return 1
-        / (shape.loss().typicalCurvature(reach(problem) * scale) * ofOutputs
+        / ((shape.loss().hasLogLink()
+                    ? problem.statistics().steepCurvature()
+                    : shape.loss().typicalCurvature(reach(problem) * scale))
+                * ofOutputs
             + problem.penalty().smoothness());
   }
 

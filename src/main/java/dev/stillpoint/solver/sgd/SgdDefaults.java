@@ -64,7 +64,8 @@ public final class SgdDefaults {
         factor * smoothness.largestDrawnSquare(problem, importance)
             + ofMean * smoothness.largestEigenvalue();
     double expected =
-        (loss.isSmooth() ? loss.curvatureBound() : 1) * ofRows + problem.penalty().smoothness();
+        (loss.isSmooth() ? problem.statistics().steepCurvature() : 1) * ofRows
+            + problem.penalty().smoothness();
     return expected > 0 ? 1 / expected : 1;
   }
 
@@ -104,7 +105,7 @@ public final class SgdDefaults {
    */
   public static double bentShare(Problem problem) {
     Loss loss = problem.architecture().loss();
-    if (!loss.isRegression() || loss.isQuadratic()) {
+    if (!loss.isRegression() || loss.isQuadratic() || loss.hasLogLink()) {
       return 1;
     }
     DataStatistics.LabelMoments labels = problem.statistics().labelMoments();

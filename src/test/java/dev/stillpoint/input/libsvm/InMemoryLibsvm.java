@@ -6,6 +6,7 @@ import dev.stillpoint.input.ReadTarget;
 import dev.stillpoint.input.files.ByteRange;
 import dev.stillpoint.input.text.Lines;
 import dev.stillpoint.model.Labels;
+import dev.stillpoint.objective.Loss;
 import java.io.ByteArrayInputStream;
 import java.util.List;
 
@@ -18,7 +19,8 @@ public final class InMemoryLibsvm {
     Labels.Kind kind = Labels.Kind.BINARY;
     var chunks =
         new ChunkIterator(
-            new LibsvmCursor(lines(text, 0, ByteRange.END), kind), ReadTarget.learning(kind));
+            new LibsvmCursor(lines(text, 0, ByteRange.END), kind),
+            ReadTarget.learning(kind, Loss.Range.ANY));
     long bytes = 0;
     while (chunks.hasNext()) {
       ChunkInfo info = chunks.next().info();

@@ -1,0 +1,162 @@
+package dev.stillpoint.training;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
+import dev.stillpoint.inference.CovarianceType;
+import dev.stillpoint.inference.CovarianceType.Kind;
+import dev.stillpoint.inference.Deviances;
+import dev.stillpoint.inference.Inference;
+import dev.stillpoint.inference.MaximumLikelihood;
+import dev.stillpoint.objective.Family;
+import dev.stillpoint.problem.Constraint;
+import dev.stillpoint.problem.Problem;
+import dev.stillpoint.solver.Outcome;
+import dev.stillpoint.solver.Result;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes the end of a run to its standard errors. All passes are made at once; clusters come last,
+ * since they need the engine's slots.
+ */
+final class FitInference {
+  /** The gap from which one Newton step reaches the last digits. */
+  static final double GAP = 1e-14;
+
+  private static final double AT_BOUND = 1e-9;
+
+  private final LoadedProblem loaded;
+  private final CovarianceType type;
+  private final boolean reliability;
+  private Result result;
+  private @Nullable String whyNone;
+  private @Nullable MaximumLikelihood optimum;
+  private @Nullable Deviances fit;
+  private double[] errors = {};
+
+  FitInference(LoadedProblem loaded, CovarianceType type, Result end) {
+    this.loaded = loaded;
+    this.type = type;
+    reliability = loaded.options().objective().reliabilityWeights();
+    result = end;
+    whyNone = loaded.options().whyNoErrors().or(this::settle).orElse(null);
+    Problem problem = loaded.problem();
+    if (problem.architecture().loss() instanceof Family && problem.architecture().isLinear()) {
+      fit =
+          Deviances.at(
+              problem.data(),
+              result.parameters(),
+              optimum == null ? problem.architecture().size() : optimum.rank(),
+              reliability);
+    }
+    if (optimum != null
+        && fit != null
+        && fit.degreesOfFreedom() <= 0
+        && (type.kind() != Kind.MODEL || Double.isNaN(fit.dispersion()))) {
+      whyNone =
+          "there are no more observations than coefficients (a weight counts as so many rows)";
+    } else if (optimum != null && fit != null && type.kind() != Kind.CLUSTER) {
+      errors =
+          type.kind() == Kind.MODEL
+              ? optimum.modelErrors(fit.dispersion())
+              : optimum.robustErrors(reliability);
+    }
+  }
+
+  /** Refuses, before training, more features than the driver can invert. */
+  static void require(int features) {
+    double needed = DriverMemory.RESERVED_BYTES + 1.25 * Double.BYTES * features * features;
+    if (features > MaximumLikelihood.MOST_FEATURES) {
+      throw new InputException(
+          String.format(
+              Locale.ROOT,
+              "%s takes up to %,d features, and the data has %,d. Use fewer, or leave it out.",
+              Setting.STANDARD_ERRORS,
+              MaximumLikelihood.MOST_FEATURES,
+              features));
+    }
+    DriverMemory.require(
+        needed,
+        String.format(
+            Locale.ROOT,
+            "%s for %,d features needs about %.1f GiB on the driver",
+            Setting.STANDARD_ERRORS,
+            features,
+            needed / (1 << 30)),
+        "use fewer features.");
+  }
+
+  /** Finds the optimum, or else says why not. */
+  private Optional<String> settle() {
+    List<Integer> held =
+        IntStream.range(0, loaded.data().features())
+            .filter(j -> isAtBound(result.parameters()[j], j))
+            .boxed()
+            .toList();
+    boolean separable = result.outcome() == Outcome.NO_OPTIMUM;
+    if (!held.isEmpty()) {
+      return Optional.of(
+          "a bound holds "
+              + new Advice(loaded, loaded.options()).names(held)
+              + " back, and they describe only a free optimum");
+    } else if (result.outcome() == Outcome.BUDGET_SPENT
+        && loaded.options().stopping().hasBudget()) {
+      return Optional.of("the budget ended before the optimum was reached");
+    }
+    MaximumLikelihood found =
+        MaximumLikelihood.from(loaded.problem().data(), result.parameters(), separable)
+            .orElse(null);
+    if (found == null) {
+      return Optional.of(
+          separable
+              ? "the rows are separable, so there is no optimum"
+              : "the optimum could not be reached to enough digits");
+    } else if (!Arrays.equals(found.parameters(), loaded.problem().feasible(found.parameters()))) {
+      return Optional.of("a bound is active, and they describe only a free optimum");
+    }
+    optimum = found;
+    List<Integer> runaway =
+        found.separated().stream().filter(j -> j < loaded.data().features()).toList();
+    result =
+        new Result(Outcome.CONVERGED, found.parameters(), result.measurement(), false, List.of());
+    result = separable || !runaway.isEmpty() ? result.blaming(Outcome.NO_OPTIMUM, runaway) : result;
+    return Optional.empty();
+  }
+
+  private boolean isAtBound(double weight, int j) {
+    return loaded.problem().constraint() instanceof Constraint.Limits limits
+        && Math.min(weight - limits.low(j), limits.high(j) - weight) <= AT_BOUND * Math.abs(weight);
+  }
+
+  /** The run's end, with the parameters that the errors are of. */
+  Result result() {
+    return result;
+  }
+
+  /** Call it once the engine is closed. */
+  Inference finish() {
+    if (whyNone != null || optimum == null || fit == null) {
+      return Inference.none(type, Objects.requireNonNull(whyNone), fit);
+    }
+    Long clusters = null;
+    if (type.kind() == Kind.CLUSTER) {
+      ClusterShuffle shuffle = new ClusterShuffle(optimum.scores(), loaded.data().blocks());
+      clusters = shuffle.count();
+      if (clusters < 2) {
+        return Inference.none(type, "all rows are in one cluster", fit);
+      }
+      errors = optimum.clusteredErrors(shuffle.outerProducts(), clusters, fit);
+    }
+    // As in statsmodels; under reliability weights, as in MLlib.
+    Family family = (Family) loaded.problem().architecture().loss();
+    boolean student =
+        type.kind() == Kind.MODEL && (reliability ? family.hasDispersion() : family.isQuadratic());
+    return Inference.of(
+        type, optimum, errors, fit, clusters, student, loaded.data().mapping().names());
+  }
+}
