@@ -6,6 +6,7 @@ import dev.stillpoint.input.RowChunk;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.linalg.Rows;
 import dev.stillpoint.linalg.Shard;
+import dev.stillpoint.linalg.SparseRows;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -52,11 +53,20 @@ final class ShardPacker {
       Block coded = coded(numbered._2());
       long last = numbered._1() + coded.rows().count() - 1;
       boolean rates = numbered._2().info().irregularities().rates() > 0;
-      if (share && !rates && takes.test(numbered._1()) && takes.test(last)) {
+      boolean all = whole && !rates && takes.test(numbered._1()) && takes.test(last);
+      int shift = shift(numbered._2());
+      if (all && share) {
         flush();
         blocks.add(balanced(coded));
+      } else if (all
+          && held != null
+          && held.count() > NARROW
+          && coded.rows() instanceof SparseRows sparse) {
+        flush();
+        Rows moved = sparse.moved(column -> held.columnOf(column + shift));
+        blocks.add(balanced(coded.with(moved, coded.labels(), coded.weights())));
       } else {
-        copy(coded, numbered._1(), shift(numbered._2()), held);
+        copy(coded, numbered._1(), shift, held);
       }
     }
     flush();

@@ -1,6 +1,7 @@
 package dev.stillpoint.linalg;
 
 import java.util.Arrays;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Compressed rows: row r owns the entries from start[r] up to start[r + 1], exclusive. */
@@ -38,6 +39,13 @@ public final class SparseRows implements Rows {
           });
     }
     return new SparseRows(start, column, value);
+  }
+
+  /** The same values in other columns, which must keep their order. */
+  public SparseRows moved(IntUnaryOperator to) {
+    int[] columns = new int[column.length];
+    Arrays.setAll(columns, e -> to.applyAsInt(column[e]));
+    return new SparseRows(start, columns, value);
   }
 
   @Override

@@ -150,24 +150,22 @@ final class CrossLearner {
     Set<Long> pairs = new HashSet<>();
     FeatureIndex index = new FeatureIndex(mapping);
     var features = new FeatureCells(cells, places, index, options, true);
-    var row =
-        new RowFeatures(
-            index,
-            new RowFeatures.Sink() {
-              @Override
-              public void add(int feature, double value) {}
+    var sink =
+        new RowFeatures.Sink() {
+          @Override
+          public void add(int feature, double value) {}
 
-              @Override
-              public void unseenPair(int cross, long pair) {
-                if (pairs.size() <= room) {
-                  pairs.add((long) cross << PAIR_BITS | pair);
-                }
-              }
-            });
+          @Override
+          public void unseenPair(int cross, long pair) {
+            if (pairs.size() <= room) {
+              pairs.add((long) cross << PAIR_BITS | pair);
+            }
+          }
+        };
     try {
       Irregularities unused = new Irregularities();
       while (pairs.size() <= room && cells.advance()) {
-        features.read(row, unused);
+        features.read(sink, unused);
       }
     } catch (InputException e) {
       pairs.clear(); // The read that follows meets the same fault, and reports it in its turn.

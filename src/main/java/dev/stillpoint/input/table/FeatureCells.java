@@ -6,6 +6,7 @@ import dev.stillpoint.features.Cells;
 import dev.stillpoint.features.ColumnEncoder;
 import dev.stillpoint.features.ColumnMapping;
 import dev.stillpoint.features.ColumnMapping.Encoding;
+import dev.stillpoint.features.Cross;
 import dev.stillpoint.features.FeatureIndex;
 import dev.stillpoint.features.Notation;
 import dev.stillpoint.features.RowFeatures;
@@ -18,7 +19,11 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.IntPredicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.spark.ml.linalg.SparseVector;
 import org.apache.spark.ml.linalg.Vector;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +47,50 @@ final class FeatureCells {
   /** One more than the key of each text that was read before; 0 for a new or unseen one. */
   private long[] keyByCode = {};
 
+  /** One more than the feature of each cell that has given just one entry; 0 for any other. */
+  private int[] featureByCode = {};
+
+  private double[] valueByCode = {};
+  private final boolean[] discrete;
+
+  /** The columns whose cells give more: in a cross, or in another encoding. */
+  private final BitSet shared = new BitSet();
+
+  private final Entries entries = new Entries();
+  private final RowFeatures row;
+  private @Nullable IntPredicate named;
+
+  /** Passes entries on, and keeps the last. */
+  private static final class Entries implements RowFeatures.Sink {
+    private RowFeatures.Sink sink = (feature, value) -> {};
+    private int count;
+    private int feature;
+    private double value;
+
+    @Override
+    public void add(int feature, double value) {
+      keep(feature, value);
+      sink.add(feature, value);
+    }
+
+    @Override
+    public void addHashed(int feature, double value, Supplier<String> name) {
+      keep(feature, value);
+      sink.addHashed(feature, value, name);
+    }
+
+    @Override
+    public void unseenPair(int cross, long pair) {
+      sink.unseenPair(cross, pair);
+    }
+
+    private void keep(int lastFeature, double lastValue) {
+      count++;
+      feature = lastFeature;
+      value = lastValue;
+    }
+  }
+
   /**
    * Takes the place in the table of each of the mapping's columns.
    *
@@ -60,6 +109,18 @@ final class FeatureCells {
     columns = index.mapping().columns();
     refusesGaps = options.missing() == ReadOptions.Missing.ERROR;
     formatOne = options.formatOne();
+    row = new RowFeatures(index, entries);
+    discrete = new boolean[columns.size()];
+    Map<Integer, Long> uses =
+        places.stream().collect(Collectors.groupingBy(p -> p, Collectors.counting()));
+    for (int c = 0; c < discrete.length; c++) {
+      shared.set(c, uses.getOrDefault(places.get(c), 0L) > 1);
+      discrete[c] = columns.get(c).discrete();
+    }
+    for (Cross cross : index.mapping().crosses()) {
+      shared.set(cross.first());
+      shared.set(cross.second());
+    }
     for (int c = 0; !learning && !formatOne && c < columns.size(); c++) {
       List<String> categories = columns.get(c).categories();
       if (!categories.isEmpty() && categories.size() <= CodingMismatches.FEW_VALUES) {
@@ -70,33 +131,48 @@ final class FeatureCells {
     }
   }
 
-  /** Gives the cursor's row to the features. */
-  void read(RowFeatures row, Irregularities found) {
-    read(row, found, false);
+  /** Lets the sink name the values that are hashed to these features, which is slower for them. */
+  void name(IntPredicate features) {
+    named = features;
   }
 
-  /** Slower, but the features can name the values that they hash. */
-  void readWithNames(RowFeatures row, Irregularities found) {
-    read(row, found, true);
-  }
-
-  private void read(RowFeatures row, Irregularities found, boolean named) {
+  /** Gives the entries of the cursor's row to a sink. */
+  void read(RowFeatures.Sink sink, Irregularities found) {
+    entries.sink = sink;
     for (int c = 0; c < places.length; c++) {
-      ColumnMapping column = columns.get(c);
-      if (column.readsNumbers()) {
-        row.number(c, number(c, found));
-      } else if (column.encoding() == Encoding.POSITIONS) {
-        readPositions(c, row, found);
+      int code = cells.code(places[c]);
+      if (code >= 0 && code < featureByCode.length && featureByCode[code] > 0) {
+        sink.add(featureByCode[code] - 1, discrete[c] ? 1 : valueByCode[code]);
       } else {
-        int code = cells.code(places[c]);
-        if (!named && code >= 0 && code < keyByCode.length && keyByCode[code] > 0) {
-          row.text(c, keyByCode[code] - 1, null);
-        } else {
-          readTexts(c, code, row, found);
-        }
+        readCell(c, code, found);
       }
     }
     row.endRow();
+  }
+
+  private void readCell(int c, int code, Irregularities found) {
+    ColumnMapping column = columns.get(c);
+    boolean regular = code >= 0 && !shared.get(c);
+    entries.count = 0;
+    if (column.readsNumbers()) {
+      row.number(c, number(c, found));
+      regular = regular && !Double.isNaN(cells.number(places[c]));
+    } else if (column.encoding() == Encoding.POSITIONS) {
+      readPositions(c, found);
+      regular = false;
+    } else if (code >= 0 && code < keyByCode.length && keyByCode[code] > 0) {
+      row.text(c, keyByCode[code] - 1, named == null ? null : cells.cell(places[c]));
+    } else {
+      readTexts(c, code, found);
+    }
+    if (regular && entries.count == 1 && (named == null || !named.test(entries.feature))) {
+      if (code >= featureByCode.length) {
+        featureByCode = Arrays.copyOf(featureByCode, 2 * code + 1);
+        valueByCode = Arrays.copyOf(valueByCode, featureByCode.length);
+      }
+      featureByCode[code] = entries.feature + 1;
+      valueByCode[code] = entries.value;
+    }
   }
 
   /** NaN for a gap. */
@@ -161,7 +237,7 @@ final class FeatureCells {
                 otherWay));
   }
 
-  private void readPositions(int c, RowFeatures row, Irregularities found) {
+  private void readPositions(int c, Irregularities found) {
     Object cell = cells.cell(places[c]);
     int gaps;
     if (cell instanceof SparseVector sparse) {
@@ -183,7 +259,7 @@ final class FeatureCells {
     }
   }
 
-  private void readTexts(int c, int code, RowFeatures row, Irregularities found) {
+  private void readTexts(int c, int code, Irregularities found) {
     Object cell = cells.cell(places[c]);
     if (!(cell instanceof List || cell instanceof double[])) {
       long key = key(c, cell, found);

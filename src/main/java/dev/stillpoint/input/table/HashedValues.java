@@ -2,7 +2,6 @@ package dev.stillpoint.input.table;
 
 import com.esotericsoftware.kryo.DefaultSerializer;
 import com.esotericsoftware.kryo.serializers.JavaSerializer;
-import dev.stillpoint.features.FeatureIndex;
 import dev.stillpoint.features.RowFeatures;
 import dev.stillpoint.input.Irregularities;
 import java.io.Serializable;
@@ -23,35 +22,27 @@ final class HashedValues implements Serializable {
 
   private final HashMap<Integer, HashMap<String, Long>> counts = new HashMap<>();
 
-  /** Reads a task's rows. Only one that has a wanted feature is read again for its names. */
-  static HashedValues read(
-      CellCursor cells, FeatureCells reader, FeatureIndex index, Set<Integer> features) {
+  /** Reads a task's rows. */
+  static HashedValues read(CellCursor cells, FeatureCells reader, Set<Integer> features) {
     BitSet wanted = new BitSet();
     features.forEach(wanted::set);
     HashedValues found = new HashedValues();
-    boolean[] hit = {false};
-    var plain = new RowFeatures(index, (feature, value) -> hit[0] |= wanted.get(feature));
-    var named =
-        new RowFeatures(
-            index,
-            new RowFeatures.Sink() {
-              @Override
-              public void add(int feature, double value) {}
+    reader.name(wanted::get);
+    var sink =
+        new RowFeatures.Sink() {
+          @Override
+          public void add(int feature, double value) {}
 
-              @Override
-              public void addHashed(int feature, double value, Supplier<String> name) {
-                if (wanted.get(feature)) {
-                  found.add(feature, name.get(), 1);
-                }
-              }
-            });
+          @Override
+          public void addHashed(int feature, double value, Supplier<String> name) {
+            if (wanted.get(feature)) {
+              found.add(feature, name.get(), 1);
+            }
+          }
+        };
     Irregularities unused = new Irregularities();
     while (cells.advance()) {
-      reader.read(plain, unused);
-      if (hit[0]) {
-        reader.readWithNames(named, unused);
-        hit[0] = false;
-      }
+      reader.read(sink, unused);
     }
     return found;
   }

@@ -4,7 +4,6 @@ import dev.stillpoint.Setting;
 import dev.stillpoint.features.Cells;
 import dev.stillpoint.features.FeatureIndex;
 import dev.stillpoint.features.FeatureMapping;
-import dev.stillpoint.features.RowFeatures;
 import dev.stillpoint.input.ChunkBuilder;
 import dev.stillpoint.input.ExtraColumn;
 import dev.stillpoint.input.LabelTally;
@@ -27,11 +26,6 @@ final class TableCursor implements RowCursor {
   private final FeatureIndex index;
   private final FeatureCells features;
   private final boolean numericLabels;
-
-  /** A builder, and the features that go into it. */
-  private record Output(ChunkBuilder builder, RowFeatures row) {}
-
-  private @Nullable Output output;
 
   /**
    * Reads under the target's mapping.
@@ -88,10 +82,7 @@ final class TableCursor implements RowCursor {
       builder.extra(extra.column().extra(), extra.column().read(number, () -> cells.cell(place)));
     }
     if (mapping.kind() == FeatureMapping.Kind.TABLE) {
-      if (output == null || output.builder() != builder) {
-        output = new Output(builder, new RowFeatures(index, builder));
-      }
-      features.read(output.row(), builder.irregularities());
+      features.read(builder, builder.irregularities());
     } else {
       int size =
           mapping.kind() == FeatureMapping.Kind.VECTOR ? mapping.size() : VectorCells.ANY_SIZE;

@@ -188,7 +188,7 @@ public final class TableSource {
                 cells -> {
                   var index = new FeatureIndex(Objects.requireNonNull(target.value().mapping()));
                   var reader = new FeatureCells(cells, roles.features(), index, options, true);
-                  return HashedValues.read(cells, reader, index, features);
+                  return HashedValues.read(cells, reader, features);
                 });
     return Jobs.run(found.context(), () -> found.fold(new HashedValues(), HashedValues::merge))
         .names();
