@@ -49,6 +49,7 @@ class ArchitectureTest {
           ".spark",
           ".allreduce",
           ".input",
+          ".input.rows",
           ".input.files",
           ".input.text",
           ".input.libsvm",

@@ -1,7 +1,7 @@
 package dev.stillpoint.dataset;
 
 import dev.stillpoint.input.ExactSum;
-import dev.stillpoint.input.RowChunk;
+import dev.stillpoint.input.rows.RowChunk;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.spark.Jobs;

@@ -1,7 +1,7 @@
 package dev.stillpoint.dataset;
 
 import dev.stillpoint.features.FeatureMapping;
-import dev.stillpoint.input.RowSource;
+import dev.stillpoint.input.rows.RowSource;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.linalg.ShardInfo;

@@ -1,7 +1,7 @@
 package dev.stillpoint.dataset;
 
-import dev.stillpoint.input.ExtraBuffer;
-import dev.stillpoint.input.RowBuffer;
+import dev.stillpoint.input.rows.ExtraBuffer;
+import dev.stillpoint.input.rows.RowBuffer;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.model.Labels;
 

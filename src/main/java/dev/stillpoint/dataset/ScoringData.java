@@ -1,7 +1,7 @@
 package dev.stillpoint.dataset;
 
-import dev.stillpoint.input.RowChunk;
-import dev.stillpoint.input.RowSource;
+import dev.stillpoint.input.rows.RowChunk;
+import dev.stillpoint.input.rows.RowSource;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.model.Labels;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.stillpoint.dataset;
 
-import dev.stillpoint.input.ExtraBuffer;
-import dev.stillpoint.input.RowBuffer;
-import dev.stillpoint.input.RowChunk;
+import dev.stillpoint.input.rows.ExtraBuffer;
+import dev.stillpoint.input.rows.RowBuffer;
+import dev.stillpoint.input.rows.RowChunk;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.linalg.Rows;
 import dev.stillpoint.linalg.Shard;

@@ -2,9 +2,9 @@ package dev.stillpoint.dataset;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
-import dev.stillpoint.input.RowChunk;
 import dev.stillpoint.input.RowHash;
-import dev.stillpoint.input.RowSource;
+import dev.stillpoint.input.rows.RowChunk;
+import dev.stillpoint.input.rows.RowSource;
 import dev.stillpoint.linalg.ShardInfo;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.spark.Gathering;

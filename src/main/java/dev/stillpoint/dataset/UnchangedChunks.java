@@ -1,8 +1,8 @@
 package dev.stillpoint.dataset;
 
 import dev.stillpoint.InputException;
-import dev.stillpoint.input.ChunkInfo;
-import dev.stillpoint.input.RowChunk;
+import dev.stillpoint.input.rows.ChunkInfo;
+import dev.stillpoint.input.rows.RowChunk;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import scala.Tuple2;

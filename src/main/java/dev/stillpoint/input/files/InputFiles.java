@@ -2,7 +2,7 @@ package dev.stillpoint.input.files;
 
 import dev.stillpoint.ClusterException;
 import dev.stillpoint.InputException;
-import dev.stillpoint.input.RowSource;
+import dev.stillpoint.input.rows.RowSource;
 import dev.stillpoint.model.Locations;
 import java.io.IOException;
 import java.util.ArrayList;

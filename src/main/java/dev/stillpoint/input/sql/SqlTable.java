@@ -1,8 +1,8 @@
 package dev.stillpoint.input.sql;
 
 import dev.stillpoint.input.RowPosition;
-import dev.stillpoint.input.RowSource;
 import dev.stillpoint.input.cells.CellBatch;
+import dev.stillpoint.input.rows.RowSource;
 import dev.stillpoint.input.table.InputTable;
 import dev.stillpoint.spark.FrameRows;
 import java.util.ArrayList;

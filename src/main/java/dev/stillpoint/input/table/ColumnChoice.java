@@ -8,7 +8,7 @@ import dev.stillpoint.input.DerivedFeatures;
 import dev.stillpoint.input.ExtraColumn;
 import dev.stillpoint.input.Phrases;
 import dev.stillpoint.input.ReadOptions;
-import dev.stillpoint.input.ReadTarget;
+import dev.stillpoint.input.rows.ReadTarget;
 import dev.stillpoint.input.table.InputTable.Shape;
 import java.util.ArrayList;
 import java.util.HashMap;

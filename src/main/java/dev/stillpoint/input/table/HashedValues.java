@@ -3,7 +3,7 @@ package dev.stillpoint.input.table;
 import com.esotericsoftware.kryo.DefaultSerializer;
 import com.esotericsoftware.kryo.serializers.JavaSerializer;
 import dev.stillpoint.features.RowFeatures;
-import dev.stillpoint.input.Irregularities;
+import dev.stillpoint.input.rows.Irregularities;
 import java.io.Serializable;
 import java.util.BitSet;
 import java.util.HashMap;

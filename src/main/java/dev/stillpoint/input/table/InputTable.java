@@ -4,8 +4,8 @@ import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.features.Cells;
 import dev.stillpoint.input.RowPosition;
-import dev.stillpoint.input.RowSource;
 import dev.stillpoint.input.cells.CellBatch;
+import dev.stillpoint.input.rows.RowSource;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 

@@ -14,7 +14,7 @@ import dev.stillpoint.input.InputFault;
 import dev.stillpoint.input.InputLimits;
 import dev.stillpoint.input.Phrases;
 import dev.stillpoint.input.ReadOptions;
-import dev.stillpoint.input.RowSource;
+import dev.stillpoint.input.rows.RowSource;
 import dev.stillpoint.input.table.ColumnProfile.Collect;
 import dev.stillpoint.input.table.ColumnProfile.Plan;
 import dev.stillpoint.input.table.InputTable.Shape;

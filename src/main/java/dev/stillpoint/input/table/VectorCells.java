@@ -2,9 +2,9 @@ package dev.stillpoint.input.table;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.features.FeatureMapping;
-import dev.stillpoint.input.ChunkBuilder;
 import dev.stillpoint.input.InputLimits;
-import dev.stillpoint.input.RowSource;
+import dev.stillpoint.input.rows.ChunkBuilder;
+import dev.stillpoint.input.rows.RowSource;
 import dev.stillpoint.spark.Jobs;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;

@@ -2,9 +2,9 @@ package dev.stillpoint.input.text;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.input.RowPosition;
-import dev.stillpoint.input.RowSource;
 import dev.stillpoint.input.files.ByteRange;
 import dev.stillpoint.input.files.InputFiles;
+import dev.stillpoint.input.rows.RowSource;
 import dev.stillpoint.spark.Jobs;
 import java.io.Serializable;
 import java.util.ArrayList;

@@ -1,9 +1,9 @@
 package dev.stillpoint.input.libsvm;
 
-import dev.stillpoint.input.ChunkInfo;
-import dev.stillpoint.input.ChunkIterator;
-import dev.stillpoint.input.ReadTarget;
 import dev.stillpoint.input.files.ByteRange;
+import dev.stillpoint.input.rows.ChunkInfo;
+import dev.stillpoint.input.rows.ChunkIterator;
+import dev.stillpoint.input.rows.ReadTarget;
 import dev.stillpoint.input.text.Lines;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.objective.Loss;

@@ -1,4 +1,6 @@
-package dev.stillpoint.input;
+package dev.stillpoint.input.rows;
+
+import dev.stillpoint.input.InputCursor;
 
 /** A cursor over rows that are ready to be packed. */
 public interface RowCursor extends InputCursor {

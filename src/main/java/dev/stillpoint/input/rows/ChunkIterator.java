@@ -1,6 +1,8 @@
-package dev.stillpoint.input;
+package dev.stillpoint.input.rows;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.input.InputFault;
+import dev.stillpoint.input.RowPosition;
 import java.util.Iterator;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;

@@ -1,10 +1,13 @@
-package dev.stillpoint.input;
+package dev.stillpoint.input.rows;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.features.Cells;
 import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.features.RowFeatures;
+import dev.stillpoint.input.InputFault;
+import dev.stillpoint.input.RowHash;
+import dev.stillpoint.input.RowPosition;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.linalg.Extra;
 import dev.stillpoint.model.Labels;

@@ -1,4 +1,4 @@
-package dev.stillpoint.model;
+package dev.stillpoint.input.rows;
 
 import dev.stillpoint.Setting;
 import dev.stillpoint.features.Cells;
@@ -10,7 +10,7 @@ import org.apache.commons.text.StringEscapeUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Words the label map that turns a file's labels into the classes. */
-public final class LabelAdvice {
+final class LabelAdvice {
   /** The ways in which a label may resemble a class, the closest first. */
   private static final List<BiPredicate<String, String>> LIKENESS =
       List.of(
@@ -23,7 +23,7 @@ public final class LabelAdvice {
   private LabelAdvice() {}
 
   /** The one class that a label is another spelling of, or null. */
-  public static @Nullable String classOf(String label, List<String> classes) {
+  static @Nullable String classOf(String label, List<String> classes) {
     String bare = bare(label);
     for (BiPredicate<String, String> alike : LIKENESS) {
       List<String> found =
@@ -36,7 +36,7 @@ public final class LabelAdvice {
   }
 
   /** The options to paste into a shell. CLASS stands where no class resembles the label. */
-  public static String options(List<String> labels, List<String> classes) {
+  static String options(List<String> labels, List<String> classes) {
     return labels.stream()
         .map(
             label -> {

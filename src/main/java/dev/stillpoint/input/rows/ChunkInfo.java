@@ -1,7 +1,10 @@
-package dev.stillpoint.input;
+package dev.stillpoint.input.rows;
 
 import com.esotericsoftware.kryo.DefaultSerializer;
 import com.esotericsoftware.kryo.serializers.JavaSerializer;
+import dev.stillpoint.input.ExactSum;
+import dev.stillpoint.input.InputFault;
+import dev.stillpoint.input.RowPosition;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,6 @@
-package dev.stillpoint.input;
+package dev.stillpoint.input.rows;
 
+import dev.stillpoint.input.InputFault;
 import java.io.Serializable;
 import java.util.BitSet;
 import java.util.Comparator;

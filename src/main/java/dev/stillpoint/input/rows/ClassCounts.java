@@ -1,10 +1,13 @@
-package dev.stillpoint.input;
+package dev.stillpoint.input.rows;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.features.Cells;
 import dev.stillpoint.features.Spellings;
-import dev.stillpoint.model.LabelAdvice;
+import dev.stillpoint.input.InputFault;
+import dev.stillpoint.input.InputLimits;
+import dev.stillpoint.input.Phrases;
+import dev.stillpoint.input.ReadOptions;
 import dev.stillpoint.model.Labels;
 import java.util.ArrayList;
 import java.util.Comparator;

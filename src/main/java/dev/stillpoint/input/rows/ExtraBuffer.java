@@ -1,4 +1,4 @@
-package dev.stillpoint.input;
+package dev.stillpoint.input.rows;
 
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.linalg.Extra;

@@ -1,6 +1,7 @@
-package dev.stillpoint.input;
+package dev.stillpoint.input.rows;
 
 import dev.stillpoint.features.Cells;
+import dev.stillpoint.input.Phrases;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;

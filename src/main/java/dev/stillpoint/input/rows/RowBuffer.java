@@ -1,6 +1,7 @@
-package dev.stillpoint.input;
+package dev.stillpoint.input.rows;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.input.RowHash;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.linalg.DenseRows;
 import dev.stillpoint.linalg.Rows;

@@ -1,8 +1,11 @@
-package dev.stillpoint.input;
+package dev.stillpoint.input.rows;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.features.Cells;
-import dev.stillpoint.input.ReadTarget.LabelRules;
+import dev.stillpoint.input.ExactSum;
+import dev.stillpoint.input.RowHash;
+import dev.stillpoint.input.RowPosition;
+import dev.stillpoint.input.rows.ReadTarget.LabelRules;
 import dev.stillpoint.model.LabelMap;
 import dev.stillpoint.model.Labels;
 import java.util.HashSet;

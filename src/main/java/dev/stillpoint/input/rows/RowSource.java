@@ -1,7 +1,8 @@
-package dev.stillpoint.input;
+package dev.stillpoint.input.rows;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.features.FeatureMapping;
+import dev.stillpoint.input.RowPosition;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -1,4 +1,4 @@
-package dev.stillpoint.input;
+package dev.stillpoint.input.rows;
 
 import com.esotericsoftware.kryo.DefaultSerializer;
 import com.esotericsoftware.kryo.serializers.JavaSerializer;
