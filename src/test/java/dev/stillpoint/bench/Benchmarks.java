@@ -110,9 +110,10 @@ public final class Benchmarks {
       @Option(names = "--one-hot", description = "A feature for each value, and no hashing.")
           boolean oneHot,
       @Option(names = "--iterations", defaultValue = "0", description = "MLlib's; 0 finds them.")
-          int iterations)
+          int iterations,
+      @Option(names = "--once", description = "Time each process once.") boolean once)
       throws IOException {
-    new TableBenchmark(common.setting(), !oneHot).run(iterations);
+    new TableBenchmark(common.setting(), !oneHot).run(iterations, once);
   }
 
   @Command(description = "JMH benchmarks of the kernels and the parser.")

@@ -37,14 +37,16 @@ final class TableBenchmark {
 
   private final Setting setting;
   private final boolean hashed;
+  private boolean once;
 
   TableBenchmark(Setting setting, boolean hashed) {
     this.setting = setting;
     this.hashed = hashed;
   }
 
-  /** Takes MLlib's iterations, or 0 to find them. */
-  void run(int givenIterations) throws IOException {
+  /** Takes MLlib's iterations, or 0 to find them, and whether to time each process only once. */
+  void run(int givenIterations, boolean onlyOnce) throws IOException {
+    once = onlyOnce;
     int iterations;
     try (SparkSession spark = setting.spark()) {
       ClickTable.write(spark, setting.workload(), MANY_FILES);
@@ -75,9 +77,15 @@ final class TableBenchmark {
     command.addAll(List.of("--out", Workloads.FOLDER.resolve("run"), "--overwrite"));
     command.addAll(List.of("--master", setting.master(), "--l2", setting.l2(), "--gap", GAP));
     command.addAll(hashed ? List.of("--hash-bits", HASH_BITS) : List.of());
-    double seconds = Timing.median(() -> ProcessBenchmark.seconds(command));
+    double seconds = seconds(command);
     print("  %-40s %6.2f s", "Stillpoint, " + format + ", " + files + " file(s)", seconds);
     return seconds;
+  }
+
+  private double seconds(List<Object> command) {
+    return once
+        ? ProcessBenchmark.seconds(command)
+        : Timing.median(() -> ProcessBenchmark.seconds(command));
   }
 
   private Path table(String format, int files) {
@@ -88,7 +96,7 @@ final class TableBenchmark {
     List<Object> command = new ArrayList<>(ProcessBenchmark.java(TableBenchmark.class));
     command.addAll(
         List.of(setting.master(), setting.workload(), setting.l2(), hashed, format, iterations));
-    double seconds = Timing.median(() -> ProcessBenchmark.seconds(command));
+    double seconds = seconds(command);
     print("  %-40s %6.2f s", "MLlib, " + format + ", " + iterations + " iterations", seconds);
     return seconds;
   }

@@ -1,5 +1,6 @@
 package dev.stillpoint.input.csv;
 
+import dev.stillpoint.features.Notation;
 import java.io.Serializable;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -64,13 +65,25 @@ final class TotalRows {
       return;
     }
     double[] numbers = new double[fields.length];
+    String[] texts = fields.clone();
+    Notation amounts = layout.decimalComma() ? Notation.DECIMAL_COMMA : Notation.DECIMAL_POINT;
     for (int c = 0; c < fields.length; c++) {
       numbers[c] = layout.number(fields[c]);
+      if (Double.isNaN(numbers[c])) {
+        numbers[c] = amounts.read(fields[c]);
+        texts[c] = Double.isNaN(numbers[c]) ? fields[c] : digits(fields[c]);
+      }
     }
-    held.add(new Row(new Place(offset, line), fields, numbers));
+    held.add(new Row(new Place(offset, line), texts, numbers));
     if (held.size() > MOST_TOTALS) {
       pass();
     }
+  }
+
+  /** An amount such as $1,000.50 or 12% as a plain number, as far as its precision goes. */
+  private String digits(String amount) {
+    return amount.replaceAll(layout.decimalComma() ? "[^\\d,]" : "[^\\d.]", "")
+        + (amount.endsWith("%") ? "e-2" : "");
   }
 
   private void pass() {
@@ -94,7 +107,11 @@ final class TotalRows {
       pass();
     }
     Optional<Place> stray =
-        held.stream().filter(row -> !new Candidate(row).isStatistic()).map(Row::place).findFirst();
+        held.stream()
+            .skip(1)
+            .filter(row -> !new Candidate(row).isStatistic())
+            .map(Row::place)
+            .findFirst();
     return new End(held.stream().map(Row::place).toList(), stray.orElse(null), doubtful);
   }
 
@@ -125,18 +142,32 @@ final class TotalRows {
     }
 
     boolean isTotal() {
+      if (isNamedSumOfMost()) {
+        return true;
+      }
       if (!standsOut() || !all(c -> columns[c].isSumOrMean(numbers[c], fields[c]))) {
         return false;
       }
       boolean hasSum =
           count(c -> columns[c].isOutside(numbers[c]) && columns[c].isSum(numbers[c], fields[c]))
               > 0;
-      double chance =
-          Arrays.stream(numeric)
-              .mapToDouble(c -> columns[c].chance(numbers[c], fields[c]))
-              .reduce(1, (a, b) -> a * b);
       return (hasSum && hasOwnName(SUM))
-          || chance < (hasName() ? CHANCE_IF_NAMED : CHANCE_IF_UNNAMED);
+          || chance(c -> true) < (hasName() ? CHANCE_IF_NAMED : CHANCE_IF_UNNAMED);
+    }
+
+    /** A spreadsheet's totals may have a ratio among them, or one sum that is out of date. */
+    private boolean isNamedSumOfMost() {
+      IntPredicate sums = c -> columns[c].isSum(numbers[c], fields[c]);
+      return hasOwnName(SUM)
+          && 2 * count(sums) > numeric.length
+          && chance(sums) < CHANCE_IF_UNNAMED;
+    }
+
+    private double chance(IntPredicate among) {
+      return Arrays.stream(numeric)
+          .filter(among)
+          .mapToDouble(c -> columns[c].chance(numbers[c], fields[c]))
+          .reduce(1, (a, b) -> a * b);
     }
 
     /** A row of means needs a name, since a row whose gaps were filled with means is data. */

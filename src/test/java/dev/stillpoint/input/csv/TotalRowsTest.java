@@ -68,7 +68,9 @@ class TotalRowsTest {
         "0 | Average,0.156,-0.119,0.056,1",
         "0 | Good,0.156,-0.119,0.056,",
         "0 | Average,0,0,0,",
-        "0 | Total,14.841,-11.325,5.278,1",
+        "1 | Total,14.841,-11.325,5.278,0.37",
+        "1 | Total,$14.84,(11.33),528%,53",
+        "0 | Total,14.841,1,1,1",
         "0 | Total,,,,"
       })
   void totalsAreToldByTheirNumbers(int totals, String last) throws IOException {
