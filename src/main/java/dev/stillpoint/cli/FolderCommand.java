@@ -96,7 +96,8 @@ abstract class FolderCommand<T extends Training, F extends Record> implements Co
           Map<String, Object> resolved = folder.describe(setting -> true);
           resolved.putAll(training.options().describe(usage()::offers));
           RunIdentity identity =
-              new RunIdentity(usage().name(), resolved, loaded.fingerprints(), options.formatOne())
+              new RunIdentity(
+                      usage().name(), resolved, training.fingerprints(loaded), options.formatOne())
                   .at(loaded.snapshots());
           boolean asStored = options.formatOne() || !snapshots.isEmpty();
           if (!asStored || !folder.overwrite() || runner.holds(identity)) {

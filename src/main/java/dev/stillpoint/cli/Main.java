@@ -20,6 +20,7 @@ public final class Main {
   static final List<Command> COMMANDS =
       List.of(
           new TrainCommand(),
+          new TuneCommand(),
           new StudyCommand(),
           new PlanCommand(),
           new PredictCommand(),

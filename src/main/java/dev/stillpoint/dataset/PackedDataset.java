@@ -75,6 +75,11 @@ public final class PackedDataset implements AutoCloseable {
     return coding.labels();
   }
 
+  /** What each class's weights were multiplied by; empty if they are as given. */
+  public List<Double> classFactors() {
+    return coding.classFactors();
+  }
+
   /** What the reader detected or decided, to be shown to the user once. */
   public List<String> notes() {
     return notes;

@@ -4,6 +4,7 @@ import dev.stillpoint.input.rows.ExtraBuffer;
 import dev.stillpoint.input.rows.RowBuffer;
 import dev.stillpoint.input.rows.RowChunk;
 import dev.stillpoint.linalg.Block;
+import dev.stillpoint.linalg.Extra;
 import dev.stillpoint.linalg.Rows;
 import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.linalg.SparseRows;
@@ -145,6 +146,9 @@ final class ShardPacker {
         (row, label, weight) -> {
           block.rows().forEach(row, add);
           buffer.endRow(label, factor(label) * weight);
+          if (label < 0 && coding.labels().standsForRate(block.labels()[row])) {
+            extras.add(Extra.SECOND_PART, 1);
+          }
           extras.copy(block, row);
           if (buffer.isFull()) {
             flush();

@@ -29,8 +29,13 @@ public sealed interface Validation extends Serializable {
       }
     }
 
+    /** Of the stream of the rows' draws. */
+    public long key() {
+      return Hash.at(seed, STREAM);
+    }
+
     boolean holdsOut(long row) {
-      return Hash.uniform(Hash.at(seed, STREAM), row) < share;
+      return Hash.uniform(key(), row) < share;
     }
   }
 

@@ -85,7 +85,14 @@ public final class Engine implements Exchange, AutoCloseable {
     return keepsWorkers() ? "resident" : "jobs";
   }
 
-  /** Frees the slots. The data stays cached. */
+  /** Lets other jobs run until the next round, which finds new workers. */
+  public void freeSlots() {
+    if (resident != null) {
+      resident.freeSlots();
+    }
+  }
+
+  /** Frees the slots for good. The data stays cached. */
   @Override
   public void close() {
     if (resident != null) {

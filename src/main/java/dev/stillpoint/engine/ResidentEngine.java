@@ -85,12 +85,18 @@ final class ResidentEngine implements AutoCloseable {
   @Override
   public void close() {
     clock.cancel(false);
+    freeSlots();
+  }
+
+  /** Ends the tasks. The next round starts new ones. */
+  void freeSlots() {
     ResidentJob last = running;
     if (last != null) {
       last.end();
       if (!last.job.endsWithin(ResidentJob.LEAVING)) {
         last.abort();
       }
+      running = null;
     }
   }
 

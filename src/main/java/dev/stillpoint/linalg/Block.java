@@ -29,6 +29,12 @@ public record Block(
     return offsets == null ? 0 : offsets[row];
   }
 
+  /** Whether the row and the one before it are one row of the input. */
+  public boolean continuesRow(int row) {
+    double[] seconds = extras.get(Extra.SECOND_PART);
+    return seconds != null && seconds[row] == 1;
+  }
+
   public double weight(int row) {
     return weights == null ? 1 : weights[row];
   }

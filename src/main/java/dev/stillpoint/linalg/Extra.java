@@ -5,5 +5,9 @@ public enum Extra {
   /** Added to the row's margin. */
   OFFSET,
   /** The same for rows whose errors may be correlated. */
-  CLUSTER
+  CLUSTER,
+  /** The same for rows that must share a fold. */
+  FOLD,
+  /** 1 for the second of the two rows that a rate becomes. Only their blocks have it. */
+  SECOND_PART
 }

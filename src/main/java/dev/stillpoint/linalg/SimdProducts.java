@@ -2,6 +2,7 @@ package dev.stillpoint.linalg;
 
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The products of rows with several margins on the Vector API. A vector holds neighbouring margins,
@@ -14,17 +15,24 @@ final class SimdProducts {
 
   private SimdProducts() {}
 
-  static int margins(SparseRows a, int[] rows, int count, double[] x, int k, double[] out) {
+  static int margins(
+      int[] start,
+      int[] column,
+      double @Nullable [] value,
+      int[] rows,
+      int count,
+      double[] x,
+      int k,
+      double[] out) {
     int bound = SPECIES.loopBound(k);
-    double[] value = a.value;
     for (int i = 0; i < count; i++) {
-      int from = a.start[rows[i]];
-      int to = a.start[rows[i] + 1];
+      int from = start[rows[i]];
+      int to = start[rows[i] + 1];
       for (int c = 0; c < bound; c += LANES) {
         if (value == null) {
-          gather(a.column, from, to, x, k, c, out, i * k + c);
+          gather(column, from, to, x, k, c, out, i * k + c);
         } else {
-          gather(a.column, value, from, to, x, k, c, out, i * k + c);
+          gather(column, value, from, to, x, k, c, out, i * k + c);
         }
       }
     }
@@ -58,17 +66,24 @@ final class SimdProducts {
   }
 
   static int addRows(
-      SparseRows a, int[] rows, int count, double[] factors, int k, boolean squared, double[] sum) {
+      int[] start,
+      int[] column,
+      double @Nullable [] value,
+      int[] rows,
+      int count,
+      double[] factors,
+      int k,
+      boolean squared,
+      double[] sum) {
     int bound = SPECIES.loopBound(k);
-    double[] value = a.value;
     for (int i = 0; i < count; i++) {
-      int from = a.start[rows[i]];
-      int to = a.start[rows[i] + 1];
+      int from = start[rows[i]];
+      int to = start[rows[i] + 1];
       for (int c = 0; c < bound; c += LANES) {
         if (value == null) {
-          scatter(a.column, from, to, factors, i * k, k, c, sum);
+          scatter(column, from, to, factors, i * k, k, c, sum);
         } else {
-          scatter(a.column, value, squared, from, to, factors, i * k, k, c, sum);
+          scatter(column, value, squared, from, to, factors, i * k, k, c, sum);
         }
       }
     }

@@ -72,7 +72,10 @@ public final class SparseRows implements Rows {
   public void margins(int[] rows, int count, double[] weights, int k, double[] out) {
     double[] values = value;
     if (k > 1) {
-      int done = Vectors.SIMD ? SimdProducts.margins(this, rows, count, weights, k, out) : 0;
+      int done =
+          Vectors.SIMD
+              ? SimdProducts.margins(start, column, value, rows, count, weights, k, out)
+              : 0;
       for (int i = 0; done < k && i < count; i++) {
         Arrays.fill(out, i * k + done, (i + 1) * k, 0);
         for (int e = start[rows[i]]; e < start[rows[i] + 1]; e++) {
@@ -128,7 +131,10 @@ public final class SparseRows implements Rows {
   private void addToMargins(
       int[] rows, int count, double[] factors, int k, boolean squared, double[] sum) {
     double[] values = value;
-    int done = Vectors.SIMD ? SimdProducts.addRows(this, rows, count, factors, k, squared, sum) : 0;
+    int done =
+        Vectors.SIMD
+            ? SimdProducts.addRows(start, column, value, rows, count, factors, k, squared, sum)
+            : 0;
     for (int i = 0; done < k && i < count; i++) {
       for (int e = start[rows[i]]; e < start[rows[i] + 1]; e++) {
         double entry = values == null ? 1 : squared ? values[e] * values[e] : values[e];

@@ -137,7 +137,12 @@ public final class Fitting {
     String features = arrays ? FeatureVectors.COLUMN : stage.getFeaturesCol();
     return loader.load(
         arrays ? FeatureVectors.add(rows, stage.getFeaturesCol()) : rows.toDF(),
-        new FrameColumns(features, stage.getLabelCol(), StageOptions.weightColumn(stage), classes),
+        new FrameColumns(
+            features,
+            stage.getLabelCol(),
+            StageOptions.weightColumn(stage),
+            classes,
+            options.reading().extras()),
         loss,
         options.validation());
   }

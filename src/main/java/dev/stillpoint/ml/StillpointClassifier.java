@@ -38,6 +38,8 @@ import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
+import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
 
 /** Takes the place of MLlib's {@code LogisticRegression}, and has the same optimum. */
 public final class StillpointClassifier
@@ -154,7 +156,19 @@ public final class StillpointClassifier
 
   @Override
   public StillpointClassificationModel train(Dataset<?> rows) {
-    FrameRun.Fitted fitted = Fitting.fit(this, rows);
+    return modelOf(Fitting.fit(this, rows), rows);
+  }
+
+  /** Maps that differ only in the penalty share one cached copy of the rows, and a path. */
+  @Override
+  public Seq<StillpointClassificationModel> fit(Dataset<?> rows, Seq<ParamMap> maps) {
+    return PathFitting.fitEach(
+        CollectionConverters.asJava(maps).stream().map(this::copy).toList(),
+        rows,
+        (stage, fitted) -> stage.modelOf(fitted, rows));
+  }
+
+  StillpointClassificationModel modelOf(FrameRun.Fitted fitted, Dataset<?> rows) {
     StillpointClassificationModel model = new StillpointClassificationModel(uid, fitted.model());
     copyValues(model, ParamMap.empty()).withDefaultThreshold();
     model.setSummary(Option.apply(model.summaryOf(fitted.record(), rows)));

@@ -14,9 +14,9 @@ import dev.stillpoint.problem.DataStatistics;
 import dev.stillpoint.stage.FeatureVectors;
 import dev.stillpoint.stage.FrameProblem;
 import dev.stillpoint.stage.FrameRun;
+import dev.stillpoint.stage.LabelStatistics;
 import dev.stillpoint.stage.StageFiles;
 import dev.stillpoint.stage.Uids;
-import dev.stillpoint.training.LoadedProblem;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.param.ParamMap;
 import org.apache.spark.ml.param.shared.HasWeightCol;
@@ -30,6 +30,8 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
+import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
 
 /** Takes the place of MLlib's {@code LinearRegression}, and has the same optimum. */
 public final class StillpointRegressor
@@ -100,7 +102,19 @@ public final class StillpointRegressor
 
   @Override
   public StillpointRegressionModel train(Dataset<?> rows) {
-    FrameRun.Fitted fitted = Fitting.fit(this, rows);
+    return modelOf(Fitting.fit(this, rows), rows);
+  }
+
+  /** Maps that differ only in the penalty share one cached copy of the rows, and a path. */
+  @Override
+  public Seq<StillpointRegressionModel> fit(Dataset<?> rows, Seq<ParamMap> maps) {
+    return PathFitting.fitEach(
+        CollectionConverters.asJava(maps).stream().map(this::copy).toList(),
+        rows,
+        (stage, fitted) -> stage.modelOf(fitted, rows));
+  }
+
+  StillpointRegressionModel modelOf(FrameRun.Fitted fitted, Dataset<?> rows) {
     StillpointRegressionModel model = new StillpointRegressionModel(uid, fitted.model());
     copyValues(model, ParamMap.empty());
     model.setSummary(Option.apply(model.summaryOf(fitted.record(), rows)));
@@ -124,7 +138,7 @@ public final class StillpointRegressor
    * too, where its L-BFGS and our standardisation take unbiased ones.
    */
   private TrainOptions asMllib(TrainOptions given, TrainingData data) {
-    DataStatistics.LabelMoments labels = LoadedProblem.labelMoments(data.training());
+    DataStatistics.LabelMoments labels = LabelStatistics.moments(data.training());
     boolean narrow =
         data.training().features() <= LinearRegression.MAX_FEATURES_FOR_NORMAL_SOLVER();
     boolean normal = getSolver().equals("normal") || (getSolver().equals("auto") && narrow);

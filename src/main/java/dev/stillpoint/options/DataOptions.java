@@ -3,8 +3,10 @@ package dev.stillpoint.options;
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.input.DerivedFeatures;
+import dev.stillpoint.input.ExtraColumn;
 import dev.stillpoint.input.Format;
 import dev.stillpoint.input.ReadOptions;
+import dev.stillpoint.linalg.Extra;
 import dev.stillpoint.model.Offsets;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -40,7 +42,9 @@ public record DataOptions(
     List<String> bins,
     @Nullable Integer hashBits,
     ReadOptions.Missing missing,
-    @Nullable String validation)
+    @Nullable String validation,
+    @Nullable String foldColumn,
+    @Nullable String group)
     implements Options<DataOptions> {
   private static final Pattern COUNTED = Pattern.compile("(.+):\\s*(\\d{1,9})\\s*");
 
@@ -65,6 +69,8 @@ public record DataOptions(
           List.of(),
           null,
           ReadOptions.Missing.MEAN,
+          null,
+          null,
           null);
 
   /** How to weight the classes. */
@@ -91,7 +97,13 @@ public record DataOptions(
     readOption.stream()
         .map(option -> option.split("=", 2))
         .forEach(pair -> ofSource.put(pair[0].strip(), pair[1]));
-    return ReadOptions.builder()
+    ReadOptions.Builder reading = ReadOptions.builder();
+    String key = foldColumn != null ? foldColumn : group;
+    if (key != null) {
+      Setting setting = foldColumn != null ? Setting.FOLD_COLUMN : Setting.GROUP;
+      reading.extra(new ExtraColumn(Extra.FOLD, key, ExtraColumn.Reading.KEY, setting));
+    }
+    return reading
         .format(format)
         .sourceOptions(ofSource)
         .noHeader(noHeader)

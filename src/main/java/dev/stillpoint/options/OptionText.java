@@ -109,12 +109,14 @@ public final class OptionText {
   private static Object choice(String text, Object[] constants) {
     List<String> names = Stream.of(constants).map(OptionText::of).toList();
     String name = text.strip().toLowerCase(Locale.ROOT).replace('_', '-');
-    if (!names.contains(name)) {
+    int at =
+        names.stream().map(one -> one.replace("-", "")).toList().indexOf(name.replace("-", ""));
+    if (at < 0) {
       throw new InputException(
           "'%s' is not one of %s. Did you mean %s?"
               .formatted(text, String.join(", ", names), nearest(name, names)));
     }
-    return constants[names.indexOf(name)];
+    return constants[at];
   }
 
   private static boolean bool(String text) {

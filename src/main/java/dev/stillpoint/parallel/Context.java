@@ -19,7 +19,8 @@ public record Context(
     Metric metric,
     Centred centred,
     double outputScale,
-    Draws draws) {
+    Draws draws,
+    Subset subset) {
   /** The features whose centre is not 0, whether or not the shard holds them. */
   public record Centred(int[] features, double[] centres) {}
 

@@ -27,6 +27,11 @@ public record Problem(
         validation == null ? null : validation.fork());
   }
 
+  /** The same under another penalty, for the solver that follows this one's. */
+  public Problem under(Penalty other) {
+    return new Problem(architecture, other, constraint, data, validation);
+  }
+
   public DataStatistics statistics() {
     return new DataStatistics(data);
   }

@@ -5,6 +5,8 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 
@@ -12,6 +14,9 @@ import java.util.stream.IntStream;
 final class Chart {
   /** A long curve keeps its extremes in this many even stretches, and as many logarithmic ones. */
   private static final int STRETCHES = 100;
+
+  /** The last colour of the script. */
+  private static final int GREY = 7;
 
   private final String title;
   private final String note;
@@ -79,6 +84,25 @@ final class Chart {
   /** As {@link #guide}, at one height from step 0 to this one. */
   Chart level(String label, double steps, double height) {
     return guide(label, new double[] {0, steps}, new double[] {height, height});
+  }
+
+  /** Adds a dashed line at one x, as high as the curves so far. */
+  Chart mark(String label, double x) {
+    DoubleSummaryStatistics heights = new DoubleSummaryStatistics();
+    for (String field : List.of("y", "low", "high")) {
+      series.forEach(
+          curve ->
+              curve
+                  .path(field)
+                  .forEach(
+                      y -> {
+                        if (y.isNumber()) {
+                          heights.accept(y.doubleValue());
+                        }
+                      }));
+    }
+    colour = GREY;
+    return guide(label, new double[] {x, x}, new double[] {heights.getMin(), heights.getMax()});
   }
 
   /** Lets the guides that follow have a colour of their own. */

@@ -6,4 +6,4 @@ import java.io.Serializable;
 
 /** Carries a value between machines even if Spark is set to Kryo, which cannot write records. */
 @DefaultSerializer(JavaSerializer.class)
-record KryoSafe<T extends Serializable>(T value) implements Serializable {}
+public record KryoSafe<T extends Serializable>(T value) implements Serializable {}

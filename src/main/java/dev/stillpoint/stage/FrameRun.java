@@ -1,5 +1,8 @@
 package dev.stillpoint.stage;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stillpoint.InputException;
 import dev.stillpoint.Secrets;
@@ -9,6 +12,8 @@ import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Storage;
 import dev.stillpoint.options.StudyOptions;
 import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.options.TuneOptions;
+import dev.stillpoint.problem.Penalty;
 import dev.stillpoint.report.Coefficients;
 import dev.stillpoint.report.Page;
 import dev.stillpoint.report.StudyPage;
@@ -16,6 +21,8 @@ import dev.stillpoint.report.StudySummary;
 import dev.stillpoint.report.StudyText;
 import dev.stillpoint.report.TrainPage;
 import dev.stillpoint.report.TrainSummary;
+import dev.stillpoint.report.TunePage;
+import dev.stillpoint.report.TuneSummary;
 import dev.stillpoint.run.FolderOptions;
 import dev.stillpoint.run.Json;
 import dev.stillpoint.run.RunFolder;
@@ -32,10 +39,15 @@ import dev.stillpoint.training.Study;
 import dev.stillpoint.training.StudyTables;
 import dev.stillpoint.training.Trace;
 import dev.stillpoint.training.Training;
+import dev.stillpoint.tuning.PathPoint;
+import dev.stillpoint.tuning.PathTables;
+import dev.stillpoint.tuning.Search;
+import dev.stillpoint.tuning.Tuning;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
@@ -53,6 +65,7 @@ import org.slf4j.LoggerFactory;
 public final class FrameRun implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(FrameRun.class);
   private static final String TRAIN = "train";
+  private static final String TUNE = "tune";
   private static final String DATA = "a DataFrame";
   private static final List<String> RESULTS =
       List.of(RunFolder.COEFFICIENTS, RunFolder.MODEL, RunFolder.REPORT);
@@ -65,6 +78,9 @@ public final class FrameRun implements Closeable {
   /** A model, and how the run that made it went. */
   public record Fitted(Model model, FitRecord record) {}
 
+  /** The same of a search, with its choice. */
+  public record Tuned(Fitted fitted, double lambda, double l1Ratio) {}
+
   private record Folder(Runner runner, Path path, Configuration conf) {}
 
   public FrameRun(Params stage) {
@@ -76,12 +92,30 @@ public final class FrameRun implements Closeable {
    */
   public TrainOptions keepIn(FolderOptions where, Configuration conf, TrainOptions given)
       throws IOException {
+    return keepIn(where, conf, given, TRAIN, RESULTS);
+  }
+
+  /** The same for a search. */
+  public TrainOptions keepSearchIn(FolderOptions where, Configuration conf, TrainOptions given)
+      throws IOException {
+    List<String> results = new ArrayList<>(RESULTS);
+    results.addAll(List.of(PathTables.PATH_FILE, PathTables.FOLDS_FILE));
+    return keepIn(where, conf, given, TUNE, results);
+  }
+
+  private TrainOptions keepIn(
+      FolderOptions where,
+      Configuration conf,
+      TrainOptions given,
+      String command,
+      List<String> results)
+      throws IOException {
     Path path = Locations.path(where.out());
     RunFolder files = RunFolder.open(Storage.fileSystem(path, conf), where.out(), this::note);
     Runner runner = new Runner(files, where, this::note);
     folder = new Folder(runner, path, conf);
     return runner
-        .admit(new RunIdentity(TRAIN, Map.of(), Map.of(), false), RESULTS)
+        .admit(new RunIdentity(command, Map.of(), Map.of(), false), results)
         .map(stored -> stored.adapt(given))
         .orElse(given);
   }
@@ -92,19 +126,83 @@ public final class FrameRun implements Closeable {
 
   public Fitted fit(FrameProblem problem) throws IOException {
     try (LoadedProblem loaded = load(problem)) {
-      Fit fit = new Fit(loaded);
-      RunIdentity identity = identity(TRAIN, fit, loaded);
-      Folder kept = folder;
-      if (kept == null) {
-        advance(fit);
-      } else if (kept.runner.earlierSummary(identity).isPresent()) {
-        Model model = Storage.read(kept.path, kept.conf);
-        return new Fitted(model, FitRecord.read(kept.path, kept.conf, model));
-      } else if (!kept.runner.run(fit, identity, loaded.clock(), () -> proceeds(fit))) {
-        throw interrupted();
-      }
-      return finish(fit, identity);
+      return fit(loaded);
     }
+  }
+
+  public Fitted fit(LoadedProblem loaded) throws IOException {
+    Fit fit = new Fit(loaded);
+    RunIdentity identity = identity(TRAIN, fit, loaded);
+    Fitted stored = runUnlessStored(fit, identity, loaded);
+    return stored != null ? stored : finish(fit, identity);
+  }
+
+  /** Takes a training to its end, or else gives what the folder holds of the very same one. */
+  private @Nullable Fitted runUnlessStored(
+      Training training, RunIdentity identity, LoadedProblem loaded) throws IOException {
+    Folder kept = folder;
+    if (kept == null) {
+      advance(training);
+    } else if (kept.runner.earlierSummary(identity).isPresent()) {
+      Model model = Storage.read(kept.path, kept.conf);
+      return new Fitted(model, FitRecord.read(kept.path, kept.conf, model));
+    } else if (!kept.runner.run(training, identity, loaded.clock(), () -> proceeds(training))) {
+      throw interrupted();
+    }
+    return null;
+  }
+
+  /**
+   * Chooses the penalty.
+   *
+   * @param units what its two parts are multiplied by
+   */
+  public Tuned search(FrameProblem problem, TuneOptions options, Penalty units) throws IOException {
+    try (LoadedProblem loaded = load(problem)) {
+      Tuning tuning = new Tuning(new Search(loaded, options, units, Integer.MAX_VALUE));
+      RunIdentity identity = identity(TUNE, tuning, loaded);
+      Fitted stored = runUnlessStored(tuning, identity, loaded);
+      Fitted fitted = stored != null ? stored : finish(tuning, identity, loaded);
+      JsonNode chosen =
+          Json.parse(fitted.record.file(RunFolder.SUMMARY).getBytes(UTF_8)).path("selected");
+      return new Tuned(fitted, chosen.path("lambda").asDouble(), chosen.path("l1Ratio").asDouble());
+    }
+  }
+
+  private Fitted finish(Tuning tuning, RunIdentity identity, LoadedProblem loaded)
+      throws IOException {
+    TuneSummary summary = TuneSummary.of(tuning);
+    String advice = tuning.advice();
+    if (!advice.isEmpty()) {
+      LOG.warn("{}: {}", stage, ParamNames.spell(advice));
+    }
+    int status = tuning.missedTarget() ? RunSummary.NOT_CONVERGED : RunSummary.DONE;
+    RunSummary run = summarize(loaded, identity, advice, status);
+    ObjectNode json = json(summary, run);
+    Search search = tuning.solver();
+    List<PathPoint> points = search.points();
+    Assessment assessment = tuning.assessment();
+    Trace trace = tuning.trace();
+    String folds = FitRecord.csv(csv -> PathTables.writeFolds(points, search.splits(), csv));
+    Map<String, Supplier<String>> files = new HashMap<>();
+    files.put(PathTables.FOLDS_FILE, () -> folds);
+    files.put(PathTables.PATH_FILE, () -> FitRecord.csv(csv -> PathTables.writePath(points, csv)));
+    files.put(
+        RunFolder.REPORT,
+        page(run, page -> new TunePage(page, summary, points).fill(run, assessment)));
+    FitRecord record = new FitRecord(search.result(), trace, null, files);
+    if (folder != null) {
+      folder.runner.publish(
+          tuning,
+          json,
+          (store, staged) -> {
+            Coefficients.store(assessment.model(), null, store, staged);
+            record.write(staged, store.getConf());
+          });
+    }
+    files.put(RunFolder.SUMMARY, () -> Json.text(json));
+    files.put(RunFolder.TRACE, () -> FitRecord.csv(trace::write));
+    return new Fitted(assessment.model(), record);
   }
 
   private Fitted finish(Fit fit, RunIdentity identity) throws IOException {
@@ -202,7 +300,10 @@ public final class FrameRun implements Closeable {
 
   private static RunIdentity identity(String command, Training training, LoadedProblem loaded) {
     return new RunIdentity(
-        command, training.options().describe(setting -> true), loaded.fingerprints(), false);
+        command,
+        training.options().describe(setting -> true),
+        training.fingerprints(loaded),
+        false);
   }
 
   private RunSummary summarize(

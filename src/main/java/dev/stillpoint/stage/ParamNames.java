@@ -50,6 +50,14 @@ public final class ParamNames {
       case VALIDATION -> "validationFraction";
       case EPOCHS -> "maxIter";
       case TOLERANCE, GAP -> "tol";
+      case L1_RATIO -> "elasticNetParams";
+      case LAMBDA -> "regParams";
+      case LAMBDAS -> "numRegParams";
+      case FOLDS -> "numFolds";
+      case FOLD_COLUMN -> "foldCol";
+      case GROUP -> "groupCol";
+      case METRIC -> "metricName";
+      case SELECT -> "selection";
       case PARTITIONS -> "numPartitions";
       default -> setting.camelCase();
     };

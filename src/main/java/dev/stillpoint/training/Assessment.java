@@ -18,4 +18,8 @@ public record Assessment(
     Model model,
     double[] deviations,
     @Nullable Quality quality,
-    Map<Integer, List<String>> hashedValues) {}
+    Map<Integer, List<String>> hashedValues) {
+  public Assessment withQuality(Quality other) {
+    return new Assessment(model, deviations, other, hashedValues);
+  }
+}

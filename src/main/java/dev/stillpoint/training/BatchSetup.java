@@ -13,8 +13,8 @@ import java.util.Objects;
  *
  * @param options those that they came from, with the default gap filled in
  */
-record BatchSetup(BatchSettings settings, TrainOptions options) {
-  static BatchSetup of(LoadedProblem loaded) {
+public record BatchSetup(BatchSettings settings, TrainOptions options) {
+  public static BatchSetup of(LoadedProblem loaded) {
     TrainOptions options = loaded.options();
     StoppingOptions given = options.stopping();
     if (options.infers() && given.gap() == null) {

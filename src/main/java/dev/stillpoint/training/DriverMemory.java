@@ -20,6 +20,19 @@ public final class DriverMemory {
   private DriverMemory() {}
 
   /**
+   * How many linear models can be fitted at once in this JVM's heap.
+   *
+   * @param vectors how many arrays of the model's size each of them needs
+   * @param kept how many are held besides
+   */
+  public static int room(Architecture shape, long vectors, long kept) {
+    // In local mode, the rows and the workers' arrays share the heap.
+    double bytes = 0.6 * ((double) Runtime.getRuntime().maxMemory() - RESERVED_BYTES);
+    return (int)
+        ((bytes / Double.BYTES / Math.max(1, shape.size()) - (double) kept) / (double) vectors);
+  }
+
+  /**
    * Checks against this JVM's heap.
    *
    * @param vectors how many arrays of the model's size are held at a time, by each replica

@@ -8,6 +8,7 @@ import static dev.stillpoint.Setting.RESCALE;
 
 import dev.stillpoint.ClusterException;
 import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
 import dev.stillpoint.dataset.DataLoader;
 import dev.stillpoint.dataset.PackedDataset;
 import dev.stillpoint.dataset.TrainingData;
@@ -20,13 +21,13 @@ import dev.stillpoint.model.Threshold;
 import dev.stillpoint.model.TrainingMoments;
 import dev.stillpoint.objective.Activation;
 import dev.stillpoint.objective.Architecture;
-import dev.stillpoint.objective.Losses;
 import dev.stillpoint.options.Method;
 import dev.stillpoint.options.NetworkOptions;
 import dev.stillpoint.options.Start;
 import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.parallel.Columns;
 import dev.stillpoint.parallel.Scaling;
+import dev.stillpoint.parallel.Subset;
 import dev.stillpoint.parallel.driver.Data;
 import dev.stillpoint.parallel.question.FeatureMeans;
 import dev.stillpoint.parallel.question.ValuedBlocks;
@@ -60,7 +61,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A problem that is ready to be solved or planned: data cached, engine open, objective settled. */
 public final class LoadedProblem implements AutoCloseable {
-  private final Stopwatch clock = new Stopwatch();
+  private Stopwatch clock = new Stopwatch();
   private final TrainingData data;
   private final boolean ownsData;
   private final Consumer<String> notes;
@@ -207,6 +208,40 @@ public final class LoadedProblem implements AutoCloseable {
     }
   }
 
+  private LoadedProblem(LoadedProblem base, Penalty penalty, double[] start) {
+    clock = base.clock;
+    data = base.data;
+    ownsData = false;
+    notes = base.notes;
+    options = base.options.with(Setting.L2, penalty.l2()).with(Setting.L1, penalty.l1());
+    engine = base.engine;
+    scaling = base.scaling;
+    problem = base.problem.under(penalty);
+    earlier = scaling.toOriginal(start);
+    prior = null;
+    bounds = base.bounds;
+    snapshots = base.snapshots;
+  }
+
+  /** This linear problem under another penalty, from a point of it. It shares the engine. */
+  public LoadedProblem at(Penalty penalty, double[] start) {
+    return new LoadedProblem(this, penalty, start);
+  }
+
+  /** This linear problem on so many of its rows, which alone set the features' scales. */
+  public Problem within(Subset subset, long rows) {
+    try (Data stored = problem.data().within(subset)) {
+      var choice = new ScalingChoice(bounds, Math.max(subset.weight(), (double) rows), notes);
+      Scaling own = choice.of(new DataStatistics(stored), options, problem.penalty());
+      return new Problem(
+          own.shape(),
+          problem.penalty(),
+          WeightBounds.under(own, bounds),
+          stored.scaled(own),
+          null);
+    }
+  }
+
   /** The options, with the method, the penalty and the partition count filled in. */
   public TrainOptions options() {
     return options;
@@ -245,6 +280,11 @@ public final class LoadedProblem implements AutoCloseable {
     return engine.name();
   }
 
+  /** Must come before any Spark job of the caller's. */
+  public void freeSlots() {
+    engine.freeSlots();
+  }
+
   /** Tells the user something. */
   public void note(String sentence) {
     notes.accept(sentence);
@@ -271,23 +311,6 @@ public final class LoadedProblem implements AutoCloseable {
     boolean onlyOnes =
         scaling.factors() == null && problem.data().recall(new ValuedBlocks()).run().count() == 0;
     return !onlyOnes && scales().areUneven();
-  }
-
-  /** Of a regression's labels, before a problem is made of them. */
-  public static DataStatistics.LabelMoments labelMoments(PackedDataset data) {
-    try (Engine engine =
-        Engine.open(
-            List.of(new CachedShards(data.shards(), data.infos())),
-            ShardWorker::new,
-            Engine.Choice.JOBS,
-            note -> {})) {
-      return new DataStatistics(
-              new Data(
-                  engine,
-                  data.infos(),
-                  Scaling.none(Architecture.linear(Losses.SQUARED, data.features(), 1, true))))
-          .labelMoments();
-    }
   }
 
   /** Where a run or replica with this seed begins. */
@@ -359,11 +382,13 @@ public final class LoadedProblem implements AutoCloseable {
         .toArray();
   }
 
-  /** Scores the validation rows. That needs the engine's slots, so no pass can follow. */
+  /** Scores the validation rows. */
   public Assessment assess(Model model) {
     double[] deviations = deviations();
     PackedDataset validation = data.validation();
-    engine.close();
+    if (validation != null || data().mapping().firstBucket() < data().features()) {
+      freeSlots();
+    }
     return new Assessment(
         model,
         deviations,

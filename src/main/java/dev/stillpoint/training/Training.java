@@ -2,6 +2,7 @@ package dev.stillpoint.training;
 
 import dev.stillpoint.options.Options;
 import dev.stillpoint.solver.Solver;
+import java.util.Map;
 
 /**
  * Work that can be stopped and resumed: a fit or a study. A checkpoint holds the solver's state and
@@ -14,4 +15,9 @@ public interface Training {
   Solver<?> solver();
 
   Trace trace();
+
+  /** A hash of each input, by what the input is. */
+  default Map<String, String> fingerprints(LoadedProblem loaded) {
+    return loaded.fingerprints();
+  }
 }

@@ -18,6 +18,7 @@ import picocli.CommandLine.Parameters;
 /** The command line of the benchmarks. */
 @Command(
     name = "benchmark",
+    subcommands = TuneBenchmark.class,
     scope = CommandLine.ScopeType.INHERIT,
     mixinStandardHelpOptions = true,
     showDefaultValues = true)

@@ -77,7 +77,7 @@ final class Mllib implements AutoCloseable {
     }
   }
 
-  private Dataset<Row> frame() {
+  Dataset<Row> frame() {
     if (frame == null) {
       StructType schema =
           new StructType()

@@ -6,7 +6,7 @@ import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
 
-/** Collects the extras of the rows in a {@link RowBuffer}. Every row has the same ones. */
+/** Collects the extras of the rows in a {@link RowBuffer}. One that a row lacks is 0. */
 public final class ExtraBuffer {
   private final Map<Extra, double[]> values = new EnumMap<>(Extra.class);
   private int rows;

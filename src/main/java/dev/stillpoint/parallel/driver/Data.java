@@ -9,6 +9,7 @@ import dev.stillpoint.parallel.Context;
 import dev.stillpoint.parallel.Exchange;
 import dev.stillpoint.parallel.Packet;
 import dev.stillpoint.parallel.Scaling;
+import dev.stillpoint.parallel.Subset;
 import dev.stillpoint.parallel.worker.Question;
 import dev.stillpoint.sampling.Sampler;
 import java.util.HashMap;
@@ -25,35 +26,42 @@ import java.util.function.Supplier;
 public final class Data implements AutoCloseable {
   private final Rounds rounds;
   private final Scaling scaling;
+  private final Subset subset;
   private final Session session;
   private final Map<Question<?>, Record> recalled = new HashMap<>();
 
   public Data(Exchange exchange, List<ShardInfo> shards, Scaling scaling) {
-    this(new Rounds(exchange, shards), scaling);
+    this(new Rounds(exchange, shards), scaling, Subset.ALL);
   }
 
-  private Data(Rounds rounds, Scaling scaling) {
+  private Data(Rounds rounds, Scaling scaling, Subset subset) {
     this.rounds = rounds;
+    this.subset = subset;
     this.scaling = scaling;
     Columns columns = new Columns(rounds.shards, scaling);
     session =
         new Session(
             columns,
-            contexts(
-                rounds,
-                scaling,
-                columns,
-                shard -> Context.Draws.uniform(Sampler.all(rounds.rows, 0))));
+            contexts(columns, shard -> Context.Draws.uniform(Sampler.all(rounds.rows, 0))));
   }
 
   /** The same view for another solver. */
   public Data fork() {
-    return new Data(rounds, scaling);
+    return new Data(rounds, scaling, subset);
   }
 
   /** A view in which these features are scaled further. */
   public Data scaled(Scaling further) {
-    return new Data(rounds, further.after(scaling));
+    return new Data(rounds, further.after(scaling), subset);
+  }
+
+  /** A view of some of all the rows, on the features as stored. */
+  public Data within(Subset rows) {
+    return new Data(rounds, Scaling.none(shape()), rows);
+  }
+
+  public Subset subset() {
+    return subset;
   }
 
   public Architecture shape() {
@@ -83,7 +91,9 @@ public final class Data implements AutoCloseable {
 
   /** The sum of the example weights as given. */
   public double weight() {
-    return weight(rounds);
+    return subset.without() >= 0
+        ? subset.weight()
+        : rounds.shards.stream().mapToDouble(ShardInfo::weight).sum();
   }
 
   /** The rows read for this view, by batches and passes alike. */
@@ -108,7 +118,7 @@ public final class Data implements AutoCloseable {
 
   /** Sets how each shard draws batches. The workers forget the anchor. */
   public void drawWith(IntFunction<Context.Draws> draws) {
-    session.setContext(contexts(rounds, scaling, session.columns, draws));
+    session.setContext(contexts(session.columns, draws));
   }
 
   public <A extends Record> Inquiry<A> ask(Question<A> question) {
@@ -145,13 +155,8 @@ public final class Data implements AutoCloseable {
     rounds.close(session);
   }
 
-  private static double weight(Rounds rounds) {
-    return rounds.shards.stream().mapToDouble(ShardInfo::weight).sum();
-  }
-
-  private static IntFunction<Context> contexts(
-      Rounds rounds, Scaling scaling, Columns columns, IntFunction<Context.Draws> draws) {
-    double weightScale = rounds.rows / weight(rounds);
+  private IntFunction<Context> contexts(Columns columns, IntFunction<Context.Draws> draws) {
+    double weightScale = rounds.rows / weight();
     return shard ->
         new Context(
             scaling.shape(),
@@ -160,7 +165,8 @@ public final class Data implements AutoCloseable {
             columns.metric(),
             columns.centring(),
             scaling.outputScale(),
-            draws.apply(shard));
+            draws.apply(shard),
+            subset);
   }
 
   private final class Asked<A extends Record> implements Request {

@@ -33,11 +33,12 @@ public final class LocalData {
   private final ArrayPool pool;
   private final Map<Class<?>, Object> kept = new HashMap<>();
   private double @Nullable [] squaredNorms;
+  private int @Nullable [] folds;
   private @Nullable BatchSource source;
 
   LocalData(Shard stored, List<Panel> panels, ArrayPool pool, Context context) {
     boolean copied = context.powers().length > 0;
-    shard = copied ? stored.scaled(context.powers()) : stored;
+    shard = context.subset().of(copied ? stored.scaled(context.powers()) : stored);
     this.panels = copied ? List.of() : panels;
     this.pool = pool;
     this.context = context;
@@ -51,6 +52,14 @@ public final class LocalData {
   /** n, the rows of all shards. */
   public long allRows() {
     return context.draws().sampler().rows();
+  }
+
+  /** Each row's fold; for a session of all rows. */
+  public int[] folds() {
+    if (folds == null) {
+      folds = context.subset().folds().assign(shard.firstRow(), shard.blocks());
+    }
+    return folds;
   }
 
   /** Begins a walk over the rows. */

@@ -1,6 +1,8 @@
 package dev.stillpoint.parallel.worker;
 
 import dev.stillpoint.objective.Architecture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,5 +38,19 @@ public interface Question<A extends Record> {
     default void add(Sweep sweep) {}
 
     A end();
+
+    static <A> Work<A> of(Consumer<Sweep> add, Supplier<A> end) {
+      return new Work<>() {
+        @Override
+        public void add(Sweep sweep) {
+          add.accept(sweep);
+        }
+
+        @Override
+        public A end() {
+          return end.get();
+        }
+      };
+    }
   }
 }

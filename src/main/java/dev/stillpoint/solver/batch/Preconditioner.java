@@ -55,7 +55,7 @@ public final class Preconditioner {
   public record State(
       double[] stiffness, double[] mean, double[] diagonal, double[][][] matrices) {}
 
-  Preconditioner(Problem problem, State state) {
+  public Preconditioner(Problem problem, State state) {
     this.problem = problem;
     intercept = problem.architecture().intercept();
     centred =
@@ -174,7 +174,7 @@ public final class Preconditioner {
   }
 
   /** Where K is diagonal, P as it acts while some weights cannot move; otherwise P itself. */
-  Preconditioner holding(IntPredicate held) {
+  public Preconditioner holding(IntPredicate held) {
     if (matrices.length > 0) {
       return this;
     }

@@ -33,7 +33,7 @@ public final class SecantPairs {
   public record State(double[] point, double[] gradient, List<Pair> pairs) {}
 
   /** Keeps fewer pairs where going over them would cost more than a pass over the data. */
-  SecantPairs(Problem problem) {
+  public SecantPairs(Problem problem) {
     long entriesAFeature =
         problem.data().entries() / Math.max(1, problem.architecture().features());
     long useful = Math.max(FEWEST_PAIRS, Math.min(MOST_PAIRS, entriesAFeature / SWEEPS_A_PAIR));
@@ -45,7 +45,7 @@ public final class SecantPairs {
   }
 
   /** Moves to a point with this gradient. Neither array may change afterwards. */
-  void add(double[] point, double[] gradient) {
+  public void add(double[] point, double[] gradient) {
     if (lastPoint.length > 0) {
       Pair spare =
           pairs.size() >= capacity
@@ -73,7 +73,7 @@ public final class SecantPairs {
   }
 
   /** The inverse Hessian times a gradient; off the moves, the preconditioner stands in. */
-  double[] newtonStep(Preconditioner preconditioner, double[] gradient) {
+  public double[] newtonStep(Preconditioner preconditioner, double[] gradient) {
     Pair last = pairs.isEmpty() ? null : pairs.get(pairs.size() - 1);
     double scale = last == null ? 1 : last.curvature / preconditioner.squaredLength(last.change);
     return twoLoops(

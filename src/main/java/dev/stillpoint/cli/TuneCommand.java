@@ -1,0 +1,150 @@
+package dev.stillpoint.cli;
+
+import dev.stillpoint.CsvOutput;
+import dev.stillpoint.Setting;
+import dev.stillpoint.cli.args.Flag;
+import dev.stillpoint.cli.args.Flags;
+import dev.stillpoint.cli.args.Section;
+import dev.stillpoint.cli.args.Usage;
+import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.options.TuneOptions;
+import dev.stillpoint.report.Coefficients;
+import dev.stillpoint.report.Page;
+import dev.stillpoint.report.TunePage;
+import dev.stillpoint.report.TuneSummary;
+import dev.stillpoint.run.FolderOptions;
+import dev.stillpoint.run.RunFolder;
+import dev.stillpoint.run.RunSummary;
+import dev.stillpoint.training.LoadedProblem;
+import dev.stillpoint.training.Measurements;
+import dev.stillpoint.training.Trace;
+import dev.stillpoint.tuning.PathTables;
+import dev.stillpoint.tuning.Search;
+import dev.stillpoint.tuning.Tuning;
+import java.io.IOException;
+import java.util.List;
+import java.util.Set;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+
+/** {@code stillpoint tune}. */
+final class TuneCommand extends FolderCommand<Tuning, TuneSummary> {
+  private static final Section SEARCH =
+      Section.of(
+          "Search, for the penalty LAMBDA (A sum |x| + (1 - A)/2 sum x^2)",
+          Flag.of(Setting.L1_RATIO, "A,...", "The shares of L1 to try: 0 is ridge, 1 is lasso."),
+          Flag.of(Setting.LAMBDA, "LAMBDA,...", "The strengths to try, all of them."),
+          Flag.of(
+              Setting.LAMBDAS,
+              "N",
+              "How many strengths to space from the data instead. The search stops once the held-out loss has turned, and goes on while an end is best. Default: 20."),
+          Flag.of(Setting.FOLDS, "K", "Random folds, with every class in each. Default: 5."),
+          Flag.of(Setting.FOLD_COLUMN, "COLUMN", "Each value of this column is a fold."),
+          Flag.of(Setting.GROUP, "COLUMN", "Rows that share a value of this column share a fold."),
+          Flag.of(
+              Setting.VALIDATION,
+              "PATH|FRACTION",
+              "One split in place of folds: a path, or a fraction of DATA to hold out."),
+          Flag.of(
+              Setting.METRIC,
+              "NAME",
+              "What to choose by: loss, log-loss, accuracy, auc, average-precision, rmse, r2, mae or deviance."),
+          Flag.of(
+              Setting.SELECT,
+              "NAME",
+              "best, or one-se: the strongest penalty within one standard error of the best."),
+          Flags.of(Setting.SEED));
+
+  TuneCommand() {
+    super(TuneSummary.class);
+  }
+
+  @Override
+  public Usage usage() {
+    return new Usage(
+        "tune",
+        "DATA --out DIR [options]",
+        "Chooses the penalty by cross-validation, and fits the model on all rows.",
+        "examples/churn.csv --label churned --l1-ratio 0,1 --out runs/tuned",
+        List.of(FolderOptions.DEFAULTS, TuneOptions.DEFAULTS),
+        List.of(
+            Flags.OUTPUT,
+            SEARCH,
+            without(Flags.DATA, Set.of(Setting.VALIDATION)),
+            without(
+                Flags.OBJECTIVE,
+                Set.of(Setting.L2, Setting.L1, Setting.NONCONVEX, Setting.PRIOR, Setting.FORGET)),
+            Section.of(
+                "Each fit",
+                Flag.of(Setting.METHOD, "NAME", "svrg, lbfgs, or auto for the fastest."),
+                Flags.of(Setting.GAP),
+                Flags.of(Setting.TOLERANCE),
+                Flags.of(Setting.STEPS),
+                Flags.of(Setting.EPOCHS)),
+            Flags.EXECUTION));
+  }
+
+  private static Section without(Section section, Set<Setting> settings) {
+    return new Section(
+        section.heading(),
+        section.flags().stream().filter(flag -> !settings.contains(flag.setting())).toList());
+  }
+
+  @Override
+  TrainOptions problem(Invocation call) {
+    return call.options(TuneOptions.class).problem();
+  }
+
+  @Override
+  List<String> results() {
+    return List.of(
+        RunFolder.COEFFICIENTS,
+        RunFolder.MODEL,
+        RunFolder.REPORT,
+        PathTables.PATH_FILE,
+        PathTables.FOLDS_FILE);
+  }
+
+  @Override
+  Tuning start(LoadedProblem loaded, Invocation call) {
+    return new Tuning(new Search(loaded, call.options(TuneOptions.class)));
+  }
+
+  @Override
+  List<String> tableColumns(Tuning tuning) {
+    return List.of(
+        Trace.STEP,
+        Measurements.SECONDS,
+        PathTables.L1_RATIO,
+        PathTables.LAMBDA,
+        PathTables.MEAN,
+        PathTables.STANDARD_ERROR,
+        PathTables.NONZEROS);
+  }
+
+  @Override
+  Ending<TuneSummary> conclude(Tuning tuning) {
+    int status = tuning.missedTarget() ? ExitStatus.NOT_CONVERGED : ExitStatus.DONE;
+    return new Ending<>(TuneSummary.of(tuning), status, tuning.advice());
+  }
+
+  @Override
+  void write(
+      Tuning tuning, TuneSummary summary, RunSummary run, Page page, FileSystem files, Path folder)
+      throws IOException {
+    Search search = tuning.solver();
+    new TunePage(page, summary, search.points()).fill(run, tuning.assessment());
+    Coefficients.store(tuning.assessment().model(), null, files, folder);
+    try (CsvOutput csv = new CsvOutput(files.create(new Path(folder, PathTables.PATH_FILE)))) {
+      PathTables.writePath(search.points(), csv);
+    }
+    try (CsvOutput csv = new CsvOutput(files.create(new Path(folder, PathTables.FOLDS_FILE)))) {
+      PathTables.writeFolds(search.points(), search.splits(), csv);
+    }
+  }
+
+  @Override
+  String describe(TuneSummary summary, RunSummary run, TrainOptions options, String dir) {
+    return String.join("\n", summary.lines(run)) + "\nThe model and the path are in " + dir;
+  }
+}

@@ -1,0 +1,166 @@
+package dev.stillpoint.ml;
+
+import dev.stillpoint.Setting;
+import dev.stillpoint.ml.param.FrameEstimator;
+import dev.stillpoint.ml.param.SearchParams;
+import dev.stillpoint.ml.param.StageOptions;
+import dev.stillpoint.options.Method;
+import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.options.TuneOptions;
+import dev.stillpoint.problem.Penalty;
+import dev.stillpoint.run.FolderOptions;
+import dev.stillpoint.stage.FrameProblem;
+import dev.stillpoint.stage.FrameRun;
+import dev.stillpoint.stage.ParamNames;
+import dev.stillpoint.training.LoadedProblem;
+import dev.stillpoint.tuning.PenaltyPath;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import java.util.stream.IntStream;
+import org.apache.spark.ml.Estimator;
+import org.apache.spark.ml.Model;
+import org.apache.spark.ml.param.ParamMap;
+import org.apache.spark.sql.Dataset;
+import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
+
+/** Runs an estimator under several penalties, on one cached copy of a DataFrame. */
+final class PathFitting {
+  /** A maxIter below this is likely to end a fit early. */
+  private static final int AMPLE_EPOCHS = 10;
+
+  private PathFitting() {}
+
+  /**
+   * A model for each map. Those that differ only in their penalty are fitted along a path.
+   *
+   * @param modelOf makes a stage's model of its fit
+   */
+  static <M extends Model<M>, S extends Estimator<M> & FrameEstimator<S>> Seq<M> fitEach(
+      List<S> stages, Dataset<?> rows, BiFunction<S, FrameRun.Fitted, M> modelOf) {
+    Map<Object, List<Integer>> paths = new LinkedHashMap<>();
+    for (int at = 0; at < stages.size(); at++) {
+      S stage = stages.get(at);
+      stage.transformSchema(rows.schema());
+      Object key =
+          ParamNames.inRefusals(() -> followsPath(stage, rows)) ? allButThePenalty(stage) : at;
+      paths.computeIfAbsent(key, absent -> new ArrayList<>()).add(at);
+    }
+    Map<Integer, M> models = new HashMap<>();
+    for (List<Integer> path : paths.values()) {
+      path.sort(
+          Comparator.<Integer>comparingDouble(at -> stages.get(at).getElasticNetParam())
+              .thenComparingDouble(at -> -stages.get(at).getRegParam()));
+      List<S> ordered = path.stream().map(stages::get).toList();
+      List<FrameRun.Fitted> fits =
+          path.size() == 1 ? List.of() : ParamNames.inRefusals(() -> walk(ordered, rows));
+      for (int i = 0; i < path.size(); i++) {
+        S stage = ordered.get(i);
+        models.put(
+            path.get(i),
+            fits.isEmpty() ? stage.fit(rows) : modelOf.apply(stage, fits.get(i)).setParent(stage));
+      }
+    }
+    return CollectionConverters.asScala(
+            IntStream.range(0, stages.size())
+                .mapToObj(at -> Objects.requireNonNull(models.get(at)))
+                .toList())
+        .toList();
+  }
+
+  /** Whether its model is an optimum, and so the same from any start. */
+  private static boolean followsPath(FrameEstimator<?> stage, Dataset<?> rows) {
+    TrainOptions options = StageOptions.of(stage, rows.schema());
+    return stage.getRegParam() > 0
+        && options.method() != Method.SGD
+        && options.solver().init() == null
+        && options.objective().prior() == null
+        && options.objective().standardErrors() == null
+        && options.stopping().patience() == null
+        && !options.stopping().hasBudget()
+        && stage.getMaxIter() >= AMPLE_EPOCHS
+        && StageOptions.folder(stage) == null;
+  }
+
+  private static Object allButThePenalty(FrameEstimator<?> stage) {
+    return Arrays.stream(stage.params())
+        .filter(
+            param ->
+                stage.isSet(param)
+                    && !param.equals(stage.regParam())
+                    && !param.equals(stage.elasticNetParam()))
+        .map(param -> param.name() + Arrays.deepToString(new Object[] {stage.getOrDefault(param)}))
+        .toList();
+  }
+
+  private static List<FrameRun.Fitted> walk(
+      List<? extends FrameEstimator<?>> stages, Dataset<?> rows) {
+    FrameEstimator<?> probe = probe(stages.get(0));
+    try (FrameProblem problem = probe.problem(rows, StageOptions.of(probe, rows.schema()));
+        LoadedProblem loaded = new FrameRun(stages.get(0)).load(problem)) {
+      PenaltyPath path = new PenaltyPath(loaded, units(problem));
+      List<FrameRun.Fitted> fits = new ArrayList<>();
+      for (FrameEstimator<?> stage : stages) {
+        fits.add(new FrameRun(stage).fit(path.at(stage.getElasticNetParam(), stage.getRegParam())));
+      }
+      return fits;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /**
+   * Chooses the penalty, and sets it in the plain stage.
+   *
+   * @param plain has the other parameters of the stage
+   */
+  static FrameRun.Fitted search(SearchParams<?> stage, FrameEstimator<?> plain, Dataset<?> rows) {
+    return ParamNames.inRefusals(
+        () -> {
+          FrameEstimator<?> probe = probe(plain);
+          TuneOptions given = SearchParams.options(stage, StageOptions.of(probe, rows.schema()));
+          TrainOptions shared = given.problem();
+          FolderOptions folder = StageOptions.folder(stage);
+          try (FrameRun run = new FrameRun(stage)) {
+            if (folder != null) {
+              shared =
+                  run.keepSearchIn(
+                      folder, rows.sparkSession().sparkContext().hadoopConfiguration(), shared);
+            }
+            try (FrameProblem problem = probe.problem(rows, shared)) {
+              TuneOptions options =
+                  given.over(
+                      problem
+                          .options()
+                          .with(Setting.VALIDATION, given.train().data().validation()));
+              FrameRun.Tuned tuned = run.search(problem, options, units(problem));
+              plain.setRegParam(tuned.lambda());
+              plain.setElasticNetParam(tuned.l1Ratio());
+              return tuned.fitted();
+            }
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+        });
+  }
+
+  /** A copy whose penalty is 1 in both parts, so that its problem tells the {@link #units}. */
+  private static FrameEstimator<?> probe(FrameEstimator<?> stage) {
+    return (FrameEstimator<?>)
+        stage.copy(ParamMap.empty().put(stage.regParam(), 2.0).put(stage.elasticNetParam(), 0.5));
+  }
+
+  /** What MLlib's conventions multiply the two parts of a penalty by. */
+  private static Penalty units(FrameProblem ofProbe) {
+    return ofProbe.options().objective().penalty();
+  }
+}

@@ -1,0 +1,54 @@
+package dev.stillpoint.solver.path;
+
+import dev.stillpoint.linalg.Vectors;
+import dev.stillpoint.problem.Problem;
+import dev.stillpoint.solver.batch.Preconditioner;
+import dev.stillpoint.solver.batch.SecantPairs;
+
+/** For many features: L-BFGS on a diagonal. Under L1 a weight that would cross 0 stops there. */
+final class DiagonalModel implements QuadraticModel {
+  private final Preconditioner preconditioner;
+  private final SecantPairs secants;
+  private final double l1;
+
+  /** The number of weights that L1 acts on. */
+  private final int bent;
+
+  private double[] x = new double[0];
+  private double[] residual = x;
+  private double[] step = x;
+
+  DiagonalModel(Problem problem, double stiffness, double[] mean, double[] diagonal) {
+    preconditioner =
+        new Preconditioner(
+            problem,
+            new Preconditioner.State(new double[] {stiffness}, mean, diagonal, new double[0][][]));
+    secants = new SecantPairs(problem);
+    l1 = problem.penalty().l1();
+    bent = l1 > 0 ? mean.length : 0;
+  }
+
+  @Override
+  public void moveTo(double[] point, double[] gradient) {
+    x = point;
+    residual = l1 > 0 ? gradient.clone() : gradient;
+    for (int j = 0; j < bent; j++) {
+      residual[j] =
+          x[j] == 0 ? Vectors.soften(gradient[j], l1) : gradient[j] + Math.copySign(l1, x[j]);
+    }
+    secants.add(x, gradient);
+    step =
+        secants.newtonStep(
+            l1 > 0 ? preconditioner.holding(j -> x[j] == 0 && residual[j] == 0) : preconditioner,
+            residual);
+  }
+
+  @Override
+  public double[] towardsMinimum(double share) {
+    double[] next = Vectors.plus(x, -share, step);
+    for (int j = 0; j < bent; j++) {
+      next[j] = next[j] * (x[j] == 0 ? -residual[j] : x[j]) > 0 ? next[j] : 0;
+    }
+    return next;
+  }
+}

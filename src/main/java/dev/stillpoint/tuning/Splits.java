@@ -1,0 +1,169 @@
+package dev.stillpoint.tuning;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
+import dev.stillpoint.dataset.PackedDataset;
+import dev.stillpoint.dataset.Validation;
+import dev.stillpoint.folds.FoldDesign;
+import dev.stillpoint.folds.FoldSizes;
+import dev.stillpoint.folds.HeldOut;
+import dev.stillpoint.folds.Metric;
+import dev.stillpoint.options.DataOptions;
+import dev.stillpoint.options.OptionText;
+import dev.stillpoint.options.TuneOptions;
+import dev.stillpoint.parallel.Folds;
+import dev.stillpoint.parallel.Subset;
+import dev.stillpoint.parallel.driver.Data;
+import dev.stillpoint.problem.Problem;
+import dev.stillpoint.training.LoadedProblem;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+
+/** The models of a search and the rows that score them. Refuses folds that cannot give a figure. */
+public final class Splits {
+  private final LoadedProblem loaded;
+  private final TuneOptions options;
+  private final List<String> classes;
+  private final Folds folds;
+  private final FoldSizes sizes;
+  private final Data whole;
+  private final HeldOut heldOut;
+  private final List<Problem> problems = new ArrayList<>();
+
+  Splits(LoadedProblem loaded, TuneOptions options) {
+    this.loaded = loaded;
+    this.options = options;
+    PackedDataset data = loaded.data();
+    Problem all = loaded.problem();
+    classes = data.labels().classes();
+    int strata = Math.max(1, classes.size());
+    if (!options.metric().appliesTo(all.architecture().loss(), strata)) {
+      throw new InputException(
+          "%s %s does not apply to the %s loss%s."
+              .formatted(
+                  Setting.METRIC,
+                  OptionText.of(options.metric()),
+                  all.architecture().loss(),
+                  strata > 2 ? " with " + strata + " classes" : ""));
+    }
+    folds = layOut(new FoldDesign(all.data(), strata, options.train().solver().seed()));
+    sizes = new FoldSizes(all.data(), folds, data.classFactors());
+    whole = all.data().within(Subset.all(folds));
+    problems.add(all);
+    for (int fold = 0; fold < folds.count(); fold++) {
+      check(fold);
+      problems.add(loaded.within(sizes.without(fold), sizes.rowsWithout(fold)));
+    }
+    checkHeldOutClasses();
+    Data validation = all.validation();
+    heldOut =
+        new HeldOut(
+            validation == null ? whole : validation.within(Subset.ALL),
+            options.metric(),
+            strata,
+            data.classFactors(),
+            classes.isEmpty() ? all.statistics().labelMoments().mean() : 0);
+  }
+
+  private Folds layOut(FoldDesign design) {
+    DataOptions data = options.train().data();
+    int count = Objects.requireNonNullElse(options.folds(), TuneOptions.USUAL_FOLDS);
+    if (options.train().validation() instanceof Validation.Fraction split) {
+      return new Folds(
+          Folds.Rule.SHARE, 1, design.classes(), split.key(), new double[] {split.share()});
+    } else if (data.validation() != null) {
+      return Folds.NONE;
+    } else if (data.foldColumn() != null) {
+      return design.given(data.foldColumn());
+    }
+    return data.group() == null ? design.stratified(count) : design.grouped(count, data.group());
+  }
+
+  private void check(int fold) {
+    boolean split = folds.rule() == Folds.Rule.SHARE;
+    String part = split ? "the validation rows" : "fold " + name(fold);
+    if (sizes.rows(fold) == 0 || sizes.rowsWithout(fold) == 0) {
+      throw new InputException(
+          "%s of the rows with a weight are in %s. Change %s."
+              .formatted(
+                  sizes.rows(fold) == 0 ? "None" : "All",
+                  part,
+                  split ? Setting.VALIDATION : Setting.FOLD_COLUMN));
+    }
+    for (int c = 0; c < classes.size(); c++) {
+      if (sizes.weight(fold, c) > 0 && sizes.weightWithout(fold, c) == 0) {
+        throw new InputException(
+            "The class '%s' occurs only in %s, so the model that is scored there would never see it. %s"
+                .formatted(
+                    classes.get(c),
+                    part,
+                    folds.rule() == Folds.Rule.CLASSES
+                        ? "It has a single row: add more, drop it, or join it to another class with "
+                            + Setting.LABEL_MAP
+                            + "."
+                        : "Split the rows so that it lies on both sides."));
+      }
+    }
+  }
+
+  private void checkHeldOutClasses() {
+    for (int c = 0; c < classes.size() && folds.count() > 1; c++) {
+      int own = c;
+      long with = IntStream.range(0, folds.count()).filter(f -> sizes.weight(f, own) > 0).count();
+      if (with > 0 && with < folds.count()) {
+        loaded.note(
+            "The class '%s' has rows in only %d of the %d folds.%s"
+                .formatted(
+                    classes.get(c),
+                    with,
+                    folds.count(),
+                    metric().isOfRanks()
+                        ? " A fold with one class has no " + metric().words() + ", and is left out."
+                        : ""));
+        return;
+      }
+    }
+  }
+
+  private Metric metric() {
+    return options.metric();
+  }
+
+  public Folds folds() {
+    return folds;
+  }
+
+  /** A fold column's own value where that is a whole number, and else a number from 1. */
+  public String name(int fold) {
+    double[] keys = folds.table();
+    return folds.rule() == Folds.Rule.KEYS && keys.length > 0 && keys[keys.length - 1] < 0x1p52
+        ? Long.toString((long) keys[fold])
+        : Integer.toString(fold + 1);
+  }
+
+  /** The held-out rows of a fold that have weight. */
+  public long rows(int fold) {
+    return folds.count() == 0 ? heldOut.data().rows() : sizes.rows(fold);
+  }
+
+  /** All rows, unscaled, for questions that tell the folds apart. */
+  Data whole() {
+    return whole;
+  }
+
+  HeldOut heldOut() {
+    return heldOut;
+  }
+
+  /** That on all rows, and then that of each fold. Their penalties are still to be set. */
+  List<Problem> problems() {
+    return problems;
+  }
+
+  /** Whether a model has rows to be scored on: a fold's has, or else the one on all rows. */
+  boolean isScored(int model) {
+    return model > 0 || folds.count() == 0;
+  }
+}
