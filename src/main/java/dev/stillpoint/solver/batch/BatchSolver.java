@@ -103,9 +103,27 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
 
   @Override
   public Inquiry<Boolean> advance() {
-    if (result != null) {
-      return Inquiry.of(false);
-    }
+    return result != null
+        ? Inquiry.of(false)
+        : runEpoch().then(going -> going ? Inquiry.of(true) : explainShortfall());
+  }
+
+  /** A run that could get no further names the features that are likely to have stopped it. */
+  private Inquiry<Boolean> explainShortfall() {
+    Result end = result();
+    boolean stuck =
+        end.outcome() == Outcome.BUDGET_SPENT && !settings.hasBudget() && end.unsettled().isEmpty();
+    return !stuck
+        ? Inquiry.of(false)
+        : GapAudit.hugeFeatures(problem)
+            .map(
+                huge -> {
+                  result = huge.isEmpty() ? end : end.blaming(Outcome.BUDGET_SPENT, huge);
+                  return false;
+                });
+  }
+
+  private Inquiry<Boolean> runEpoch() {
     return visit(candidate, monitor.needsPreconditioner())
         .then(
             anchor -> {
@@ -263,7 +281,7 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
                 result = end.blaming(Outcome.NO_OPTIMUM, found.runaway());
               } else if (found.unsettled().isEmpty()) {
                 result = end;
-              } else if (restarts++ < MOST_RESTARTS && stepsLeft() > 0) {
+              } else if (found.lower() != null && restarts++ < MOST_RESTARTS && stepsLeft() > 0) {
                 restart = found.lower();
               } else {
                 result = end.blaming(Outcome.BUDGET_SPENT, found.unsettled());

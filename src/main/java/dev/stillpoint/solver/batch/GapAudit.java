@@ -4,6 +4,7 @@ import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.parallel.driver.Inquiry;
 import dev.stillpoint.parallel.question.AnchorPass;
+import dev.stillpoint.parallel.question.ColumnSums;
 import dev.stillpoint.parallel.question.Pulls;
 import dev.stillpoint.problem.Constraint;
 import dev.stillpoint.problem.Problem;
@@ -16,6 +17,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,15 +31,25 @@ final class GapAudit {
   /** The balance promises a gain only roughly, so it must promise this many times the gap. */
   private static final double SUSPECT = 10;
 
+  /** A promise of this share of f is no accident of a skewed feature. */
+  private static final double GROSS = 0.05;
+
+  /** Beside an entry of this size, an ordinary one is lost to rounding. */
+  private static final double HUGE = 1e15;
+
   /**
    * What the audit found.
    *
    * @param runaway the features that have no finite optimum
-   * @param unsettled those along which f falls by more than the gap allows
-   * @param lower a point with the best of those falls; if there are none, the anchor
+   * @param unsettled those along which f falls by more than the gap allows, or may do so
+   * @param lower a point with the best of those falls; null if there is none
    */
   @SuppressWarnings("ArrayRecordComponent")
-  record Finding(List<Integer> runaway, List<Integer> unsettled, double[] lower) {}
+  record Finding(List<Integer> runaway, List<Integer> unsettled, double @Nullable [] lower) {
+    static Finding ofRunaway(List<Integer> features) {
+      return new Finding(features, List.of(), null);
+    }
+  }
 
   private record Reached(int weight, double value, double objective) {}
 
@@ -58,67 +70,97 @@ final class GapAudit {
    * @param exactInverse gives a better preconditioner, if one is needed
    */
   Inquiry<Finding> run(double allowed, Supplier<Inquiry<Preconditioner>> exactInverse) {
-    double[] x = anchor.point();
-    boolean free = Separation.isPossible(problem) || Separation.isPossibleOfZeros(problem);
     return problem
         .data()
-        .ask(new Pulls(x, anchor.loss()))
+        .ask(new Pulls(anchor.point(), anchor.loss()))
         .then(
             pulls -> {
-              List<Integer> oneSided = free ? Separation.oneSided(problem, pulls) : List.of();
+              List<Integer> oneSided = isFree() ? Separation.oneSided(problem, pulls) : List.of();
               boolean allRight =
                   Separation.isPossible(problem) && anchor.pass().largestSlope() < 0.5;
               return (allRight && oneSided.isEmpty()
-                      ? Separation.check(problem, x, pulls)
+                      ? Separation.check(problem, anchor.point(), pulls)
                       : Inquiry.of(oneSided))
                   .then(
-                      runaway -> {
-                        if (!runaway.isEmpty()) {
-                          return Inquiry.of(new Finding(runaway, List.of(), x));
-                        }
-                        return Inquiry.all(
-                                suspects(pulls, allowed).stream().map(this::search).toList())
-                            .then(
-                                reached -> {
-                                  List<Reached> falls =
-                                      reached.stream()
-                                          .filter(
-                                              one -> anchor.objective() - one.objective > allowed)
-                                          .sorted(Comparator.comparingDouble(Reached::objective))
-                                          .toList();
-                                  if (!falls.isEmpty()) {
-                                    int k = problem.architecture().margins();
-                                    return Inquiry.of(
-                                        new Finding(
-                                            List.of(),
-                                            falls.stream()
-                                                .map(one -> one.weight / k)
-                                                .distinct()
-                                                .toList(),
-                                            moved(falls.get(0).weight, falls.get(0).value)));
-                                  }
-                                  return !free
-                                      ? Inquiry.of(new Finding(List.of(), List.of(), x))
-                                      : exactInverse
-                                          .get()
-                                          .then(
-                                              inverse ->
-                                                  Separation.combined(
-                                                      problem,
-                                                      x,
-                                                      anchor.gradient(),
-                                                      pulls,
-                                                      inverse::solve))
-                                          .map(found -> new Finding(found, List.of(), x));
-                                });
-                      });
+                      runaway ->
+                          runaway.isEmpty()
+                              ? searchSuspects(pulls, allowed, exactInverse)
+                              : Inquiry.of(Finding.ofRunaway(runaway)));
             });
+  }
+
+  /** The features with a huge entry; one pass. */
+  static Inquiry<List<Integer>> hugeFeatures(Problem problem) {
+    return problem
+        .data()
+        .recall(ColumnSums.PLAIN)
+        .map(
+            sums ->
+                IntStream.range(0, sums.largest().length)
+                    .filter(j -> sums.largest()[j] * problem.data().columns().scale(j) > HUGE)
+                    .boxed()
+                    .toList());
+  }
+
+  private boolean isFree() {
+    return Separation.isPossible(problem) || Separation.isPossibleOfZeros(problem);
+  }
+
+  private Inquiry<Finding> searchSuspects(
+      Pulls.Answer pulls, double allowed, Supplier<Inquiry<Preconditioner>> exactInverse) {
+    return Inquiry.all(suspects(pulls, SUSPECT * allowed).stream().map(this::search).toList())
+        .then(
+            reached -> {
+              List<Reached> falls =
+                  reached.stream()
+                      .filter(one -> anchor.objective() - one.objective > allowed)
+                      .sorted(Comparator.comparingDouble(Reached::objective))
+                      .toList();
+              if (!falls.isEmpty()) {
+                return Inquiry.of(
+                    new Finding(
+                        List.of(),
+                        features(falls.stream().map(Reached::weight)),
+                        moved(falls.get(0).weight, falls.get(0).value)));
+              }
+              // A row that is huge in several features blocks each weight alone, but not their
+              // moving together.
+              List<Integer> gross = suspects(pulls, GROSS * anchor.objective());
+              List<Integer> blocked =
+                  reached.stream()
+                      .map(Reached::weight)
+                      .filter(
+                          j ->
+                              gross.contains(j)
+                                  || pulls.sizes()[j / problem.architecture().margins()] > HUGE)
+                      .toList();
+              if (blocked.size() > 1 && problem.constraint() instanceof Constraint.Limits) {
+                return Inquiry.of(new Finding(List.of(), features(blocked.stream()), null));
+              }
+              return !isFree()
+                  ? Inquiry.of(Finding.ofRunaway(List.of()))
+                  : exactInverse
+                      .get()
+                      .then(
+                          inverse ->
+                              Separation.combined(
+                                  problem,
+                                  anchor.point(),
+                                  anchor.gradient(),
+                                  pulls,
+                                  inverse::solve))
+                      .map(Finding::ofRunaway);
+            });
+  }
+
+  private List<Integer> features(Stream<Integer> weights) {
+    return weights.map(j -> j / problem.architecture().margins()).distinct().toList();
   }
 
   /**
    * If a share r of the pulls is unopposed, moving the weight gains about r^2 of its rows' loss.
    */
-  private List<Integer> suspects(Pulls.Answer pulls, double allowed) {
+  private List<Integer> suspects(Pulls.Answer pulls, double least) {
     int k = problem.architecture().margins();
     double[] gains = new double[pulls.up().length];
     Arrays.setAll(
@@ -133,7 +175,7 @@ final class GapAudit {
               : 0;
         });
     return IntStream.range(0, gains.length)
-        .filter(j -> gains[j] > SUSPECT * allowed)
+        .filter(j -> gains[j] > least)
         .boxed()
         .sorted(Comparator.comparingDouble(j -> -gains[j]))
         .limit(MOST_SEARCHES)

@@ -117,4 +117,34 @@ class GapAuditTest {
     assertThat(result.outcome() == Outcome.NO_OPTIMUM).isEqualTo(overlap == 0);
     assertThat(result.unsettled()).isEqualTo(overlap == 0 ? List.of(0) : List.of());
   }
+
+  /** The optimum is all but the same once the row is merely very long. */
+  @ParameterizedTest
+  @CsvSource({
+    "logistic, 1, 0.01",
+    "logistic, 2, 0.01",
+    "logistic, 4, 0",
+    "softmax, 1, 0.01",
+    "squared-hinge, 2, 0.01"
+  })
+  void aHugeRowOfEitherClassIsFittedOrNamed(String name, int columns, double l2) {
+    Loss loss = Losses.parse(name);
+    for (long seed = 0; seed < 10; seed++) {
+      ArrayData table = table(loss, seed);
+      Arrays.fill(table.rows()[0], 0, columns, 1e4);
+      double expected = fit(table, loss, l2).measurement().objective();
+      Arrays.fill(table.rows()[0], 0, columns, 3.4e38);
+
+      Result result = fit(table, loss, l2);
+
+      if (result.outcome() == Outcome.CONVERGED) {
+        assertThat(result.measurement().objective() / expected)
+            .as("seed %d", seed)
+            .isCloseTo(1, within(1e-3));
+      } else {
+        assertThat(result.outcome()).isEqualTo(Outcome.BUDGET_SPENT);
+        assertThat(result.unsettled()).as("seed %d", seed).isNotEmpty().allMatch(j -> j < columns);
+      }
+    }
+  }
 }
