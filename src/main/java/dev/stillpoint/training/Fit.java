@@ -53,7 +53,11 @@ public final class Fit implements Training {
       BatchSetup batch = BatchSetup.of(loaded);
       sgd = null;
       options = batch.options();
-      solver = new BatchSolver(loaded.problem(), batch.settings(), start, this::record);
+      BatchSolver exact = new BatchSolver(loaded.problem(), batch.settings(), start, this::record);
+      if (loaded.exceedsMemory()) {
+        exact.avoidSampling();
+      }
+      solver = exact;
     }
     diagnostics = new Diagnostics(loaded, sgd);
     trace =

@@ -420,6 +420,16 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
     return Hash.at(Hash.at(Hash.at(settings.seed(), 2), monitor.epoch), purpose);
   }
 
+  /**
+   * Has auto begin with steps over all rows, which read the data least. A restored state overrides
+   * this.
+   */
+  public void avoidSampling() {
+    if (monitor.plan.maySwitch() && settings.batchSize() == 0 && !monitor.plan.usesLbfgs()) {
+      monitor.plan = monitor.plan.at(1);
+    }
+  }
+
   @Override
   public long steps() {
     return steps;
