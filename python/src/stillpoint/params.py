@@ -157,6 +157,17 @@ class StillpointParams(MllibParams, ColumnParams):
     iterate: Parameter[str] = Parameter(text, "which iterate sgd returns")
     getIterate, setIterate = accessors(iterate)
 
+    momentum: Parameter[float] = Parameter(number, "the momentum of sgd, from 0 to below 1")
+    getMomentum, setMomentum = accessors(momentum)
+
+    nesterov: Parameter[bool] = Parameter(boolean, "whether momentum takes Nesterov's form")
+    getNesterov, setNesterov = accessors(nesterov)
+
+    compress: Parameter[str] = Parameter(
+        text, "rand-k:K or dither:S, for each partition's gradient"
+    )
+    getCompress, setCompress = accessors(compress)
+
     steps: Parameter[int] = Parameter(integer, "the budget in steps, in place of maxIter")
     getSteps, setSteps = accessors(steps)
 

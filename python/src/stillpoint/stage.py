@@ -125,8 +125,9 @@ class Estimator(Stage, JavaEstimator[M]):
     def study(self, dataset: DataFrame, **options: float | str | Sequence[float | str]) -> Study:
         """Measures the expected gradient norm over replicas of sgd, beside its bound.
 
-        The options are ``replicas`` and ``lowerBound``; and ``epsilon``,
-        ``sampling``, ``batchSize`` and ``stepSize``, each of which may be a list.
+        The options are ``replicas``, ``lowerBound`` and ``plConstant``; and ``method``,
+        ``momentum``, ``compress``, ``schedule``, ``epsilon``, ``sampling``, ``batchSize``
+        and ``stepSize``, each of which may be a list whose values are then compared.
         """
         return Study(self._run("study", dataset, options))
 

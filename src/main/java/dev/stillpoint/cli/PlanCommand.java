@@ -27,10 +27,11 @@ final class PlanCommand implements Command {
                 "Plan",
                 Flags.of(Setting.EPSILON).required(),
                 Flags.of(Setting.LOWER_BOUND),
+                Flags.of(Setting.PL_CONSTANT),
                 Flag.of(
                     Setting.TARGET_GAP,
                     "G",
-                    "For a convex objective, also plan for E f - f* <= G. Default: the value of --epsilon."),
+                    "For a convex or PL objective, also plan for E f - f* <= G. Default: the value of --epsilon."),
                 Flag.of(
                     Setting.RADIUS,
                     "R",
@@ -43,6 +44,7 @@ final class PlanCommand implements Command {
                 Flags.of(Setting.METHOD),
                 Flags.of(Setting.BATCH_SIZE),
                 Flags.of(Setting.SAMPLING),
+                Flags.of(Setting.COMPRESS),
                 Flags.of(Setting.INIT),
                 Flags.of(Setting.SEED)),
             Flags.EXECUTION));

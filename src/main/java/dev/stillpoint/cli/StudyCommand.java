@@ -38,7 +38,7 @@ final class StudyCommand extends FolderCommand<Study, StudySummary> {
     return new Usage(
         "study",
         "DATA --out DIR [options]",
-        "Measures the expected gradient norm over replicas of sgd, beside its bound.",
+        "Measures the expected gradient norm over replicas, beside its bound and other methods.",
         "examples/quickstart.libsvm --nonconvex 0.1 --epsilon 0.1 --out runs/study",
         List.of(FolderOptions.DEFAULTS, StudyOptions.DEFAULTS),
         List.of(
@@ -49,7 +49,8 @@ final class StudyCommand extends FolderCommand<Study, StudySummary> {
                 Flags.of(Setting.STEPS),
                 Flags.of(Setting.EPOCHS),
                 Flags.of(Setting.MEASURE_EVERY),
-                Flags.of(Setting.LOWER_BOUND)),
+                Flags.of(Setting.LOWER_BOUND),
+                Flags.of(Setting.PL_CONSTANT)),
             new Section(
                 "Lists with commas, of which each combination is run",
                 StudyOptions.LISTS.stream()
@@ -61,8 +62,7 @@ final class StudyCommand extends FolderCommand<Study, StudySummary> {
             Flags.NETWORK,
             Section.of(
                 "Method",
-                Flags.of(Setting.METHOD),
-                Flags.of(Setting.SCHEDULE),
+                Flags.of(Setting.NESTEROV),
                 Flags.of(Setting.ITERATE),
                 Flags.of(Setting.INIT),
                 Flags.of(Setting.SEED)),

@@ -2,7 +2,6 @@ package dev.stillpoint.cli;
 
 import dev.stillpoint.cli.args.Flags;
 import dev.stillpoint.cli.args.Usage;
-import dev.stillpoint.options.Method;
 import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.report.Coefficients;
 import dev.stillpoint.report.Page;
@@ -66,7 +65,7 @@ final class TrainCommand extends FolderCommand<Fit, TrainSummary> {
     if (smooth) {
       columns.add(Measurements.GRADIENT_NORM);
     }
-    if (options.method() != Method.SGD || options.stopping().gap() != null) {
+    if (!options.method().isSgd() || options.stopping().gap() != null) {
       columns.add(Measurements.GAP);
     } else if (smooth && !options.objective().hasProx()) {
       columns.add(Measurements.BATCH_ESTIMATE);

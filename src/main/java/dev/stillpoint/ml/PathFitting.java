@@ -4,7 +4,6 @@ import dev.stillpoint.Setting;
 import dev.stillpoint.ml.param.FrameEstimator;
 import dev.stillpoint.ml.param.SearchParams;
 import dev.stillpoint.ml.param.StageOptions;
-import dev.stillpoint.options.Method;
 import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.options.TuneOptions;
 import dev.stillpoint.problem.Penalty;
@@ -81,7 +80,7 @@ final class PathFitting {
   private static boolean followsPath(FrameEstimator<?> stage, Dataset<?> rows) {
     TrainOptions options = StageOptions.of(stage, rows.schema());
     return stage.getRegParam() > 0
-        && options.method() != Method.SGD
+        && !options.method().isSgd()
         && options.solver().init() == null
         && options.objective().prior() == null
         && options.objective().standardErrors() == null

@@ -9,6 +9,7 @@ import dev.stillpoint.input.Format;
 import dev.stillpoint.objective.Loss;
 import dev.stillpoint.objective.Losses;
 import dev.stillpoint.problem.Constraint;
+import dev.stillpoint.sampling.Compression;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.time.Duration;
@@ -43,6 +44,7 @@ public final class OptionText {
           Map.entry(CovarianceType.class, CovarianceType::parse),
           Map.entry(BatchSize.class, BatchSize::parse),
           Map.entry(Start.class, Start::parse),
+          Map.entry(Compression.class, Compression::parse),
           Map.entry(Format.class, Format::new));
 
   private OptionText() {}

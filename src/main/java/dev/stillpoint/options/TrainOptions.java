@@ -96,9 +96,9 @@ public record TrainOptions(
     } else if (!(objective.loss() instanceof Family)) {
       why = "they need the %s logistic, squared, poisson, gamma or tweedie".formatted(LOSS);
 
-    } else if (method() == Method.SGD || stopping.patience() != null) {
+    } else if (method().isSgd() || stopping.patience() != null) {
       why =
-          (method() == Method.SGD ? "sgd" : PATIENCE.toString())
+          (method().isSgd() ? "sgd" : PATIENCE.toString())
               + " stops short of the optimum, which alone they describe";
     } else if (data.classWeight() == DataOptions.ClassWeight.BALANCED) {
       why = Setting.CLASS_WEIGHT + " makes up observations";
@@ -137,7 +137,7 @@ public record TrainOptions(
   public void check() {
     reading();
     validation();
-    if (method() != Method.SGD && needOfSgd().isPresent()) {
+    if (!method().isSgd() && needOfSgd().isPresent()) {
       throw new InputException(
           "%s %s does not go with %s. Drop one of the two."
               .formatted(METHOD, OptionText.of(method()), needOfSgd().get()));
@@ -149,7 +149,7 @@ public record TrainOptions(
         ACTIVATION,
         HIDDEN);
     refuseIf(
-        network.rescales() && method() != Method.SGD,
+        network.rescales() && !method().isSgd(),
         "%s is for sgd. The other methods need no scaling.",
         RESCALE);
     refuseIf(
@@ -197,6 +197,7 @@ public record TrainOptions(
         "%s backtracking needs %s all.",
         SCHEDULE,
         BATCH_SIZE);
+    checkSteps();
     refuseIf(
         stopping.patience() != null && data.validation() == null,
         "%s needs %s.",
@@ -231,10 +232,35 @@ public record TrainOptions(
         Setting.FORGET,
         Setting.PRIOR);
     refuseIf(
-        objective.prior() != null && method() == Method.SGD,
+        objective.prior() != null && method().isSgd(),
         "%s needs a linear model and a method that reaches its optimum, so it does not go with %s.",
         Setting.PRIOR,
         needOfSgd().orElse(METHOD + " sgd"));
+  }
+
+  private void checkSteps() {
+    boolean compressed = sgd.compress() != null && !sgd.compress().isNone();
+    boolean momentum = sgd.momentumOrDefault() > 0;
+    refuseIf(
+        momentum && method() != Method.SGD,
+        "%s and %s are for sgd, and do not go with %s %s.",
+        Setting.MOMENTUM,
+        Setting.NESTEROV,
+        METHOD,
+        OptionText.of(method()));
+    refuseIf(
+        sgd.schedule() == Schedule.BACKTRACKING
+            && (momentum || compressed || method() != Method.SGD),
+        "%s backtracking is for plain gradient descent: sgd without %s or %s.",
+        SCHEDULE,
+        Setting.MOMENTUM,
+        Setting.COMPRESS);
+    refuseIf(
+        compressed && network.rescales() && network.isLinear(),
+        "For a linear model %s does not go with %s, which would magnify its noise. Try %s.",
+        Setting.COMPRESS,
+        RESCALE,
+        STANDARDIZE);
   }
 
   /** What rules out every other method, as a phrase. */

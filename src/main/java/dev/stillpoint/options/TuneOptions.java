@@ -86,7 +86,7 @@ public record TuneOptions(
         throw new InputException(alone + " is for a single fit, and not for a search. Drop it.");
       }
     }
-    if (train.method() == Method.SGD) {
+    if (train.method().isSgd()) {
       throw new InputException(
           "A search takes each fit of a linear model to its optimum, so it goes with neither %s sgd nor what needs that."
               .formatted(METHOD));

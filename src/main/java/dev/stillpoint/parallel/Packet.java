@@ -167,6 +167,10 @@ public final class Packet {
       return intAt < intCount;
     }
 
+    public long bytesRead() {
+      return 4L * intAt + 8L * doubleAt;
+    }
+
     public int getInt() {
       return ints[intAt++];
     }

@@ -14,20 +14,20 @@ import dev.stillpoint.report.StudySummary.Growth;
 import dev.stillpoint.report.StudySummary.SecondMoment;
 import dev.stillpoint.report.StudySummary.Target;
 import dev.stillpoint.run.RunSummary;
+import dev.stillpoint.stationarity.Effort;
 import dev.stillpoint.stationarity.Interval;
 import dev.stillpoint.stationarity.SecondMoments;
 import dev.stillpoint.stationarity.Triple;
+import dev.stillpoint.stationarity.Verdict;
 import dev.stillpoint.training.Assessment;
 import dev.stillpoint.training.Measurements;
 import dev.stillpoint.training.StudyTables;
 import dev.stillpoint.training.Trace;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +51,11 @@ public final class StudyPage {
   public void fill(RunSummary run, Trace trace, @Nullable Assessment assessment) {
     page.headline(new StudyText(summary, options).headline().replace("|grad f|", "‖∇f‖"));
     page.remark(run.advice());
+    Comparison comparison = summary.comparison();
+    if (comparison != null) {
+      addRankings(comparison, trace);
+      page.part("Each combination");
+    }
     addCharts(trace);
     addScaling();
     boolean single = all.size() == 1;
@@ -61,6 +66,7 @@ public final class StudyPage {
       addComparison();
       addConstants();
     }
+    addPl();
     addSecondMoments();
     if (assessment != null) {
       Sections.effects(
@@ -70,6 +76,98 @@ public final class StudyPage {
           "Where the first replica" + (single ? "" : " of the last combination") + " ended.");
     }
     Sections.settings(page, run);
+  }
+
+  private void addRankings(Comparison comparison, Trace trace) {
+    String measure =
+        comparison.measure().replace("|grad f|", "‖∇f‖").replace("|mapping|", "‖mapping‖");
+    String mean = measure.equals("E f") ? OBJECTIVE : StudyTables.MEAN;
+    String prefix = measure.equals("E f") ? OBJECTIVE + "_" : "";
+    List<List<String>> rows = new ArrayList<>();
+    for (Comparison.Table table : comparison.rankings()) {
+      page.remark(table.verdict());
+      String unit = Figures.name(table.unit());
+      boolean bySteps = table.unit() == Effort.Unit.STEPS;
+      Chart chart =
+          new Chart(
+              "By " + unit,
+              measure,
+              (comparison.choosingReplicas() > 0 ? "Each rule at its chosen step size. " : "")
+                  + "The mean of all replicas, with 95% limits.");
+      if (!bySteps) {
+        chart.against(table.unit() == Effort.Unit.BYTES ? "bytes sent by the partitions" : unit);
+      }
+      // In the order of the combinations, so that a rule has one colour in all three plots.
+      for (Comparison.Entry one :
+          table.entries().stream()
+              .sorted(Comparator.comparingInt(Comparison.Entry::combination))
+              .toList()) {
+        Function<String, double[]> column =
+            columns(
+                trace,
+                one.combination(),
+                bySteps ? Trace.STEP : unit,
+                bySteps ? 0 : Double.MIN_VALUE);
+        chart.band(
+            one.name(),
+            column.apply(bySteps ? Trace.STEP : unit),
+            column.apply(mean),
+            column.apply(prefix + LOW),
+            column.apply(prefix + HIGH));
+      }
+      page.chart(chart);
+      for (int place = 0; place < table.entries().size(); place++) {
+        Comparison.Entry one = table.entries().get(place);
+        rows.add(
+            List.of(
+                place == 0 ? table.title() : "",
+                one.label(),
+                one.scoreInWords(),
+                Comparison.inWords(one.behindFirst()),
+                Comparison.inWords(one.behindPrevious())));
+      }
+    }
+    page.section(
+        "Rankings",
+        List.of(comparison.method()),
+        List.of(
+            "Budget",
+            "Combination, the best first",
+            measure,
+            "Behind the first",
+            "Behind the one above"),
+        rows);
+  }
+
+  /**
+   * A combination's rows of the trace, by column: those at which one column rises, from a least
+   * value.
+   */
+  private static Function<String, double[]> columns(
+      Trace trace, int combination, String rising, double least) {
+    List<Integer> rows = new ArrayList<>();
+    double next = least;
+    for (int row = 0; row < trace.size(); row++) {
+      if (trace.get(row, Trace.COMBINATION) == combination && trace.get(row, rising) >= next) {
+        rows.add(row);
+        next = Math.nextUp(trace.get(row, rising));
+      }
+    }
+    return name -> rows.stream().mapToDouble(row -> trace.get(row, name)).toArray();
+  }
+
+  private void addPl() {
+    List<String> text = new ArrayList<>();
+    for (Finding one : all) {
+      if (one.pl() != null) {
+        text.add(
+            (all.size() == 1 ? "The bound " : "With " + one.name() + ", the bound ")
+                + (one.pl().verdict() == Verdict.HOLDS ? "" : "is ")
+                + one.pl().inWords()
+                + ".");
+      }
+    }
+    page.section("Under the PL condition", text, List.of(), List.of());
   }
 
   private void addTiles(Finding one) {
@@ -108,12 +206,9 @@ public final class StudyPage {
             "Training and validation loss",
             "mean loss",
             "Means without the penalty. Dashed: validation.");
-    double[] owners = trace.column(Trace.COMBINATION);
+
     for (int index = 0; index < all.size(); index++) {
-      int number = index + 1;
-      int[] rows = IntStream.range(0, owners.length).filter(row -> owners[row] == number).toArray();
-      Function<String, double[]> column =
-          name -> Arrays.stream(rows).mapToDouble(row -> trace.get(row, name)).toArray();
+      Function<String, double[]> column = columns(trace, index + 1, Trace.STEP, 0);
       Finding one = all.get(index);
       double[] steps = column.apply(Trace.STEP);
       norms.band(
@@ -203,7 +298,7 @@ public final class StudyPage {
       rows.add(cells);
     }
     page.section(
-        "Comparison",
+        "Over the whole run",
         List.of(
             "Estimates of "
                 + norm

@@ -3,17 +3,17 @@ package dev.stillpoint.report;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.stillpoint.Setting;
 import dev.stillpoint.options.Method;
-import dev.stillpoint.options.OptionText;
-import dev.stillpoint.sampling.Sampler;
 import dev.stillpoint.sampling.Sampling;
 import dev.stillpoint.solver.Outcome;
 import dev.stillpoint.solver.sgd.SgdSettings;
 import dev.stillpoint.stationarity.Constants;
+import dev.stillpoint.stationarity.Effort;
 import dev.stillpoint.stationarity.Estimates;
 import dev.stillpoint.stationarity.Guarantee;
 import dev.stillpoint.stationarity.Interval;
 import dev.stillpoint.stationarity.Observations;
 import dev.stillpoint.stationarity.Plan;
+import dev.stillpoint.stationarity.Replicas;
 import dev.stillpoint.stationarity.SecondMoments;
 import dev.stillpoint.stationarity.Triple;
 import dev.stillpoint.stationarity.Verdict;
@@ -25,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.ToDoubleFunction;
-import java.util.stream.Collectors;
 import org.apache.commons.math3.stat.regression.SimpleRegression;
 import org.jspecify.annotations.Nullable;
 
@@ -36,13 +35,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record StudySummary(
     @JsonUnwrapped Finding first,
-    Method method,
     int replicas,
     List<Finding> combinations,
-    List<Growth> scaling) {
+    List<Growth> scaling,
+    @Nullable Comparison comparison) {
   /** What the replicas of one combination showed. The intervals are of the gradient norm. */
   public record Finding(
       String name,
+      @Nullable Method method,
       Outcome outcome,
       @Nullable Verdict verdict,
       double bound,
@@ -53,13 +53,15 @@ public record StudySummary(
       Interval lastObjective,
       long steps,
       double stepSize,
-      long batchSize,
-      Sampling sampling,
+      @Nullable Long batchSize,
+      @Nullable Sampling sampling,
       double epochs,
+      double bytes,
       @Nullable Target target,
       GuaranteeSummary guarantee,
       @Nullable PlanSummary plan,
-      @Nullable SecondMoment secondMoment) {
+      @Nullable SecondMoment secondMoment,
+      PlSummary.@Nullable Check pl) {
     public boolean diverged() {
       return outcome == Outcome.DIVERGED;
     }
@@ -95,12 +97,16 @@ public record StudySummary(
   public static StudySummary of(Study study) {
     List<Finding> all = new ArrayList<>();
     Map<String, List<Target>> families = new LinkedHashMap<>();
+    List<PlSummary.@Nullable Check> checks = PlSummary.checks(study);
     for (Combination combination : study.combinations()) {
-      Finding found = finding(combination, study.solver().diverged(all.size()));
+      Finding found =
+          finding(combination, study.solver().diverged(all.size()), checks.get(all.size()));
       all.add(found);
       Map<Setting, Object> others = new LinkedHashMap<>(combination.varied());
       if (others.remove(Setting.EPSILON) != null) {
-        families.computeIfAbsent(name(others), key -> new ArrayList<>()).add(found.target());
+        families
+            .computeIfAbsent(Comparison.name(others), key -> new ArrayList<>())
+            .add(found.target());
       }
     }
     List<Growth> scaling = new ArrayList<>();
@@ -112,22 +118,31 @@ public record StudySummary(
                     exponent(targets, Target::measuredSteps),
                     exponent(targets, Target::plannedSteps),
                     targets)));
-    return new StudySummary(all.get(0), Method.SGD, study.options().replicas(), all, scaling);
+    return new StudySummary(
+        all.get(0), study.options().replicas(), all, scaling, Comparison.of(study));
   }
 
-  private static Finding finding(Combination combination, boolean diverged) {
+  private static Finding finding(
+      Combination combination, boolean diverged, PlSummary.@Nullable Check pl) {
     SgdSettings settings = combination.settings();
-    Sampler sampler = settings.sampler();
     Observations observations = combination.observations();
-    Guarantee guarantee =
-        combination.guarantee().after(settings.steps(), observations.lowestObjective());
+    long steps = observations.timetable().steps();
+    Effort spent =
+        combination.run() instanceof Replicas.SgdRun sgd
+            ? sgd.step().times(steps)
+            : new Effort(
+                (double) steps,
+                observations.mean(Observations.Quantity.PASSES, steps),
+                observations.mean(Observations.Quantity.BYTES, steps));
+    Guarantee guarantee = combination.guarantee().after(steps, observations.lowestObjective());
     Estimates estimates = new Estimates(observations);
     Interval weighted = diverged ? Interval.NONE : estimates.weighted();
     Interval best = estimates.best();
     double bound = guarantee instanceof Guarantee.Bound holds ? holds.value() : Double.NaN;
     Plan plan = combination.plan();
     return new Finding(
-        name(combination.varied()),
+        Comparison.name(combination.varied()),
+        combination.options().method(),
         diverged ? Outcome.DIVERGED : Outcome.BUDGET_SPENT,
         Double.isNaN(bound + weighted.mean()) ? null : Verdict.of(weighted, bound),
         bound,
@@ -135,24 +150,20 @@ public record StudySummary(
         weighted,
         new Best(best, Double.isNaN(best.mean()) ? null : Long.valueOf(estimates.bestStep())),
         estimates.last(),
-        Interval.of(observations.at(Observations.Quantity.OBJECTIVE, settings.steps())),
-        settings.steps(),
-        settings.stepSizes().size(),
-        sampler.batchSize(),
-        sampler.scheme(),
-        (double) settings.steps() * sampler.batchSize() / sampler.rows(),
+        Interval.of(observations.at(Observations.Quantity.OBJECTIVE, steps)),
+        steps,
+        settings == null ? Double.NaN : settings.stepSizes().size(),
+        settings == null ? null : Long.valueOf(settings.sampler().batchSize()),
+        settings == null ? null : settings.sampler().scheme(),
+        spent.passes(),
+        spent.bytes(),
         target(combination.epsilon(), plan, estimates),
         GuaranteeSummary.of(guarantee, Double.NaN),
         guarantee instanceof Guarantee.Bound holds
             ? (plan == null ? PlanSummary.of(holds) : PlanSummary.of(plan))
             : null,
-        secondMoment(combination));
-  }
-
-  private static String name(Map<Setting, Object> varied) {
-    return varied.entrySet().stream()
-        .map(option -> option.getKey().key() + " " + OptionText.of(option.getValue()))
-        .collect(Collectors.joining(", "));
+        secondMoment(combination),
+        pl);
   }
 
   private static @Nullable Target target(double epsilon, @Nullable Plan plan, Estimates estimates) {

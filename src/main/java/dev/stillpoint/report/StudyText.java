@@ -32,6 +32,9 @@ public record StudyText(StudySummary summary, TrainOptions options) {
       addFindings(lines, one);
     }
     summary.scaling().forEach(family -> lines.add(scaling(family)));
+    if (summary.comparison() != null) {
+      lines.addAll(summary.comparison().lines());
+    }
     return lines;
   }
 
@@ -39,12 +42,15 @@ public record StudyText(StudySummary summary, TrainOptions options) {
     lines.add(
         line(
             "replicas",
-            "%s, each of %s steps of size %s, batch size %s"
-                .formatted(
-                    count(summary.replicas()),
-                    count(one.steps()),
-                    figure(one.stepSize()),
-                    count(one.batchSize()))));
+            one.batchSize() == null
+                ? "%s, each at its last exact pass within %s steps"
+                    .formatted(count(summary.replicas()), count(one.steps()))
+                : "%s, each of %s steps of size %s, batch size %s"
+                    .formatted(
+                        count(summary.replicas()),
+                        count(one.steps()),
+                        figure(one.stepSize()),
+                        count(one.batchSize()))));
     if (Double.isFinite(one.bound())) {
       lines.addAll(one.guarantee().constants().lines());
     }
@@ -63,6 +69,9 @@ public record StudyText(StudySummary summary, TrainOptions options) {
     }
     if (one.target() != null) {
       lines.add(line("target", target(one.target())));
+    }
+    if (one.pl() != null) {
+      lines.add(line("PL bound", one.pl().inWords()));
     }
     SecondMoment moment = one.secondMoment();
     if (moment == null) {

@@ -221,7 +221,7 @@ public final class TrainPage {
     (constant ? chart.linear() : chart).line("λ max", steps, trace.column(Measurements.LAMBDA_MAX));
     // A step of another method is taken in another metric, in which 2/eta says nothing of the
     // Hessian.
-    if (options.method() == Method.SGD) {
+    if (options.method() == Method.SGD && options.sgd().momentumOrDefault() == 0) {
       chart
           .nextColour()
           .guide(

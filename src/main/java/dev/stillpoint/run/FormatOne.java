@@ -18,6 +18,7 @@ import dev.stillpoint.solver.sgd.Sgd;
 import dev.stillpoint.solver.sgd.Trajectory;
 import dev.stillpoint.stationarity.Ensemble;
 import dev.stillpoint.stationarity.Observations;
+import dev.stillpoint.stationarity.Replicas;
 import dev.stillpoint.training.Fit;
 import dev.stillpoint.training.Study;
 import dev.stillpoint.training.Trace;
@@ -69,10 +70,9 @@ record FormatOne(DataInput in, Training training) {
   }
 
   private Ensemble.State study(int replicas) throws IOException {
-    List<Boolean> diverged = new ArrayList<>();
-    List<Map<Observations.Quantity, double[]>> observations = new ArrayList<>();
+    List<Ensemble.Stage> stages = new ArrayList<>();
     for (int runs = in.readInt() + 1; runs > 0; runs--) {
-      diverged.add(in.readBoolean());
+      boolean diverged = in.readBoolean();
       Iterator<double[]> tables = list(in.readInt(), this::array).iterator();
       Map<Observations.Quantity, double[]> byQuantity = new HashMap<>();
       for (String name :
@@ -85,9 +85,16 @@ record FormatOne(DataInput in, Training training) {
               "STEP_SIZE")) {
         byQuantity.put(Observations.Quantity.valueOf(name), tables.next());
       }
-      observations.add(byQuantity);
+      // The runs took turns, so only the last is under way.
+      Sgd.State sgd = runs > 1 ? null : sgd(replicas);
+      stages.add(
+          new Ensemble.Stage(
+              new Observations.State(byQuantity, Map.of()),
+              sgd == null ? null : new Replicas.State(sgd, List.of()),
+              sgd == null || !sgd.begun() ? -1 : sgd.step(),
+              diverged));
     }
-    return new Ensemble.State(diverged, observations, sgd(replicas));
+    return new Ensemble.State(stages, null);
   }
 
   private Sgd.State sgd(int replicas) throws IOException {

@@ -7,5 +7,7 @@ public enum Sampling {
   /** Each row is kept independently, so the batch size is only a mean. */
   BERNOULLI,
   /** With replacement, long and heavy rows more often. */
-  IMPORTANCE
+  IMPORTANCE,
+  /** The next rows of a permutation, which is new in each epoch. Not unbiased, given the past. */
+  RESHUFFLE
 }

@@ -35,6 +35,7 @@ public final class UniformDraws implements BatchSource {
     switch (sampler.scheme()) {
       case WITHOUT_REPLACEMENT -> drawSubset(key, batch);
       case BERNOULLI -> drawBySkipping(key, batch);
+      case RESHUFFLE -> drawInTurn(stream, step, batch);
       default -> drawIndependently(key, batch);
     }
   }
@@ -87,5 +88,35 @@ public final class UniformDraws implements BatchSource {
       row += 1 + (long) (StrictMath.log(1 - Hash.uniform(key, draw)) * perLog);
       batch.addIfBelow(row - firstRow, rows);
     }
+  }
+
+  /** The batches cut one endless sequence of permutations, so one may span the end of an epoch. */
+  private void drawInTurn(int stream, long step, Batch batch) {
+    long n = sampler.rows();
+    long end = (step + 1) * sampler.batchSize();
+    for (long at = step * sampler.batchSize(); at < end; ) {
+      long epoch = at / n;
+      long key = key(sampler.seed(), stream, epoch);
+      for (long stop = Math.min(end, (epoch + 1) * n); at < stop; at++) {
+        batch.addIfBelow(permuted(key, at - epoch * n, n) - firstRow, rows);
+      }
+    }
+  }
+
+  /** A Feistel network permutes the numbers of so many bits; it is applied until one is below n. */
+  private static long permuted(long key, long position, long n) {
+    int bits = Math.max(6, 64 - Long.numberOfLeadingZeros(n - 1));
+    int low = bits / 2;
+    long value = position;
+    do {
+      long left = value >>> low;
+      long right = value & ((1L << low) - 1);
+      for (int round = 0; round < 6; round += 2) {
+        left = (left + Hash.at(key, 8 * right + round)) & ((1L << (bits - low)) - 1);
+        right = (right + Hash.at(key, 8 * left + round + 1)) & ((1L << low) - 1);
+      }
+      value = left << low | right;
+    } while (value >= n);
+    return value;
   }
 }

@@ -2,6 +2,7 @@ package dev.stillpoint.stationarity;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
+import dev.stillpoint.linalg.ShardInfo;
 import dev.stillpoint.objective.Loss;
 import dev.stillpoint.parallel.question.RowNorms;
 import dev.stillpoint.problem.Problem;
@@ -61,7 +62,11 @@ public record Constants(
 
   /** The same problem and start under another sampler. */
   public Constants with(Sampling scheme, long batchSize) {
-    Sampler other = new Sampler(scheme, sampler.rows(), batchSize, sampler.seed());
+    return with(
+        new Sampler(scheme, sampler.rows(), batchSize, sampler.seed(), sampler.compression()));
+  }
+
+  public Constants with(Sampler other) {
     return new Constants(problem, smoothness, other, startObjective, lowerBound);
   }
 
@@ -76,15 +81,33 @@ public record Constants(
         loss.curvatureBound()
             * smoothness.largestDrawnSquare(problem, byImportance())
             * ticketSlack();
+    // Compression adds omega times the sum of the partitions' second moments. That is the factor
+    // times the
+    // rows' second moment, plus b times the sum of the squares of the partitions' own mean
+    // gradients.
+    double omega = sampler.compression().omega(problem.architecture().size());
+    double b = sampler.scheme() == Sampling.BERNOULLI ? 1 : 1 - factor;
+    double share =
+        (double) problem.data().shards().stream().mapToInt(ShardInfo::rows).max().orElseThrow()
+            / sampler.rows();
+    RowNorms norms = smoothness.norms();
+    double ofPartition =
+        loss.curvatureBound() * Math.min(smoothness.largestEigenvalue(), share * norms.maxSquare());
+    double compressed = omega * (factor * ofLosses + b * ofPartition);
     List<Triple> triples = new ArrayList<>();
     // Only then is this the same batch gradient as one that samples the penalty with each row.
     if (weightsSumToOne() || ofPenalty == 0) {
-      double b = sampler.scheme() == Sampling.BERNOULLI ? 1 : 1 - factor;
-      triples.add(fromSmoothness(Source.SMOOTH_EXAMPLES, factor * (ofLosses + ofPenalty), b));
+      triples.add(
+          fromSmoothness(Source.SMOOTH_EXAMPLES, factor * (ofLosses + ofPenalty) + compressed, b));
     }
-    triples.add(fromSmoothness(Source.SMOOTH_LOSSES, factor * ofLosses, 1));
+    triples.add(fromSmoothness(Source.SMOOTH_LOSSES, factor * ofLosses + compressed, 1));
     if (Double.isFinite(loss.slopeBound())) {
-      triples.add(new Triple(Source.BOUNDED_SLOPES, 0, 1, slopeVariance()));
+      double ofMeans =
+          Math.pow(loss.slopeBound(), 2)
+              * Math.min(norms.mean() * norms.mean(), share * norms.meanOfSquared());
+      triples.add(
+          new Triple(
+              Source.BOUNDED_SLOPES, 0, 1, (1 + omega) * slopeVariance() + omega * b * ofMeans));
     }
     return triples;
   }

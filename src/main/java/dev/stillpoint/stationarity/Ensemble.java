@@ -2,42 +2,42 @@ package dev.stillpoint.stationarity;
 
 import dev.stillpoint.parallel.driver.Inquiry;
 import dev.stillpoint.problem.Problem;
-import dev.stillpoint.solver.Outcome;
 import dev.stillpoint.solver.Result;
 import dev.stillpoint.solver.Solver;
-import dev.stillpoint.solver.sgd.Sgd;
-import dev.stillpoint.solver.sgd.SgdSettings;
-import java.util.Collections;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Locale;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs the replicas of one setting after those of another, all from the same start. */
+/**
+ * Runs the replicas of several settings side by side, all from the same start. They share round
+ * trips and exact passes, and each has the bits that it would have alone.
+ */
 public final class Ensemble implements Solver<Ensemble.State> {
   private final Problem problem;
-  private final List<Run> runs;
+  private final List<Replicas.Run> runs;
   private final double[] start;
+  private final int width;
   private final Listener listener;
-  private final boolean[] diverged;
-  private int current;
-  private @Nullable Sgd sgd;
+  private final List<Begun> begun = new ArrayList<>();
+  private @Nullable Result result;
 
-  /** Settings, and where their replicas' measurements go. The timetable says when to measure. */
-  public record Run(SgdSettings settings, Observations observations) {
-    public Run {
-      settings = settings.measuring(observations::measures);
-    }
-  }
+  /** For each run that has begun, how far it is; and the last run's result, once that has ended. */
+  public record State(List<Stage> runs, @Nullable Result result) {}
 
   /**
-   * For each run that has begun, whether it diverged and its observations; and the last one's
-   * solver.
+   * One run's part of the state.
+   *
+   * @param replicas null once it has ended
+   * @param reached the last step that the listener has been told of, if on the grid
    */
-  public record State(
-      List<Boolean> diverged,
-      List<Map<Observations.Quantity, double[]>> observations,
-      Sgd.State sgd) {}
+  public record Stage(
+      Observations.State observations,
+      Replicas.@Nullable State replicas,
+      long reached,
+      boolean diverged) {}
 
   /** Follows the curves as they grow. */
   @FunctionalInterface
@@ -46,87 +46,135 @@ public final class Ensemble implements Solver<Ensemble.State> {
     void reached(int run, long step);
   }
 
-  /** Refuses at once any settings that do not suit the problem. */
-  public Ensemble(Problem problem, List<Run> runs, double[] start, Listener listener) {
-    runs.forEach(run -> run.settings().check(problem));
+  private final class Begun {
+    final int index = begun.size();
+    @Nullable Replicas replicas;
+    long reached = -1;
+    boolean diverged;
+
+    boolean follow(Replicas running, boolean going) {
+      long now = Math.max(reached, running.reached());
+      runs.get(index)
+          .observations()
+          .timetable()
+          .forGrid(reached, now, step -> listener.reached(index, step));
+      reached = now;
+      if (!going) {
+        diverged = running.close();
+        result = index == runs.size() - 1 ? running.result() : result;
+        replicas = null;
+      }
+      return going;
+    }
+  }
+
+  /**
+   * Refuses at once any settings that do not suit the problem.
+   *
+   * @param width the most runs whose replicas are in memory at a time
+   */
+  public Ensemble(
+      Problem problem, List<Replicas.Run> runs, double[] start, int width, Listener listener) {
+    for (Replicas.Run run : runs) {
+      if (run instanceof Replicas.SgdRun sgd) {
+        sgd.settings().check(problem);
+      }
+    }
     this.problem = problem;
     this.runs = List.copyOf(runs);
     this.start = start;
+    this.width = width;
     this.listener = listener;
-    diverged = new boolean[runs.size()];
   }
 
   @Override
   public Inquiry<Boolean> advance() {
-    Sgd running = sgd();
-    return running.advance().map(going -> follow(running, going));
+    if (isIdle()) {
+      // Those that begin together stay in step, and so measure together.
+      for (int count = 0; count < width && begun.size() < runs.size(); count++) {
+        Begun next = new Begun();
+        next.replicas = new Replicas(problem, runs.get(next.index), start);
+        begun.add(next);
+      }
+    }
+    List<Inquiry<Boolean>> pieces = new ArrayList<>();
+    for (Begun run : begun) {
+      Replicas running = run.replicas;
+      if (running != null) {
+        pieces.add(running.advance().map(going -> run.follow(running, going)));
+      }
+    }
+    return (pieces.size() == 1
+            ? pieces.get(0)
+            : Inquiry.all(pieces).map(going -> going.contains(true)))
+        .map(going -> going || begun.size() < runs.size());
   }
 
-  private boolean follow(Sgd running, boolean going) {
-    Observations observations = runs.get(current).observations();
-    if (observations.timetable().isOnGrid(running.steps())) {
-      listener.reached(current, running.steps());
+  private boolean isIdle() {
+    for (Begun run : begun) {
+      if (run.replicas != null) {
+        return false;
+      }
     }
-    if (going) {
-      return true;
-    }
-    diverged[current] =
-        IntStream.range(0, observations.replicas())
-            .anyMatch(replica -> running.result(replica).outcome() == Outcome.DIVERGED);
-    if (current == runs.size() - 1) {
-      return false;
-    }
-    current++;
-    sgd = null; // Only one run's replicas are in memory at a time.
     return true;
-  }
-
-  private Sgd sgd() {
-    if (sgd == null) {
-      Run run = runs.get(current);
-      List<double[]> starts = Collections.nCopies(run.observations().replicas(), start);
-      sgd = new Sgd(problem, run.settings(), starts, run.observations());
-    }
-    return sgd;
   }
 
   /** Whether any replica of a run that has ended diverged. */
   public boolean diverged(int run) {
-    return diverged[run];
+    return begun.get(run).diverged;
   }
 
-  /** The steps of the present run. */
+  /** The steps of the foremost run that is under way. */
   @Override
   public long steps() {
-    return sgd == null ? 0 : sgd.steps();
+    boolean idle = isIdle();
+    return begun.stream()
+        .filter(run -> idle || run.replicas != null)
+        .mapToLong(run -> run.reached)
+        .reduce(0, Math::max);
   }
 
   @Override
   public double progress() {
-    return (budget(runs.subList(0, current)) + steps()) / Math.max(1, budget(runs));
+    double done =
+        begun.stream()
+            .mapToDouble(run -> run.replicas == null ? budget(run.index) : Math.max(0, run.reached))
+            .sum();
+    return done / Math.max(1, IntStream.range(0, runs.size()).mapToDouble(this::budget).sum());
   }
 
-  private static double budget(List<Run> runs) {
-    return runs.stream().mapToDouble(run -> (double) run.settings().steps()).sum();
+  private double budget(int run) {
+    return (double) runs.get(run).observations().timetable().steps();
   }
 
   /** Of the first replica of the last run. */
   @Override
   public Result result() {
-    return sgd().result();
+    return Objects.requireNonNull(result, "The study has not ended.");
   }
 
+  /** That of the last run. */
   @Override
   public String method() {
-    return sgd().method();
+    Replicas.Run last = runs.get(runs.size() - 1);
+    return last instanceof Replicas.SgdRun sgd
+        ? sgd.settings().rule().method()
+        : ((Replicas.BatchRun) last).choice().name().toLowerCase(Locale.ROOT);
   }
 
   @Override
   public State state() {
     return new State(
-        IntStream.rangeClosed(0, current).mapToObj(run -> diverged[run]).toList(),
-        runs.subList(0, current + 1).stream().map(run -> run.observations().state()).toList(),
-        sgd().state());
+        begun.stream()
+            .map(
+                run ->
+                    new Stage(
+                        runs.get(run.index).observations().state(),
+                        run.replicas == null ? null : run.replicas.state(),
+                        run.reached,
+                        run.diverged))
+            .toList(),
+        result);
   }
 
   @Override
@@ -136,11 +184,18 @@ public final class Ensemble implements Solver<Ensemble.State> {
 
   @Override
   public void restore(State state) {
-    current = state.diverged.size() - 1;
-    for (int run = 0; run <= current; run++) {
-      diverged[run] = state.diverged.get(run);
-      runs.get(run).observations().restore(state.observations.get(run));
+    begun.clear();
+    result = state.result;
+    for (Stage stage : state.runs) {
+      Begun run = new Begun();
+      runs.get(run.index).observations().restore(stage.observations);
+      if (stage.replicas != null) {
+        run.replicas = new Replicas(problem, runs.get(run.index), start);
+        run.replicas.restore(stage.replicas);
+      }
+      run.reached = stage.reached;
+      run.diverged = stage.diverged;
+      begun.add(run);
     }
-    sgd().restore(state.sgd);
   }
 }

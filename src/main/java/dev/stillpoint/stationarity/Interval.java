@@ -18,12 +18,17 @@ public record Interval(double mean, double low, double high) {
   /** From draws that also share one error of this variance. */
   static Interval of(double[] draws, double sharedVariance) {
     double mean = StatUtils.mean(draws);
-    if (draws.length < 2) {
-      return new Interval(mean, Double.NaN, Double.NaN);
-    }
-    double quantile = new TDistribution(null, draws.length - 1).inverseCumulativeProbability(0.975);
-    double margin =
-        quantile * Math.sqrt(StatUtils.variance(draws, mean) / draws.length + sharedVariance);
+    double margin = margin(draws, sharedVariance, 0.05);
     return new Interval(mean, Math.max(0, mean - margin), mean + margin);
+  }
+
+  /** The distance from the mean to limits that fail with this chance; NaN for one draw. */
+  static double margin(double[] draws, double sharedVariance, double risk) {
+    if (draws.length < 2) {
+      return Double.NaN;
+    }
+    double quantile =
+        new TDistribution(null, draws.length - 1).inverseCumulativeProbability(1 - risk / 2);
+    return quantile * Math.sqrt(StatUtils.variance(draws) / draws.length + sharedVariance);
   }
 }

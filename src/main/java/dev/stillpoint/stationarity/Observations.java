@@ -1,18 +1,18 @@
 package dev.stillpoint.stationarity;
 
 import dev.stillpoint.solver.Measurement;
-import dev.stillpoint.solver.Observer;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.commons.math3.stat.StatUtils;
 
 /**
  * The exact measurements of all replicas at the steps of a timetable. What has not been measured,
  * as after a replica diverged, is NaN, so that no estimate rests on the survivors alone.
  */
-public final class Observations implements Observer {
+public final class Observations {
   /** What is kept of a measurement. */
   public enum Quantity {
     OBJECTIVE,
@@ -20,14 +20,27 @@ public final class Observations implements Observer {
     BATCH_SECOND_MOMENT,
     LOSS,
     VALIDATION_LOSS,
-    STEP_SIZE
+    STEP_SIZE,
+    PASSES,
+    BYTES
   }
+
+  /** For a checkpoint. */
+  public record State(Map<Quantity, double[]> tables, Map<Effort.Unit, double[]> scores) {}
 
   private final Timetable timetable;
   private final int replicas;
   private final Map<Quantity, double[]> values = new EnumMap<>(Quantity.class);
 
-  public Observations(Timetable timetable, int replicas) {
+  private final Effort budget;
+  private final Map<Effort.Unit, double[]> scores = new EnumMap<>(Effort.Unit.class);
+
+  /** The budget is that at which the replicas are compared with those of other settings. */
+  public Observations(Timetable timetable, int replicas, Effort budget) {
+    this.budget = budget;
+    for (Effort.Unit unit : Effort.Unit.values()) {
+      scores.put(unit, new double[replicas]);
+    }
     this.timetable = timetable;
     this.replicas = replicas;
     for (Quantity quantity : Quantity.values()) {
@@ -50,16 +63,44 @@ public final class Observations implements Observer {
     return timetable.indexOf(step) >= 0;
   }
 
-  @Override
-  public void measured(int replica, Measurement measurement, double[] x) {
+  /**
+   * Takes in a measurement.
+   *
+   * @param lasting whether it stands for all later steps too, until another is made
+   */
+  void add(int replica, Measurement measurement, Effort spent, boolean lasting) {
     int index = timetable.indexOf(measurement.step());
-    if (index >= 0) {
-      values.forEach(
-          (quantity, table) -> table[index * replicas + replica] = read(quantity, measurement));
+    int end = lasting ? timetable.size() : index + 1;
+    for (int at = index < 0 ? -index - 1 : index; at < end; at++) {
+      int place = at * replicas + replica;
+      values.forEach((quantity, table) -> table[place] = read(quantity, measurement, spent));
     }
+    double norm = measurement.gradientNorm();
+    scores.forEach(
+        (unit, ofReplicas) -> {
+          if (measurement.step() == 0 || spent.isWithin(budget, unit)) {
+            ofReplicas[replica] = Double.isNaN(norm) ? measurement.objective() : norm;
+          }
+        });
   }
 
-  private static double read(Quantity quantity, Measurement measurement) {
+  /** Leaves a replica that diverged without scores. */
+  void disqualify(int replica) {
+    scores.values().forEach(ofReplicas -> ofReplicas[replica] = Double.NaN);
+  }
+
+  /** Each replica's last gradient norm within the budget; f for a loss that has no gradient. */
+  public double[] scores(Effort.Unit unit) {
+    return Objects.requireNonNull(scores.get(unit)).clone();
+  }
+
+  /** Whether nothing that is measured after this effort can count. */
+  boolean isSpent(Effort spent) {
+    return spent.steps() >= timetable.steps()
+        && Stream.of(Effort.Unit.values()).noneMatch(unit -> spent.isWithin(budget, unit));
+  }
+
+  private static double read(Quantity quantity, Measurement measurement, Effort spent) {
     return switch (quantity) {
       case OBJECTIVE -> measurement.objective();
       case GRADIENT_NORM -> measurement.gradientNorm();
@@ -67,6 +108,8 @@ public final class Observations implements Observer {
       case LOSS -> measurement.loss();
       case VALIDATION_LOSS -> measurement.validationLoss();
       case STEP_SIZE -> measurement.stepSize();
+      case PASSES -> spent.passes();
+      case BYTES -> spent.bytes();
     };
   }
 
@@ -91,11 +134,12 @@ public final class Observations implements Observer {
   }
 
   /** The tables, which are not to be changed. */
-  public Map<Quantity, double[]> state() {
-    return values;
+  State state() {
+    return new State(values, scores);
   }
 
-  public void restore(Map<Quantity, double[]> state) {
-    values.putAll(state);
+  void restore(State state) {
+    values.putAll(state.tables);
+    scores.putAll(state.scores);
   }
 }

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
@@ -17,7 +18,7 @@ public final class Timetable {
 
   private final long[] grid;
   private final List<Stratum> strata = new ArrayList<>();
-  private final long[] measured;
+  private long[] measured;
   private final double decay;
 
   /**
@@ -80,6 +81,32 @@ public final class Timetable {
   private long quantile(double share, long steps) {
     double at = decay == 0 ? share * steps : -Math.log1p(-share * mass(steps)) / decay;
     return Math.min(steps - 1, (long) at);
+  }
+
+  /** Adds steps to measure, apart from the grid. Those past T are left out. */
+  public Timetable including(LongStream further) {
+    long last = steps();
+    measured =
+        LongStream.concat(Arrays.stream(measured), further.filter(step -> step <= last))
+            .sorted()
+            .distinct()
+            .toArray();
+    return this;
+  }
+
+  /** T. */
+  public long steps() {
+    return grid[grid.length - 1];
+  }
+
+  /** Shows the steps of the grid after one step, up to and including another. */
+  void forGrid(long after, long through, LongConsumer action) {
+    int found = Arrays.binarySearch(grid, after);
+    for (int at = found < 0 ? -found - 1 : found + 1;
+        at < grid.length && grid[at] <= through;
+        at++) {
+      action.accept(grid[at]);
+    }
   }
 
   public boolean isOnGrid(long step) {

@@ -67,7 +67,8 @@ record Advice(LoadedProblem loaded, TrainOptions options) {
             seen.step(),
             seen.stepSize());
     double safe =
-        SgdSetup.safeStepSize(loaded, sgd.settings().sampler(), sgd.settings().rescaling());
+        SgdSetup.defaultStepSize(
+            loaded, sgd.settings().sampler(), sgd.settings().rule(), sgd.settings().rescaling());
     String rescaled = options.network().rescales() ? " with " + Setting.RESCALE : "";
     return diverged
         + (loaded.problem().architecture().isLinear()

@@ -1,11 +1,13 @@
 package dev.stillpoint.training;
 
 import dev.stillpoint.Setting;
+import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.solver.sgd.SgdSettings;
 import dev.stillpoint.stationarity.Constants;
 import dev.stillpoint.stationarity.Guarantee;
 import dev.stillpoint.stationarity.Observations;
 import dev.stillpoint.stationarity.Plan;
+import dev.stillpoint.stationarity.Replicas;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -13,16 +15,28 @@ import org.jspecify.annotations.Nullable;
  * One setting of a study, and what its replicas showed.
  *
  * @param varied the values that tell it from the study's other settings
+ * @param options with every default filled in
  * @param epsilon the target for the gradient norm; NaN if there is none
  * @param mapped whether the norm that is measured is that of the gradient mapping
  * @param constants null if the problem has none; the step size has no say in that
+ * @param plConstant 0 unless a bound under the PL condition may apply
  */
 public record Combination(
     Map<Setting, Object> varied,
-    SgdSettings settings,
+    TrainOptions options,
+    Replicas.Run run,
     double epsilon,
     boolean mapped,
     @Nullable Constants constants,
     @Nullable Plan plan,
     Guarantee guarantee,
-    Observations observations) {}
+    double plConstant) {
+  public Observations observations() {
+    return run.observations();
+  }
+
+  /** Null for a method without a step rule. */
+  public @Nullable SgdSettings settings() {
+    return run instanceof Replicas.SgdRun sgd ? sgd.settings() : null;
+  }
+}

@@ -60,10 +60,7 @@ public final class Diagnostics {
     problem = loaded.problem();
     withCurvature = loaded.options().solver().curvature();
     ofSgd = sgd != null;
-    withDescent =
-        sgd != null
-            && sgd.settings().rescaling() == null
-            && sgd.settings().sampler().takesEveryRow();
+    withDescent = sgd != null && sgd.settings().isGradientDescent();
     boolean smooth = problem.architecture().isLinear() && problem.architecture().loss().isSmooth();
     beta = withDescent && smooth ? loaded.smoothness().beta(problem) : Double.NaN;
   }

@@ -5,7 +5,6 @@ import dev.stillpoint.inference.CovarianceType;
 import dev.stillpoint.inference.Inference;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.Model;
-import dev.stillpoint.options.Method;
 import dev.stillpoint.options.OptionText;
 import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.solver.Measurement;
@@ -44,7 +43,7 @@ public final class Fit implements Training {
   public Fit(LoadedProblem loaded) {
     this.loaded = loaded;
     double[] start = loaded.start(loaded.options().solver().seed());
-    if (loaded.options().method() == Method.SGD) {
+    if (loaded.options().method().isSgd()) {
       sgd = SgdSetup.of(loaded, SgdSetup.withRescaling(loaded), 1);
       options = sgd.options();
       solver = new Sgd(loaded.problem(), sgd.settings(), List.of(start), this::record);

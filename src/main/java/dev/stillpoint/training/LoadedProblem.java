@@ -21,7 +21,6 @@ import dev.stillpoint.model.Threshold;
 import dev.stillpoint.model.TrainingMoments;
 import dev.stillpoint.objective.Activation;
 import dev.stillpoint.objective.Architecture;
-import dev.stillpoint.options.Method;
 import dev.stillpoint.options.NetworkOptions;
 import dev.stillpoint.options.Start;
 import dev.stillpoint.options.TrainOptions;
@@ -145,7 +144,7 @@ public final class LoadedProblem implements AutoCloseable {
         (architecture.isLinear() ? given : given.with(ACTIVATION, architecture.activation()))
             .with(METHOD, given.method())
             .with(PARTITIONS, training.partitions());
-    int vectors = resolved.method() == Method.SGD ? Sgd.VECTORS : BatchSolver.VECTORS;
+    int vectors = resolved.method().isSgd() ? Sgd.VECTORS : BatchSolver.VECTORS;
     DriverMemory.require(architecture, training, vectors, 1);
     if (resolved.infers()) {
       FitInference.require(architecture.features());

@@ -9,16 +9,23 @@ import static dev.stillpoint.Setting.STEP_SIZE;
 import static dev.stillpoint.Setting.TOLERANCE;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
 import dev.stillpoint.options.BatchSize;
+import dev.stillpoint.options.Method;
+import dev.stillpoint.options.OptionText;
 import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.sampling.Compression;
 import dev.stillpoint.sampling.Sampler;
 import dev.stillpoint.sampling.Sampling;
 import dev.stillpoint.solver.sgd.Schedule;
 import dev.stillpoint.solver.sgd.SgdDefaults;
+import dev.stillpoint.solver.sgd.StepSizes;
 import dev.stillpoint.stationarity.Constants;
 import dev.stillpoint.stationarity.Guarantee;
+import dev.stillpoint.stationarity.PlBound;
 import dev.stillpoint.stationarity.Plan;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -36,11 +43,7 @@ public final class Planning {
 
   /** The hypothesis that the problem or the schedule breaks, if any. */
   public static Optional<String> failedHypothesis(LoadedProblem loaded, TrainOptions options) {
-    return Constants.failedHypothesis(loaded.problem())
-        .or(
-            () ->
-                Optional.of("the steps are rescaled")
-                    .filter(reason -> options.network().rescales()))
+    return failedWhateverTheSchedule(loaded, options)
         .or(
             () ->
                 Optional.ofNullable(options.sgd().schedule())
@@ -48,18 +51,93 @@ public final class Planning {
                     .map(schedule -> "the step size is not constant"));
   }
 
+  /** The same, apart from the schedule. */
+  public static Optional<String> failedWhateverTheSchedule(
+      LoadedProblem loaded, TrainOptions options) {
+    return Constants.failedHypothesis(loaded.problem())
+        .or(() -> otherThanPlainSgd(options))
+        .or(
+            () ->
+                Optional.of("the steps are rescaled")
+                    .filter(reason -> options.network().rescales()));
+  }
+
+  /**
+   * How the run differs from plain steps along unbiased batch gradients, which every bound is
+   * about.
+   */
+  public static Optional<String> otherThanPlainSgd(TrainOptions options) {
+    if (options.method().isSgd() && options.method() != Method.SGD) {
+      return Optional.of("the theory covers plain sgd, not " + OptionText.of(options.method()));
+    } else if (options.sgd().momentumOrDefault() > 0) {
+      return Optional.of("the theory covers plain sgd, not momentum");
+    }
+    return Optional.of("a reshuffled batch is not unbiased, given the epoch's earlier ones")
+        .filter(reason -> options.sgd().sampling() == Sampling.RESHUFFLE);
+  }
+
+  /** The PL constant that is given or known; 0 if there is none. */
+  public static double plConstant(LoadedProblem loaded, TrainOptions options) {
+    Double given = options.sgd().plConstant();
+    if (given != null
+        && Constants.failedHypothesis(loaded.problem()).isEmpty()
+        && given > loaded.smoothness().beta(loaded.problem())) {
+      throw new InputException(
+          "%s %s is impossible: it cannot exceed beta, which is %s."
+              .formatted(Setting.PL_CONSTANT, given, loaded.smoothness().beta(loaded.problem())));
+    }
+    return given != null ? given : PlBound.knownConstant(loaded.problem());
+  }
+
+  /** Why no bound under the PL condition applies, whatever the schedule. */
+  public static Optional<String> failedPlHypothesis(LoadedProblem loaded, TrainOptions options) {
+    return failedWhateverTheSchedule(loaded, options)
+        .or(
+            () ->
+                Optional.of(
+                        "no PL constant is known. Give one as %s, or use %s with %s"
+                            .formatted(Setting.PL_CONSTANT, Setting.L2, Setting.NO_INTERCEPT))
+                    .filter(reason -> plConstant(loaded, options) == 0));
+  }
+
+  /**
+   * The step sizes of the pl schedule. By default they start at the size whose bound is the lowest.
+   */
+  static StepSizes plStepSizes(LoadedProblem loaded, TrainOptions options, long steps) {
+    Double size = options.sgd().stepSize();
+    double m = plConstant(loaded, options);
+    Optional<String> failed = failedPlHypothesis(loaded, options);
+    if (failed.isPresent() && (size == null || m == 0)) {
+      throw new InputException(
+          "%s pl cannot be worked out, since %s.".formatted(Setting.SCHEDULE, failed.get()));
+    }
+    return StepSizes.pl(
+        size != null
+            ? size
+            : PlBound.candidates(constants(loaded, options), m)
+                .min(
+                    Comparator.comparingDouble(
+                        bound -> bound.value(Schedule.PL, bound.largestStepSize(), (double) steps)))
+                .orElseThrow()
+                .largestStepSize(),
+        m);
+  }
+
   /** The sampler that the options describe. */
   public static Sampler sampler(LoadedProblem loaded, TrainOptions options) {
     long rows = loaded.data().rows();
     BatchSize batchSize = options.solver().batchSize();
+    Compression compression =
+        Objects.requireNonNullElse(options.sgd().compress(), Compression.NONE);
     if (options.solver().takesAllRows()) {
-      return Sampler.all(rows, options.solver().seed());
+      return Sampler.all(rows, options.solver().seed()).with(compression);
     }
     return new Sampler(
         Objects.requireNonNullElse(options.sgd().sampling(), Sampling.WITH_REPLACEMENT),
         rows,
         batchSize == null ? SgdDefaults.batchSize(rows) : batchSize.rows(),
-        options.solver().seed());
+        options.solver().seed(),
+        compression);
   }
 
   /** The constants of a linear model. The first call takes a few passes. */

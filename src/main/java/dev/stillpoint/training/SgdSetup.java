@@ -21,10 +21,10 @@ import dev.stillpoint.sampling.Sampler;
 import dev.stillpoint.solver.Stopping;
 import dev.stillpoint.solver.sgd.Iterate;
 import dev.stillpoint.solver.sgd.PlainStep;
-import dev.stillpoint.solver.sgd.RescaledStep;
 import dev.stillpoint.solver.sgd.Schedule;
 import dev.stillpoint.solver.sgd.SgdDefaults;
 import dev.stillpoint.solver.sgd.SgdSettings;
+import dev.stillpoint.solver.sgd.StepRule;
 import dev.stillpoint.solver.sgd.StepSizes;
 import dev.stillpoint.stationarity.Guarantee;
 import dev.stillpoint.stationarity.Plan;
@@ -64,27 +64,32 @@ public record SgdSetup(
         rescaling != null
             && (SgdDefaults.bentShare(problem) < 1
                 || !(problem.isConvex() || sampler.takesEveryRow()));
+    StepRule rule = sgd.rule(options.method());
     Schedule schedule =
         requireNonNullElse(
             sgd.schedule(),
             size != null
                 ? Schedule.CONSTANT
-                : falling ? Schedule.LINEAR : SgdDefaults.schedule(problem, sampler));
+                : rule.schedule(
+                    falling ? Schedule.LINEAR : SgdDefaults.schedule(problem, sampler)));
+    long steps = budget(problem, sampler, options.stopping());
     StepSizes sizes =
-        size != null || rescaling != null
-            ? new StepSizes(
-                schedule, size != null ? size : safeStepSize(loaded, sampler, rescaling))
-            : SgdDefaults.stepSizes(problem, loaded.smoothness(), sampler, schedule);
+        schedule == Schedule.PL
+            ? Planning.plStepSizes(loaded, options, steps)
+            : size != null
+                ? new StepSizes(schedule, size)
+                : defaultSizes(loaded, sampler, rule, schedule, rescaling);
     if (problem.hasProx()) {
       Sampler all = Sampler.all(sampler.rows(), sampler.seed());
       sizes = sizes.withMappingCeiling(SgdDefaults.safeStepSize(problem, loaded.smoothness(), all));
     }
-    long steps = budget(problem, sampler, options.stopping());
     Stopping stopping = options.stopping().rules();
     Iterate iterate =
         requireNonNullElse(
             sgd.iterate(),
-            falling && schedule == Schedule.LINEAR && stopping.patience() == 0
+            (falling || rule.schedule(Schedule.CONSTANT) == Schedule.LINEAR)
+                    && schedule == Schedule.LINEAR
+                    && stopping.patience() == 0
                 ? Iterate.LAST
                 : SgdDefaults.iterate(problem, sampler, stopping));
     long every =
@@ -111,7 +116,7 @@ public record SgdSetup(
             stopping,
             step -> step % every == 0,
             guarantee.kappa(),
-            rescaling == null ? PlainStep::new : () -> new RescaledStep(problem, rescaling),
+            rule,
             rescaling),
         options.solver().takesAllRows() ? resolved : resolved.with(SAMPLING, sampler.scheme()),
         plan,
@@ -128,6 +133,7 @@ public record SgdSetup(
     boolean free =
         sgd.stepSize() == null
             && sgd.epsilon() == null
+            && (sgd.compress() == null || sgd.compress().isNone())
             && (sgd.schedule() == null || sgd.schedule().allowsRescaling())
             && options.network().rescale() == null
             && options.network().isLinear()
@@ -142,18 +148,40 @@ public record SgdSetup(
     return options.with(Setting.RESCALE, true);
   }
 
-  /** The default step size, in a linear model's rescaled coordinates if there are such. */
-  static double safeStepSize(LoadedProblem loaded, Sampler sampler, @Nullable Scaling rescaling) {
-    return rescaling == null
-        ? SgdDefaults.safeStepSize(loaded.problem(), loaded.smoothness(), sampler)
-        : SgdDefaults.rescaledStepSize(loaded.problem(), rescaling, sampler);
+  private static StepSizes defaultSizes(
+      LoadedProblem loaded,
+      Sampler sampler,
+      StepRule rule,
+      Schedule schedule,
+      @Nullable Scaling rescaling) {
+    return rescaling == null && rule instanceof PlainStep
+        ? SgdDefaults.stepSizes(loaded.problem(), loaded.smoothness(), sampler, schedule)
+        : new StepSizes(schedule, defaultStepSize(loaded, sampler, rule, rescaling));
+  }
+
+  /** In a linear model's rescaled coordinates, if there are such. */
+  static double defaultStepSize(
+      LoadedProblem loaded, Sampler sampler, StepRule rule, @Nullable Scaling rescaling) {
+    double plain =
+        rescaling == null
+            ? SgdDefaults.safeStepSize(loaded.problem(), loaded.smoothness(), sampler)
+            : SgdDefaults.rescaledStepSize(loaded.problem(), rescaling, sampler);
+    if (rule instanceof PlainStep) {
+      return plain;
+    }
+    double reach = Math.sqrt(plain * loaded.startObjective());
+    return rule.stepSize(plain, reach > 0 && Double.isFinite(reach) ? reach : plain, sampler);
   }
 
   /** The settings in a sentence. */
   public String describe() {
     return String.format(
         Locale.ROOT,
-        "sgd: %,d steps, batch size %s, step size %.4g (%s), iterate %s.",
+        "%s: %,d steps, batch size %s, step size %.4g (%s), iterate %s.",
+        settings.rule().method()
+            + (options.sgd().momentumOrDefault() > 0
+                ? " with momentum " + options.sgd().momentumOrDefault()
+                : ""),
         settings.steps(),
         options.solver().batchSize(),
         settings.stepSizes().size(),

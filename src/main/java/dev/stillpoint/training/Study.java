@@ -6,16 +6,29 @@ import static dev.stillpoint.Setting.REPLICAS;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
+import dev.stillpoint.options.BatchSize;
+import dev.stillpoint.options.Method;
+import dev.stillpoint.options.OptionText;
 import dev.stillpoint.options.StudyOptions;
 import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.problem.Problem;
+import dev.stillpoint.sampling.Sampling;
+import dev.stillpoint.solver.Measurement;
 import dev.stillpoint.solver.Outcome;
 import dev.stillpoint.solver.Result;
+import dev.stillpoint.solver.Stopping;
+import dev.stillpoint.solver.batch.BatchSettings;
+import dev.stillpoint.solver.batch.BatchSolver;
+import dev.stillpoint.solver.sgd.Schedule;
 import dev.stillpoint.solver.sgd.Sgd;
 import dev.stillpoint.solver.sgd.SgdDefaults;
 import dev.stillpoint.solver.sgd.SgdSettings;
 import dev.stillpoint.stationarity.Constants;
+import dev.stillpoint.stationarity.Effort;
 import dev.stillpoint.stationarity.Ensemble;
+import dev.stillpoint.stationarity.Guarantee;
 import dev.stillpoint.stationarity.Observations;
+import dev.stillpoint.stationarity.Replicas;
 import dev.stillpoint.stationarity.Shortfall;
 import dev.stillpoint.stationarity.Timetable;
 import java.util.ArrayList;
@@ -24,9 +37,11 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Independent replicas of sgd over a loaded problem, for each combination of the lists given. */
+/** Independent replicas over a loaded problem, for each combination of the lists given. */
 public final class Study implements Training {
   /** The points of a curve. Each costs a pass for every replica, so large data gets fewer. */
   private static final int POINTS = 40;
@@ -36,12 +51,26 @@ public final class Study implements Training {
   /** The measurements may take this share of the heap, since summing them up needs copies. */
   private static final double HEAP_SHARE = 0.125;
 
+  /**
+   * Combinations run side by side while their replicas take no more, so that a round's arrays fit a
+   * message.
+   */
+  private static final double MOST_BYTES_AT_ONCE = 1 << 30;
+
   private final LoadedProblem loaded;
   private final int replicas;
   private final List<Combination> combinations = new ArrayList<>();
-  private final Trace trace = new Trace(StudyTables.TRACE_COLUMNS);
+  private final Trace trace =
+      new Trace(
+          StudyTables.TRACE_COLUMNS,
+          StudyTables.LABELS,
+          row ->
+              StudyTables.labels(
+                  combinations.get(
+                      (int) row[StudyTables.TRACE_COLUMNS.indexOf(Trace.COMBINATION)] - 1)));
   private final Ensemble ensemble;
   private final StudyOptions options;
+  private final Effort budget;
   private double measuredBytes;
 
   /**
@@ -52,56 +81,139 @@ public final class Study implements Training {
   public Study(LoadedProblem loaded, StudyOptions given) {
     this.loaded = loaded;
     replicas = given.replicas();
-    DriverMemory.require(loaded.problem().architecture(), loaded.data(), Sgd.VECTORS, replicas);
-    TrainOptions shared = loaded.options();
-    for (Setting list : StudyOptions.LISTS) {
-      shared = shared.with(list, null);
+    int vectors =
+        given.combinations().stream().allMatch(one -> one.method().isSgd())
+            ? Sgd.VECTORS
+            : BatchSolver.VECTORS;
+    DriverMemory.require(loaded.problem().architecture(), loaded.data(), vectors, replicas);
+    TrainOptions shared = given.train().with(Setting.METHOD, Method.SGD);
+    for (Map.Entry<Setting, Object> resolved : loaded.options().settings().entrySet()) {
+      shared =
+          StudyOptions.LISTS.contains(resolved.getKey())
+              ? shared
+              : shared.with(resolved.getKey(), resolved.getValue());
     }
+    shared = loaded.options().formatOne() ? shared.underFormatOne() : shared;
     List<TrainOptions> all = given.over(shared).combinations();
     List<Setting> varied =
         StudyOptions.LISTS.stream()
             .filter(
-                list -> all.stream().map(one -> one.settings().get(list)).distinct().count() > 1)
+                list ->
+                    all.stream()
+                            .map(one -> one.settings().get(list))
+                            .filter(value -> value != null || list == Setting.SAMPLING)
+                            .distinct()
+                            .count()
+                        > 1)
             .toList();
-    for (TrainOptions one : all) {
-      SgdSetup setup = setUp(one);
-      combinations.add(combination(setup, one, varied));
-      if (all.size() == 1) {
-        shared = setup.options().with(MEASURE_EVERY, one.stopping().measureEvery());
-      }
+    List<SgdSetup> setups = all.stream().map(this::setUp).toList();
+    List<Effort> steps =
+        setups.stream()
+            .map(setup -> Effort.ofStep(loaded.problem(), setup.settings().sampler()))
+            .toList();
+    budget =
+        IntStream.range(0, all.size())
+            .mapToObj(i -> steps.get(i).times(setups.get(i).settings().steps()))
+            .reduce(Effort::min)
+            .orElseThrow();
+    for (int i = 0; i < all.size(); i++) {
+      combinations.add(
+          combination(
+              setups.get(i),
+              steps.get(i),
+              all.get(i),
+              varied,
+              given.epsilon().size() == 1 ? given.epsilon().get(0) : Double.NaN));
     }
-    options = given.over(shared);
-    List<Ensemble.Run> runs =
-        combinations.stream()
-            .map(one -> new Ensemble.Run(one.settings(), one.observations()))
-            .toList();
+    options =
+        given.over(
+            all.size() > 1
+                ? shared
+                : combinations
+                    .get(0)
+                    .options()
+                    .with(MEASURE_EVERY, shared.stopping().measureEvery()));
+    double bytesOfOne =
+        (double) Double.BYTES * vectors * loaded.problem().architecture().size() * replicas;
+    int width =
+        (int)
+            Math.max(
+                1,
+                Math.min(MOST_BYTES_AT_ONCE, 2 * HEAP_SHARE * Runtime.getRuntime().maxMemory())
+                    / bytesOfOne);
     ensemble =
-        new Ensemble(loaded.problem(), runs, loaded.start(shared.solver().seed()), this::record);
+        new Ensemble(
+            loaded.problem(),
+            combinations.stream().map(Combination::run).toList(),
+            loaded.start(shared.solver().seed()),
+            width,
+            this::record);
   }
 
-  /** Where no plan exists, epsilon is only a line to measure against. */
+  /**
+   * Where no plan exists, epsilon is only a line to measure against. Other methods get sgd's
+   * budget.
+   */
   private SgdSetup setUp(TrainOptions one) {
+    if (!one.method().isSgd()) {
+      return SgdSetup.of(
+          loaded, one.with(Setting.METHOD, Method.SGD).with(Setting.STEP_SIZE, 1.0), replicas);
+    }
     boolean plannable = Planning.failedHypothesis(loaded, one).isEmpty();
     SgdSetup setup = SgdSetup.of(loaded, plannable ? one : one.with(EPSILON, null), replicas);
     loaded.note(setup.describe());
     return setup;
   }
 
-  private Combination combination(SgdSetup setup, TrainOptions one, List<Setting> varied) {
+  private Combination combination(
+      SgdSetup setup, Effort step, TrainOptions one, List<Setting> varied, double epsilon) {
     Map<Setting, Object> values = new LinkedHashMap<>();
     varied.forEach(list -> values.compute(list, (setting, none) -> one.settings().get(setting)));
+    Timetable timetable = timetable(setup.settings(), one);
+    Observations observations =
+        new Observations(
+            one.formatOne() ? timetable : timetable.including(step.stepsWithin(budget)),
+            replicas,
+            budget);
+    boolean mapped = loaded.problem().hasProx();
+    if (!one.method().isSgd()) {
+      BatchSize size = one.solver().batchSize();
+      return new Combination(
+          values,
+          one,
+          new Replicas.BatchRun(
+              BatchSettings.Choice.valueOf(one.method().name()),
+              one.solver().seed(),
+              size == null ? 0 : size.of(loaded.data().rows()),
+              observations),
+          epsilon,
+          mapped,
+          null,
+          null,
+          new Guarantee.None("the theory covers plain sgd, not " + OptionText.of(one.method())),
+          0);
+    }
     boolean smooth =
-        Constants.failedHypothesis(loaded.problem()).isEmpty()
+        setup.settings().sampler().scheme() != Sampling.RESHUFFLE
+            && Constants.failedHypothesis(loaded.problem()).isEmpty()
             && Double.isFinite(loaded.startObjective());
+    Schedule schedule = setup.settings().stepSizes().schedule();
+    boolean pl =
+        smooth
+            && (schedule == Schedule.CONSTANT || schedule == Schedule.PL)
+            && Planning.failedPlHypothesis(loaded, one).isEmpty();
+    Constants constants = smooth ? Planning.constants(loaded, setup.options()) : null;
+    double plConstant = pl ? Planning.plConstant(loaded, one) : 0;
     return new Combination(
         values,
-        setup.settings(),
+        setup.options(),
+        new Replicas.SgdRun(setup.settings(), step, observations),
         Objects.requireNonNullElse(one.sgd().epsilon(), Double.NaN),
-        loaded.problem().hasProx(),
-        smooth ? Planning.constants(loaded, setup.options()) : null,
+        mapped,
+        constants,
         setup.plan(),
         setup.guarantee(),
-        new Observations(timetable(setup.settings(), one), replicas));
+        plConstant);
   }
 
   private Timetable timetable(SgdSettings settings, TrainOptions one) {
@@ -134,7 +246,7 @@ public final class Study implements Training {
 
   private void record(int index, long step) {
     trace.add(
-        ensemble.method(),
+        OptionText.of(combinations.get(index).options().method()),
         StudyTables.traceRow(combinations.get(index).observations(), step, index));
   }
 
@@ -174,6 +286,26 @@ public final class Study implements Training {
                 new Advice(loaded, loaded.options())
                     .farFromStationary(who, found, !loaded.options().network().rescales()))
         .orElse("");
+  }
+
+  /** What every combination can spend, in each unit. */
+  public Effort budget() {
+    return budget;
+  }
+
+  /** A measurement near the optimum, if f is convex: a few passes. */
+  public Optional<Measurement> optimum() {
+    if (!loaded.problem().isConvex()) {
+      return Optional.empty();
+    }
+    Problem view = loaded.problem().fork(loaded.problem().penalty());
+    BatchSettings settings =
+        new BatchSettings(BatchSettings.Choice.AUTO, 0, 0, 0, 0, 100, new Stopping(0, 1e-10, 0));
+    return Optional.of(
+        new BatchSolver(view, settings, loaded.start(0), (replica, measurement, x) -> {})
+            .finish()
+            .run()
+            .measurement());
   }
 
   public List<Combination> combinations() {

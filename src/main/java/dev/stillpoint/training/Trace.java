@@ -4,6 +4,7 @@ import dev.stillpoint.CsvOutput;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** A table of numbers that grows by a row at each measurement. NaN marks what does not apply. */
@@ -14,6 +15,8 @@ public final class Trace {
   public static final String COMBINATION = "combination";
 
   private final List<String> columns;
+  private final List<String> labels;
+  private final Function<double[], List<Object>> labelling;
   private final List<double[]> rows = new ArrayList<>();
   private final List<String> methods = new ArrayList<>();
 
@@ -21,7 +24,14 @@ public final class Trace {
   public record State(List<String> columns, List<double[]> rows, List<String> methods) {}
 
   public Trace(List<String> columns) {
+    this(columns, List.of(), row -> List.of());
+  }
+
+  /** With further columns in the file, whose cells follow from a row. */
+  Trace(List<String> columns, List<String> labels, Function<double[], List<Object>> labelling) {
     this.columns = List.copyOf(columns);
+    this.labels = labels;
+    this.labelling = labelling;
   }
 
   public List<String> columns() {
@@ -59,7 +69,7 @@ public final class Trace {
 
   /** Writes the header, then all rows. */
   public void write(CsvOutput csv) throws IOException {
-    csv.row(Stream.concat(columns.stream(), Stream.of("method")).toList());
+    csv.row(Stream.of(columns, labels, List.of("method")).flatMap(List::stream).toList());
     writeFrom(0, csv);
   }
 
@@ -75,6 +85,7 @@ public final class Trace {
           cells.add(row[c]);
         }
       }
+      cells.addAll(labelling.apply(row));
       cells.add(methods.get(r));
       csv.row(cells);
     }

@@ -139,11 +139,74 @@ for (const search of document.querySelectorAll(".intervals input")) {
   });
 }
 
+// The plot as it is shown, with its zoom and a legend, as a vector picture.
+function picture(u) {
+  const make = (parent, name, attributes, text = "") => {
+    const node = document.createElementNS("http://www.w3.org/2000/svg", name);
+    for (const [key, value] of Object.entries(attributes)) node.setAttribute(key, value);
+    node.textContent = text;
+    parent?.append(node);
+    return node;
+  };
+  const [left, top, width, height] = [76, 10, 540, 300];
+  const curves = u.series.map((line, index) => ({ ...line, index })).filter((line) => line.index > 0 && line.show && !line.class);
+  const svg = make(null, "svg", { width: 640, height: top + height + 56 + 18 * curves.length, "font-family": "sans-serif", "font-size": 12 });
+  svg.setAttribute("viewBox", `0 0 640 ${svg.getAttribute("height")}`);
+  make(svg, "rect", { width: "100%", height: "100%", fill: "#fff" });
+  const share = (scale, v) => (v - scale.min) / (scale.max - scale.min);
+  const across = (v) => left + width * share(u.scales.x, v);
+  const up = (v) => top + height * (1 - share(u.scales.y, v));
+  [u.scales.x, u.scales.y].forEach((scale, index) => {
+    const splits = u.axes[index].splits(u, index, scale.min, scale.max);
+    u.axes[index].values(u, splits).forEach((label, i) => {
+      const [x, y] = index === 0 ? [across(splits[i]), top + height] : [left, up(splits[i])];
+      make(svg, "path", { d: `M${x},${y}${index === 0 ? `v${-height}` : `h${width}`}`, stroke: "#e5e8ed" });
+      make(svg, "text", index === 0 ? { x, y: y + 16, "text-anchor": "middle" } : { x: x - 6, y: y + 4, "text-anchor": "end" }, label);
+    });
+  });
+  const title = { "text-anchor": "middle", "font-size": 13 };
+  make(svg, "text", { ...title, x: left + width / 2, y: top + height + 36 }, u.axes[0].label);
+  make(svg, "text", { ...title, transform: `translate(16,${top + height / 2}) rotate(-90)` }, u.axes[1].label);
+  const frame = { x: left, y: top, width, height };
+  make(make(svg, "clipPath", { id: "frame" }), "rect", frame);
+  const inside = make(svg, "g", { "clip-path": "url(#frame)" });
+  const points = (index) => u.data[index].flatMap((v, i) => (v == null ? [] : `${across(u.data[0][i]).toFixed(2)},${up(v).toFixed(2)}`));
+  curves.forEach((line, row) => {
+    const pen = { fill: "none", stroke: line.stroke(), "stroke-width": line.width, "stroke-dasharray": line.dash ?? "none" };
+    if (u.series[line.index + 1]?.class) {
+      const outline = [...points(line.index + 1), ...points(line.index + 2).reverse()];
+      make(inside, "polygon", { points: outline.join(" "), fill: pen.stroke, "fill-opacity": 0.19 });
+    }
+    make(inside, "polyline", { ...pen, points: points(line.index).join(" ") });
+    const y = top + height + 58 + 18 * row;
+    make(svg, "path", { ...pen, d: `M${left},${y - 4}h22` });
+    make(svg, "text", { x: left + 30, y }, line.label);
+  });
+  make(svg, "rect", { ...frame, fill: "none", stroke: "#596474" });
+  return `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(svg))}`;
+}
+
+async function save(u, title, type) {
+  let href = picture(u);
+  if (type === "png") {
+    const image = Object.assign(new Image(), { src: href });
+    await image.decode();
+    const canvas = Object.assign(document.createElement("canvas"), { width: 3 * image.width, height: 3 * image.height });
+    canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
+    href = canvas.toDataURL();
+  }
+  const download = `${title.toLowerCase().replace(/[^\p{L}\d]+/gu, "-")}.${type}`;
+  Object.assign(document.createElement("a"), { href, download }).click();
+}
+
 const toggle = document.getElementById("log-steps");
 toggle.checked = document.body.dataset.command === "study";
 toggle.parentElement.hidden = document.body.dataset.command === "evaluate";
 for (const element of document.querySelectorAll(".chart")) {
   let plot = draw(element, toggle.checked);
+  for (const button of element.parentElement.querySelectorAll(".save button")) {
+    button.addEventListener("click", () => save(plot, element.parentElement.querySelector("h2").textContent, button.value));
+  }
   new ResizeObserver(() => plot.setSize({ width: element.clientWidth, height: plot.height })).observe(element);
   toggle.addEventListener("change", () => {
     plot.destroy();

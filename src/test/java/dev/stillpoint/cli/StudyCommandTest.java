@@ -2,13 +2,16 @@ package dev.stillpoint.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+import static org.assertj.core.api.Assertions.withinPercentage;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.stillpoint.SharedData;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -92,6 +95,75 @@ class StudyCommandTest {
   }
 
   @Test
+  void comparesMethodsAtEqualEffort() throws IOException {
+    JsonNode summary =
+        study(
+                DATA,
+                "--method sgd,adagrad,svrg --momentum 0,0.5 --compress none,rand-k:2 --step-size 0.001,0.2 --batch-size 20 --steps 400 --replicas 4 --json")
+            .endsWith(0)
+            .json();
+    JsonNode all = summary.get("combinations");
+    assertThat(all)
+        .hasSize(13)
+        .filteredOn(one -> !one.get("bound").isNull())
+        .isNotEmpty()
+        .allMatch(one -> one.get("name").asText().startsWith("sgd, momentum 0.0"));
+    assertThat(summary.at("/comparison/scoringReplicas").asInt()).isEqualTo(2);
+    List<List<String>> rows = table("study/replicas.csv");
+    assertThat(rows).allMatch(row -> row.size() == rows.get(0).size());
+    for (JsonNode ranking : summary.at("/comparison/rankings")) {
+      int spent = rows.get(0).indexOf(ranking.get("unit").asText().replace("steps", "step"));
+      assertThat(ranking.get("entries")).hasSize(7);
+      for (JsonNode entry : ranking.get("entries")) {
+        Map<String, Double> lastWithin = new HashMap<>();
+        rows.stream()
+            .filter(
+                row ->
+                    row.get(8).equals(entry.get("combination").asText())
+                        && row.get(0).matches("[23]"))
+            .filter(
+                row ->
+                    Double.parseDouble(row.get(spent))
+                        <= ranking.get("budget").asDouble() * (1 + 1e-9))
+            .forEach(row -> lastWithin.put(row.get(0), Double.parseDouble(row.get(3))));
+        assertThat(entry.at("/score/mean").asDouble())
+            .as("%s", entry)
+            .isCloseTo((lastWithin.get("2") + lastWithin.get("3")) / 2, withinPercentage(1e-6));
+      }
+    }
+    assertThat(summary.at("/comparison/rankings/0/entries/0/name").asText()).startsWith("svrg");
+    assertThat(summary.at("/comparison/rankings/2/budget")).isEqualTo(all.at("/2/bytes"));
+  }
+
+  @Test
+  void aPlanUnderThePlConditionKeepsItsPromise() {
+    String problem = "--l2 0.5 --no-intercept --batch-size 64 --compress dither:3 --json";
+    JsonNode plans =
+        CliRun.of("plan", DATA, List.of((problem + " --epsilon 0.1 --target-gap 0.05").split(" ")))
+            .endsWith(0)
+            .json();
+    assertThat(plans.at("/compression/steps").asDouble())
+        .isGreaterThan(plans.at("/compression/stepsWithout").asDouble());
+    assertThat(plans.at("/pl/candidates")).hasSize(2);
+    for (JsonNode plan : plans.at("/pl/candidates")) {
+      JsonNode check =
+          study(
+                  DATA,
+                  "%s --overwrite --replicas 4 --steps %s --step-size %s --schedule %s"
+                      .formatted(
+                          problem,
+                          plan.get("steps"),
+                          plan.get("stepSize"),
+                          plan.get("schedule").asText()))
+              .endsWith(0)
+              .json()
+              .get("pl");
+      assertThat(check.get("verdict").asText()).isEqualTo("holds");
+      assertThat(check.get("bound").asDouble()).isBetween(0.045, 0.05);
+    }
+  }
+
+  @Test
   void aListOfTargetsGivesTheStepsToReachEach() {
     JsonNode scaling =
         study(
@@ -142,7 +214,10 @@ class StudyCommandTest {
   @CsvSource(
       delimiter = '|',
       value = {
-        "--method svrg | does not go with --method svrg",
+        "--method svrg --step-size 1 | does not go with --step-size",
+        "--method adam --momentum 0.9 | are for sgd",
+        "--compress rand-k | expected none, rand-k:K or dither:S",
+        "--schedule pl | no PL constant is known",
         "--iterate average | can only be last",
         "--batch-size 1,x | --batch-size",
         "--batch-size 1,5000 --sampling without-replacement | cannot draw 5000",

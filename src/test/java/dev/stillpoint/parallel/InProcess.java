@@ -16,6 +16,7 @@ public final class InProcess implements Exchange {
   private BooleanSupplier loseWorker = () -> false;
   private boolean keepsWorkers = true;
   private long bytesSent;
+  private long bytesAnswered;
 
   /** With all rows in a file. */
   public InProcess spilledTo(SpillFile file) {
@@ -59,6 +60,7 @@ public final class InProcess implements Exchange {
         }
         workers[shard].serve(requests[shard], bulk.shared(), replies[shard], terms.clear());
         bulk.merge(terms);
+        bytesAnswered += replies[shard].byteSize() + terms.byteSize();
         bytesSent += requests[shard].byteSize() + replies[shard].byteSize() + terms.byteSize();
       }
     }
@@ -68,5 +70,10 @@ public final class InProcess implements Exchange {
   @Override
   public boolean keepsWorkers() {
     return keepsWorkers;
+  }
+
+  /** The size of all replies so far. */
+  public long bytesAnswered() {
+    return bytesAnswered;
   }
 }

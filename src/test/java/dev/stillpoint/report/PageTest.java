@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import javax.imageio.ImageIO;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -128,10 +129,27 @@ class PageTest {
     open(0, "study", DATA, "--nonconvex 0.1 --batch-size 64 --epsilon 0.2,0.15 --replicas 4");
     assertThat(texts("h1")).containsExactly("In both combinations, KR23's bound holds.");
     assertThat(texts("h2"))
-        .contains(
-            "Expected gradient norm", "Steps to reach ε", "Comparison", "Expected smoothness");
-    assertThat(legendOnHover(0))
+        .contains("Expected gradient norm", "Steps to reach ε", "Rankings", "Expected smoothness");
+    assertThat(legendOnHover(texts("figure h2").indexOf("Expected gradient norm")))
         .containsPattern("epsilon 0.2 [\\d.]+ \\([\\d.]+ to [\\d.]+\\) bound 0\\.[12]");
+  }
+
+  @Test
+  void aPlotIsSavedAsAPicture() throws Exception {
+    open(0, "study", DATA, "--method sgd,adam --steps 50 --replicas 4");
+    browser.executeCdpCommand(
+        "Page.setDownloadBehavior", Map.of("behavior", "allow", "downloadPath", temp.toString()));
+    for (int button = 0; button < 2; button++) {
+      browser.findElements(By.cssSelector(".save button")).get(button).click();
+      Path saved = temp.resolve("by-steps." + List.of("svg", "png").get(button));
+      for (int wait = 0; wait < 600 && !Files.exists(saved); wait++) {
+        Thread.sleep(50);
+      }
+    }
+    assertThat(Files.readString(temp.resolve("by-steps.svg")))
+        .contains("<polyline", "<polygon", ">adam<", ">step<", "E‖∇f‖")
+        .doesNotContain("NaN");
+    assertThat(ImageIO.read(temp.resolve("by-steps.png").toFile()).getWidth()).isEqualTo(1920);
   }
 
   @Test

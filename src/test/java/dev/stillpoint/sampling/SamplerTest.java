@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -90,7 +91,7 @@ class SamplerTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Sampling.class)
+  @EnumSource(value = Sampling.class, names = "RESHUFFLE", mode = EnumSource.Mode.EXCLUDE)
   void batchesFollowTheirLaw(Sampling scheme) {
     BatchSource source = source(new Sampler(scheme, 4, 2, 7), SCORES, 0, 4);
     Map<List<Integer>, Double> law = law(scheme);
@@ -105,7 +106,7 @@ class SamplerTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Sampling.class)
+  @EnumSource(value = Sampling.class, names = "RESHUFFLE", mode = EnumSource.Mode.EXCLUDE)
   void everyPartitioningDrawsTheSameBatch(Sampling scheme) {
     Sampler sampler = new Sampler(scheme, 1000, 90, 3);
     double[] scores = IntStream.range(0, 1000).mapToDouble(row -> row % 13).toArray();
@@ -138,5 +139,37 @@ class SamplerTest {
         assertThat(weights[row]).isCloseTo(0.25, within(4 * standardError + 1e-9));
       }
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1", "5, 2", "64, 64", "1000, 7"})
+  void reshufflingTakesEveryRowOnceInEachEpochWhateverThePartitions(int n, int b) {
+    Sampler sampler = new Sampler(Sampling.RESHUFFLE, n, b, 9);
+    List<Integer> order = new ArrayList<>();
+    Batch batch = new Batch();
+    for (int step = 0; order.size() < 3 * n; step++) {
+      new UniformDraws(sampler, 0, n).draw(1, step, batch);
+      List<Integer> whole = IntStream.range(0, b).map(batch::row).boxed().toList();
+      order.addAll(whole);
+      new UniformDraws(sampler, n / 2, n - n / 2).draw(1, step, batch);
+      assertThat(IntStream.range(0, batch.count()).map(i -> n / 2 + batch.row(i)).boxed().toList())
+          .isEqualTo(whole.stream().filter(row -> row >= n / 2).toList());
+    }
+    for (int epoch = 0; epoch < 3; epoch++) {
+      assertThat(new HashSet<>(order.subList(epoch * n, epoch * n + n))).hasSize(n);
+    }
+    assertThat(sampler.variance(2, 1)).isNaN();
+  }
+
+  @Test
+  void reshufflingMakesEveryOrderEquallyLikely() {
+    UniformDraws draws = new UniformDraws(new Sampler(Sampling.RESHUFFLE, 4, 4, 0), 0, 4);
+    Map<List<Integer>, Integer> counts = new HashMap<>();
+    Batch batch = new Batch();
+    for (int epoch = 0; epoch < 24_000; epoch++) {
+      draws.draw(0, epoch, batch);
+      counts.merge(IntStream.range(0, 4).map(batch::row).boxed().toList(), 1, Integer::sum);
+    }
+    assertThat(counts.values()).hasSize(24).allMatch(count -> Math.abs(count - 1000) < 125);
   }
 }

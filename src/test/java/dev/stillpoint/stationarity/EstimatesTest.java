@@ -22,7 +22,7 @@ class EstimatesTest {
 
   private final Problem problem = Examples.twoPoints();
 
-  private Ensemble.Run run(double stepSize, long steps, double kappa, int replicas, long seed) {
+  private Replicas.Run run(double stepSize, long steps, double kappa, int replicas, long seed) {
     return Examples.run(
         Examples.sampler(problem, Sampling.WITH_REPLACEMENT, 1, seed),
         stepSize,
@@ -166,22 +166,33 @@ class EstimatesTest {
   }
 
   @Test
+  void settingsSideBySideShareTheirPassesAndKeepTheirBits() {
+    Observations alone = Examples.finish(problem, run(0.2, 30, 1, 3, 0), 1);
+    long before = problem.data().sharedPasses();
+    List<Replicas.Run> runs = List.of(run(0.1, 30, 1, 3, 0), run(0.2, 30, 1, 3, 0));
+    new Ensemble(problem, runs, new double[] {1}, 2, (index, step) -> {}).finish().run();
+    assertThat(problem.data().sharedPasses() - before).isEqualTo(31);
+    assertThat(runs.get(1).observations().all(GRADIENT_NORM)).isEqualTo(alone.all(GRADIENT_NORM));
+  }
+
+  @Test
   void anEnsembleResumesFromAnyMoment() {
     List<String> undisturbed = resumedAfter(Integer.MAX_VALUE);
-    for (int advances : new int[] {1, 30, 60, 61, 62, 90}) {
+    for (int advances : new int[] {1, 30, 51, 60, 61, 62, 90}) {
       assertThat(resumedAfter(advances)).isEqualTo(undisturbed);
     }
   }
 
-  /** What the listener saw of two runs, and then every measurement. */
+  /** What the listener saw of three runs, two at a time, and then every measurement. */
   private List<String> resumedAfter(int advances) {
     List<String> seen = new ArrayList<>();
     Ensemble.State state = null;
     for (int limit : new int[] {advances, Integer.MAX_VALUE}) {
-      List<Ensemble.Run> runs = List.of(run(0.1, 60, 1.01, 3, 0), run(0.2, 50, 1, 3, 0));
+      List<Replicas.Run> runs =
+          List.of(run(0.1, 60, 1.01, 3, 0), run(0.2, 50, 1, 3, 0), run(0.3, 40, 1, 3, 0));
       Ensemble ensemble =
           new Ensemble(
-              problem, runs, new double[] {1}, (index, step) -> seen.add(index + " at " + step));
+              problem, runs, new double[] {1}, 2, (index, step) -> seen.add(index + " at " + step));
       if (state != null) {
         ensemble.restore(state);
       }

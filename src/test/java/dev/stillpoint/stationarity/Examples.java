@@ -49,17 +49,23 @@ final class Examples {
         problem, Smoothness.of(problem), sampler(problem, scheme, batchSize, 0), start, lowerBound);
   }
 
-  static Ensemble.Run run(
+  static Replicas.SgdRun run(
       Sampler sampler, double stepSize, long steps, double kappa, int replicas) {
-    StepSizes sizes = new StepSizes(Schedule.CONSTANT, stepSize);
-    return new Ensemble.Run(
-        new SgdSettings(sampler, sizes, steps, Iterate.LAST, Stopping.NEVER, step -> false, kappa),
-        new Observations(Timetable.geometric(steps, 40, kappa, sampler.seed()), replicas));
+    return run(sampler, new StepSizes(Schedule.CONSTANT, stepSize), steps, kappa, replicas);
   }
 
-  static Observations finish(Problem problem, Ensemble.Run run, double... start) {
-    Ensemble ensemble = new Ensemble(problem, List.of(run), start, (index, step) -> {});
-    while (ensemble.advance().run()) {}
+  static Replicas.SgdRun run(
+      Sampler sampler, StepSizes sizes, long steps, double kappa, int replicas) {
+    Effort step = new Effort(1, 1, 1);
+    return new Replicas.SgdRun(
+        new SgdSettings(sampler, sizes, steps, Iterate.LAST, Stopping.NEVER, t -> false, kappa),
+        step,
+        new Observations(
+            Timetable.geometric(steps, 40, kappa, sampler.seed()), replicas, step.times(steps)));
+  }
+
+  static Observations finish(Problem problem, Replicas.Run run, double... start) {
+    new Ensemble(problem, List.of(run), start, 1, (index, step) -> {}).finish().run();
     return run.observations();
   }
 }

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
 import dev.stillpoint.objective.Loss;
 import dev.stillpoint.objective.Losses;
 import dev.stillpoint.problem.ArrayData;
@@ -63,7 +64,7 @@ class PlanTest {
    * The other side of the inequality is exact, and tested against enumeration with the samplers.
    */
   @ParameterizedTest
-  @EnumSource(Sampling.class)
+  @EnumSource(value = Sampling.class, names = "RESHUFFLE", mode = EnumSource.Mode.EXCLUDE)
   void everyTripleHoldsAtEveryMeasuredPoint(Sampling scheme) {
     for (Loss loss :
         List.of(
@@ -136,7 +137,7 @@ class PlanTest {
     Constants exact = constants(fourRows(), WITHOUT_REPLACEMENT, 4, 0.5);
     Guarantee atTheLimit = Guarantee.of(exact, 0.4, 10);
     assertThat(atTheLimit.after(10, 0.95)).isInstanceOf(Guarantee.Bound.class);
-    assertThat(atTheLimit.after(10, 0.4).toString()).contains("below --lower-bound");
+    assertThat(atTheLimit.after(10, 0.4).toString()).contains("below " + Setting.LOWER_BOUND);
     assertThat(Guarantee.of(exact, 0.41, 10).toString()).contains("above 1/(beta B) = 0.4000");
     assertThat(
             Constants.failedHypothesis(logistic(new Penalty(0, 1, 0), Constraint.none()))

@@ -153,7 +153,7 @@ public final class Flags {
           Flag.of(
               Setting.METHOD,
               "NAME",
-              "svrg, lbfgs, sgd, or auto: sgd if the objective is not convex or an option of sgd is given, and else the faster of the others."),
+              "svrg, lbfgs, sgd, adam, adagrad, or auto: sgd if the objective is not convex or an option of sgd is given, and else the faster of the others."),
           Flag.of(
               Setting.BATCH_SIZE,
               "N|all",
@@ -166,16 +166,22 @@ public final class Flags {
 
   public static final Section SGD =
       Section.of(
-          "Options of sgd, which select it",
+          "Options of sgd, which select it; all but momentum serve adam and adagrad too",
           Flag.of(Setting.STEP_SIZE, "ETA", "Default: from the data's constants."),
+          Flag.of(Setting.MOMENTUM, "B", "Step along v, which becomes B v + g. Default: 0."),
+          Flag.of(Setting.NESTEROV, "Nesterov's form of momentum, by default with B = 0.9."),
           Flag.of(
               Setting.SCHEDULE,
               "NAME",
-              "constant (the default, but linear for a network with no --step-size), linear, inverse-sqrt, inverse-time, slow-inverse-time, or backtracking with --batch-size all."),
+              "constant (the default, but linear for a network or adam with no --step-size), linear, inverse-sqrt, inverse-time, slow-inverse-time, pl, or backtracking with --batch-size all."),
           Flag.of(
               Setting.SAMPLING,
               "NAME",
-              "with-replacement (the default), without-replacement, bernoulli or importance."),
+              "with-replacement (the default), without-replacement, bernoulli, importance, or reshuffle: a new order in each epoch."),
+          Flag.of(
+              Setting.COMPRESS,
+              "NAME",
+              "Each partition sends K random entries of its gradient (rand-k:K), or all, rounded at random to S levels (dither:S). Default: none."),
           Flag.of(
               Setting.ITERATE,
               "NAME",
@@ -187,7 +193,11 @@ public final class Flags {
           Flag.of(
               Setting.LOWER_BOUND,
               "F",
-              "Your own lower bound on f, which tightens KR23's bound. It is taken on trust. Default: 0."));
+              "Your own lower bound on f, which tightens KR23's bound. It is taken on trust. Default: 0."),
+          Flag.of(
+              Setting.PL_CONSTANT,
+              "M",
+              "Your own M in |grad f|^2 >= 2 M (f - f*), taken on trust. Default: from --l2, with --no-intercept."));
 
   public static final Section STOPPING =
       Section.of(

@@ -40,6 +40,9 @@ public final class StageOptions {
           Setting.SCHEDULE,
           Setting.SAMPLING,
           Setting.ITERATE,
+          Setting.MOMENTUM,
+          Setting.NESTEROV,
+          Setting.COMPRESS,
           Setting.STEPS,
           Setting.MEASURE_EVERY,
           Setting.CURVATURE,
@@ -72,7 +75,9 @@ public final class StageOptions {
 
   /** For a plan or a study, which are of sgd and have no tolerance. */
   public static TrainOptions ofSgd(StillpointParams<?> stage, StructType schema) {
-    return withBudget(stage, given(stage, schema).with(Setting.METHOD, Method.SGD))
+    TrainOptions given = given(stage, schema);
+    return withBudget(
+            stage, given.method().isSgd() ? given : given.with(Setting.METHOD, Method.SGD))
         .with(Setting.TOLERANCE, null);
   }
 
@@ -126,7 +131,7 @@ public final class StageOptions {
    * The defaults of maxIter and tol suit the default method; sgd has its own unless they are set.
    */
   private static TrainOptions withBudget(StillpointParams<?> stage, TrainOptions given) {
-    boolean sgd = given.method() == Method.SGD;
+    boolean sgd = given.method().isSgd();
     TrainOptions options = sgd ? given : given.with(Setting.MAX_ITER, stage.getMaxIter());
     if (stage.isSet(stage.tol())) {
       double target = Math.max(stage.getTol(), Double.MIN_NORMAL);

@@ -90,7 +90,7 @@ public interface StillpointParams<S> extends ColumnParams<S> {
   }
 
   default Param<String> method() {
-    return new Param<>(this, "method", "auto, svrg, lbfgs or sgd");
+    return new Param<>(this, "method", "auto, svrg, lbfgs, sgd, adam or adagrad");
   }
 
   default String getMethod() {
@@ -159,6 +159,46 @@ public interface StillpointParams<S> extends ColumnParams<S> {
 
   default S setIterate(String value) {
     return with(iterate(), value);
+  }
+
+  default DoubleParam momentum() {
+    return new DoubleParam(
+        this,
+        "momentum",
+        "the momentum of sgd, from 0 to below 1",
+        ParamValidators.inRange(0, 1, true, false));
+  }
+
+  default double getMomentum() {
+    return (Double) getOrDefault(momentum());
+  }
+
+  default S setMomentum(double value) {
+    return with(momentum(), value);
+  }
+
+  default BooleanParam nesterov() {
+    return new BooleanParam(this, "nesterov", "whether momentum takes Nesterov's form");
+  }
+
+  default boolean getNesterov() {
+    return (Boolean) getOrDefault(nesterov());
+  }
+
+  default S setNesterov(boolean value) {
+    return with(nesterov(), value);
+  }
+
+  default Param<String> compress() {
+    return new Param<>(this, "compress", "rand-k:K or dither:S, for each partition's gradient");
+  }
+
+  default String getCompress() {
+    return getOrDefault(compress());
+  }
+
+  default S setCompress(String value) {
+    return with(compress(), value);
   }
 
   default LongParam steps() {

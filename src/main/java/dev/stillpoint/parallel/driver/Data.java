@@ -106,6 +106,11 @@ public final class Data implements AutoCloseable {
     return (double) session.rowsRead / rounds.rows;
   }
 
+  /** What the shards have sent in answer to this view. */
+  public long bytesReceived() {
+    return session.bytesReceived;
+  }
+
   /** Adds to {@link #rowsRead}. Passes count themselves. */
   public void countRows(long rows) {
     session.rowsRead += rows;

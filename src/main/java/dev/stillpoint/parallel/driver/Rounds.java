@@ -62,11 +62,11 @@ final class Rounds {
 
   private void run(List<Pending> pending) {
     boolean attach = !exchange.keepsWorkers();
-    Packet[] replies = send(pending, attach);
+    Packet[] replies = send(pending, attach, true);
     for (int shard = 0; shard < requests.length && !attach; shard++) {
       if (requests[shard] != null && replies[shard].reader().getInt() == Header.FORGOTTEN) {
         attach = true;
-        replies = send(pending, true);
+        replies = send(pending, true, false);
       }
     }
     bulk.clear();
@@ -89,17 +89,21 @@ final class Rounds {
         Packet.Reader in = replies[shard].reader();
         in.getInt();
         for (Pending each : pending) {
+          long before = in.bytesRead();
           each.request().read(shard, in);
+          each.session().bytesReceived += in.bytesRead() - before;
         }
       }
     }
   }
 
-  private Packet[] send(List<Pending> pending, boolean attach) {
+  private Packet[] send(List<Pending> pending, boolean attach, boolean counted) {
     bulk.clear();
     boolean shared = !attach;
     for (Pending each : pending) {
+      long before = bulk.termBytes();
       each.request().expect(bulk);
+      each.session().bytesReceived += counted ? bulk.termBytes() - before : 0;
       shared &= each.session().contextSent && each.request().isShared();
     }
     Arrays.fill(requests, null);

@@ -19,6 +19,7 @@ final class Session {
   @Nullable Question<?> anchor;
   int anchorVersion;
   long rowsRead;
+  long bytesReceived;
 
   Session(Columns columns, IntFunction<Context> context) {
     this.columns = columns;

@@ -10,12 +10,14 @@ import dev.stillpoint.parallel.SumTerm;
 import dev.stillpoint.parallel.driver.Data;
 import dev.stillpoint.parallel.driver.Inquiry;
 import dev.stillpoint.parallel.driver.Request;
+import dev.stillpoint.sampling.Compression;
 import dev.stillpoint.sampling.ImportanceDraws;
 import dev.stillpoint.sampling.Sampler;
 import dev.stillpoint.sampling.Sampling;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +34,11 @@ public final class BatchGradients {
   private final int k;
   private final int biases;
   private final boolean sparse;
+
+  /** Whether the gradients come back as sums of the round, and not in the shards' packets. */
+  private final boolean summed;
+
+  private final Compression compression;
   private final List<Wanted[]> wantedByLane = new ArrayList<>();
   private final List<double[]> denseSums = new ArrayList<>();
   private Lane[] announcedLanes = new Lane[0];
@@ -43,20 +50,27 @@ public final class BatchGradients {
     int count;
   }
 
-  private BatchGradients(Data data, long batchSize, @Nullable Epoch epoch) {
+  private BatchGradients(
+      Data data, long batchSize, Compression compression, @Nullable Epoch epoch) {
     this.data = data;
     this.epoch = epoch;
+    this.compression = compression;
     columns = data.columns();
     k = data.shape().margins();
     biases = data.shape().weights();
-    sparse =
-        data.shards().stream().allMatch(shard -> shard.rows() == 0 || shard.sparse())
-            && (double) batchSize / data.rows() * data.entries() < columns.widths();
+    sparse = compression.isNone() && isSparse(data, batchSize);
+    summed = compression.isNone() && !sparse;
+  }
+
+  /** Whether a step's messages hold only the features of its batch. */
+  public static boolean isSparse(Data data, long batchSize) {
+    return data.shards().stream().allMatch(shard -> shard.rows() == 0 || shard.sparse())
+        && (double) batchSize / data.rows() * data.entries() < data.columns().widths();
   }
 
   /** Estimates of the gradient at a lane's point less that at the anchor. */
   public static BatchGradients sinceAnchor(Data data, Epoch epoch) {
-    return new BatchGradients(data, epoch.batchSize(), epoch);
+    return new BatchGradients(data, epoch.batchSize(), Compression.NONE, epoch);
   }
 
   /**
@@ -65,7 +79,8 @@ public final class BatchGradients {
    * @param lengths the view in which importance sampling measures the rows
    */
   public static Inquiry<BatchGradients> of(Data data, Sampler sampler, Data lengths) {
-    BatchGradients batches = new BatchGradients(data, sampler.batchSize(), null);
+    BatchGradients batches =
+        new BatchGradients(data, sampler.batchSize(), sampler.compression(), null);
     if (sampler.scheme() != Sampling.IMPORTANCE) {
       data.drawWith(shard -> Context.Draws.uniform(sampler));
       return Inquiry.of(batches);
@@ -112,10 +127,17 @@ public final class BatchGradients {
       announcedStep = step;
       return data.send(new Step(LocalBatches.NO_STEP, step, lanes), () -> take(step, next, lanes));
     }
-    for (Lane lane : lanes) {
-      lane.begin(!sparse);
+    for (int l = 0; l < lanes.length; l++) {
+      lanes[l].begin(!sparse);
+      ObjIntConsumer<int[]> reading = lanes[l].beforeReading;
+      if (sparse && reading != null) {
+        reading.accept(columns.centred(), columns.centred().length);
+        for (Wanted wanted : wantedByLane.get(l)) {
+          reading.accept(wanted.features, wanted.count);
+        }
+      }
     }
-    while (!sparse && denseSums.size() < lanes.length) {
+    while (summed && denseSums.size() < lanes.length) {
       denseSums.add(new double[lanes[0].gradient.length]);
     }
     announcedStep = sparse && (epoch == null || next < epoch.steps()) ? next : LocalBatches.NO_STEP;
@@ -123,7 +145,7 @@ public final class BatchGradients {
   }
 
   private Lane[] addSums(Lane[] lanes) {
-    for (int l = 0; !sparse && l < lanes.length; l++) {
+    for (int l = 0; summed && l < lanes.length; l++) {
       Vectors.axpy(1, denseSums.get(l), lanes[l].gradient);
     }
     return lanes;
@@ -147,7 +169,7 @@ public final class BatchGradients {
 
     @Override
     public void expect(Bulk bulk) {
-      for (int l = 0; !sparse && l < lanes.length; l++) {
+      for (int l = 0; summed && l < lanes.length; l++) {
         columns.expect(denseSums.get(l), k, SumTerm.Merge.ADD, bulk);
       }
     }
@@ -208,6 +230,12 @@ public final class BatchGradients {
       lane.touch(wanted.features, wanted.count);
       lane.touch(columns.centred(), columns.centred().length);
       columns.addTail(in, k, biases, lane.gradient);
+    } else if (!summed) {
+      long key = in.getLong();
+      Compression.Message message = compression.blank(lane.gradient.length);
+      in.getInts(message.codes(), 0, message.codes().length);
+      in.getDoubles(message.values(), 0, message.values().length);
+      compression.add(message, key, lane.gradient);
     }
   }
 

@@ -1,6 +1,8 @@
 package dev.stillpoint.parallel.question;
 
 import java.util.Arrays;
+import java.util.function.ObjIntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** One replica's place in a round trip: the point that goes out, the gradient that comes back. */
 public final class Lane {
@@ -18,6 +20,9 @@ public final class Lane {
   /** The sum over the batch's draws of the squared norm of their weighted gradients. */
   public double drawSquares;
 
+  /** Is told the first so many of a list of features, before a sparse step reads their weights. */
+  public @Nullable ObjIntConsumer<int[]> beforeReading;
+
   private int[] touched = new int[0];
   private int touchedCount;
   private int[] runEnds = new int[0];
@@ -28,6 +33,17 @@ public final class Lane {
     this.stream = stream;
     this.point = point;
     gradient = new double[point.length];
+  }
+
+  /** A lane at the same point, which draws from another stream. */
+  public Lane beside(int otherStream) {
+    Lane other = new Lane(otherStream, point);
+    other.beforeReading = beforeReading;
+    return other;
+  }
+
+  public boolean isDense() {
+    return dense;
   }
 
   /** Begins a batch. A dense one may reach every feature; a sparse one lists those it does. */

@@ -5,14 +5,18 @@ import dev.stillpoint.linalg.CompactRows;
 import dev.stillpoint.linalg.Rows;
 import dev.stillpoint.objective.Chunk;
 import dev.stillpoint.objective.Head;
+import dev.stillpoint.parallel.Bulk;
 import dev.stillpoint.parallel.Codec;
 import dev.stillpoint.parallel.Packet;
 import dev.stillpoint.parallel.ShardArrays;
+import dev.stillpoint.parallel.SumTerm;
 import dev.stillpoint.parallel.worker.ChunkCursor;
 import dev.stillpoint.parallel.worker.LocalData;
 import dev.stillpoint.parallel.worker.Service;
 import dev.stillpoint.sampling.Batch;
 import dev.stillpoint.sampling.BatchSource;
+import dev.stillpoint.sampling.Compression;
+import dev.stillpoint.sampling.Sampler;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -37,6 +41,8 @@ public final class LocalBatches implements Service {
   private final int biases;
   private final boolean allOnes;
   private @Nullable ColumnSet columnSet;
+  private final Packet terms = new Packet();
+  private double[] whole = new double[0];
 
   /** A lane's latest batch, which a sparse step draws one round trip ahead. */
   private final class Drawn {
@@ -64,6 +70,7 @@ public final class LocalBatches implements Service {
             ? data.source()
             : anchor.draws(Codec.receive(Epoch.class, in, none -> new double[0]));
     boolean sparse = in.getInt() == 1;
+    boolean compressed = anchor == null && !data.context.draws().sampler().compression().isNone();
     long step = in.getLong();
     long next = in.getLong();
     int lanes = in.getInt();
@@ -82,8 +89,12 @@ public final class LocalBatches implements Service {
           Arrays.fill(gradient, 0, size, 0);
           Arrays.fill(tailGradient, 0);
           out.putDouble(addGradient(drawn, source, sparse, anchor));
-          writeGradient(out, sparse ? null : arrays, size);
-        } else if (!sparse) {
+          if (compressed) {
+            writeCompressed(out, stream, step);
+          } else {
+            writeGradient(out, sparse ? null : arrays, size);
+          }
+        } else if (!sparse && !compressed) {
           arrays.skipSum();
         }
       }
@@ -117,6 +128,24 @@ public final class LocalBatches implements Service {
     } else {
       out.putDoubles(gradient, 0, size).putDoubles(tailGradient, 0, tail.length);
     }
+  }
+
+  /** Compresses the gradient as the solver sees it: over all features, scaled and centred. */
+  private void writeCompressed(Packet out, int stream, long step) {
+    ShardArrays own = new ShardArrays(data.shard);
+    own.beginRound(List.of(), terms.clear());
+    own.addParameters(data.context, data.k, biases, gradient, tailGradient, 0);
+    whole = whole.length == 0 ? new double[data.shape.size()] : whole;
+    Arrays.fill(whole, 0);
+    Bulk sum = new Bulk();
+    sum.expect(new Bulk.Sum(whole, data.k, SumTerm.Merge.ADD), whole.length);
+    sum.merge(terms);
+    Sampler sampler = data.context.draws().sampler();
+    long key = Compression.key(sampler.seed(), stream, step, data.shard.firstRow());
+    Compression.Message message = sampler.compression().compress(whole, key);
+    out.putLong(key)
+        .putInts(message.codes(), 0, message.codes().length)
+        .putDoubles(message.values(), 0, message.values().length);
   }
 
   @SuppressWarnings("ReferenceEquality")

@@ -9,11 +9,11 @@ import java.util.function.IntToDoubleFunction;
 import java.util.function.UnaryOperator;
 
 /** Updates every parameter in every step: for any model, penalty and constraint. */
-public final class DenseTrajectory extends Trajectory {
+class DenseTrajectory extends Trajectory {
   private final Problem problem;
-  private final Prox prox;
+  final Prox prox;
   private final double[] penaltyGradient;
-  private double[] sum = new double[0];
+  double[] sum = new double[0];
 
   DenseTrajectory(Problem problem, int stream, double[] start) {
     super(stream, start);
@@ -38,8 +38,12 @@ public final class DenseTrajectory extends Trajectory {
 
   @Override
   double[] mean() {
+    return mean(sum);
+  }
+
+  final double[] mean(double[] sums) {
     // A mean of feasible points can be outside by rounding.
-    return problem.feasible(Arrays.stream(sum).map(value -> value / averagedWeight).toArray());
+    return problem.feasible(Arrays.stream(sums).map(value -> value / averagedWeight).toArray());
   }
 
   @Override
@@ -58,14 +62,16 @@ public final class DenseTrajectory extends Trajectory {
 
   @Override
   void step(double stepSize) {
-    move(-stepSize, gradient());
+    Vectors.axpy(-stepSize, gradient(), lane.point);
+    Arrays.fill(lane.gradient, 0);
+    prox.apply(lane.point, stepSize);
   }
 
   @Override
   void stepApart(
       double stepSize, int[] listed, UnaryOperator<double[]> moved, IntToDoubleFunction metric) {
     double[] gradient = gradient();
-    double[] values = moved.apply(Arrays.stream(listed).mapToDouble(j -> gradient[j]).toArray());
+    double[] values = moved.apply(entries(gradient, listed));
     Vectors.axpy(-stepSize, gradient, lane.point);
     for (int i = 0; i < listed.length; i++) {
       lane.point[listed[i]] = values[i];
@@ -74,8 +80,8 @@ public final class DenseTrajectory extends Trajectory {
     prox.apply(lane.point, stepSize, metric);
   }
 
-  /** u + r, in the lane's own array. To be called once in a step, before {@link #move}. */
-  public double[] gradient() {
+  /** u + r, in the lane's own array. To be called once in a step. */
+  final double[] gradient() {
     findPenaltyGradient();
     lossSquared = Vectors.dot(lane.gradient, lane.gradient);
     crossProduct = Vectors.dot(lane.gradient, penaltyGradient);
@@ -84,11 +90,10 @@ public final class DenseTrajectory extends Trajectory {
     return lane.gradient;
   }
 
-  /** x becomes P(x + factor direction), which ends the step. */
-  public void move(double factor, double[] direction) {
-    Vectors.axpy(factor, direction, lane.point);
-    Arrays.fill(lane.gradient, 0);
-    prox.apply(lane.point, Math.abs(factor));
+  static double[] entries(double[] values, int[] listed) {
+    double[] entries = new double[listed.length];
+    Arrays.setAll(entries, i -> values[listed[i]]);
+    return entries;
   }
 
   private void findPenaltyGradient() {

@@ -81,18 +81,7 @@ public final class LazyTrajectory extends Trajectory {
 
   @Override
   double productWith(Lane other) {
-    double product = 0;
-    for (int t = other.touchedCount(features) - 1; t >= 0; t--) {
-      for (int j = other.touched(t) * k, end = j + k; j < end; j++) {
-        product += other.gradient[j] * (lane.gradient[j] + l2 * lane.scale * lane.point[j]);
-        other.gradient[j] = 0;
-      }
-    }
-    for (int j = weights; j < lane.point.length; j++) {
-      product += other.gradient[j] * (lane.gradient[j] + tailPenalty(j));
-      other.gradient[j] = 0;
-    }
-    return product;
+    return sparseProduct(other, features, k, l2, penalised);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.stillpoint.solver.sgd;
 
 import dev.stillpoint.linalg.Vectors;
+import dev.stillpoint.parallel.Scaling;
 import dev.stillpoint.parallel.driver.Inquiry;
 import dev.stillpoint.parallel.question.Lane;
 import dev.stillpoint.parallel.question.Pass;
@@ -41,7 +42,7 @@ public final class Replica {
 
   private final Problem problem;
   private final SgdSettings settings;
-  private final StepRule rule;
+  private final @Nullable RescaledStep rescaled;
   private final boolean estimating;
   private BestPoint lowest = BestPoint.NONE;
   private BestPoint validated = BestPoint.NONE;
@@ -68,15 +69,17 @@ public final class Replica {
     this.problem = problem;
     this.settings = settings;
     this.number = number;
-    rule = settings.rule().get();
-    trajectory =
-        LazyTrajectory.suits(problem) && !rule.needsEveryWeight()
-            ? new LazyTrajectory(problem, number, problem.feasible(start))
-            : new DenseTrajectory(problem, number, problem.feasible(start));
-    estimating = number == 0 && problem.architecture().loss().isSmooth() && !problem.hasProx();
+    Scaling rescaling = settings.rescaling();
+    rescaled = rescaling == null ? null : new RescaledStep(problem, rescaling);
+    trajectory = settings.rule().start(problem, number, problem.feasible(start));
+    estimating =
+        number == 0
+            && problem.architecture().loss().isSmooth()
+            && !problem.hasProx()
+            && settings.sampler().hasKnownVariance();
     probe =
         estimating && !settings.sampler().estimatesVariance()
-            ? new Lane(-1 - number, trajectory.lane.point)
+            ? trajectory.lane.beside(-1 - number)
             : null;
     stepSize = settings.stepSizes().at(0, settings.steps());
   }
@@ -114,7 +117,11 @@ public final class Replica {
       trajectory.average(weight);
     }
     double probed = probe == null ? 0 : trajectory.productWith(probe);
-    rule.step(trajectory, stepSize);
+    if (rescaled == null) {
+      trajectory.step(stepSize);
+    } else {
+      rescaled.step(trajectory, stepSize);
+    }
     if (probe != null) {
       probe.scale = trajectory.lane.scale;
       estimates =
@@ -173,7 +180,7 @@ public final class Replica {
                     .validationLoss(x)
                     .then(
                         validationLoss -> {
-                          here = isIterate && settings.sampler().takesEveryRow() ? pass : here;
+                          here = isIterate && settings.sampler().isExact() ? pass : here;
                           double passes = problem.data().passes();
                           double objective = problem.objective(x, pass.loss());
                           double[] gradient = problem.gradient(x, pass.gradient());
@@ -284,7 +291,7 @@ public final class Replica {
   State state() {
     return new State(
         trajectory.state(),
-        rule.memory(),
+        trajectory.memory(),
         estimates,
         lowest,
         validated,
@@ -298,7 +305,7 @@ public final class Replica {
     trajectory.restore(state.trajectory());
     for (int i = 0; i < state.memory().size(); i++) {
       System.arraycopy(
-          state.memory().get(i), 0, rule.memory().get(i), 0, state.memory().get(i).length);
+          state.memory().get(i), 0, trajectory.memory().get(i), 0, state.memory().get(i).length);
     }
     estimates = state.estimates();
     lowest = state.lowest();

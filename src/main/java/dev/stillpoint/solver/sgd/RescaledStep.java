@@ -8,10 +8,10 @@ import java.util.Objects;
 import java.util.stream.IntStream;
 
 /**
- * A linear model's plain step in rescaled coordinates, carried back. With scales s and means m, a
- * weight moves by -eta s^2 (g - m g_b), and the intercept makes up for the means' share of that.
+ * A linear model's step in rescaled coordinates, carried back. With scales s and means m, a weight
+ * moves by -eta s^2 (g - m g_b), and the intercept makes up for the means' share of that.
  */
-public final class RescaledStep implements StepRule {
+final class RescaledStep {
   private final Problem problem;
   private final double[] factors;
   private final double[] means;
@@ -21,7 +21,7 @@ public final class RescaledStep implements StepRule {
    */
   private final int[] special;
 
-  public RescaledStep(Problem problem, Scaling scaling) {
+  RescaledStep(Problem problem, Scaling scaling) {
     this.problem = problem;
     Architecture shape = problem.architecture();
     factors = Objects.requireNonNull(scaling.factors());
@@ -35,8 +35,7 @@ public final class RescaledStep implements StepRule {
             .toArray();
   }
 
-  @Override
-  public void step(Trajectory x, double stepSize) {
+  void step(Trajectory x, double stepSize) {
     int k = problem.architecture().margins();
     int weights = problem.architecture().weights();
     int firstIntercept = special.length - problem.architecture().tailSize();
@@ -51,7 +50,9 @@ public final class RescaledStep implements StepRule {
             double slope = gradient[i];
             if (j < weights) {
               slope -= means[j / k] == 0 ? 0 : means[j / k] * gradient[firstIntercept + j % k];
-              slope = factors[j / k] * (factors[j / k] * slope);
+              slope = factors[j / k] * x.direction(j, factors[j / k] * slope, 0);
+            } else {
+              slope = x.direction(j, slope, 0);
             }
             after[i] = before[i] - stepSize * slope;
           }

@@ -11,6 +11,9 @@ public enum Schedule {
   INVERSE_TIME,
   /** 2 s / (t + 2), which the weighted average's guarantee asks for at s = 1 / l2. */
   SLOW_INVERSE_TIME,
+  /** s for half the budget, then 2 s / (2 + m s t') after t' more steps, for a PL constant m. */
+  PL,
+
   /** Armijo's rule from s, for gradient descent. */
   BACKTRACKING;
 

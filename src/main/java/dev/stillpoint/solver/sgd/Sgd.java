@@ -16,14 +16,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Minibatch SGD: a {@link StepRule} moves x by an unbiased batch gradient.
+ * Minibatch SGD: a {@link StepRule} moves x by a batch gradient.
  *
  * <p>It runs any number of independent replicas in step. They share each round trip and each exact
  * pass, and replica r is the same whatever others run beside it.
  */
 public final class Sgd implements Solver<Sgd.State> {
   /** The most arrays of the model's size that one replica holds at a time. */
-  public static final int VECTORS = 10;
+  public static final int VECTORS = 12;
 
   private final Problem problem;
   private final SgdSettings settings;
@@ -66,7 +66,7 @@ public final class Sgd implements Solver<Sgd.State> {
       return Inquiry.of(false);
     }
     Inquiry<?> gradients =
-        settings.sampler().takesEveryRow()
+        settings.sampler().isExact()
             ? Inquiry.all(running.stream().map(Replica::takeFullGradient).toList())
             : batches.take(step, step + 1, lanes);
     return gradients.then(taken -> takeStep());
@@ -129,7 +129,7 @@ public final class Sgd implements Solver<Sgd.State> {
 
   @Override
   public String method() {
-    return "sgd";
+    return settings.rule().method();
   }
 
   @Override

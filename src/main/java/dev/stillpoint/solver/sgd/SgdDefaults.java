@@ -39,7 +39,7 @@ public final class SgdDefaults {
 
   /** A network cannot average its batches' noise away, so its steps shrink instead. */
   public static Schedule schedule(Problem problem, Sampler sampler) {
-    boolean noisy = !problem.architecture().isLinear() && !sampler.takesEveryRow();
+    boolean noisy = !problem.architecture().isLinear() && !sampler.isExact();
     return noisy ? Schedule.LINEAR : Schedule.CONSTANT;
   }
 
@@ -51,8 +51,15 @@ public final class SgdDefaults {
   /**
    * One over the smoothness that a batch has in expectation: half the size at which steps can start
    * to diverge. The hinge counts as the squared loss, since its corner is at a margin of 1.
+   * Compression multiplies a gradient's second moment by up to 1 + omega.
    */
   public static double safeStepSize(Problem problem, Smoothness smoothness, Sampler sampler) {
+    return uncompressedStepSize(problem, smoothness, sampler)
+        / (1 + sampler.compression().omega(problem.architecture().size()));
+  }
+
+  private static double uncompressedStepSize(
+      Problem problem, Smoothness smoothness, Sampler sampler) {
     if (!problem.architecture().isLinear()) {
       return NetworkDefaults.stepSize(problem, smoothness, sampler);
     }
@@ -136,7 +143,7 @@ public final class SgdDefaults {
     if (stopping.patience() > 0) {
       return Iterate.BEST_VALIDATION;
     }
-    boolean noisy = !sampler.takesEveryRow() || !problem.architecture().loss().isSmooth();
+    boolean noisy = !sampler.isExact() || !problem.architecture().loss().isSmooth();
     return problem.isConvex() && noisy ? Iterate.TAIL_AVERAGE : Iterate.LAST;
   }
 

@@ -6,9 +6,9 @@ import dev.stillpoint.parallel.Scaling;
 import dev.stillpoint.problem.DualityGap;
 import dev.stillpoint.problem.Problem;
 import dev.stillpoint.sampling.Sampler;
+import dev.stillpoint.sampling.Sampling;
 import dev.stillpoint.solver.Stopping;
 import java.util.function.LongPredicate;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,8 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param steps the budget, T
  * @param measured whether a step between 0 and T, which always are, is measured exactly
  * @param kappa the mean of the batch estimates weights step t by kappa^-t; 1 weights all alike
- * @param rule makes each replica's step rule
- * @param rescaling the coordinates in which that rule steps, if not the problem's own
+ * @param rescaling the coordinates in which the rule steps, if not the problem's own
  */
 public record SgdSettings(
     Sampler sampler,
@@ -28,7 +27,7 @@ public record SgdSettings(
     Stopping stopping,
     LongPredicate measured,
     double kappa,
-    Supplier<StepRule> rule,
+    StepRule rule,
     @Nullable Scaling rescaling) {
   /** With plain steps. */
   public SgdSettings(
@@ -39,7 +38,7 @@ public record SgdSettings(
       Stopping stopping,
       LongPredicate measured,
       double kappa) {
-    this(sampler, stepSizes, steps, iterate, stopping, measured, kappa, PlainStep::new, null);
+    this(sampler, stepSizes, steps, iterate, stopping, measured, kappa, new PlainStep(), null);
   }
 
   public SgdSettings measuring(LongPredicate other) {
@@ -47,9 +46,15 @@ public record SgdSettings(
         sampler, stepSizes, steps, iterate, stopping, other, kappa, rule, rescaling);
   }
 
+  /** Whether each step is x - eta grad f(x), with no noise, memory or rescaling. */
+  public boolean isGradientDescent() {
+    return sampler.isExact() && rule instanceof PlainStep && rescaling == null;
+  }
+
   /** Throws an {@link InputException} if these do not suit the problem. */
   public void check(Problem problem) {
-    if (sampler.takesEveryRow() && sampler.batchSize() > sampler.rows()) {
+    if ((sampler.takesEveryRow() || sampler.scheme() == Sampling.RESHUFFLE)
+        && sampler.batchSize() > sampler.rows()) {
       throw new InputException(
           "This sampling cannot draw %d of %d rows. Lower %s, or use %s all."
               .formatted(

@@ -1,21 +1,28 @@
 package dev.stillpoint.solver.sgd;
 
-import java.util.List;
+import dev.stillpoint.problem.Problem;
+import dev.stillpoint.sampling.Sampler;
 
-/** How {@link Sgd} turns a batch gradient into a move. Each replica has its own. */
+/** How {@link Sgd} turns a batch gradient into a move. */
 public interface StepRule {
-  /** Moves the trajectory by the batch gradient in its lane. */
-  void step(Trajectory x, double stepSize);
-
-  /** Whether it reads the whole gradient. Its trajectory is then a {@link DenseTrajectory}. */
-  default boolean needsEveryWeight() {
-    return false;
+  /** The method's name in summaries and traces. */
+  default String method() {
+    return "sgd";
   }
 
+  /** One replica's iterate, with what the rule remembers from step to step. */
+  Trajectory start(Problem problem, int stream, double[] start);
+
   /**
-   * What it remembers from step to step. A checkpoint stores these arrays, and fills them again.
+   * The default step size.
+   *
+   * @param plain that of plain steps: one over a batch's smoothness L
+   * @param reach sqrt(f(x_0) / L), the scale of the distance to go
    */
-  default List<double[]> memory() {
-    return List.of();
+  double stepSize(double plain, double reach, Sampler sampler);
+
+  /** The default schedule, given that of plain steps. */
+  default Schedule schedule(Schedule plain) {
+    return plain;
   }
 }

@@ -1,6 +1,7 @@
 package dev.stillpoint.solver.sgd;
 
 import dev.stillpoint.parallel.question.Lane;
+import java.util.List;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.UnaryOperator;
 
@@ -52,7 +53,37 @@ public abstract class Trajectory {
   /** The product of another batch's loss gradient with u + r. It leaves that gradient zero. */
   abstract double productWith(Lane other);
 
-  /** x becomes P(x - stepSize (u + r)). */
+  /** {@link #productWith} under L2, at the cost of the other batch. */
+  final double sparseProduct(Lane other, int features, int k, double l2, int penalised) {
+    double product = 0;
+    for (int t = other.touchedCount(features) - 1; t >= 0; t--) {
+      for (int j = other.touched(t) * k, end = j + k; j < end; j++) {
+        product += other.gradient[j] * (lane.gradient[j] + l2 * lane.scale * lane.point[j]);
+        other.gradient[j] = 0;
+      }
+    }
+    for (int j = features * k; j < lane.point.length; j++) {
+      product += other.gradient[j] * (lane.gradient[j] + (j < penalised ? l2 * lane.point[j] : 0));
+      other.gradient[j] = 0;
+    }
+    return product;
+  }
+
+  /**
+   * What parameter j falls by, for each unit of step size. A rule's memory moves on with each call.
+   *
+   * @param ridge the gradient holds this times the parameter, from L2
+   */
+  double direction(int j, double gradient, double ridge) {
+    return gradient;
+  }
+
+  /** What the rule remembers. A checkpoint stores these arrays, and fills them again. */
+  List<double[]> memory() {
+    return List.of();
+  }
+
+  /** x becomes P(x - stepSize d), where d is the direction for u + r. */
   abstract void step(double stepSize);
 
   /**

@@ -218,7 +218,7 @@ class SgdTest {
   }
 
   @ParameterizedTest
-  @EnumSource(Sampling.class)
+  @EnumSource(value = Sampling.class, names = "RESHUFFLE", mode = EnumSource.Mode.EXCLUDE)
   void lostWorkersRestartsAndOtherReplicasChangeNothing(Sampling scheme) {
     ArrayData table = ArrayData.random(Losses.LOGISTIC, 400, 150, 0.03, 1);
     Architecture model = table.linear(Losses.LOGISTIC, true);
@@ -397,7 +397,7 @@ class SgdTest {
             Stopping.NEVER,
             step -> false,
             1,
-            () -> new RescaledStep(problem, scaling),
+            new PlainStep(),
             scaling);
     Problem inOtherCoordinates =
         new Problem(

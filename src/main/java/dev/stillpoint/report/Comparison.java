@@ -1,0 +1,189 @@
+package dev.stillpoint.report;
+
+import dev.stillpoint.Setting;
+import dev.stillpoint.options.OptionText;
+import dev.stillpoint.stationarity.Effort;
+import dev.stillpoint.stationarity.Interval;
+import dev.stillpoint.stationarity.Standing;
+import dev.stillpoint.training.Combination;
+import dev.stillpoint.training.Study;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A study's combinations, ranked at equal steps, equal passes and equal bytes.
+ *
+ * @param measure what is ranked: the expected gradient norm, or E f where there is none
+ * @param choosingReplicas those that chose each rule's step size; 0 if there was no choice
+ * @param scoringReplicas the others
+ */
+public record Comparison(
+    String measure, int choosingReplicas, int scoringReplicas, List<Table> rankings) {
+  /** The ranking at one budget, the best first. */
+  public record Table(Effort.Unit unit, double budget, List<Entry> entries) {
+    String title() {
+      return "At equal %s (%s)"
+          .formatted(
+              Figures.name(unit),
+              unit == Effort.Unit.PASSES ? Figures.figure(budget) : Figures.count(budget));
+    }
+
+    /** Who leads, and whether that is shown. */
+    String verdict() {
+      Entry first = entries.get(0);
+      List<String> level =
+          entries.stream()
+              .filter(one -> one.behindFirst != null && !one.behindFirst.shown())
+              .map(Entry::name)
+              .toList();
+      return title()
+          + ": "
+          + (!Double.isFinite(first.score.mean())
+              ? "all diverged."
+              : level.isEmpty()
+                  ? first.name + " is best."
+                  : "no difference shown between %s and %s."
+                      .formatted(
+                          first.name, level.size() == 1 ? level.get(0) : level.size() + " others"));
+    }
+  }
+
+  /**
+   * A place in a ranking.
+   *
+   * @param combination its number, from 1
+   * @param edgeOfGrid whether the step size was chosen, and is the smallest or largest on offer
+   */
+  public record Entry(
+      int combination,
+      String name,
+      Interval score,
+      Standing.@Nullable Difference behindFirst,
+      Standing.@Nullable Difference behindPrevious,
+      boolean edgeOfGrid) {
+    String label() {
+      return name + (edgeOfGrid ? " *" : "");
+    }
+
+    String scoreInWords() {
+      return Double.isFinite(score.mean()) ? Figures.margin(score) : "diverged";
+    }
+  }
+
+  /**
+   * Null for one combination, and for a run of format 1, which did not measure at common budgets.
+   */
+  static @Nullable Comparison of(Study study) {
+    List<Combination> all = study.combinations();
+    if (all.size() == 1 || study.options().train().formatOne()) {
+      return null;
+    }
+    Map<Map<Setting, Object>, List<Integer>> byRule = new LinkedHashMap<>();
+    for (int run = 0; run < all.size(); run++) {
+      Map<Setting, Object> rule = new HashMap<>(all.get(run).varied());
+      rule.remove(Setting.STEP_SIZE);
+      byRule.computeIfAbsent(rule, key -> new ArrayList<>()).add(run);
+    }
+    int replicas = study.options().replicas();
+    List<List<Integer>> families =
+        byRule.size() > 1 && replicas > 1
+            ? List.copyOf(byRule.values())
+            : IntStream.range(0, all.size()).mapToObj(List::of).toList();
+    List<Double> grid = study.options().stepSize();
+    int choosing = Standing.choosing(replicas, families);
+    List<Table> tables = new ArrayList<>();
+    for (Effort.Unit unit : Effort.Unit.values()) {
+      List<Entry> entries = new ArrayList<>();
+      for (Standing place :
+          Standing.rank(
+              all.stream().map(one -> one.observations().scores(unit)).toList(), families)) {
+        Map<Setting, Object> varied = all.get(place.run()).varied();
+        boolean edge =
+            choosing > 0
+                && varied.get(Setting.STEP_SIZE) instanceof Double size
+                && (size.equals(Collections.min(grid)) || size.equals(Collections.max(grid)));
+        entries.add(
+            new Entry(
+                place.run() + 1,
+                name(varied),
+                place.score(),
+                place.behindFirst(),
+                place.behindPrevious(),
+                edge));
+      }
+      tables.add(new Table(unit, study.budget().in(unit), entries));
+    }
+    boolean smooth = study.loaded().problem().architecture().loss().isSmooth();
+    return new Comparison(
+        !smooth ? "E f" : all.get(0).mapped() ? "E|mapping|" : "E|grad f|",
+        choosing,
+        replicas - choosing,
+        tables);
+  }
+
+  /** A combination by the values that tell it from the others. */
+  static String name(Map<Setting, Object> varied) {
+    return varied.entrySet().stream()
+        .map(
+            option ->
+                (option.getKey() == Setting.METHOD ? "" : option.getKey().key() + " ")
+                    + OptionText.of(option.getValue()))
+        .collect(Collectors.joining(", "));
+  }
+
+  /** How the figures came about. */
+  String method() {
+    boolean edge =
+        rankings.stream().flatMap(table -> table.entries.stream()).anyMatch(Entry::edgeOfGrid);
+    return "Differences are paired, and their limits hold together with a chance of 95% in each ranking."
+        + (choosingReplicas == 0
+            ? ""
+            : " Each rule's step size was chosen on %d replicas and scored on the other %d."
+                .formatted(choosingReplicas, scoringReplicas))
+        + (edge
+            ? " A * marks a step size at an end of the list: a better one may lie beyond."
+            : "");
+  }
+
+  static String inWords(Standing.@Nullable Difference difference) {
+    if (difference == null) {
+      return "";
+    }
+    return (difference.shown() ? "" : "no difference shown: ")
+        + Figures.interval(new Interval(difference.mean(), difference.low(), difference.high()));
+  }
+
+  /** Lines for the terminal. */
+  List<String> lines() {
+    List<String> lines = new ArrayList<>();
+    int width =
+        rankings.stream()
+            .flatMap(table -> table.entries.stream())
+            .mapToInt(one -> one.label().length())
+            .max()
+            .orElse(1);
+    String row = "  %-" + width + "s  %-22s %s";
+    for (Table table : rankings) {
+      lines.add(table.verdict());
+      lines.add(String.format(row, "", measure, "behind the first"));
+      table.entries.forEach(
+          one ->
+              lines.add(
+                  String.format(
+                          row,
+                          one.label(),
+                          one.scoreInWords().replace("±", "+-"),
+                          inWords(one.behindFirst))
+                      .stripTrailing()));
+    }
+    lines.add(method());
+    return lines;
+  }
+}
