@@ -134,7 +134,8 @@ abstract class FolderCommand<T extends Training, F extends Record> implements Co
     try (Interruption interruption =
         new Interruption(call.console(), "Run the same command again to go on.")) {
       boolean ended;
-      try (ProgressView view = new ProgressView(training, tableColumns(training), call.console())) {
+      try (ProgressView view =
+          new ProgressView(training, tableColumns(training), call.console(), loaded.clock())) {
         ended =
             runner.run(
                 training,

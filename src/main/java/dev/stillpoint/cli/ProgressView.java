@@ -1,11 +1,13 @@
 package dev.stillpoint.cli;
 
+import dev.stillpoint.training.Measurements;
 import dev.stillpoint.training.Stopwatch;
 import dev.stillpoint.training.Trace;
 import dev.stillpoint.training.Training;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
@@ -15,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Shows a running training: some rows of its trace as a table and, on a terminal, a bar below them.
+ * Without one, a row with only the step and the time breaks a long silence.
  */
 final class ProgressView implements AutoCloseable {
   private static final int BAR_STEPS = 1000;
@@ -23,27 +26,42 @@ final class ProgressView implements AutoCloseable {
   /** The table thins out by this factor, and so stays short however long the trace grows. */
   private static final double SPACING = 1.3;
 
-  private static final double LONGEST_SILENCE_SECONDS = 30;
+  private static final double LONGEST_SILENCE_SECONDS = 3;
 
   private final Training training;
   private final List<String> columns;
   private final Console console;
+  private final Stopwatch clock;
   private final Stopwatch silence = new Stopwatch();
   private @Nullable ProgressBar bar;
+  private boolean headed;
   private int seen;
   private int shown = -1;
 
-  ProgressView(Training training, List<String> columns, Console console) {
+  ProgressView(Training training, List<String> columns, Console console, Stopwatch clock) {
+    this.clock = clock;
     this.training = training;
     this.columns = columns;
     this.console = console;
   }
 
   void update() {
+    seen = Math.min(seen, training.trace().size()); // A stop may have undone some rows.
     for (; seen < training.trace().size(); seen++) {
-      if (seen >= SPACING * shown || silence.seconds() > LONGEST_SILENCE_SECONDS) {
+      if (seen >= SPACING * shown) {
         show(seen);
       }
+    }
+    if (silence.seconds() > LONGEST_SILENCE_SECONDS && shown < seen - 1) {
+      show(seen - 1);
+    } else if (silence.seconds() > LONGEST_SILENCE_SECONDS
+        && console.columns() <= 0
+        && columns.contains(Measurements.SECONDS)) {
+      print(
+          name ->
+              name.equals(Measurements.SECONDS)
+                  ? clock.seconds()
+                  : name.equals(Trace.STEP) ? (double) training.solver().steps() : Double.NaN);
     }
     if (console.columns() > 0) {
       if (bar == null) {
@@ -80,14 +98,19 @@ final class ProgressView implements AutoCloseable {
   }
 
   private void show(int row) {
-    if (shown < 0) {
+    print(name -> training.trace().get(row, name));
+    shown = row;
+  }
+
+  private void print(ToDoubleFunction<String> row) {
+    if (!headed) {
+      headed = true;
       console.note(columns.stream().map(name -> pad(name, name)).collect(Collectors.joining()));
     }
     console.note(
         columns.stream()
-            .map(name -> pad(name, cell(name, training.trace().get(row, name))))
+            .map(name -> pad(name, cell(name, row.applyAsDouble(name))))
             .collect(Collectors.joining()));
-    shown = row;
     silence.set(0);
   }
 

@@ -154,7 +154,7 @@ record FormatOne(DataInput in, Training training) {
     List<Integer> n = list(4, in::readInt);
     double[] v = array();
     return new EpochMonitor.State(
-        n.get(0), n.get(1), n.get(2), n.get(3), v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]);
+        n.get(0), n.get(1), n.get(2), n.get(3), v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], 0);
   }
 
   private Preconditioner.State preconditioner() throws IOException {

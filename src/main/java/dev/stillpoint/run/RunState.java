@@ -18,6 +18,21 @@ record RunState(Training training, Stopwatch clock) {
     StateCodec.write(training.solver().state(), out);
   }
 
+  /** Gives what puts the run back to where it is now. Its solver must keep its states. */
+  Runnable mark() {
+    Runnable solver = mark(training.solver());
+    int rows = training.trace().size();
+    return () -> {
+      solver.run();
+      training.trace().truncate(rows);
+    };
+  }
+
+  private static <S extends Record> Runnable mark(Solver<S> solver) {
+    S state = solver.state();
+    return () -> solver.restore(state);
+  }
+
   /** Reads a checkpoint of this format version into a new run that has the same options. */
   void restore(DataInput in, int version) throws IOException {
     if (version == 1) {

@@ -5,10 +5,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.stillpoint.CsvOutput;
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
+import dev.stillpoint.solver.Solver;
 import dev.stillpoint.training.Stopwatch;
 import dev.stillpoint.training.Training;
 import java.io.Closeable;
 import java.io.IOException;
+import java.lang.ref.SoftReference;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,6 +24,8 @@ import org.apache.hadoop.fs.Path;
  * resumed, already finished or refused, and checkpoints it on the way.
  */
 public final class Runner implements Closeable {
+  private static final double LONG_PIECE_SECONDS = 1;
+
   private final RunFolder folder;
   private final boolean overwrite;
   private final double secondsBetweenCheckpoints;
@@ -69,7 +73,8 @@ public final class Runner implements Closeable {
    * Runs the training, from its last checkpoint if there is one.
    *
    * @param clock the run's time, which is part of its state
-   * @param proceed is asked after each piece of work; if it declines, the state is checkpointed
+   * @param proceed is asked after each piece of work, and between the rounds of a long one; once it
+   *     declines, the state is checkpointed
    * @return whether the training reached its end
    */
   public boolean run(Training training, RunIdentity run, Stopwatch clock, BooleanSupplier proceed)
@@ -86,7 +91,7 @@ public final class Runner implements Closeable {
     try (LiveTrace live = folder.liveTrace()) {
       live.update(training.trace());
       Stopwatch sinceCheckpoint = new Stopwatch();
-      while (training.solver().advance().run()) {
+      while (advance(state, proceed)) {
         live.update(training.trace());
         boolean stop = !proceed.getAsBoolean();
         if (stop || sinceCheckpoint.seconds() >= secondsBetweenCheckpoints) {
@@ -99,6 +104,28 @@ public final class Runner implements Closeable {
       }
     }
     return true;
+  }
+
+  /** False once the run has ended. A long piece of work is undone if the run is to stop. */
+  private static boolean advance(RunState state, BooleanSupplier proceed) {
+    Solver<?> solver = state.training().solver();
+    // If memory runs short, a stop waits for the end of the piece.
+    SoftReference<Runnable> undo = solver.keepsStates() ? new SoftReference<>(state.mark()) : null;
+    Stopwatch piece = new Stopwatch();
+    return solver
+        .advance()
+        .runWhile(
+            () -> {
+              Runnable back =
+                  piece.seconds() < LONG_PIECE_SECONDS || proceed.getAsBoolean() || undo == null
+                      ? null
+                      : undo.get();
+              if (back != null) {
+                back.run();
+              }
+              return back == null;
+            })
+        .orElse(true);
   }
 
   /**

@@ -23,7 +23,7 @@ public final class Batch {
     count = 0;
   }
 
-  void add(int row) {
+  public void add(int row) {
     addIfBelow(row, row + 1L);
   }
 

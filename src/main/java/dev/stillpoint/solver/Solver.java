@@ -31,6 +31,13 @@ public interface Solver<S extends Record> {
   /** Shares its arrays with the solver, so it must be stored before the next piece of work. */
   S state();
 
+  /**
+   * Whether later work leaves a {@link #state} as it is after all, so that a run can return to it.
+   */
+  default boolean keepsStates() {
+    return false;
+  }
+
   Class<S> stateType();
 
   /** Puts a new solver with the same settings and data into a saved state, bit for bit. */

@@ -55,6 +55,12 @@ public final class Trace {
     methods.add(method);
   }
 
+  /** Drops all but the first rows. */
+  public void truncate(int size) {
+    rows.subList(size, rows.size()).clear();
+    methods.subList(size, methods.size()).clear();
+  }
+
   /** A cell; NaN if the trace has no such column. */
   public double get(int row, String column) {
     int index = columns.indexOf(column);

@@ -4,6 +4,7 @@ import static dev.stillpoint.bench.Timing.print;
 
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.openjdk.jmh.results.RunResult;
 import org.openjdk.jmh.runner.Runner;
@@ -71,6 +72,28 @@ public final class Benchmarks {
       @Option(names = "--peer-seconds", defaultValue = "60") double peerSeconds)
       throws IOException {
     OptimumBenchmark.besideMllib(common.setting(), peerSeconds);
+  }
+
+  @Command(
+      description = "The time to the default gap under L1, a box or other losses, beside MLlib.")
+  void objectives(
+      @Parameters(
+              paramLabel = "DATA OBJECTIVE",
+              arity = "2..*",
+              description =
+                  "Workloads, each followed by objectives such as hinge,l2=1e-5 or logistic,l1=1e-5,box=1.")
+          List<String> words,
+      @Option(names = "--master", defaultValue = "local[2]") String master,
+      @Option(names = "--peer-seconds", defaultValue = "60") double peerSeconds)
+      throws IOException {
+    ObjectivesBenchmark.run(master, words, peerSeconds);
+  }
+
+  @Command(description = "Whole processes under an objective, beside LIBLINEAR.")
+  void liblinear(
+      @Mixin Common common, @Option(names = "--objective", required = true) String objective)
+      throws IOException {
+    ProcessBenchmark.besideLiblinear(common.setting(), Objective.parse(objective));
   }
 
   @Command(description = "Training on one core and two, and on a tenth of synthetic rows.")

@@ -1,5 +1,6 @@
 package dev.stillpoint.bench;
 
+import dev.stillpoint.objective.Losses;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -11,7 +12,10 @@ import org.apache.logging.log4j.core.appender.AbstractAppender;
 import org.apache.logging.log4j.core.config.LoggerConfig;
 import org.apache.logging.log4j.core.config.Property;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.ml.classification.LinearSVC;
 import org.apache.spark.ml.classification.LogisticRegression;
+import org.apache.spark.ml.linalg.Matrices;
+import org.apache.spark.ml.linalg.Matrix;
 import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.apache.spark.mllib.linalg.Vector;
 import org.apache.spark.mllib.linalg.Vectors;
@@ -63,7 +67,7 @@ final class Mllib implements AutoCloseable {
     JavaRDD<Tuple2<Object, Vector>> read =
         MLUtils.loadLibSVMFile(spark.sparkContext(), Workloads.path(workload), features, cores)
             .toJavaRDD()
-            .map(row -> new Tuple2<>(row.label() > 0 ? 1.0 : 0.0, row.features().compressed()));
+            .map(row -> new Tuple2<>(Math.max(0, row.label()), row.features().compressed()));
     rows =
         read.coalesce(cores, read.getNumPartitions() < cores)
             .persist(StorageLevel.MEMORY_AND_DISK());
@@ -134,6 +138,61 @@ final class Mllib implements AutoCloseable {
 
   Curve solve(Solver solver, int iterations) {
     return timeIterations(solver.title, () -> fit(solver, iterations)._2());
+  }
+
+  /** Whether a stage of MLlib's minimises this. */
+  static boolean offers(Objective objective) {
+    return objective.loss().equals(Losses.HINGE)
+        ? objective.l1() == 0 && objective.box() == 0
+        : objective.loss().isProbabilistic() && (objective.box() == 0 || objective.l1() == 0);
+  }
+
+  /** A run of about so many seconds at most, after a short one that warms up and tells the pace. */
+  Curve solveWithin(Objective objective, double seconds) {
+    Dataset<Row> data =
+        objective.loss().isBinary()
+            ? frame()
+            : frame().withColumn("label", frame().col("label").minus(1));
+    data.cache().count();
+    double[] ends = timeIterations("", () -> history(objective, data, 3)).seconds();
+    int iterations = (int) (seconds * (ends.length - 1) / (ends[ends.length - 1] - ends[0]));
+    return timeIterations("MLlib", () -> history(objective, data, Math.max(3, iterations)));
+  }
+
+  /** Classes are numbered from 1 in the file. */
+  private double[] history(Objective objective, Dataset<Row> data, int iterations) {
+    double penalty = objective.l1() + objective.l2();
+    if (objective.loss().equals(Losses.HINGE)) {
+      return new LinearSVC()
+          .setRegParam(penalty)
+          .setFitIntercept(false)
+          .setStandardization(false)
+          .setTol(TOLERANCE)
+          .setMaxIter(iterations)
+          .fit(data)
+          .summary()
+          .objectiveHistory();
+    }
+    LogisticRegression stage =
+        new LogisticRegression()
+            .setRegParam(penalty)
+            .setElasticNetParam(objective.l1() / penalty)
+            .setFitIntercept(false)
+            .setStandardization(false)
+            .setTol(TOLERANCE)
+            .setMaxIter(iterations);
+    if (objective.box() > 0) {
+      stage
+          .setLowerBoundsOnCoefficients(filled(-objective.box()))
+          .setUpperBoundsOnCoefficients(filled(objective.box()));
+    }
+    return stage.fit(data).summary().objectiveHistory();
+  }
+
+  private Matrix filled(double value) {
+    double[] values = new double[features];
+    Arrays.fill(values, value);
+    return Matrices.dense(1, features, values);
   }
 
   /** Neither solver has a callback, but Breeze, which runs both, logs each iteration. */

@@ -3,10 +3,8 @@ package dev.stillpoint.bench;
 import static dev.stillpoint.Setting.BATCH_SIZE;
 import static dev.stillpoint.Setting.GAP;
 import static dev.stillpoint.Setting.ITERATE;
-import static dev.stillpoint.Setting.L2;
 import static dev.stillpoint.Setting.MEASURE_EVERY;
 import static dev.stillpoint.Setting.METHOD;
-import static dev.stillpoint.Setting.NO_INTERCEPT;
 import static dev.stillpoint.Setting.STEPS;
 
 import dev.stillpoint.dataset.DataLoader;
@@ -18,6 +16,7 @@ import dev.stillpoint.objective.Losses;
 import dev.stillpoint.options.Method;
 import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.problem.Problem;
+import dev.stillpoint.solver.Result;
 import dev.stillpoint.solver.Solver;
 import dev.stillpoint.solver.sgd.Sgd;
 import dev.stillpoint.training.Fit;
@@ -29,15 +28,19 @@ import java.util.Collections;
 import java.util.function.Function;
 import org.apache.spark.api.java.JavaSparkContext;
 
-/** Stillpoint on cached data, with L2-penalised logistic loss and no intercept. */
+/** Stillpoint on cached data, by default with L2-penalised logistic loss. */
 final class Ours implements AutoCloseable {
   private final TrainingData data;
   private final TrainOptions objective;
 
   Ours(JavaSparkContext spark, String workload, double l2) {
+    this(spark, workload, new Objective(Losses.LOGISTIC, l2, 0, 0));
+  }
+
+  Ours(JavaSparkContext spark, String workload, Objective first) {
     DataLoader loader = new DataLoader(spark, ReadOptions.DEFAULTS);
-    data = loader.load(Workloads.path(workload), Losses.LOGISTIC, Validation.NONE);
-    objective = TrainOptions.DEFAULTS.with(L2, l2).with(NO_INTERCEPT, true);
+    data = loader.load(Workloads.path(workload), first.loss(), Validation.NONE);
+    objective = first.options();
   }
 
   PackedDataset data() {
@@ -56,21 +59,37 @@ final class Ours implements AutoCloseable {
 
   /** A default run to a proven gap, timed from before its tasks start. */
   Curve solve(double gap) {
+    return solve(objective.with(GAP, gap)).curve();
+  }
+
+  record Run(Curve curve, Result result, String method) {}
+
+  /** To the default gap. */
+  Run solve(Objective other) {
+    return solve(other.options());
+  }
+
+  private Run solve(TrainOptions options) {
     return loaded(
-        objective.with(GAP, gap),
+        options,
         loaded -> {
           Fit fit = new Fit(loaded);
-          fit.run();
-          return new Curve(
-              "Stillpoint",
-              fit.trace().column(Measurements.SECONDS),
-              fit.trace().column(Measurements.OBJECTIVE));
+          Result result = fit.run();
+          return new Run(
+              new Curve(
+                  "Stillpoint",
+                  fit.trace().column(Measurements.SECONDS),
+                  fit.trace().column(Measurements.OBJECTIVE)),
+              result,
+              String.join(" and ", fit.methods()));
         });
   }
 
-  /** f*, proven to 1e-10. */
+  /** f*, proven to 1e-10; for the hinge, to 1e-4. */
   double optimum() {
-    return Arrays.stream(solve(1e-10).objectives()).min().orElseThrow();
+    return Arrays.stream(solve(objective.objective().loss().isSmooth() ? 1e-10 : 1e-4).objectives())
+        .min()
+        .orElseThrow();
   }
 
   /** f at another solver's weights. */

@@ -2,6 +2,7 @@ package dev.stillpoint.bench;
 
 import static dev.stillpoint.bench.Timing.print;
 
+import dev.stillpoint.objective.Losses;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -11,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 
 /**
@@ -24,9 +26,11 @@ final class ProcessBenchmark {
   private final Setting setting;
   private final String data;
   private final Ours judge;
+  private final Objective objective;
   private final double optimum;
 
-  private ProcessBenchmark(Setting setting, Ours judge) {
+  private ProcessBenchmark(Setting setting, Ours judge, Objective objective) {
+    this.objective = objective;
     this.setting = setting;
     this.judge = judge;
     data = Workloads.path(setting.workload());
@@ -42,7 +46,8 @@ final class ProcessBenchmark {
     Files.createDirectories(Workloads.FOLDER);
     try (SparkSession spark = setting.spark();
         Ours judge = setting.ours(spark)) {
-      ProcessBenchmark benchmark = new ProcessBenchmark(setting, judge);
+      ProcessBenchmark benchmark =
+          new ProcessBenchmark(setting, judge, new Objective(Losses.LOGISTIC, setting.l2(), 0, 0));
       print("%s, from file to model", setting);
       double ours = benchmark.stillpoint();
       print("    faster than MLlib by %s", Timing.atLeast(benchmark.mllib(spark) / ours, 3));
@@ -50,6 +55,20 @@ final class ProcessBenchmark {
       if (!vw.isEmpty()) {
         benchmark.vowpalWabbit(vw);
       }
+    }
+  }
+
+  static void besideLiblinear(Setting setting, Objective objective) throws IOException {
+    Files.createDirectories(Workloads.FOLDER);
+    try (SparkSession spark = setting.spark();
+        Ours judge =
+            new Ours(
+                JavaSparkContext.fromSparkContext(spark.sparkContext()),
+                setting.workload(),
+                objective)) {
+      ProcessBenchmark benchmark = new ProcessBenchmark(setting, judge, objective);
+      double ours = benchmark.stillpoint();
+      print("    faster than LIBLINEAR by %s", Timing.atLeast(benchmark.liblinear() / ours, 1));
     }
   }
 
@@ -64,8 +83,12 @@ final class ProcessBenchmark {
             "--overwrite",
             "--master",
             setting.master(),
+            "--loss",
+            objective.loss(),
+            "--l1",
+            objective.l1(),
             "--l2",
-            setting.l2(),
+            objective.l2(),
             "--no-intercept",
             "--gap",
             GAP);
@@ -119,15 +142,15 @@ final class ProcessBenchmark {
     }
   }
 
-  /** Its two solvers for this objective: Newton's method, and coordinate descent in the dual. */
+  /** Its solvers for this objective. Those in the dual have a tolerance of another scale. */
   private double liblinear() throws IOException {
     double best = Double.POSITIVE_INFINITY;
-    for (int solver : new int[] {0, 7}) {
+    for (int solver : objective.liblinearSolvers()) {
       for (double tolerance :
-          solver == 0
-              ? new double[] {1, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001}
-              : new double[] {10, 5, 3, 1, 0.3}) {
-        double cost = 1 / (setting.l2() * judge.data().rows());
+          List.of(0, 2, 5, 6).contains(solver)
+              ? new double[] {1, 0.3, 0.1, 0.03, 0.01, 0.003, 1e-3, 3e-4, 1e-4}
+              : new double[] {10, 5, 3, 1, 0.3, 0.1, 0.03, 0.01, 0.003, 1e-3}) {
+        double cost = 1 / ((objective.l1() + objective.l2()) * judge.data().rows());
         List<Object> command =
             List.of(
                 "liblinear-train", "-q", "-s", solver, "-c", cost, "-e", tolerance, data, MODEL);

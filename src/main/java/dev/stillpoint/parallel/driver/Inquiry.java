@@ -3,6 +3,8 @@ package dev.stillpoint.parallel.driver;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -91,11 +93,19 @@ public final class Inquiry<T> {
 
   /** Puts the questions to the shards, round after round, until the answer is there. */
   public T run() {
+    return runWhile(() -> true).orElseThrow();
+  }
+
+  /** As {@link #run}, but gives up if told so between two rounds. */
+  public Optional<T> runWhile(BooleanSupplier proceed) {
     Inquiry<T> now = this;
     while (now.told != null) {
       Rounds.serve(now.asked);
       now = now.told.get();
+      if (now.told != null && !proceed.getAsBoolean()) {
+        return Optional.empty();
+      }
     }
-    return Objects.requireNonNull(now.value);
+    return Optional.of(Objects.requireNonNull(now.value));
   }
 }

@@ -43,6 +43,7 @@ public record AnchorPass(@As(Form.PARAMETERS) double[] point, Loss loss, Detail 
    * @param support the value here of a plane with that gradient that lies below the model's loss.
    *     The three differ only under smoothing.
    * @param score of h times the row's squared length
+   * @param largestScore the largest of one row's terms in that mean
    * @param largestSlope the largest absolute slope of any row
    * @param stiffness h, by margin
    * @param first h a, laid out as the first layer
@@ -54,6 +55,7 @@ public record AnchorPass(@As(Form.PARAMETERS) double[] point, Loss loss, Detail 
       double exactLoss,
       double support,
       double score,
+      @As(Form.LARGEST) double largestScore,
       @As(Form.LARGEST) double largestSlope,
       @As(Form.PARAMETERS) double[] gradient,
       double[] stiffness,
@@ -69,6 +71,7 @@ public record AnchorPass(@As(Form.PARAMETERS) double[] point, Loss loss, Detail 
   public Answer zero(Architecture shape, int shards) {
     int k = detail.includes(Detail.MOMENTS) ? shape.margins() : 0;
     return new Answer(
+        0,
         0,
         0,
         0,
@@ -113,6 +116,7 @@ public record AnchorPass(@As(Form.PARAMETERS) double[] point, Loss loss, Detail 
     private double exactLoss;
     private double support;
     private double score;
+    private double largestScore;
     private double largestSlope;
 
     Sums(LocalData data, AnchorPass asked) {
@@ -171,6 +175,7 @@ public record AnchorPass(@As(Form.PARAMETERS) double[] point, Loss loss, Detail 
         }
         kept.scores[row + i] = chunk.factors[i] * rowStiffness * data.fullSquaredNorm(sweep, i);
         total += kept.scores[row + i];
+        largestScore = kept.scores[row + i] > largestScore ? kept.scores[row + i] : largestScore;
       }
       score += total;
       largestSlope = largest;
@@ -215,6 +220,7 @@ public record AnchorPass(@As(Form.PARAMETERS) double[] point, Loss loss, Detail 
           smooth ? loss : exactLoss,
           smooth ? loss : support,
           score,
+          largestScore,
           largestSlope,
           data.join(gradient, tailGradient),
           stiffness,

@@ -63,6 +63,7 @@ record Anchor(
                       passes.get(0).exactLoss(),
                       support,
                       at.score() * share,
+                      at.largestScore() * share,
                       at.largestSlope(),
                       at.gradient(),
                       at.stiffness(),

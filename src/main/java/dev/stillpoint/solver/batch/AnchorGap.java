@@ -51,7 +51,7 @@ record AnchorGap(
             problem.data().passes(),
             anchor.exactObjective(),
             problem.stationarity(x, anchor.gradient(), problem.hasProx() ? mappingStep() : 0),
-            relative(anchor, bounded ? bound(anchor) : estimate(anchor), exact),
+            relative(anchor, bounded ? bound(anchor, level) : estimate(anchor), exact),
             totals.exactLoss(),
             validationLoss,
             monitor.stepSize(),
@@ -74,10 +74,19 @@ record AnchorGap(
         : Math.max(gap, 10 * Anchor.ROUNDING) * Math.max(floor(true), anchor.exactObjective());
   }
 
-  private double bound(Anchor anchor) {
+  /** From this anchor's dual point, or from an earlier one that was better. */
+  private double bound(Anchor anchor, boolean level) {
     AnchorPass.Answer totals = anchor.pass();
-    return preconditioner.gap(
-        anchor.point(), totals.exactLoss(), totals.support(), totals.gradient());
+    double objective = anchor.exactObjective();
+    double own =
+        preconditioner.gap(anchor.point(), totals.exactLoss(), totals.support(), totals.gradient());
+    double lower = objective * (1 - Anchor.ROUNDING) - own;
+    if ((level || !awaitsProof()) && lower > monitor.lowerBound) {
+      monitor.lowerBound = lower;
+    }
+    return monitor.lowerBound > 0
+        ? Math.min(own, Math.max(0, objective - monitor.lowerBound))
+        : own;
   }
 
   private double estimate(Anchor anchor) {

@@ -9,7 +9,6 @@ import dev.stillpoint.problem.ClassShift;
 import dev.stillpoint.problem.DualityGap;
 import dev.stillpoint.problem.Intercepts;
 import dev.stillpoint.problem.Problem;
-import dev.stillpoint.problem.Separation;
 import dev.stillpoint.sampling.Hash;
 import dev.stillpoint.solver.BestPoint;
 import dev.stillpoint.solver.Measurement;
@@ -18,7 +17,6 @@ import dev.stillpoint.solver.Outcome;
 import dev.stillpoint.solver.Result;
 import dev.stillpoint.solver.Solver;
 import dev.stillpoint.solver.Stopping;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
@@ -105,26 +103,21 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
   public Inquiry<Boolean> advance() {
     return result != null
         ? Inquiry.of(false)
-        : runEpoch().then(going -> going ? Inquiry.of(true) : explainShortfall());
-  }
-
-  /** A run that could get no further names the features that are likely to have stopped it. */
-  private Inquiry<Boolean> explainShortfall() {
-    Result end = result();
-    boolean stuck =
-        end.outcome() == Outcome.BUDGET_SPENT && !settings.hasBudget() && end.unsettled().isEmpty();
-    return !stuck
-        ? Inquiry.of(false)
-        : GapAudit.hugeFeatures(problem)
-            .map(
-                huge -> {
-                  result = huge.isEmpty() ? end : end.blaming(Outcome.BUDGET_SPENT, huge);
-                  return false;
-                });
+        : runEpoch()
+            .then(
+                going ->
+                    going || settings.hasBudget()
+                        ? Inquiry.of(going)
+                        : GapAudit.explained(problem, result())
+                            .map(
+                                end -> {
+                                  result = end;
+                                  return false;
+                                }));
   }
 
   private Inquiry<Boolean> runEpoch() {
-    return visit(candidate, monitor.needsPreconditioner())
+    return visit(candidate, monitor.needsPreconditioner() || isRough())
         .then(
             anchor -> {
               result = monitor.epoch == 0 ? GapAudit.overflow(problem, anchor) : null;
@@ -168,6 +161,11 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
                             .map(next -> endEpoch(measured, next, estimate));
                       });
             });
+  }
+
+  /** Heavy rows come and go with each few steps. */
+  private boolean isRough() {
+    return preconditioner != null && preconditioner.hasHeavyRows();
   }
 
   private boolean hasStopped() {
@@ -249,7 +247,7 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
     } else if (monitor.hasStalled() && isMet(gap.estimated(anchor, here))) {
       // The proof needs more digits than a double has.
       return audit(anchor, gap.estimated(anchor, here).ending(Outcome.CONVERGED, now), gap);
-    } else if (!settings.hasBudget() && separatesAll(anchor)) {
+    } else if (!settings.hasBudget() && GapAudit.separatesAll(problem, anchor)) {
       return audit(anchor, here.blaming(Outcome.NO_OPTIMUM, List.of()), gap);
     }
     validated =
@@ -288,15 +286,6 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
               }
               return anchor;
             });
-  }
-
-  /** Every row is on its right side, so scaling the model up lowers the loss for ever. */
-  private boolean separatesAll(Anchor anchor) {
-    if (!Separation.isPossible(problem) || anchor.pass().largestSlope() >= 0.5) {
-      return false;
-    }
-    double[] far = Arrays.stream(anchor.point()).map(value -> 1e100 * value).toArray();
-    return Arrays.equals(far, problem.feasible(far));
   }
 
   private long stepsLeft() {
@@ -348,6 +337,7 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
                   secants,
                   anchor,
                   epoch.steps(),
+                  stepsLeft(),
                   monitor.boldness,
                   (reached, taken, decrement) -> {
                     countUpTo(first + taken, epoch);
@@ -394,7 +384,10 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
     return new Epoch(
         key(0),
         monitor.plan.batchSize(),
-        (int) Math.min(monitor.plan.steps(monitor.epoch), stepsLeft()),
+        (int)
+            Math.min(
+                isRough() ? EpochPlan.STEPS_WITH_HEAVY_ROWS : monitor.plan.steps(monitor.epoch),
+                stepsLeft()),
         anchor.pass().score());
   }
 
@@ -469,6 +462,11 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
         method,
         smoothing.share(),
         smoothing.centre());
+  }
+
+  @Override
+  public boolean keepsStates() {
+    return true;
   }
 
   @Override

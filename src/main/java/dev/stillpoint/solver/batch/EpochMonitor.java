@@ -35,6 +35,9 @@ public final class EpochMonitor {
   /** f at the start. */
   double firstObjective;
 
+  /** The highest bound on f* that a dual point has proven so far. */
+  double lowerBound;
+
   private double builtAt = Double.NaN;
   private double estimate = Double.POSITIVE_INFINITY;
   private double lowestEstimate = Double.POSITIVE_INFINITY;
@@ -54,7 +57,8 @@ public final class EpochMonitor {
       double builtAt,
       double estimate,
       double lowestEstimate,
-      double firstObjective) {}
+      double firstObjective,
+      double lowerBound) {}
 
   EpochMonitor(EpochPlan plan) {
     this.plan = plan;
@@ -156,7 +160,8 @@ public final class EpochMonitor {
         builtAt,
         estimate,
         lowestEstimate,
-        firstObjective);
+        firstObjective,
+        lowerBound);
   }
 
   void restore(State state) {
@@ -172,5 +177,6 @@ public final class EpochMonitor {
     estimate = state.estimate;
     lowestEstimate = state.lowestEstimate;
     firstObjective = state.firstObjective;
+    lowerBound = state.lowerBound;
   }
 }

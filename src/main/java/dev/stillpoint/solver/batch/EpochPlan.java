@@ -13,6 +13,8 @@ import dev.stillpoint.problem.Problem;
  * @param givenBatchSize the user's, which no level changes, or 0
  */
 record EpochPlan(Problem problem, BatchSettings.Choice choice, long givenBatchSize, int level) {
+  static final int STEPS_WITH_HEAVY_ROWS = 14;
+
   private static final int LBFGS_LEVEL = 4;
   private static final int HIGHEST_LEVEL = 8;
   private static final int FIRST_STEPS = 8;
@@ -23,6 +25,14 @@ record EpochPlan(Problem problem, BatchSettings.Choice choice, long givenBatchSi
   private static final long ROWS_A_FEATURE = 32;
   private static final int FEATURES_FOR_COVARIANCE = 512;
   private static final double WIDE_RIDGE = 3;
+
+  /** A heavy row curves f this many times as much as the mean row, and as the penalty. */
+  private static final double HEAVY = 8;
+
+  /** It also has this share of all rows' curvature, which bounds what the shards send. */
+  private static final double LIGHTEST_SHARE = 1.0 / 8000;
+
+  private static final int MOST_HEAVY_ROWS = 400;
 
   /** The entries of all margins' covariances together: 64 MB. */
   private static final long LARGEST_COVARIANCE = 1 << 23;
@@ -157,5 +167,23 @@ record EpochPlan(Problem problem, BatchSettings.Choice choice, long givenBatchSi
   long covarianceRows() {
     long wanted = Math.min(20L * problem.architecture().features(), problem.data().rows() / 8);
     return Math.max(2000, wanted) << level;
+  }
+
+  /** The score above which a row is heavy, given the sum of all rows'; infinite if none may be. */
+  double heavyScore(double total) {
+    if (!usesLbfgs() || usesWorkingSet() || usesCovariance() || problem.hasProx()) {
+      return Double.POSITIVE_INFINITY;
+    }
+    return Math.max(
+        total * Math.max(HEAVY / problem.data().rows(), LIGHTEST_SHARE),
+        HEAVY * problem.penalty().l2());
+  }
+
+  /** As many as can be factored in the time of a pass or two. */
+  int heavyRows() {
+    return (int)
+        Math.min(
+            MOST_HEAVY_ROWS,
+            Math.cbrt(4.0 * problem.data().entries() * problem.architecture().margins()));
   }
 }

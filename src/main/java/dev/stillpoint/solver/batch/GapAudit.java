@@ -263,4 +263,24 @@ final class GapAudit {
     }
     return null;
   }
+
+  /**
+   * A run without a budget that could get no further names the features that are likely to have
+   * stopped it.
+   */
+  static Inquiry<Result> explained(Problem problem, Result end) {
+    return end.outcome() == Outcome.BUDGET_SPENT && end.unsettled().isEmpty()
+        ? hugeFeatures(problem)
+            .map(huge -> huge.isEmpty() ? end : end.blaming(Outcome.BUDGET_SPENT, huge))
+        : Inquiry.of(end);
+  }
+
+  /** Every row is on its right side, so scaling the model up lowers the loss for ever. */
+  static boolean separatesAll(Problem problem, Anchor anchor) {
+    if (!Separation.isPossible(problem) || anchor.pass().largestSlope() >= 0.5) {
+      return false;
+    }
+    double[] far = Arrays.stream(anchor.point()).map(value -> 1e100 * value).toArray();
+    return Arrays.equals(far, problem.feasible(far));
+  }
 }

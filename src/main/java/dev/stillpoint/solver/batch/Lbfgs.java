@@ -17,6 +17,9 @@ final class Lbfgs {
   /** A step is long enough once f falls along it at less than this share of its first rate. */
   private static final double FLATTENED = 0.9;
 
+  /** The trials that the last search may take beyond the epoch, so that its work is not lost. */
+  private static final int LAST_SEARCH = 8;
+
   /** Sees the points between an epoch's anchor and the next. */
   @FunctionalInterface
   interface Witness {
@@ -31,6 +34,7 @@ final class Lbfgs {
   private final Preconditioner preconditioner;
   private final SecantPairs secants;
   private final int steps;
+  private final long limit;
   private final double boldness;
   private final Witness witness;
   private Anchor here;
@@ -47,12 +51,14 @@ final class Lbfgs {
       SecantPairs secants,
       Anchor anchor,
       int steps,
+      long stepsLeft,
       double boldness,
       Witness witness) {
     this.problem = problem;
     this.preconditioner = preconditioner;
     this.secants = secants;
     this.steps = steps;
+    limit = Math.min(stepsLeft, steps + LAST_SEARCH);
     this.boldness = boldness;
     this.witness = witness;
     here = anchor;
@@ -73,7 +79,7 @@ final class Lbfgs {
     int takenBefore = taken;
     Anchor from = here;
     Inquiry<Boolean> search =
-        problem.hasProx()
+        problem.hasProx() || preconditioner.hasHeavyRows()
             ? backtrack(from, step, 1)
             : search(
                 from,
@@ -84,13 +90,17 @@ final class Lbfgs {
                 1);
     return search.then(
         moved -> {
-          if (!moved || taken == steps) {
+          if (!moved || taken >= steps) {
             return Inquiry.of(here.point());
           }
           double now = squaredResidual();
           boolean trusted =
-              taken == takenBefore + 1 && boldness == 1 && now < before && !problem.hasProx();
-          if (!trusted && now <= enough) {
+              taken == takenBefore + 1
+                  && boldness == 1
+                  && now < before
+                  && !problem.hasProx()
+                  && !preconditioner.hasHeavyRows();
+          if (!trusted && now <= enough && !preconditioner.hasHeavyRows()) {
             return Inquiry.of(here.point());
           }
           return witness
@@ -140,7 +150,7 @@ final class Lbfgs {
   /** Moves against a step, judging mainly by slopes, which convexity allows. False if it cannot. */
   private Inquiry<Boolean> search(
       Anchor from, double[] step, double firstSlope, Trial low, Trial high, double length) {
-    if (!(firstSlope < 0) || taken == steps) {
+    if (!(firstSlope < 0) || taken == limit) {
       return Inquiry.of(false);
     }
     return visit(from, step, length)
@@ -172,16 +182,23 @@ final class Lbfgs {
             });
   }
 
-  /** Shortens a step until f does not rise. A longer one would leave the constraint. */
+  /**
+   * Shortens a step until f does not rise. A longer one would leave the constraint, or carry some
+   * heavy row far to its wrong side, where slopes say little.
+   */
   private Inquiry<Boolean> backtrack(Anchor from, double[] step, double length) {
-    if (taken == steps) {
+    if (taken == limit) {
       return Inquiry.of(false);
     }
     return visit(from, step, length)
         .then(
             there -> {
               if (Anchor.exceeds(there.objective(), from.objective())) {
-                return backtrack(from, step, length / 4);
+                // The minimum of a parabola through both ends.
+                double fall = -length * slope(step, from);
+                double share = fall / (2 * (there.objective() - from.objective() + fall));
+                return backtrack(
+                    from, step, length * (problem.hasProx() ? 0.25 : share > 0.1 ? share : 0.1));
               }
               here = there;
               return Inquiry.of(true);

@@ -9,12 +9,14 @@ import dev.stillpoint.parallel.driver.Data;
 import dev.stillpoint.parallel.driver.Inquiry;
 import dev.stillpoint.parallel.question.AnchorPass;
 import dev.stillpoint.parallel.question.Epoch;
+import dev.stillpoint.parallel.question.HeavyRows;
 import dev.stillpoint.parallel.question.StiffnessGrams;
 import dev.stillpoint.problem.ClassShift;
 import dev.stillpoint.problem.DualityGap;
 import dev.stillpoint.problem.Penalty;
 import dev.stillpoint.problem.Problem;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -45,6 +47,11 @@ public final class Preconditioner {
 
   private final Cholesky[] factors;
 
+  /** Rows that are added to a diagonal K as they are; only without a prox. */
+  private final @Nullable List<HeavyRows.Row> heavy;
+
+  private final @Nullable Woodbury woodbury;
+
   /** Without an intercept, K^-1 m / (1 / h + m^T K^-1 m), for Sherman and Morrison's formula. */
   private final double[] meanPart;
 
@@ -53,7 +60,15 @@ public final class Preconditioner {
   /** The fields of the same names. */
   @SuppressWarnings("ArrayRecordComponent")
   public record State(
-      double[] stiffness, double[] mean, double[] diagonal, double[][][] matrices) {}
+      double[] stiffness,
+      double[] mean,
+      double[] diagonal,
+      double[][][] matrices,
+      @Nullable List<HeavyRows.Row> heavy) {
+    public State(double[] stiffness, double[] mean, double[] diagonal, double[][][] matrices) {
+      this(stiffness, mean, diagonal, matrices, null);
+    }
+  }
 
   public Preconditioner(Problem problem, State state) {
     this.problem = problem;
@@ -78,6 +93,12 @@ public final class Preconditioner {
         }
       }
     }
+    heavy = state.heavy;
+    woodbury = heavy == null ? null : new Woodbury(heavy, diagonal, k);
+  }
+
+  boolean hasHeavyRows() {
+    return heavy != null;
   }
 
   /**
@@ -87,6 +108,36 @@ public final class Preconditioner {
    */
   static Inquiry<Preconditioner> at(
       Problem problem, Anchor anchor, double[] counts, EpochPlan plan, long key) {
+    return heavyRows(problem.data(), anchor.pass(), plan, plan.heavyScore(anchor.pass().score()))
+        .then(heavy -> at(problem, anchor, counts, plan, key, heavy));
+  }
+
+  /** The heaviest rows raise the mean and so hide others, which are then asked for too. */
+  private static Inquiry<List<HeavyRows.Row>> heavyRows(
+      Data data, AnchorPass.Answer pass, EpochPlan plan, double least) {
+    if (!(pass.largestScore() > least)) {
+      return Inquiry.of(List.of());
+    }
+    return HeavyRows.ask(data, least, plan.heavyRows())
+        .then(
+            rows -> {
+              double next =
+                  plan.heavyScore(
+                      pass.score() - rows.stream().mapToDouble(HeavyRows.Row::score).sum());
+              return next > 0 && next < least / 2 && rows.size() < plan.heavyRows()
+                  ? heavyRows(data, pass, plan, next)
+                  : Inquiry.of(
+                      rows.stream().filter(row -> row.stiffness() > Double.MIN_NORMAL).toList());
+            });
+  }
+
+  private static Inquiry<Preconditioner> at(
+      Problem problem,
+      Anchor anchor,
+      double[] counts,
+      EpochPlan plan,
+      long key,
+      List<HeavyRows.Row> heavy) {
     AnchorPass.Answer moments = anchor.pass();
     Columns columns = problem.data().columns();
     int k = moments.stiffness().length;
@@ -98,15 +149,17 @@ public final class Preconditioner {
       mean[j] *= scale;
       variance[j] *= scale * scale;
     }
-    for (int c = 0; c < k; c++) {
-      for (int j = c; j < mean.length; j += k) {
+    Woodbury.remove(heavy, k, mean, variance);
+    for (int at = 0; at < mean.length; at += k) {
+      for (int c = 0, j = at; c < k; c++, j++) {
         mean[j] /= stiffness[c];
         double square = variance[j];
         variance[j] =
             Math.max(square - stiffness[c] * mean[j] * mean[j], SMALLEST_VARIANCE * square);
       }
     }
-    State found = new State(stiffness, mean, variance, new double[0][][]);
+    State found =
+        new State(stiffness, mean, variance, new double[0][][], heavy.isEmpty() ? null : heavy);
     Epoch sample = new Epoch(key, plan.covarianceRows(), 1, moments.score());
     return (plan.usesCovariance()
             ? withCovariances(problem.data(), found, sample)
@@ -202,10 +255,23 @@ public final class Preconditioner {
   }
 
   private void solveByMargin(double[] r) {
+    if (woodbury != null && !intercept) {
+      // Sherman and Morrison's formula with the diagonal's denominator, which keeps P definite.
+      solveCovariance(r);
+      woodbury.correct(r);
+      double[] change = new double[r.length];
+      subtract(products(mean, r), meanPart, change);
+      woodbury.correct(change);
+      Vectors.axpy(1, change, r);
+      return;
+    }
     int size = mean.length;
     double[] along = intercept ? Arrays.copyOfRange(r, size, size + k) : products(meanPart, r);
-    subtractMean(along, r);
+    subtract(along, mean, r);
     solveCovariance(r);
+    if (woodbury != null) {
+      woodbury.correct(r);
+    }
     if (intercept) {
       double[] products = products(mean, r);
       for (int c = 0; c < k; c++) {
@@ -239,7 +305,7 @@ public final class Preconditioner {
    */
   void eliminateIntercepts(double[] gradient) {
     if (intercept) {
-      subtractMean(Arrays.copyOfRange(gradient, mean.length, gradient.length), gradient);
+      subtract(Arrays.copyOfRange(gradient, mean.length, gradient.length), mean, gradient);
     }
   }
 
@@ -318,7 +384,7 @@ public final class Preconditioner {
     if (!intercept) {
       double[] along = products(mean, move);
       Arrays.setAll(along, c -> -stiffness[c] * along[c]);
-      subtractMean(along, out);
+      subtract(along, mean, out);
     }
   }
 
@@ -347,19 +413,22 @@ public final class Preconditioner {
     return products;
   }
 
-  private void subtractMean(double[] times, double[] from) {
+  /** Subtracts from each margin's weights a multiple of those in a. */
+  private void subtract(double[] times, double[] a, double[] from) {
     if (k == 1) {
-      Pieces.forEach(features, (at, length) -> Vectors.axpy(-times[0], mean, at, from, at, length));
+      Pieces.forEach(features, (at, length) -> Vectors.axpy(-times[0], a, at, from, at, length));
       return;
     }
-    for (int at = 0; at < mean.length; at += k) {
-      for (int c = 0; c < k; c++) {
-        from[at + c] -= times[c] * mean[at + c];
-      }
-    }
+    Pieces.forEach(
+        mean.length,
+        (first, length) -> {
+          for (int j = first, c = first % k; j < first + length; j++, c = c + 1 == k ? 0 : c + 1) {
+            from[j] -= times[c] * a[j];
+          }
+        });
   }
 
   State state() {
-    return new State(stiffness, mean, diagonal, matrices);
+    return new State(stiffness, mean, diagonal, matrices, heavy);
   }
 }

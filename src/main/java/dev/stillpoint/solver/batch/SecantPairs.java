@@ -21,6 +21,10 @@ public final class SecantPairs {
 
   private final long capacity;
   private final List<Pair> pairs = new ArrayList<>();
+
+  /** The latest so many pairs are in no {@link #state}, so their arrays may be used again. */
+  private int unsaved;
+
   private double[] lastPoint = new double[0];
   private double[] lastGradient = new double[0];
 
@@ -47,9 +51,10 @@ public final class SecantPairs {
   /** Moves to a point with this gradient. Neither array may change afterwards. */
   public void add(double[] point, double[] gradient) {
     if (lastPoint.length > 0) {
+      Pair oldest = pairs.size() >= capacity ? pairs.remove(0) : null;
       Pair spare =
-          pairs.size() >= capacity
-              ? pairs.remove(0)
+          oldest != null && pairs.size() < unsaved
+              ? oldest
               : new Pair(new double[point.length], new double[point.length], 0);
       double curvature =
           Pieces.sum(
@@ -61,6 +66,7 @@ public final class SecantPairs {
               });
       if (curvature > 0 && Double.isFinite(curvature)) {
         pairs.add(new Pair(spare.move, spare.change, curvature));
+        unsaved++;
       }
     }
     lastPoint = point;
@@ -140,10 +146,12 @@ public final class SecantPairs {
   }
 
   State state() {
+    unsaved = 0;
     return new State(lastPoint, lastGradient, List.copyOf(pairs));
   }
 
   void restore(State state) {
+    unsaved = 0;
     lastPoint = state.point;
     lastGradient = state.gradient;
     pairs.clear();
