@@ -28,7 +28,11 @@ final class SimdProducts {
     for (int i = 0; i < count; i++) {
       int from = start[rows[i]];
       int to = start[rows[i] + 1];
-      for (int c = 0; c < bound; c += LANES) {
+      int c = 0;
+      for (; k >= Vectors.SHORTEST_FOR_SIMD && c + 4 * LANES <= bound; c += 4 * LANES) {
+        gatherFour(column, value, from, to, x, k, c, out, i * k + c);
+      }
+      for (; c < bound; c += LANES) {
         if (value == null) {
           gather(column, from, to, x, k, c, out, i * k + c);
         } else {
@@ -37,6 +41,35 @@ final class SimdProducts {
       }
     }
     return bound;
+  }
+
+  /** Four sums at once do not wait for one another, and use whole lines of the cache. */
+  private static void gatherFour(
+      int[] column,
+      double @Nullable [] value,
+      int from,
+      int to,
+      double[] x,
+      int k,
+      int c,
+      double[] out,
+      int at) {
+    DoubleVector sum0 = DoubleVector.zero(SPECIES);
+    DoubleVector sum1 = sum0;
+    DoubleVector sum2 = sum0;
+    DoubleVector sum3 = sum0;
+    for (int e = from; e < to; e++) {
+      int place = column[e] * k + c;
+      DoubleVector entry = DoubleVector.broadcast(SPECIES, value == null ? 1 : value[e]);
+      sum0 = DoubleVector.fromArray(SPECIES, x, place).fma(entry, sum0);
+      sum1 = DoubleVector.fromArray(SPECIES, x, place + LANES).fma(entry, sum1);
+      sum2 = DoubleVector.fromArray(SPECIES, x, place + 2 * LANES).fma(entry, sum2);
+      sum3 = DoubleVector.fromArray(SPECIES, x, place + 3 * LANES).fma(entry, sum3);
+    }
+    sum0.intoArray(out, at);
+    sum1.intoArray(out, at + LANES);
+    sum2.intoArray(out, at + 2 * LANES);
+    sum3.intoArray(out, at + 3 * LANES);
   }
 
   private static void gather(
@@ -79,7 +112,11 @@ final class SimdProducts {
     for (int i = 0; i < count; i++) {
       int from = start[rows[i]];
       int to = start[rows[i] + 1];
-      for (int c = 0; c < bound; c += LANES) {
+      int c = 0;
+      for (; k >= Vectors.SHORTEST_FOR_SIMD && c + 4 * LANES <= bound; c += 4 * LANES) {
+        scatterFour(column, value, squared, from, to, factors, i * k, k, c, sum);
+      }
+      for (; c < bound; c += LANES) {
         if (value == null) {
           scatter(column, from, to, factors, i * k, k, c, sum);
         } else {
@@ -88,6 +125,36 @@ final class SimdProducts {
       }
     }
     return bound;
+  }
+
+  private static void scatterFour(
+      int[] column,
+      double @Nullable [] value,
+      boolean squared,
+      int from,
+      int to,
+      double[] factors,
+      int at,
+      int k,
+      int c,
+      double[] sum) {
+    DoubleVector factor0 = DoubleVector.fromArray(SPECIES, factors, at + c);
+    DoubleVector factor1 = DoubleVector.fromArray(SPECIES, factors, at + c + LANES);
+    DoubleVector factor2 = DoubleVector.fromArray(SPECIES, factors, at + c + 2 * LANES);
+    DoubleVector factor3 = DoubleVector.fromArray(SPECIES, factors, at + c + 3 * LANES);
+    for (int e = from; e < to; e++) {
+      int place = column[e] * k + c;
+      DoubleVector entry =
+          DoubleVector.broadcast(
+              SPECIES, value == null ? 1 : squared ? value[e] * value[e] : value[e]);
+      factor0.fma(entry, DoubleVector.fromArray(SPECIES, sum, place)).intoArray(sum, place);
+      place += LANES;
+      factor1.fma(entry, DoubleVector.fromArray(SPECIES, sum, place)).intoArray(sum, place);
+      place += LANES;
+      factor2.fma(entry, DoubleVector.fromArray(SPECIES, sum, place)).intoArray(sum, place);
+      place += LANES;
+      factor3.fma(entry, DoubleVector.fromArray(SPECIES, sum, place)).intoArray(sum, place);
+    }
   }
 
   private static void scatter(

@@ -38,7 +38,7 @@ class KernelsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {2, 4, 8, 11, 16, 21})
+  @ValueSource(ints = {2, 4, 8, 11, 16, 21, 38})
   void severalMarginsHaveTheBitsOfOneAxpyForEachEntry(int k) {
     int width = 5;
     Rows dense = new DenseRows(9, width, random.doubles(9 * width, -1, 1).toArray());
