@@ -2,8 +2,11 @@ package dev.stillpoint.spark;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,6 +17,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import org.apache.commons.lang3.concurrent.BasicThreadFactory;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.network.buffer.ManagedBuffer;
 import org.apache.spark.network.shuffle.BlockFetchingListener;
@@ -44,6 +48,13 @@ public final class Blocks {
       Executors.newCachedThreadPool(
           new BasicThreadFactory.Builder().namingPattern("stillpoint-blocks").daemon(true).build());
 
+  /** Later versions of Spark add parameters to it, whose defaults Scala keeps in methods. */
+  private static final Method PUT_BYTES =
+      Arrays.stream(BlockManager.class.getMethods())
+          .filter(method -> method.getName().equals("putBytes"))
+          .findFirst()
+          .orElseThrow();
+
   private final BlockManager manager = SparkEnv.get().blockManager();
   private final List<BlockId> offered = new ArrayList<>();
 
@@ -51,9 +62,24 @@ public final class Blocks {
   public void offer(UUID name, ByteBuffer bytes) {
     BlockId id = new TempLocalBlockId(name);
     offered.add(id);
-    ChunkedByteBuffer chunks = new ChunkedByteBuffer(bytes);
-    if (!manager.putBytes(id, chunks, StorageLevel.MEMORY_AND_DISK_SER(), false, ClassTag.Byte())) {
-      throw new IllegalStateException("There is no room for a block, in memory or on disk");
+    List<Object> arguments =
+        new ArrayList<>(
+            List.of(id, new ChunkedByteBuffer(bytes), StorageLevel.MEMORY_AND_DISK_SER(), false));
+    try {
+      while (arguments.size() < PUT_BYTES.getParameterCount() - 1) {
+        arguments.add(
+            BlockManager.class
+                .getMethod("putBytes$default$" + (arguments.size() + 1))
+                .invoke(manager));
+      }
+      arguments.add(ClassTag.Byte());
+      if (!(Boolean) PUT_BYTES.invoke(manager, arguments.toArray())) {
+        throw new IllegalStateException("There is no room for a block, in memory or on disk");
+      }
+    } catch (InvocationTargetException e) {
+      ExceptionUtils.rethrow(e.getCause());
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException(e);
     }
   }
 

@@ -108,7 +108,8 @@ class DeploymentIT {
   }
 
   private void trainOnStandalone(String mode) throws Exception {
-    String data = Fits.write(scratch.resolve("data"), 3, 1000, 5, 20);
+    // Wide enough to travel between the executors.
+    String data = Fits.write(scratch.resolve("data"), 3, 1000, 5, 1 << 19);
     Path config = Files.writeString(scratch.resolve("job.conf"), "partitions = 3\nl2 = 0.125\n");
     try (StandaloneCluster cluster = new StandaloneCluster(SparkHome.chosen(scratch), scratch, 2)) {
       List<String> submit = new ArrayList<>(List.of("--master", cluster.url));
