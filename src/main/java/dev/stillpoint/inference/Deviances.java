@@ -59,4 +59,9 @@ public record Deviances(
         deviance / scale - 2 * constant + 2 * parameters,
         dispersion);
   }
+
+  /** The mean of the rows' {@link Family#information} at a point; one pass. */
+  public static double meanInformation(Data data, double[] x) {
+    return data.ask(new Residuals(x)).run().information();
+  }
 }

@@ -10,22 +10,23 @@ import dev.stillpoint.parallel.worker.Question;
 import dev.stillpoint.parallel.worker.Sweep;
 
 /**
- * The weighted means of a {@link Family}'s loss and of its squared Pearson residuals at a point.
+ * The weighted means of a {@link Family}'s loss, squared Pearson residuals and information at a
+ * point.
  */
 @SuppressWarnings("ArrayRecordComponent")
 record Residuals(@As(Form.PARAMETERS) double[] point) implements Question<Residuals.Answer> {
-  record Answer(double loss, double pearson) {}
+  record Answer(double loss, double pearson, double information) {}
 
   @Override
   public Answer zero(Architecture shape, int shards) {
-    return new Answer(0, 0);
+    return new Answer(0, 0, 0);
   }
 
   @Override
   public Work<Answer> begin(LocalData data) {
     Family family = (Family) data.shape.loss();
     double intercept = data.shape.intercept() ? data.tail(point)[0] : 0;
-    double[] sums = new double[2];
+    double[] sums = new double[3];
     return new Work<>() {
       @Override
       public void add(Sweep sweep) {
@@ -36,12 +37,13 @@ record Residuals(@As(Form.PARAMETERS) double[] point) implements Question<Residu
           double slope = family.slope(z, chunk.labels[i]);
           sums[0] += chunk.factors[i] * family.value(z, chunk.labels[i]);
           sums[1] += slope == 0 ? 0 : chunk.factors[i] * slope * slope / family.information(z);
+          sums[2] += chunk.factors[i] * family.information(z);
         }
       }
 
       @Override
       public Answer end() {
-        return new Answer(sums[0], sums[1]);
+        return new Answer(sums[0], sums[1], sums[2]);
       }
     };
   }

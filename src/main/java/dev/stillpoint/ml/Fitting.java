@@ -137,12 +137,7 @@ public final class Fitting {
     String features = arrays ? FeatureVectors.COLUMN : stage.getFeaturesCol();
     return loader.load(
         arrays ? FeatureVectors.add(rows, stage.getFeaturesCol()) : rows.toDF(),
-        new FrameColumns(
-            features,
-            stage.getLabelCol(),
-            StageOptions.weightColumn(stage),
-            classes,
-            options.reading().extras()),
+        new FrameColumns(features, stage.getLabelCol(), StageOptions.weightColumn(stage), classes),
         loss,
         options.validation());
   }

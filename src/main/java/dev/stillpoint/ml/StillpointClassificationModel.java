@@ -2,6 +2,7 @@ package dev.stillpoint.ml;
 
 import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.ml.param.ClassifierParams;
+import dev.stillpoint.ml.param.CoefficientParams;
 import dev.stillpoint.ml.param.ColumnParams;
 import dev.stillpoint.ml.param.MllibParams;
 import dev.stillpoint.ml.param.StageOptions;
@@ -49,6 +50,7 @@ public final class StillpointClassificationModel
     extends ProbabilisticClassificationModel<Vector, StillpointClassificationModel>
     implements ClassifierParams<StillpointClassificationModel>,
         StillpointParams<StillpointClassificationModel>,
+        CoefficientParams<StillpointClassificationModel>,
         ColumnParams<StillpointClassificationModel>,
         MllibParams<StillpointClassificationModel>,
         HasWeightCol,

@@ -3,6 +3,7 @@ package dev.stillpoint.ml;
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.ml.param.ClassifierParams;
+import dev.stillpoint.ml.param.CoefficientParams;
 import dev.stillpoint.ml.param.ColumnParams;
 import dev.stillpoint.ml.param.FrameEstimator;
 import dev.stillpoint.ml.param.MllibParams;
@@ -47,6 +48,7 @@ public final class StillpointClassifier
     implements ClassifierParams<StillpointClassifier>,
         FrameEstimator<StillpointClassifier>,
         StillpointParams<StillpointClassifier>,
+        CoefficientParams<StillpointClassifier>,
         ColumnParams<StillpointClassifier>,
         MllibParams<StillpointClassifier>,
         HasWeightCol,
@@ -169,7 +171,8 @@ public final class StillpointClassifier
   }
 
   StillpointClassificationModel modelOf(FrameRun.Fitted fitted, Dataset<?> rows) {
-    StillpointClassificationModel model = new StillpointClassificationModel(uid, fitted.model());
+    StillpointClassificationModel model =
+        new StillpointClassificationModel(uid, new MllibBounds(this).restore(fitted.model()));
     copyValues(model, ParamMap.empty()).withDefaultThreshold();
     model.setSummary(Option.apply(model.summaryOf(fitted.record(), rows)));
     return model;
@@ -182,13 +185,13 @@ public final class StillpointClassifier
         StageOptions.withObjective(this, given, chosen == null ? Losses.LOGISTIC : chosen, 1, 1);
     int declared = readsColumns(rows.schema()) ? 0 : declaredClasses(rows);
     return FrameProblem.of(
-        Fitting.load(this, rows, options, chosen, declared),
+        Fitting.load(this, new MllibBounds(this).rows(rows), options, chosen, declared),
         data -> {
           Labels labels = data.training().labels();
           Loss implied = labels.kind() == Labels.Kind.BINARY ? Losses.LOGISTIC : Losses.SOFTMAX;
           Loss loss = chosen == null ? implied : chosen;
           Thresholds.check(this, loss, labels.classes().size());
-          return options.with(Setting.LOSS, loss);
+          return new MllibBounds(this).addTo(options.with(Setting.LOSS, loss), data.training());
         });
   }
 

@@ -1,6 +1,7 @@
 package dev.stillpoint.ml;
 
 import dev.stillpoint.ml.param.ClassifierParams;
+import dev.stillpoint.ml.param.CoefficientParams;
 import dev.stillpoint.ml.param.ColumnParams;
 import dev.stillpoint.ml.param.MllibParams;
 import dev.stillpoint.ml.param.SearchParams;
@@ -28,6 +29,7 @@ public final class StillpointClassifierCV
     implements SearchParams<StillpointClassifierCV>,
         ClassifierParams<StillpointClassifierCV>,
         StillpointParams<StillpointClassifierCV>,
+        CoefficientParams<StillpointClassifierCV>,
         ColumnParams<StillpointClassifierCV>,
         MllibParams<StillpointClassifierCV>,
         HasWeightCol,

@@ -1,5 +1,6 @@
 package dev.stillpoint.ml;
 
+import dev.stillpoint.ml.param.CoefficientParams;
 import dev.stillpoint.ml.param.ColumnParams;
 import dev.stillpoint.ml.param.MllibParams;
 import dev.stillpoint.ml.param.RegressorParams;
@@ -37,6 +38,7 @@ public final class StillpointRegressionModel
     extends RegressionModel<Vector, StillpointRegressionModel>
     implements RegressorParams<StillpointRegressionModel>,
         StillpointParams<StillpointRegressionModel>,
+        CoefficientParams<StillpointRegressionModel>,
         ColumnParams<StillpointRegressionModel>,
         MllibParams<StillpointRegressionModel>,
         HasWeightCol,

@@ -1,6 +1,7 @@
 package dev.stillpoint.ml;
 
 import dev.stillpoint.dataset.TrainingData;
+import dev.stillpoint.ml.param.CoefficientParams;
 import dev.stillpoint.ml.param.ColumnParams;
 import dev.stillpoint.ml.param.FrameEstimator;
 import dev.stillpoint.ml.param.MllibParams;
@@ -39,6 +40,7 @@ public final class StillpointRegressor
     implements RegressorParams<StillpointRegressor>,
         FrameEstimator<StillpointRegressor>,
         StillpointParams<StillpointRegressor>,
+        CoefficientParams<StillpointRegressor>,
         ColumnParams<StillpointRegressor>,
         MllibParams<StillpointRegressor>,
         HasWeightCol,
@@ -129,7 +131,7 @@ public final class StillpointRegressor
         loss.equals(Losses.SQUARED) && getRegParam() > 0 && !readsColumns(rows.schema());
     return FrameProblem.of(
         Fitting.load(this, rows, options, loss, 0),
-        data -> scaled ? asMllib(given, data) : options);
+        data -> scaled ? asMllib(this, getSolver(), given, data) : options);
   }
 
   /**
@@ -137,16 +139,17 @@ public final class StillpointRegressor
    * dividing the L2 part alone. Its normal equations take population variances, of the features
    * too, where its L-BFGS and our standardisation take unbiased ones.
    */
-  private TrainOptions asMllib(TrainOptions given, TrainingData data) {
+  static TrainOptions asMllib(
+      StillpointParams<?> stage, String solver, TrainOptions given, TrainingData data) {
     DataStatistics.LabelMoments labels = LabelStatistics.moments(data.training());
     boolean narrow =
         data.training().features() <= LinearRegression.MAX_FEATURES_FOR_NORMAL_SOLVER();
-    boolean normal = getSolver().equals("normal") || (getSolver().equals("auto") && narrow);
+    boolean normal = solver.equals("normal") || (solver.equals("auto") && narrow);
     double variance = labels.deviation() * labels.deviation() / (normal ? 1 : labels.bias());
     double deviation = variance > 0 ? Math.sqrt(variance) : 1;
-    double bias = normal && getStandardization() ? labels.bias() : 1;
+    double bias = normal && given.objective().standardize() ? labels.bias() : 1;
     return StageOptions.withObjective(
-        this, given, Losses.SQUARED, bias / deviation, Math.sqrt(bias));
+        stage, given, Losses.SQUARED, bias / deviation, Math.sqrt(bias));
   }
 
   private Loss chosenLoss() {

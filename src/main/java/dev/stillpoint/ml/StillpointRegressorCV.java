@@ -1,5 +1,6 @@
 package dev.stillpoint.ml;
 
+import dev.stillpoint.ml.param.CoefficientParams;
 import dev.stillpoint.ml.param.ColumnParams;
 import dev.stillpoint.ml.param.MllibParams;
 import dev.stillpoint.ml.param.RegressorParams;
@@ -28,6 +29,7 @@ public final class StillpointRegressorCV
     implements SearchParams<StillpointRegressorCV>,
         RegressorParams<StillpointRegressorCV>,
         StillpointParams<StillpointRegressorCV>,
+        CoefficientParams<StillpointRegressorCV>,
         ColumnParams<StillpointRegressorCV>,
         MllibParams<StillpointRegressorCV>,
         HasWeightCol,

@@ -1,11 +1,15 @@
 package dev.stillpoint.ml;
 
+import dev.stillpoint.inference.Deviances;
+import dev.stillpoint.inference.Inference;
 import dev.stillpoint.solver.Outcome;
 import dev.stillpoint.solver.Result;
 import dev.stillpoint.stage.Attribute;
 import dev.stillpoint.stage.Attributes;
 import dev.stillpoint.stage.FitRecord;
+import dev.stillpoint.stage.ParamNames;
 import dev.stillpoint.training.Trace;
+import java.util.function.ToDoubleFunction;
 import org.apache.spark.ml.util.Summary;
 
 /** How a fit went. As in MLlib, it is not saved with the model. */
@@ -47,5 +51,73 @@ public interface TrainingSummary extends Attributes, Summary {
   @Override
   default String uid() {
     return getClass().getSimpleName();
+  }
+
+  /** The standard errors and deviances, if {@code standardErrors} was set. */
+  default Inference inference() {
+    Inference found = record().inference();
+    if (found == null) {
+      throw new UnsupportedOperationException(
+          "This fit has no standard errors or deviances. Set standardErrors.");
+    }
+    return found;
+  }
+
+  /**
+   * As in MLlib, the intercept's comes last. NaN stands for a collinear or separating feature's.
+   */
+  @Attribute
+  default double[] coefficientStandardErrors() {
+    return column(Inference.Coefficient::stdError);
+  }
+
+  @Attribute
+  default double[] tValues() {
+    return column(Inference.Coefficient::statistic);
+  }
+
+  @Attribute
+  default double[] pValues() {
+    return column(Inference.Coefficient::pValue);
+  }
+
+  @Attribute
+  default double deviance() {
+    return deviances().deviance();
+  }
+
+  @Attribute
+  default double nullDeviance() {
+    return deviances().nullDeviance();
+  }
+
+  @Attribute
+  default double aic() {
+    return deviances().aic();
+  }
+
+  @Attribute
+  default double dispersion() {
+    return deviances().dispersion();
+  }
+
+  default Deviances deviances() {
+    Deviances fit = inference().fit();
+    if (fit == null) {
+      throw none();
+    }
+    return fit;
+  }
+
+  private double[] column(ToDoubleFunction<Inference.Coefficient> figure) {
+    if (inference().whyNone() != null) {
+      throw none();
+    }
+    return inference().coefficients().stream().mapToDouble(figure).toArray();
+  }
+
+  private UnsupportedOperationException none() {
+    return new UnsupportedOperationException(
+        ParamNames.spell("There are no standard errors: " + inference().whyNone() + "."));
   }
 }

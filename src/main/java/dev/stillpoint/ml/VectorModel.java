@@ -36,6 +36,11 @@ final class VectorModel implements Serializable {
     this.model = model;
   }
 
+  /** Executors only score. */
+  private Object writeReplace() {
+    return new VectorModel(model.with(null));
+  }
+
   /** A model of no features. */
   static Model empty(Loss loss) {
     var shape = new Architecture(loss, 0, 1, List.of(), Activation.IDENTITY, false);
@@ -47,23 +52,32 @@ final class VectorModel implements Serializable {
   }
 
   Prediction score(Vector features) {
+    return scorer().score(row(features), 0);
+  }
+
+  Prediction score(Vector features, double offset) {
+    return scorer().score(row(features), 0, offset);
+  }
+
+  private Rows row(Vector features) {
     if (features.size() != model.architecture().features()) {
       throw new IllegalArgumentException(
           "The model has %s features, but a row has %s."
               .formatted(model.architecture().features(), features.size()));
     }
-    // Threads may each make one: a scorer is immutable.
+    return features instanceof SparseVector sparse
+        ? new SparseRows(new int[] {0, sparse.indices().length}, sparse.indices(), sparse.values())
+        : new DenseRows(1, features.size(), features.toArray());
+  }
+
+  /** Threads may each make one: a scorer is immutable. */
+  private Scorer scorer() {
     Scorer ready = scorer;
     if (ready == null) {
       ready = model.scorer();
       scorer = ready;
     }
-    Rows row =
-        features instanceof SparseVector sparse
-            ? new SparseRows(
-                new int[] {0, sparse.indices().length}, sparse.indices(), sparse.values())
-            : new DenseRows(1, features.size(), features.toArray());
-    return ready.score(row, 0);
+    return ready;
   }
 
   /** A row for each output, stored row by row as MLlib's models require. */

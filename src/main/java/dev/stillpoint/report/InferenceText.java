@@ -20,7 +20,7 @@ public final class InferenceText {
 
   private InferenceText() {}
 
-  static List<String> lines(Inference inference) {
+  public static List<String> lines(Inference inference) {
     List<String> lines = new ArrayList<>();
     Deviances fit = inference.fit();
     if (fit != null) {

@@ -15,6 +15,7 @@ import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.options.TuneOptions;
 import dev.stillpoint.problem.Penalty;
 import dev.stillpoint.report.Coefficients;
+import dev.stillpoint.report.InferenceText;
 import dev.stillpoint.report.Page;
 import dev.stillpoint.report.StudyPage;
 import dev.stillpoint.report.StudySummary;
@@ -213,6 +214,10 @@ public final class FrameRun implements Closeable {
     String advice = advice(fit);
     if (!advice.isEmpty()) {
       LOG.warn("{}: {}", stage, ParamNames.spell(advice));
+    }
+    if (summary.inference() != null) {
+      InferenceText.warnings(summary.inference())
+          .forEach(said -> LOG.warn("{}: {}", stage, ParamNames.spell(said)));
     }
     int status = fit.missedTarget() ? RunSummary.NOT_CONVERGED : RunSummary.DONE;
     RunSummary run = summarize(fit.loaded(), identity, advice, status);

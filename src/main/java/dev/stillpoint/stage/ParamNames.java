@@ -43,6 +43,10 @@ public final class ParamNames {
       case CROSS -> "crossCols";
       case LOG -> "logCols";
       case BINS -> "binCols";
+      case BOUND -> "bounds";
+      case REFERENCE -> "references";
+      case OFFSET -> "offsetCol";
+      case EXPOSURE -> "exposureCol";
       case POSITIVE -> "positiveLabel";
       case OUT -> "checkpointDir";
       case CHECKPOINT_EVERY -> "checkpointSeconds";

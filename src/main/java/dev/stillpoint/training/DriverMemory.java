@@ -3,6 +3,7 @@ package dev.stillpoint.training;
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.dataset.PackedDataset;
+import dev.stillpoint.inference.MaximumLikelihood;
 import dev.stillpoint.linalg.ShardInfo;
 import dev.stillpoint.objective.Architecture;
 import java.util.Locale;
@@ -90,5 +91,28 @@ public final class DriverMemory {
               ample,
               fewer));
     }
+  }
+
+  /** Refuses, before training, more features than the driver can invert. */
+  static void requireInverse(int features) {
+    double needed = RESERVED_BYTES + 1.25 * Double.BYTES * features * features;
+    if (features > MaximumLikelihood.MOST_FEATURES) {
+      throw new InputException(
+          String.format(
+              Locale.ROOT,
+              "%s takes up to %,d features, and the data has %,d. Use fewer, or leave it out.",
+              Setting.STANDARD_ERRORS,
+              MaximumLikelihood.MOST_FEATURES,
+              features));
+    }
+    require(
+        needed,
+        String.format(
+            Locale.ROOT,
+            "%s for %,d features needs about %.1f GiB on the driver",
+            Setting.STANDARD_ERRORS,
+            features,
+            needed / (1 << 30)),
+        "use fewer features.");
   }
 }

@@ -1,7 +1,5 @@
 package dev.stillpoint.training;
 
-import dev.stillpoint.InputException;
-import dev.stillpoint.Setting;
 import dev.stillpoint.inference.CovarianceType;
 import dev.stillpoint.inference.CovarianceType.Kind;
 import dev.stillpoint.inference.Deviances;
@@ -14,7 +12,6 @@ import dev.stillpoint.solver.Outcome;
 import dev.stillpoint.solver.Result;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -66,29 +63,6 @@ final class FitInference {
               ? optimum.modelErrors(fit.dispersion())
               : optimum.robustErrors(reliability);
     }
-  }
-
-  /** Refuses, before training, more features than the driver can invert. */
-  static void require(int features) {
-    double needed = DriverMemory.RESERVED_BYTES + 1.25 * Double.BYTES * features * features;
-    if (features > MaximumLikelihood.MOST_FEATURES) {
-      throw new InputException(
-          String.format(
-              Locale.ROOT,
-              "%s takes up to %,d features, and the data has %,d. Use fewer, or leave it out.",
-              Setting.STANDARD_ERRORS,
-              MaximumLikelihood.MOST_FEATURES,
-              features));
-    }
-    DriverMemory.require(
-        needed,
-        String.format(
-            Locale.ROOT,
-            "%s for %,d features needs about %.1f GiB on the driver",
-            Setting.STANDARD_ERRORS,
-            features,
-            needed / (1 << 30)),
-        "use fewer features.");
   }
 
   /** Finds the optimum, or else says why not. */

@@ -147,7 +147,7 @@ public final class LoadedProblem implements AutoCloseable {
     int vectors = resolved.method().isSgd() ? Sgd.VECTORS : BatchSolver.VECTORS;
     DriverMemory.require(architecture, training, vectors, 1);
     if (resolved.infers()) {
-      FitInference.require(architecture.features());
+      DriverMemory.requireInverse(architecture.features());
     } else if (resolved.objective().standardErrors() != null) {
       note("There will be no standard errors: " + resolved.whyNoErrors().orElseThrow() + ".");
     }

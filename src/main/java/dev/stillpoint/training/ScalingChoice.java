@@ -36,13 +36,16 @@ record ScalingChoice(Constraint bounds, double observations, Consumer<String> no
     }
     boolean reliability = objective.reliabilityWeights() || resolved.formatOne();
     double[] deviations = statistics.standardDeviations(reliability ? 0 : observations);
-    // A constant feature is multiplied by 0, and so gets the coefficient 0.
+    // A constant feature is multiplied by 0, and so gets the coefficient 0, unless its bounds call
+    // for another.
     double[] factors =
         Arrays.stream(deviations)
             .map(s -> s == 0 ? 0 : objective.standardize() ? 1 / s : 1)
             .toArray();
     for (int j = 0; bounds instanceof Constraint.Bounds limits && j < shape.weights(); j++) {
-      if (factors[j / shape.margins()] == 0 && limits.clip(j, 0) != 0) {
+      boolean standsForIntercept =
+          !shape.intercept() && (Double.isFinite(limits.low(j)) || Double.isFinite(limits.high(j)));
+      if (factors[j / shape.margins()] == 0 && (limits.clip(j, 0) != 0 || standsForIntercept)) {
         factors[j / shape.margins()] = 1;
       }
     }

@@ -140,6 +140,40 @@ public final class Benchmarks {
     new TableBenchmark(common.setting(), !oneHot).run(iterations, once);
   }
 
+  @Command(
+      description =
+          "A fit with standard errors, beside MLlib's GeneralizedLinearRegression and glum.")
+  void errors(
+      @Mixin Common common,
+      @Option(names = "--rows", defaultValue = "1000000") long rows,
+      @Option(names = "--features", defaultValue = "200") int features,
+      @Option(names = "--family", split = ",", defaultValue = "binomial,poisson")
+          List<String> families,
+      @Option(names = "--python", defaultValue = "", description = "A Python that has glum.")
+          String python)
+      throws IOException {
+    InferenceBenchmark.besideMllib(common.setting(), rows, features, families, python);
+  }
+
+  @Command(name = "wide-errors", description = "Standard errors of many sparse features.")
+  void wideErrors(
+      @Mixin Common common,
+      @Option(names = "--rows", defaultValue = "200000") long rows,
+      @Option(names = "--features", defaultValue = "10000") int features,
+      @Option(names = "--kind", defaultValue = "model") String kind)
+      throws IOException {
+    InferenceBenchmark.wide(common.setting(), rows, features, kind);
+  }
+
+  @Command(description = "A chain of priors over ten days, beside a fit to all of them.")
+  void days(
+      @Mixin Common common,
+      @Option(names = "--ridge", defaultValue = "1", description = "The penalty times the rows.")
+          double ridge)
+      throws IOException {
+    PriorBenchmark.run(common.setting(), ridge);
+  }
+
   @Command(description = "JMH benchmarks of the kernels and the parser.")
   void kernels() throws RunnerException {
     Map<String, Double> times = new HashMap<>();

@@ -67,6 +67,8 @@ class ContractsTest {
         new StillpointClassifier(),
         new StillpointClassificationModel("c", model),
         new StillpointRegressor(),
+        new StillpointGeneralizedRegressor(),
+        new StillpointGeneralizedRegressionModel("g", model),
         new StillpointRegressionModel("r", model));
   }
 

@@ -6,15 +6,24 @@ import static org.assertj.core.api.Assertions.within;
 import dev.stillpoint.SharedData;
 import dev.stillpoint.TestSpark;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
 import org.apache.spark.ml.classification.LogisticRegression;
 import org.apache.spark.ml.classification.LogisticRegressionModel;
+import org.apache.spark.ml.linalg.Matrices;
+import org.apache.spark.ml.linalg.SQLDataTypes;
+import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.ml.linalg.Vectors;
 import org.apache.spark.ml.param.Param;
 import org.apache.spark.ml.param.Params;
 import org.apache.spark.ml.regression.LinearRegression;
 import org.apache.spark.ml.regression.LinearRegressionModel;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.functions;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -32,7 +41,7 @@ class MllibAgreementTest {
         .setMaxIter(2000);
   }
 
-  private static <S extends Params> S withSettingsOf(Params theirs, S ours) {
+  static <S extends Params> S withSettingsOf(Params theirs, S ours) {
     for (Param<?> param : theirs.params()) {
       if (theirs.isSet(param)) {
         ours.set(param.name(), theirs.getOrDefault(param));
@@ -72,6 +81,52 @@ class MllibAgreementTest {
     LogisticRegression mllib =
         mllib(regParam, elasticNet, standardize).setFamily(family).setFitIntercept(intercept);
     assertAgree(weight.isEmpty() ? mllib : mllib.setWeightCol(weight), Frames.of(classes));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, true, false", "2, false, true", "3, true, false", "3, true, true"})
+  void boundedClassifiersAgree(int classes, boolean standardize, boolean ofIntercepts) {
+    int k = classes == 2 ? 1 : classes;
+    double[] lows = new Random(1).doubles(7L * k, -0.4, 0).toArray();
+    LogisticRegression mllib =
+        mllib(0.05, 0, standardize)
+            .setWeightCol("weight")
+            .setLowerBoundsOnCoefficients(Matrices.dense(k, 7, lows))
+            .setUpperBoundsOnCoefficients(
+                Matrices.dense(
+                    k,
+                    7,
+                    IntStream.range(0, 7 * k)
+                        .mapToDouble(j -> j < k ? Double.POSITIVE_INFINITY : 0.2)
+                        .toArray()));
+    // Without the constant column, which would stand in for a bounded intercept.
+    Dataset<Row> rows =
+        Frames.of(classes)
+            .withColumn(
+                "features",
+                functions
+                    .udf(
+                        (UDF1<Vector, Vector>)
+                            x -> {
+                              double[] values = x.toArray().clone();
+                              values[4] = 0;
+                              return Vectors.dense(values);
+                            },
+                        SQLDataTypes.VectorType())
+                    .apply(functions.col("features")));
+    if (ofIntercepts) {
+      mllib
+          .setLowerBoundsOnIntercepts(Vectors.dense(Arrays.copyOf(new double[] {1, -1, -0.1}, k)))
+          .setUpperBoundsOnIntercepts(Vectors.dense(Arrays.copyOf(new double[] {2, 1, 0}, k)));
+      assertAgree(mllib, rows);
+    } else {
+      assertThat(
+              withSettingsOf(mllib, new StillpointClassifier())
+                  .fit(rows)
+                  .coefficientMatrix()
+                  .toArray())
+          .containsExactly(mllib.fit(rows).coefficientMatrix().toArray(), within(1e-4));
+    }
   }
 
   static List<Arguments> everyCombination() {

@@ -21,7 +21,6 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.apache.spark.ml.linalg.Vector;
@@ -42,8 +41,7 @@ public final class FrameSource {
   public static RowSource open(
       Dataset<Row> frame, FrameColumns columns, Labels.Kind labelKind, ReadOptions options) {
     Column weight = columns.weight() == null ? functions.lit(1) : frame.col(columns.weight());
-    List<ExtraColumn> extras =
-        Stream.concat(options.extras().stream(), columns.extras().stream()).toList();
+    List<ExtraColumn> extras = options.extras();
     List<Column> read =
         new ArrayList<>(
             List.of(

@@ -1,5 +1,7 @@
 package dev.stillpoint.ml.param;
 
+import org.apache.spark.ml.linalg.Matrix;
+import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.param.DoubleArrayParam;
 import org.apache.spark.ml.param.DoubleParam;
 import org.apache.spark.ml.param.Param;
@@ -10,7 +12,7 @@ import org.apache.spark.ml.param.Param;
  *
  * @param <S> the stage itself, which the setters return
  */
-public interface ClassifierParams<S> extends StillpointParams<S> {
+public interface ClassifierParams<S> extends CoefficientParams<S> {
   default Param<String> family() {
     return new Param<>(this, "family", "auto, binomial or multinomial");
   }
@@ -61,6 +63,56 @@ public interface ClassifierParams<S> extends StillpointParams<S> {
 
   default S setPositiveLabel(String value) {
     return with(positiveLabel(), value);
+  }
+
+  default Param<Matrix> lowerBoundsOnCoefficients() {
+    return new Param<>(
+        this, "lowerBoundsOnCoefficients", "the least coefficients, with a row for each output");
+  }
+
+  default Matrix getLowerBoundsOnCoefficients() {
+    return getOrDefault(lowerBoundsOnCoefficients());
+  }
+
+  default S setLowerBoundsOnCoefficients(Matrix value) {
+    return with(lowerBoundsOnCoefficients(), value);
+  }
+
+  default Param<Matrix> upperBoundsOnCoefficients() {
+    return new Param<>(
+        this, "upperBoundsOnCoefficients", "the greatest coefficients, with a row for each output");
+  }
+
+  default Matrix getUpperBoundsOnCoefficients() {
+    return getOrDefault(upperBoundsOnCoefficients());
+  }
+
+  default S setUpperBoundsOnCoefficients(Matrix value) {
+    return with(upperBoundsOnCoefficients(), value);
+  }
+
+  default Param<Vector> lowerBoundsOnIntercepts() {
+    return new Param<>(this, "lowerBoundsOnIntercepts", "the least intercepts");
+  }
+
+  default Vector getLowerBoundsOnIntercepts() {
+    return getOrDefault(lowerBoundsOnIntercepts());
+  }
+
+  default S setLowerBoundsOnIntercepts(Vector value) {
+    return with(lowerBoundsOnIntercepts(), value);
+  }
+
+  default Param<Vector> upperBoundsOnIntercepts() {
+    return new Param<>(this, "upperBoundsOnIntercepts", "the greatest intercepts");
+  }
+
+  default Vector getUpperBoundsOnIntercepts() {
+    return getOrDefault(upperBoundsOnIntercepts());
+  }
+
+  default S setUpperBoundsOnIntercepts(Vector value) {
+    return with(upperBoundsOnIntercepts(), value);
   }
 
   /** Gives a stage the defaults that MLlib's have. */

@@ -9,7 +9,7 @@ import org.apache.spark.ml.param.ParamValidators;
  *
  * @param <S> the stage itself, which the setters return
  */
-public interface RegressorParams<S> extends StillpointParams<S> {
+public interface RegressorParams<S> extends CoefficientParams<S> {
   /** MLlib's name for the squared loss. */
   String SQUARED_ERROR = "squaredError";
 

@@ -30,6 +30,12 @@ public final class StageOptions {
           Setting.POSITIVE,
           Setting.NONCONVEX,
           Setting.PROJECT,
+          Setting.BOUND,
+          Setting.REFERENCE,
+          Setting.PRIOR,
+          Setting.FORGET,
+          Setting.OFFSET,
+          Setting.EXPOSURE,
           Setting.HIDDEN,
           Setting.ACTIVATION,
           Setting.RESCALE,
@@ -85,9 +91,16 @@ public final class StageOptions {
     TrainOptions options = TrainOptions.DEFAULTS;
     for (Setting setting : AS_THEY_ARE) {
       String name = ParamNames.of(setting);
-      if (stage.hasParam(name) && stage.isSet(stage.getParam(name))) {
+      if (stage.hasParam(name)
+          && stage.isSet(stage.getParam(name))
+          && !(name.endsWith("Col") && "".equals(stage.getOrDefault(stage.getParam(name))))) {
         options = options.with(setting, plain(stage.getOrDefault(stage.getParam(name))));
       }
+    }
+    if (stage instanceof CoefficientParams<?> more
+        && more.isSet(more.standardErrors())
+        && !more.getStandardErrors().equals("none")) {
+      options = options.with(Setting.STANDARD_ERRORS, more.getStandardErrors());
     }
     options = options.with(Setting.NO_INTERCEPT, !stage.getFitIntercept());
     return stage.readsColumns(schema) ? asTrain(stage, options) : asMllib(stage, options);
@@ -120,7 +133,8 @@ public final class StageOptions {
     // Under a projection, taking its weight away could leave the set.
     boolean constantsCount =
         (!stage.getFitIntercept() || stage.getRegParam() == 0)
-            && options.objective().project() == null;
+            && options.objective().project() == null
+            && options.objective().prior() == null;
     return options
         .with(Setting.STANDARDIZE, stage.getStandardization())
         .with(Setting.RELIABILITY_WEIGHTS, true)

@@ -5,7 +5,10 @@ import dev.stillpoint.parallel.worker.LocalData;
 import dev.stillpoint.parallel.worker.Question;
 import dev.stillpoint.parallel.worker.Sweep;
 
-/** The weighted means of the labels' distances from a centre, and of their squares. */
+/**
+ * The weighted means of the labels' distances from a centre, and of their squares. Under the
+ * squared loss, a label counts less its offset.
+ */
 public record LabelSums(double centre) implements Question<LabelSums.Answer> {
   /** The two means, and the sum of the squares of the rows' shares of the weight. */
   public record Answer(double mean, double meanSquare, double pairShare) {}
@@ -29,7 +32,10 @@ public record LabelSums(double centre) implements Question<LabelSums.Answer> {
       double pairShare = 0;
       for (Sweep sweep = data.sweep(); sweep.next(); ) {
         for (int i = 0; i < sweep.chunk.count; i++) {
-          double distance = sweep.chunk.labels[i] - centre;
+          double distance =
+              sweep.chunk.labels[i]
+                  - (data.shape.loss().isQuadratic() ? sweep.chunk.offsets[i] : 0)
+                  - centre;
           pairShare += sweep.chunk.factors[i] * sweep.chunk.factors[i];
           sum += sweep.chunk.factors[i] * distance;
           squares += sweep.chunk.factors[i] * distance * distance;

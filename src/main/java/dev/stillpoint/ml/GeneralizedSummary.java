@@ -1,0 +1,152 @@
+package dev.stillpoint.ml;
+
+import dev.stillpoint.inference.Inference;
+import dev.stillpoint.model.Model;
+import dev.stillpoint.objective.Family;
+import dev.stillpoint.report.InferenceText;
+import dev.stillpoint.stage.Attribute;
+import dev.stillpoint.stage.Attributes;
+import dev.stillpoint.stage.ClassColumns;
+import dev.stillpoint.stage.FeatureVectors;
+import dev.stillpoint.stage.FitRecord;
+import dev.stillpoint.stage.ParamNames;
+import java.util.Locale;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF3;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
+
+/** A generalised regressor's trace, with the figures of MLlib's summary. */
+public final class GeneralizedSummary implements TrainingSummary, Attributes {
+  private final FitRecord fit;
+  private final Model model;
+  private final Dataset<Row> predictions;
+  private final String predictionCol;
+  private final String labelCol;
+  private final @Nullable String weightCol;
+
+  GeneralizedSummary(
+      FitRecord fit,
+      Model model,
+      Dataset<Row> predictions,
+      String predictionCol,
+      String labelCol,
+      @Nullable String weightCol) {
+    this.fit = fit;
+    this.model = model;
+    this.predictions = predictions;
+    this.predictionCol = predictionCol;
+    this.labelCol = labelCol;
+    this.weightCol = weightCol;
+  }
+
+  @Override
+  public FitRecord record() {
+    return fit;
+  }
+
+  @Attribute
+  public Dataset<Row> predictions() {
+    return predictions;
+  }
+
+  @Attribute
+  public String predictionCol() {
+    return predictionCol;
+  }
+
+  @Attribute
+  public int numIterations() {
+    return totalIterations();
+  }
+
+  @Attribute
+  public long numInstances() {
+    return predictions.count();
+  }
+
+  @Attribute
+  public long rank() {
+    return deviances().rank();
+  }
+
+  @Attribute
+  public long degreesOfFreedom() {
+    return Math.round(deviances().degreesOfFreedom());
+  }
+
+  @Attribute
+  public long residualDegreeOfFreedom() {
+    return degreesOfFreedom();
+  }
+
+  @Attribute
+  public long residualDegreeOfFreedomNull() {
+    return Math.round(deviances().observations()) - (model.architecture().intercept() ? 1 : 0);
+  }
+
+  @Attribute
+  public Dataset<Row> residuals() {
+    return residuals("deviance");
+  }
+
+  /**
+   * Of the type deviance, pearson, working or response, in a column such as {@code
+   * pearsonResiduals}.
+   */
+  @Attribute
+  public Dataset<Row> residuals(String type) {
+    Family family = (Family) model.architecture().loss();
+    UDF3<Double, Double, Double, Double> residual =
+        switch (type.toLowerCase(Locale.ROOT)) {
+          case "deviance" ->
+              (y, mean, w) ->
+                  Math.copySign(
+                      Math.sqrt(
+                          2
+                              * w
+                              * family.value(family.link(mean), family.isBinary() ? 2 * y - 1 : y)),
+                      y - mean);
+          case "pearson" ->
+              (y, mean, w) ->
+                  (y - mean)
+                      * family.residualWeight(family.link(mean))
+                      * Math.sqrt(w / family.information(family.link(mean)));
+          case "working" ->
+              (y, mean, w) ->
+                  (y - mean)
+                      * family.residualWeight(family.link(mean))
+                      / family.information(family.link(mean));
+          case "response" -> (y, mean, w) -> y - mean;
+          default ->
+              throw new IllegalArgumentException(
+                  "Residuals are deviance, pearson, working or response, not " + type + ".");
+        };
+    Column label =
+        family.isBinary()
+            ? ClassColumns.numbered(model.labels(), column(labelCol))
+            : column(labelCol).cast(DataTypes.DoubleType);
+    Column weight =
+        weightCol == null ? functions.lit(1.0) : column(weightCol).cast(DataTypes.DoubleType);
+    return predictions.select(
+        functions
+            .udf(residual, DataTypes.DoubleType)
+            .apply(label, column(predictionCol), weight)
+            .as(type.toLowerCase(Locale.ROOT) + "Residuals"));
+  }
+
+  private Column column(String name) {
+    return FeatureVectors.find(predictions.schema(), name).in(predictions);
+  }
+
+  /** The table of coefficients, as {@code train} prints it. */
+  @Attribute
+  @Override
+  public String toString() {
+    Inference found = fit.inference();
+    return found == null ? uid() : ParamNames.spell(String.join("\n", InferenceText.lines(found)));
+  }
+}

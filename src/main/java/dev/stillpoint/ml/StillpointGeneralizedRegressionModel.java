@@ -1,0 +1,217 @@
+package dev.stillpoint.ml;
+
+import dev.stillpoint.ml.param.CoefficientParams;
+import dev.stillpoint.ml.param.ColumnParams;
+import dev.stillpoint.ml.param.GeneralizedParams;
+import dev.stillpoint.ml.param.MllibParams;
+import dev.stillpoint.ml.param.StageOptions;
+import dev.stillpoint.ml.param.StillpointParams;
+import dev.stillpoint.model.Model;
+import dev.stillpoint.model.Offsets;
+import dev.stillpoint.objective.Family;
+import dev.stillpoint.objective.Losses;
+import dev.stillpoint.stage.Attribute;
+import dev.stillpoint.stage.Attributes;
+import dev.stillpoint.stage.FeatureVectors;
+import dev.stillpoint.stage.FitRecord;
+import dev.stillpoint.stage.StageFiles;
+import dev.stillpoint.stage.Uids;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.ml.param.ParamMap;
+import org.apache.spark.ml.param.shared.HasWeightCol;
+import org.apache.spark.ml.regression.RegressionModel;
+import org.apache.spark.ml.util.HasTrainingSummary;
+import org.apache.spark.ml.util.Identifiable;
+import org.apache.spark.ml.util.MLReader;
+import org.apache.spark.ml.util.MLWritable;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.SizeEstimator;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+
+/**
+ * What {@code StillpointGeneralizedRegressor} fits. It predicts the mean: for the binomial family,
+ * a probability.
+ */
+public final class StillpointGeneralizedRegressionModel
+    extends RegressionModel<Vector, StillpointGeneralizedRegressionModel>
+    implements GeneralizedParams<StillpointGeneralizedRegressionModel>,
+        StillpointParams<StillpointGeneralizedRegressionModel>,
+        CoefficientParams<StillpointGeneralizedRegressionModel>,
+        ColumnParams<StillpointGeneralizedRegressionModel>,
+        MllibParams<StillpointGeneralizedRegressionModel>,
+        HasWeightCol,
+        FittedStage<GeneralizedSummary>,
+        HasTrainingSummary<GeneralizedSummary>,
+        Attributes,
+        MLWritable {
+  private static final long serialVersionUID = 1L;
+  private static final String MARGIN = "_stillpoint_margin";
+
+  private final String uid;
+  private final VectorModel fitted;
+  private transient @Nullable GeneralizedSummary summary;
+
+  /** An empty model. Spark Connect finds only classes that have such a constructor. */
+  public StillpointGeneralizedRegressionModel() {
+    this("", VectorModel.empty(Losses.SQUARED));
+  }
+
+  StillpointGeneralizedRegressionModel(String uid, Model model) {
+    this(Uids.announce(uid), new VectorModel(model));
+  }
+
+  private StillpointGeneralizedRegressionModel(Uids.Announced announced, VectorModel fitted) {
+    uid = announced.take();
+    this.fitted = fitted;
+    GeneralizedParams.setDefaults(this);
+  }
+
+  public static MLReader<StillpointGeneralizedRegressionModel> read() {
+    return StageFiles.reader(
+        StillpointGeneralizedRegressionModel.class,
+        StillpointGeneralizedRegressionModel::new,
+        stage -> stage);
+  }
+
+  public static StillpointGeneralizedRegressionModel load(String path) {
+    return read().load(path);
+  }
+
+  @Override
+  public String uid() {
+    return Uids.orAnnounced(uid);
+  }
+
+  @Override
+  public StillpointGeneralizedRegressionModel copy(ParamMap extra) {
+    var copy = new StillpointGeneralizedRegressionModel(uid, model());
+    copy.summary = summary;
+    return copyValues(copy, extra).setParent(parent());
+  }
+
+  @Override
+  public Model model() {
+    return fitted.model;
+  }
+
+  /** What a Connect server asks from 4.1 on. Spark's own would measure the summary's session. */
+  public long estimatedSize() {
+    return SizeEstimator.estimate(model());
+  }
+
+  @Override
+  public int numFeatures() {
+    return model().architecture().features();
+  }
+
+  @Attribute
+  public Vector coefficients() {
+    return fitted.coefficients();
+  }
+
+  @Attribute
+  public double intercept() {
+    return fitted.intercept();
+  }
+
+  private Family fittedFamily() {
+    return (Family) model().architecture().loss();
+  }
+
+  /** A model with an offset or an exposure refuses this, since it needs the whole row. */
+  @Override
+  public double predict(Vector features) {
+    return fittedFamily().mean(fitted.score(features).outputs()[0]);
+  }
+
+  static StructType withOutputs(GeneralizedParams<?> stage, String prediction, StructType schema) {
+    return FeatureVectors.append(
+        FeatureVectors.append(schema, linkColumn(stage), DataTypes.DoubleType),
+        prediction,
+        DataTypes.DoubleType);
+  }
+
+  private static String linkColumn(GeneralizedParams<?> stage) {
+    return stage.isSet(stage.linkPredictionCol()) ? stage.getLinkPredictionCol() : "";
+  }
+
+  @Override
+  public StructType transformSchema(StructType schema) {
+    return withOutputs(this, getPredictionCol(), schema);
+  }
+
+  @Override
+  public Dataset<Row> transform(Dataset<?> rows) {
+    transformSchema(rows.schema());
+    Dataset<Row> scored = withMargins(rows);
+    UDF1<Double, Double> mean = fittedFamily()::mean;
+    if (!linkColumn(this).isEmpty()) {
+      scored = scored.withColumn(linkColumn(this), scored.col(MARGIN));
+    }
+    if (!getPredictionCol().isEmpty()) {
+      scored =
+          scored.withColumn(
+              getPredictionCol(),
+              functions.udf(mean, DataTypes.DoubleType).apply(scored.col(MARGIN)));
+    }
+    return scored.drop(MARGIN);
+  }
+
+  private Dataset<Row> withMargins(Dataset<?> rows) {
+    boolean made = FeatureVectors.areNeeded(model().mapping(), rows.schema(), getFeaturesCol());
+    Dataset<Row> frame =
+        made ? FeatureVectors.add(rows, model().mapping(), getFeaturesCol()) : rows.toDF();
+    Offsets offsets = model().offsets();
+    List<String> names = offsets.names();
+    Stream<Column> cells =
+        names.stream().map(name -> FeatureVectors.find(frame.schema(), name).in(frame));
+    Column row =
+        functions.struct(
+            Stream.concat(
+                    Stream.of(frame.col(made ? FeatureVectors.COLUMN : getFeaturesCol())), cells)
+                .toArray(Column[]::new));
+    VectorModel shared = fitted;
+    UDF1<Row, Double> margin =
+        one ->
+            shared.score(one.getAs(0), offsets.sum(name -> one.get(1 + names.indexOf(name))))
+                .outputs()[0];
+    return frame
+        .withColumn(MARGIN, functions.udf(margin, DataTypes.DoubleType).apply(row))
+        .drop(FeatureVectors.COLUMN);
+  }
+
+  @Override
+  public GeneralizedSummary summaryOf(FitRecord fit, Dataset<?> rows) {
+    StillpointGeneralizedRegressionModel complete = copy(ParamMap.empty());
+    if (getPredictionCol().isEmpty()) {
+      complete.setPredictionCol(Identifiable.randomUID("prediction"));
+    }
+    return new GeneralizedSummary(
+        fit,
+        model(),
+        complete.transform(rows),
+        complete.getPredictionCol(),
+        getLabelCol(),
+        StageOptions.weightColumn(this));
+  }
+
+  @Override
+  public Option<GeneralizedSummary> trainingSummary() {
+    return Option.apply(summary);
+  }
+
+  @Override
+  @SuppressWarnings("checkstyle:MethodName")
+  public void trainingSummary_$eq(Option<GeneralizedSummary> value) {
+    summary = value.isDefined() ? value.get() : null;
+  }
+}

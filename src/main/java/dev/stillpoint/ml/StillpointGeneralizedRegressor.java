@@ -1,0 +1,165 @@
+package dev.stillpoint.ml;
+
+import dev.stillpoint.Setting;
+import dev.stillpoint.dataset.TrainingData;
+import dev.stillpoint.inference.Deviances;
+import dev.stillpoint.ml.param.CoefficientParams;
+import dev.stillpoint.ml.param.ColumnParams;
+import dev.stillpoint.ml.param.FrameEstimator;
+import dev.stillpoint.ml.param.GeneralizedParams;
+import dev.stillpoint.ml.param.MllibParams;
+import dev.stillpoint.ml.param.StageOptions;
+import dev.stillpoint.ml.param.StillpointParams;
+import dev.stillpoint.objective.Loss;
+import dev.stillpoint.objective.Losses;
+import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.stage.FrameProblem;
+import dev.stillpoint.stage.FrameRun;
+import dev.stillpoint.stage.StageFiles;
+import dev.stillpoint.stage.Uids;
+import dev.stillpoint.training.Fit;
+import dev.stillpoint.training.LoadedProblem;
+import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.ml.param.ParamMap;
+import org.apache.spark.ml.param.shared.HasWeightCol;
+import org.apache.spark.ml.regression.Regressor;
+import org.apache.spark.ml.util.DefaultParamsWritable;
+import org.apache.spark.ml.util.Identifiable;
+import org.apache.spark.ml.util.MLReader;
+import org.apache.spark.ml.util.MLWritable;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.types.StructType;
+import scala.Option;
+
+/**
+ * Takes the place of MLlib's {@code GeneralizedLinearRegression}, and has the same optimum and
+ * summary.
+ */
+public final class StillpointGeneralizedRegressor
+    extends Regressor<Vector, StillpointGeneralizedRegressor, StillpointGeneralizedRegressionModel>
+    implements GeneralizedParams<StillpointGeneralizedRegressor>,
+        FrameEstimator<StillpointGeneralizedRegressor>,
+        StillpointParams<StillpointGeneralizedRegressor>,
+        CoefficientParams<StillpointGeneralizedRegressor>,
+        ColumnParams<StillpointGeneralizedRegressor>,
+        MllibParams<StillpointGeneralizedRegressor>,
+        HasWeightCol,
+        DefaultParamsWritable,
+        MLWritable {
+  private static final long serialVersionUID = 1L;
+
+  /** Up to MLlib's own limit, a fit has standard errors unless they are turned off. */
+  private static final int MOST_FEATURES_BY_DEFAULT = 4096;
+
+  private static final int MOST_REFITS = 30;
+
+  private final String uid;
+
+  public StillpointGeneralizedRegressor() {
+    this(Identifiable.randomUID("stillpointGeneralizedRegressor"));
+  }
+
+  public StillpointGeneralizedRegressor(String uid) {
+    this(Uids.announce(uid));
+  }
+
+  private StillpointGeneralizedRegressor(Uids.Announced announced) {
+    uid = announced.take();
+    GeneralizedParams.setDefaults(this);
+  }
+
+  public static MLReader<StillpointGeneralizedRegressor> read() {
+    return StageFiles.reader(
+        StillpointGeneralizedRegressor.class, StillpointGeneralizedRegressor::new);
+  }
+
+  public static StillpointGeneralizedRegressor load(String path) {
+    return read().load(path);
+  }
+
+  @Override
+  public String uid() {
+    return Uids.orAnnounced(uid);
+  }
+
+  @Override
+  public StillpointGeneralizedRegressor copy(ParamMap extra) {
+    return defaultCopy(extra);
+  }
+
+  @Override
+  public StructType transformSchema(StructType schema) {
+    GeneralizedParams.lossOf(this);
+    return StillpointGeneralizedRegressionModel.withOutputs(this, getPredictionCol(), schema);
+  }
+
+  /** MLlib's own would cast a table's labels before they are checked. */
+  @Override
+  public StillpointGeneralizedRegressionModel fit(Dataset<?> rows) {
+    transformSchema(rows.schema());
+    return train(rows).setParent(this);
+  }
+
+  @Override
+  public StillpointGeneralizedRegressionModel train(Dataset<?> rows) {
+    FrameRun.Fitted fitted = Fitting.fit(this, rows);
+    var model = new StillpointGeneralizedRegressionModel(uid, fitted.model());
+    copyValues(model, ParamMap.empty());
+    model.setSummary(Option.apply(model.summaryOf(fitted.record(), rows)));
+    return model;
+  }
+
+  @Override
+  public FrameProblem problem(Dataset<?> rows, TrainOptions given) {
+    Loss loss = GeneralizedParams.lossOf(this);
+    TrainOptions plain = given.with(Setting.DROP_CONSTANTS, false);
+    boolean ofDefault = !isSet(standardErrors());
+    TrainOptions options =
+        StageOptions.withObjective(
+            this, ofDefault ? plain.with(Setting.STANDARD_ERRORS, "model") : plain, loss, 1, 1);
+    boolean scaled = getRegParam() > 0 && !readsColumns(rows.schema());
+    return FrameProblem.of(
+        Fitting.load(this, rows, options, loss, 0),
+        data -> {
+          TrainOptions settled = scaled ? asMllib(options, data) : options;
+          return ofDefault
+                  && settled.infers()
+                  && data.training().features() > MOST_FEATURES_BY_DEFAULT
+              ? settled.with(Setting.L2, 0.0).with(Setting.STANDARD_ERRORS, null)
+              : settled;
+        });
+  }
+
+  /**
+   * MLlib fits the gaussian family as LinearRegression does. For the others, it adds the penalty to
+   * a least-squares problem whose weights it scales to a mean of 1. So its penalty is regParam
+   * times the mean information at its own optimum, which is a fixed point.
+   */
+  private TrainOptions asMllib(TrainOptions given, TrainingData data) {
+    Loss loss = given.objective().loss();
+    if (loss.isQuadratic()) {
+      return StillpointRegressor.asMllib(
+          this,
+          "normal",
+          given.with(Setting.STANDARDIZE, !isSet(standardization()) || getStandardization()),
+          data);
+    }
+    double factor = 1;
+    for (int refit = 0; refit < MOST_REFITS && !loss.equals(Losses.GAMMA); refit++) {
+      double before = factor;
+      TrainOptions trial =
+          StageOptions.withObjective(this, given, loss, factor, factor)
+              .with(Setting.STANDARD_ERRORS, null);
+      try (LoadedProblem loaded = LoadedProblem.of(data, trial, note -> {})) {
+        factor =
+            Deviances.meanInformation(loaded.problem().data(), new Fit(loaded).run().parameters());
+      }
+      // With an intercept, Poisson's mean information is the mean label under any penalty.
+      if (!(Math.abs(factor / before - 1) > 10 * getTol() + 1e-5)
+          || (loss.equals(Losses.POISSON) && getFitIntercept())) {
+        break;
+      }
+    }
+    return StageOptions.withObjective(this, given, loss, factor, factor);
+  }
+}
