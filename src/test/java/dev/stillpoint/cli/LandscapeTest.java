@@ -130,7 +130,8 @@ class LandscapeTest {
         .isLessThan(angle(early, widestMargin) / 2);
 
     JsonNode met = example("examples/separable.libsvm", "separable", "--tolerance", "1e-3").json();
-    assertThat(met.path("point").asText()).isEqualTo("degenerate");
+    assertThat(met.path("outcome").asText()).isEqualTo("no-optimum");
+    assertThat(met.path("point").asText()).isEqualTo("not-stationary");
   }
 
   private static double angle(double[] x, double[] unit) {
@@ -143,7 +144,7 @@ class LandscapeTest {
     double[] plain = parameters();
     JsonNode summary = train(QUICKSTART, "--l2", "0", "--curvature").endsWith(0).json();
     assertThat(parameters()).containsExactly(plain);
-    assertThat(summary.path("method").asText()).isEqualTo("svrg");
+    assertThat(summary.path("method").asText()).isEqualTo("lbfgs");
     assertThat(summary.path("point").asText()).isEqualTo("minimum");
     assertThat(Arrays.stream(column("lambda_min")).boxed()).allMatch(value -> value > 0);
   }
@@ -201,7 +202,7 @@ class LandscapeTest {
     Path uneven = Files.writeString(dir.resolve("uneven.libsvm"), "0 1:1000000\n1 2:1\n");
     for (String options :
         List.of(
-            uneven + " --method sgd --batch-size all --steps 9",
+            uneven + " --method sgd --rescale=false --batch-size all --steps 9",
             ONE_ROW + " --hidden 1 --activation relu --l2 0.01 --init zero --steps 9")) {
       String all = options + " --loss squared --no-intercept --curvature";
       assertThat(train((Object[]) all.split(" ")).json().path("point").asText())

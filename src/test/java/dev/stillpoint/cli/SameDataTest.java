@@ -128,7 +128,7 @@ class SameDataTest {
       results.put(name + " " + i % k + model.labels().classes(), model.parameters()[i]);
     }
     flatten("", evaluate(data, run).json(), results);
-    results.remove("/rows");
+    results.keySet().removeIf(key -> key.endsWith("/rows"));
     return results;
   }
 

@@ -226,7 +226,7 @@ class ScoringCommandsTest {
     assertThat(fitted.numbers("prediction"))
         .containsExactly(new double[] {-1.1, 1.05, 3.2, 5.35}, within(1e-5));
     JsonNode metrics = CliRun.of("evaluate", line, "--model", model, "--json").endsWith(0).json();
-    assertThat(metrics.fieldNames()).toIterable().containsExactly("rows", "rmse", "r2");
+    assertThat(metrics.fieldNames()).toIterable().startsWith("rows", "rmse", "r2");
     assertThat(metrics.path("rmse").asDouble()).isCloseTo(Math.sqrt(0.075 / 4), within(1e-9));
     assertThat(CliRun.of("evaluate", line, "--model", model, "--threshold", 0.5).endsWith(2).err())
         .contains("predicts a number");

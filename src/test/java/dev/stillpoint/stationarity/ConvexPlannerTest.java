@@ -4,6 +4,7 @@ import static dev.stillpoint.stationarity.Examples.constants;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.stillpoint.Setting;
 import dev.stillpoint.objective.Losses;
 import dev.stillpoint.problem.ArrayData;
 import dev.stillpoint.problem.Constraint;
@@ -60,7 +61,7 @@ class ConvexPlannerTest {
     ConvexPlanner planner =
         new ConvexPlanner(hinge(Constraint.parse("l2-ball:1"), true), new double[2], UNKNOWN);
     assertThat(planner.plans(GAP)).isEmpty();
-    assertThat(planner.obstacle()).contains("--radius");
+    assertThat(planner.obstacle()).contains(Setting.RADIUS.toString());
   }
 
   private static Constants hinge(Constraint constraint, boolean intercept) {
