@@ -1,7 +1,5 @@
 package dev.stillpoint.options;
 
-import static org.assertj.core.api.Assertions.within;
-
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import java.math.BigDecimal;
