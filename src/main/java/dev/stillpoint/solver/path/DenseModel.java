@@ -37,12 +37,17 @@ final class DenseModel implements QuadraticModel {
   }
 
   @Override
-  public void moveTo(double[] point, double[] next) {
+  public void learn(double[] point, double[] next) {
     if (x.length > 0) {
       correct(Vectors.plus(point, -1, x), Vectors.plus(next, -1, gradient));
     }
     x = point;
     gradient = next;
+  }
+
+  @Override
+  public void moveTo(double[] point, double[] next) {
+    learn(point, next);
     minimum = x.clone();
     support.clear();
     double[] slopes = Arrays.copyOf(gradient, size);

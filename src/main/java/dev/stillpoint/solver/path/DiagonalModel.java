@@ -10,6 +10,8 @@ final class DiagonalModel implements QuadraticModel {
   private final Preconditioner preconditioner;
   private final SecantPairs secants;
   private final double l1;
+ private final double[] diagonal;
+ private final double excess;
 
   /** The number of weights that L1 acts on. */
   private final int bent;
@@ -18,7 +20,9 @@ final class DiagonalModel implements QuadraticModel {
   private double[] residual = x;
   private double[] step = x;
 
-  DiagonalModel(Problem problem, double stiffness, double[] mean, double[] diagonal) {
+  /** On a diagonal that holds this excess over the true one. */
+  DiagonalModel(Problem problem, double stiffness, double[] mean, double[] diagonal, double excess) {
+ this.diagonal = diagonal; this.excess = excess;
     preconditioner =
         new Preconditioner(
             problem,
@@ -29,7 +33,13 @@ final class DiagonalModel implements QuadraticModel {
   }
 
   @Override
+  public void learn(double[] point, double[] gradient) {
+    secants.add(point, gradient);
+  }
+
+  @Override
   public void moveTo(double[] point, double[] gradient) {
+    boolean first = x.length == 0;
     x = point;
     residual = l1 > 0 ? gradient.clone() : gradient;
     for (int j = 0; j < bent; j++) {
@@ -41,6 +51,12 @@ final class DiagonalModel implements QuadraticModel {
         secants.newtonStep(
             l1 > 0 ? preconditioner.holding(j -> x[j] == 0 && residual[j] == 0) : preconditioner,
             residual);
+    if (first && excess > 0) {
+      // Until there are secants, the length is the best under the true diagonal.
+      double slope = Vectors.dot(residual, 0, step, 0, diagonal.length);
+      double surplus = excess * Vectors.dot(step, step, diagonal.length);
+      Vectors.scale(slope > surplus ? slope / (slope - surplus) : 1, step);
+    }
   }
 
   @Override

@@ -124,7 +124,11 @@ record FoldPass(
       Chunk chunk = sweep.chunk;
       int size = chunk.count * k;
       Rows rows = selection.rows(sweep);
-      rows.margins(chunk.rows, chunk.count, weights, k, margins);
+      if (asked.selected.length == 0) {
+ sweep.margins(weights, k, margins);
+ } else {
+ rows.margins(chunk.rows, chunk.count, weights, k, margins);
+ }
       spread(chunk, sweep.position());
       loss.derivatives(size, margins, labels, terms[0], terms[1], terms[2]);
       for (int at = 0; asked.moments && at < size; at++) {
@@ -133,13 +137,21 @@ record FoldPass(
       for (int term = 0; term < (asked.moments ? 4 : 3); term++) {
         weigh(size, factors, terms[term], totals[term]);
       }
-      rows.addRows(chunk.rows, chunk.count, terms[1], k, gradient);
+      addRows(sweep, rows, terms[1], gradient);
       if (asked.moments && rows.allOnes()) {
         ofOnes = ofOnes.length == 0 ? data.zeros(first.length) : ofOnes;
-        rows.addRows(chunk.rows, chunk.count, terms[3], k, ofOnes);
+        addRows(sweep, rows, terms[3], ofOnes);
       } else if (asked.moments) {
-        rows.addRows(chunk.rows, chunk.count, terms[3], k, first);
+        addRows(sweep, rows, terms[3], first);
         rows.addSquares(chunk.rows, chunk.count, terms[3], k, second);
+      }
+    }
+
+    private void addRows(Sweep sweep, Rows rows, double[] byRow, double[] sum) {
+      if (asked.selected.length == 0) {
+        sweep.addRows(byRow, k, sum);
+      } else {
+        rows.addRows(sweep.chunk.rows, sweep.chunk.count, byRow, k, sum);
       }
     }
 

@@ -35,13 +35,15 @@ final class Follower {
   private double gap = Double.POSITIVE_INFINITY;
   private double lowestGap = Double.POSITIVE_INFINITY;
   private double share = 1;
+  private @Nullable Plane plane;
+  private boolean corrected;
   private int idle;
   private double[] trial;
 
   /**
    * Down to a relative gap.
    *
-   * @param longest see {@link Slopes#gap}
+   * @param longest see {@link Plane#gap}
    */
   Follower(Problem problem, double[] start, double target, double longest) {
     this.problem = problem;
@@ -60,7 +62,8 @@ final class Follower {
     idle++;
     if (Double.isFinite(reached) && reached <= objective * (1 + ROUNDING)) {
       firstObjective = here == null ? reached : firstObjective;
-      gap = there.gap(problem, reached, longest) / reached;
+      plane = Plane.best(problem, plane, there);
+      gap = plane.gap(problem, there, reached, longest) / reached;
       if (reached < objective * (1 - ROUNDING) || gap < 0.9 * lowestGap) {
         idle = 0;
         lowestGap = Math.min(gap, lowestGap);
@@ -68,9 +71,15 @@ final class Follower {
       here = there;
       objective = reached;
       share = 1;
+      corrected = false;
       if (isGoing()) {
         shape.model.moveTo(there.x(), reducedGradient(there, shape.mean));
       }
+    } else if (here != null && !corrected && reached < objective * (1 + STALE)) {
+      // The step's own secant tells better than a shorter step where it went wrong.
+      corrected = true;
+      shape.model.learn(there.x(), reducedGradient(there, shape.mean));
+      shape.model.moveTo(here.x(), reducedGradient(here, shape.mean));
     } else {
       share /= 3;
     }

@@ -30,6 +30,9 @@ record Lineup(Data whole, List<Member> members, int[] selected) {
   /** Scaling rare features apart leads off the rows' span, in which the optimum lies. */
   private static final double WIDE_RIDGE = 3;
 
+  /** From here on only one model's weights stay in the processor's cache, and its pass is tiled. */
+  private static final int TOO_WIDE = 1 << 17;
+
   private static final long GRAM_ROWS_A_FEATURE = 40;
 
   /** The outer products of rows with so many entries cost about one pass. */
@@ -62,6 +65,13 @@ record Lineup(Data whole, List<Member> members, int[] selected) {
   }
 
   Inquiry<Pass> at(List<double[]> points, boolean moments) {
+    if (members.size() > 1 && features() >= TOO_WIDE) {
+      return Inquiry.all(
+              IntStream.range(0, members.size())
+                  .mapToObj(m -> new Lineup(whole, List.of(members.get(m)), selected).at(List.of(points.get(m)), moments))
+                  .toList())
+          .map(each -> new Pass(m -> each.get(m).slopes.apply(0), m -> each.get(m).shapes.apply(0)));
+    }
     int k = lanes();
     int features = features();
     double[] weights = new double[features * k];
@@ -156,7 +166,7 @@ record Lineup(Data whole, List<Member> members, int[] selected) {
       variance[j] = entry > 1e-300 ? entry : 1;
     }
     return new Follower.Shape(
-        stiffness, mean, new DiagonalModel(member.problem, stiffness, mean, variance));
+        stiffness, mean, new DiagonalModel(member.problem, stiffness, mean, variance, ridge - member.problem.penalty().l2()));
   }
 
   /** Whole Hessians, near the first member's point. Needs a selection, even if of all features. */
