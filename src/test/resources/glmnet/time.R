@@ -1,5 +1,6 @@
 # Times cv.glmnet on two cores, for TuneBenchmark. Arguments: the rows as it wrote them, alpha, the
-# threshold, and the lambdas. Prints the seconds, and the objective on all rows at each lambda.
+# threshold, and the lambdas. Prints a line when it begins, and then the seconds and the objective on
+# all rows at each lambda.
 suppressMessages({ library(glmnet); library(doParallel) })
 args <- commandArgs(trailingOnly = TRUE)
 alpha <- as.numeric(args[2])
@@ -15,6 +16,8 @@ if (size[3] > 0.5 * size[1] * size[2]) x <- as.matrix(x)
 
 registerDoParallel(2)
 set.seed(1)
+cat("ready\n")
+flush(stdout())
 seconds <- system.time(
   fit <- cv.glmnet(x, y > 0, family = "binomial", alpha = alpha, lambda = lambda, nfolds = 5,
                    standardize = FALSE, control = list(thresh = as.numeric(args[3])),

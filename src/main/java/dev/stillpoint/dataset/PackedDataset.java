@@ -3,6 +3,7 @@ package dev.stillpoint.dataset;
 import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.input.rows.RowSource;
 import dev.stillpoint.linalg.Block;
+import dev.stillpoint.linalg.Extra;
 import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.linalg.ShardInfo;
 import dev.stillpoint.model.Labels;
@@ -121,6 +122,11 @@ public final class PackedDataset implements AutoCloseable {
   /** The names of the values that fall on some hashed features, the most frequent first. */
   public Map<Integer, List<String>> valuesOn(Set<Integer> features) {
     return cells == null || features.isEmpty() ? Map.of() : cells.valuesOn(features);
+  }
+
+  /** The cell behind each key of an extra that has few; empty unless the rows are a table's. */
+  public Map<Double, String> textsOf(Extra extra) {
+    return cells == null ? Map.of() : cells.textsOf(extra);
   }
 
   /** Keeps what lost shards are made from, and a table's cells, until this is closed. */

@@ -65,4 +65,9 @@ public record ExtraColumn(Extra extra, String name, Reading reading, Setting set
                   case KEY -> "one";
                 }));
   }
+
+  /** Whether a key is a hash, and not the cell's own number. */
+  public static boolean isHashed(double key) {
+    return key >= PLAIN_KEYS;
+  }
 }

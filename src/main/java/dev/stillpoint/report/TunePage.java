@@ -31,7 +31,6 @@ public record TunePage(Page page, TuneSummary summary, List<PathPoint> points) {
     addHeldOut();
     addCoefficients(assessment);
     addNonzeros();
-    addTable();
     page.part("The chosen penalty on the held-out rows");
     QualityPage.add(page, model, Objects.requireNonNull(assessment.quality()));
     Sections.effects(
@@ -40,6 +39,8 @@ public record TunePage(Page page, TuneSummary summary, List<PathPoint> points) {
         assessment.deviations(),
         "Of the model on all rows; coefficients.csv has all features.");
     Sections.hashedValues(page, assessment);
+    page.part("The search");
+    addTable();
     Sections.settings(page, run);
   }
 

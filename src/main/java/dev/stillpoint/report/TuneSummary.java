@@ -53,7 +53,7 @@ public record TuneSummary(
     }
 
     String penalty() {
-      return "lambda %s with an L1 ratio of %s".formatted(figure(lambda), figure(l1Ratio));
+      return "lambda %s at L1 ratio %s".formatted(figure(lambda), figure(l1Ratio));
     }
 
     String score() {
@@ -87,7 +87,7 @@ public record TuneSummary(
   }
 
   String headline() {
-    return "Chose %s, of %s penalties on %s."
+    return "Chose %s, out of %s penalties, by %s."
         .formatted(selected.penalty(), count(steps), folds == 1 ? "one split" : folds + " folds");
   }
 

@@ -8,6 +8,8 @@ import dev.stillpoint.folds.FoldDesign;
 import dev.stillpoint.folds.FoldSizes;
 import dev.stillpoint.folds.HeldOut;
 import dev.stillpoint.folds.Metric;
+import dev.stillpoint.input.ExtraColumn;
+import dev.stillpoint.linalg.Extra;
 import dev.stillpoint.options.DataOptions;
 import dev.stillpoint.options.OptionText;
 import dev.stillpoint.options.TuneOptions;
@@ -17,7 +19,9 @@ import dev.stillpoint.parallel.driver.Data;
 import dev.stillpoint.problem.Problem;
 import dev.stillpoint.training.LoadedProblem;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
 
@@ -27,6 +31,7 @@ public final class Splits {
   private final TuneOptions options;
   private final List<String> classes;
   private final Folds folds;
+  private final List<String> names;
   private final FoldSizes sizes;
   private final Data whole;
   private final HeldOut heldOut;
@@ -49,6 +54,7 @@ public final class Splits {
                   strata > 2 ? " with " + strata + " classes" : ""));
     }
     folds = layOut(new FoldDesign(all.data(), strata, options.train().solver().seed()));
+    names = findNames();
     sizes = new FoldSizes(all.data(), folds, data.classFactors());
     whole = all.data().within(Subset.all(folds));
     problems.add(all);
@@ -135,12 +141,25 @@ public final class Splits {
     return folds;
   }
 
-  /** A fold column's own value where that is a whole number, and else a number from 1. */
+  /** A fold column's own value where that is known, and else a number from 1. */
   public String name(int fold) {
-    double[] keys = folds.table();
-    return folds.rule() == Folds.Rule.KEYS && keys.length > 0 && keys[keys.length - 1] < 0x1p52
-        ? Long.toString((long) keys[fold])
-        : Integer.toString(fold + 1);
+    return names.get(fold);
+  }
+
+  private List<String> findNames() {
+    double[] keys = folds.rule() == Folds.Rule.KEYS ? folds.table() : new double[0];
+    if (keys.length > 0 && !ExtraColumn.isHashed(keys[keys.length - 1])) {
+      return Arrays.stream(keys).mapToObj(key -> Long.toString((long) key)).toList();
+    } else if (keys.length > 0) {
+      loaded.freeSlots();
+      Map<Double, String> texts = loaded.data().textsOf(Extra.FOLD);
+      if (Arrays.stream(keys).allMatch(texts::containsKey)) {
+        return Arrays.stream(keys).mapToObj(texts::get).toList();
+      }
+    }
+    return IntStream.rangeClosed(1, Math.max(1, folds.count()))
+        .mapToObj(Integer::toString)
+        .toList();
   }
 
   /** The held-out rows of a fold that have weight. */

@@ -201,7 +201,7 @@ async function save(u, title, type) {
 
 const toggle = document.getElementById("log-steps");
 toggle.checked = document.body.dataset.command === "study";
-toggle.parentElement.hidden = document.body.dataset.command === "evaluate";
+toggle.parentElement.hidden = ["evaluate", "tune"].includes(document.body.dataset.command);
 for (const element of document.querySelectorAll(".chart")) {
   let plot = draw(element, toggle.checked);
   for (const button of element.parentElement.querySelectorAll(".save button")) {

@@ -18,6 +18,7 @@ import dev.stillpoint.training.Fit;
 import dev.stillpoint.training.LoadedProblem;
 import dev.stillpoint.tuning.Search;
 import java.io.BufferedOutputStream;
+import java.io.BufferedReader;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -29,6 +30,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.function.Failable;
@@ -37,6 +39,7 @@ import org.apache.spark.ml.classification.LogisticRegression;
 import org.apache.spark.ml.evaluation.BinaryClassificationEvaluator;
 import org.apache.spark.ml.tuning.CrossValidator;
 import org.apache.spark.ml.tuning.ParamGridBuilder;
+import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.SparkSession;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -50,6 +53,9 @@ final class TuneBenchmark implements Callable<Integer> {
   private static final int FOLDS = 5;
   private static final int VALUES = 20;
 
+  /** The search is repeated for this long, and its best time counts. */
+  private static final double PATIENCE_SECONDS = 5;
+
   @Parameters(
       paramLabel = "DATA",
       description = "Two-class LIBSVM files, clicks:ROWS or dense:ROWS.")
@@ -61,17 +67,24 @@ final class TuneBenchmark implements Callable<Integer> {
   @Option(names = "--l1-ratio", split = ",", defaultValue = "0,1")
   List<Double> ratios;
 
-  @Option(names = "--runs", defaultValue = "3", description = "Of the search; the best counts.")
-  int runs;
-
   @Option(
       names = "--every",
       defaultValue = "1",
       description = "Time the single fits at one value in so many, and on one fold; 0 for none.")
   int every;
 
-  @Option(names = "--mllib-seconds", defaultValue = "600", description = "Its limit; 0 for none.")
+  @Option(
+      names = "--mllib-seconds",
+      defaultValue = "600",
+      description =
+          "After which its time is projected from the fits that it has done; 0 to leave it out.")
   double mllibSeconds;
+
+  @Option(
+      names = "--glmnet-seconds",
+      defaultValue = "600",
+      description = "Its limit, if that is 1.5 times ours.")
+  double glmnetSeconds;
 
   @Option(names = "--rscript", defaultValue = "", description = "With glmnet and doParallel.")
   String rscript;
@@ -80,25 +93,28 @@ final class TuneBenchmark implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException, ExecutionException {
     for (String workload : workloads) {
       try (SparkSession spark = new Setting(master, workload, 0).spark();
-          TrainingData data = load(spark, workload, Validation.NONE)) {
+          TrainingData data = load(spark, workload, Validation.NONE);
+          Mllib peer = new Mllib(spark, workload, data.training().features(), 0)) {
         for (double ratio : ratios) {
-          compare(spark, workload, data, ratio);
+          compare(spark, workload, data, peer, ratio);
         }
       }
     }
     return 0;
   }
 
-  private void compare(SparkSession spark, String workload, TrainingData data, double ratio)
+  private void compare(
+      SparkSession spark, String workload, TrainingData data, Mllib peer, double ratio)
       throws IOException, InterruptedException, ExecutionException {
     List<Double> grid = grid(data, ratio);
     TuneOptions options = TuneOptions.DEFAULTS.with(L1_RATIO, ratio).with(LAMBDA, grid);
     List<Search> searches = new ArrayList<>();
-    double ours =
-        DoubleStream.generate(() -> Timing.seconds(() -> searches.add(0, search(data, options))))
-            .limit(runs)
-            .min()
-            .orElseThrow();
+    double ours = Double.POSITIVE_INFINITY;
+    for (double spent = 0; spent < PATIENCE_SECONDS; ) {
+      double seconds = Timing.seconds(() -> searches.add(0, search(data, options)));
+      ours = Math.min(ours, seconds);
+      spent += seconds;
+    }
     Search search = searches.get(0);
     print(
         "%s, L1 ratio %s, lambda from %.3g to %.3g, best %.3g: %.3f s, %d passes, %d fits unproven",
@@ -118,7 +134,7 @@ final class TuneBenchmark implements Callable<Integer> {
       glmnet(data, ratio, grid, search, ours);
     }
     if (mllibSeconds > 0) {
-      crossValidator(spark, workload, data, ratio, grid, ours);
+      crossValidator(spark, workload, peer, ratio, grid, ours);
     }
   }
 
@@ -160,7 +176,7 @@ final class TuneBenchmark implements Callable<Integer> {
       SparkSession spark, String workload, TrainingData data, double ratio, List<Double> grid) {
     try (TrainingData split = load(spark, workload, new Validation.Fraction(1.0 / FOLDS, 0))) {
       TrainingData fold = new TrainingData(split.training(), null);
-      Timing.warmUp(1, () -> fit(fold, ratio, grid.get(VALUES / 4)));
+      Timing.warmUp(2, () -> fit(fold, ratio, grid.get(VALUES / 3)));
       double seconds = 0;
       int timed = 0;
       for (int i = (every - 1) / 2; i < VALUES; i += every, timed++) {
@@ -182,42 +198,54 @@ final class TuneBenchmark implements Callable<Integer> {
 
   /** At its default tolerance and limit of iterations, which stop short of our gap. */
   private void crossValidator(
-      SparkSession spark,
-      String workload,
-      TrainingData data,
-      double ratio,
-      List<Double> grid,
-      double ours)
+      SparkSession spark, String workload, Mllib peer, double ratio, List<Double> grid, double ours)
       throws InterruptedException, ExecutionException {
     LogisticRegression stage =
         new LogisticRegression().setElasticNetParam(ratio).setStandardization(false);
+    // In an order of which any beginning is spread over the grid.
+    double[] values =
+        IntStream.range(0, VALUES).mapToDouble(i -> grid.get((6 + 7 * i) % VALUES)).toArray();
+    Counting evaluator = new Counting();
     CrossValidator validator =
         new CrossValidator()
             .setEstimator(stage)
-            .setEvaluator(new BinaryClassificationEvaluator())
+            .setEvaluator(evaluator)
             .setNumFolds(FOLDS)
             .setParallelism(2)
             .setEstimatorParamMaps(
-                new ParamGridBuilder()
-                    .addGrid(stage.regParam(), grid.stream().mapToDouble(v -> v).toArray())
-                    .build());
-    double target = Workloads.label(workload).equals("a9a") ? 100 : 40;
-    try (Mllib peer = new Mllib(spark, workload, data.training().features(), 0)) {
-      peer.cache(Mllib.Solver.ML);
-      var run =
-          CompletableFuture.supplyAsync(() -> Timing.seconds(() -> validator.fit(peer.frame())));
-      try {
-        double seconds = run.get((long) (1e3 * mllibSeconds), TimeUnit.MILLISECONDS);
-        print("  CrossValidator: %.1f s, %s", seconds, Timing.atLeast(seconds / ours, target));
-      } catch (TimeoutException e) {
-        print(
-            "  CrossValidator: stopped after %.1f s, so over %s",
-            mllibSeconds, Timing.atLeast(mllibSeconds / ours, target));
-        while (!run.isDone() || spark.sparkContext().statusTracker().getActiveJobIds().length > 0) {
-          spark.sparkContext().cancelAllJobs();
-          Thread.sleep(5);
-        }
+                new ParamGridBuilder().addGrid(stage.regParam(), values).build());
+    peer.cache(Mllib.Solver.ML);
+    var run =
+        CompletableFuture.supplyAsync(() -> Timing.seconds(() -> validator.fit(peer.frame())));
+    double seconds;
+    String how = "";
+    try {
+      seconds = run.get((long) (1e3 * mllibSeconds), TimeUnit.MILLISECONDS);
+    } catch (TimeoutException e) {
+      // The two fits under way count as done.
+      seconds = mllibSeconds * FOLDS * VALUES / (evaluator.done.get() + 2);
+      how = " projected from " + evaluator.done.get() + " fits";
+      for (int idle = 0; idle < 100; Thread.sleep(5)) {
+        idle =
+            run.isDone() && spark.sparkContext().statusTracker().getActiveJobIds().length == 0
+                ? idle + 1
+                : 0;
+        spark.sparkContext().cancelAllJobs();
       }
+    }
+    double target = Workloads.label(workload).equals("a9a") ? 100 : 40;
+    print("  CrossValidator: %.1f s%s, %s", seconds, how, Timing.atLeast(seconds / ours, target));
+  }
+
+  @SuppressWarnings("serial")
+  private static final class Counting extends BinaryClassificationEvaluator {
+    final AtomicInteger done = new AtomicInteger();
+
+    @Override
+    public double evaluate(Dataset<?> rows) {
+      double area = super.evaluate(rows);
+      done.incrementAndGet();
+      return area;
     }
   }
 
@@ -239,10 +267,20 @@ final class TuneBenchmark implements Callable<Integer> {
       grid.forEach(lambda -> command.add(lambda.toString()));
       Process r =
           new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
-      double[] found = r.inputReader().lines().mapToDouble(Double::parseDouble).toArray();
-      if (r.waitFor() != 0) {
+      BufferedReader out = r.inputReader();
+      out.readLine();
+      double limit = Math.max(glmnetSeconds, 1.5 * ours);
+      if (!r.waitFor((long) (1e3 * limit), TimeUnit.MILLISECONDS)) {
+        r.descendants().forEach(ProcessHandle::destroyForcibly);
+        r.destroyForcibly().waitFor();
+        print(
+            "  cv.glmnet: stopped after %.1f s, so over %s",
+            limit, Timing.atLeast(limit / ours, 1));
+        return;
+      } else if (r.exitValue() != 0) {
         throw new IOException("glmnet failed");
       }
+      double[] found = out.lines().mapToDouble(Double::parseDouble).toArray();
       double gap =
           IntStream.range(1, found.length)
               .mapToDouble(i -> found[i] / search.points().get(i - 1).objective() - 1)

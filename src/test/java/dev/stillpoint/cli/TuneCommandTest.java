@@ -14,6 +14,7 @@ import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -87,11 +88,9 @@ class TuneCommandTest {
   @CsvSource({
     "--label y --standardize --class-weight balanced, loss, /validationLoss",
     "--label y --class-weight balanced, average-precision, /validation/averagePrecision",
-    "--label y --loss squared-hinge --no-intercept, auc, /validation/auc",
     "--label kind --loss softmax --standardize, accuracy, /validation/accuracy",
     "--label w --loss poisson --offset x3, deviance, /validation/deviance",
-    "--label w --loss gamma --standardize --bound x2=0.01:, mae, /validation/mae",
-    "--label x1 --loss huber:0.5 --project box:-0.1:1, r2, /validation/r2"
+    "--label y --hash-bits 17, log-loss, /validation/logLoss"
   })
   void aFoldHasTheFigureOfASeparateRun(String problem, String metric, String field)
       throws IOException {
@@ -143,6 +142,18 @@ class TuneCommandTest {
         .containsExactly(
             column("f/coefficients.csv", problem.contains("softmax") ? "value_low" : "value"),
             within(1e-4));
+  }
+
+  @Tag("long")
+  @ParameterizedTest
+  @CsvSource({
+    "--label y --loss squared-hinge --no-intercept, auc, /validation/auc",
+    "--label w --loss gamma --standardize --bound x2=0.01:, mae, /validation/mae",
+    "--label x1 --loss huber:0.5 --project box:-0.1:1, r2, /validation/r2"
+  })
+  void soItHasUnderOtherLossesAndConstraints(String problem, String metric, String field)
+      throws IOException {
+    aFoldHasTheFigureOfASeparateRun(problem, metric, field);
   }
 
   @Test
@@ -224,7 +235,7 @@ class TuneCommandTest {
             "x,few,lone,same,pair,third",
             30,
             i ->
-                "%s,%d,%d,7,%d,%d"
+                "%s,%d,%d,7,%d,part%d"
                     .formatted(Math.cos(i), i < 3 ? 1 : 0, i == 0 ? 1 : 0, i % 2, i / 10));
     String x = "--features x --lambda 0.1 --label ";
     assertThat(run("tune", data, "t", x + "few --metric auc").endsWith(0).err())
@@ -233,7 +244,7 @@ class TuneCommandTest {
     assertThat(run("tune", data, "u", x + "lone").endsWith(2).err())
         .contains("The class '1' occurs only in fold", "single row");
     assertThat(run("tune", data, "u", x + "few --fold-column third").endsWith(2).err())
-        .contains("The class '1' occurs only in fold 0");
+        .contains("The class '1' occurs only in fold part0");
     assertThat(run("tune", data, "u", x + "few --group same").endsWith(2).err())
         .contains("one group");
     assertThat(run("tune", data, "u", x + "few --group pair").endsWith(2).err())

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.Set;
 import java.util.function.DoubleUnaryOperator;
 import java.util.stream.DoubleStream;
 import org.apache.hadoop.conf.Configuration;
@@ -49,8 +50,10 @@ class SearchTest {
 
   private static double[] figures(int mostAtOnce) {
     try (LoadedProblem loaded = load()) {
+      Set<Integer> cached = Set.copyOf(TestSpark.context().getPersistentRDDs().keySet());
       Search search = new Search(loaded, OPTIONS, new Penalty(1, 1, 0), mostAtOnce);
       search.finish().run();
+      assertThat(cached).containsAll(TestSpark.context().getPersistentRDDs().keySet());
       return figures(search);
     }
   }

@@ -3,6 +3,7 @@ package dev.stillpoint.input.rows;
 import dev.stillpoint.InputException;
 import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.input.RowPosition;
+import dev.stillpoint.linalg.Extra;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -38,6 +39,9 @@ public record RowSource(
 
     /** The names of the values that fall on some hashed features, the most frequent first. */
     Map<Integer, List<String>> valuesOn(Set<Integer> features);
+
+    /** The cell behind each key of an extra that has few. */
+    Map<Double, String> textsOf(Extra extra);
 
     /** Drops the cache. */
     void release();

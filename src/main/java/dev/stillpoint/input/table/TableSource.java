@@ -1,5 +1,6 @@
 package dev.stillpoint.input.table;
 
+import dev.stillpoint.features.Cells;
 import dev.stillpoint.features.ColumnMapping;
 import dev.stillpoint.features.FeatureIndex;
 import dev.stillpoint.features.FeatureMapping;
@@ -11,6 +12,7 @@ import dev.stillpoint.input.rows.ReadTarget;
 import dev.stillpoint.input.rows.RowChunk;
 import dev.stillpoint.input.rows.RowSource;
 import dev.stillpoint.input.table.InputTable.Shape;
+import dev.stillpoint.linalg.Extra;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.spark.Jobs;
 import java.util.ArrayList;
@@ -166,6 +168,11 @@ public final class TableSource {
           }
 
           @Override
+          public Map<Double, String> textsOf(Extra extra) {
+            return keyTexts(rows, roles, extra);
+          }
+
+          @Override
           public void release() {
             Jobs.release(rows.batches());
           }
@@ -192,5 +199,29 @@ public final class TableSource {
                 });
     return Jobs.run(found.context(), () -> found.fold(new HashedValues(), HashedValues::merge))
         .names();
+  }
+
+  private static Map<Double, String> keyTexts(WeightedTable rows, ColumnRoles roles, Extra extra) {
+    ColumnRoles.Carried key =
+        roles.extras().stream()
+            .filter(one -> one.column().extra() == extra)
+            .findFirst()
+            .orElseThrow();
+    JavaRDD<HashMap<Double, String>> found =
+        rows.cursors()
+            .map(
+                cells -> {
+                  HashMap<Double, String> texts = new HashMap<>();
+                  while (cells.advance()) {
+                    Object cell = cells.cell(key.place());
+                    texts.computeIfAbsent(
+                        key.column().read(cells.number(key.place()), () -> cell),
+                        absent -> Cells.category(cell));
+                  }
+                  return texts;
+                });
+    Map<Double, String> all = new HashMap<>();
+    Jobs.run(found.context(), found::collect).forEach(part -> part.forEach(all::putIfAbsent));
+    return all;
   }
 }

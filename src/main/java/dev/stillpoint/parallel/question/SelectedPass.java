@@ -8,14 +8,12 @@ import dev.stillpoint.objective.Heads;
 import dev.stillpoint.objective.Loss;
 import dev.stillpoint.parallel.As;
 import dev.stillpoint.parallel.Form;
+import dev.stillpoint.parallel.worker.ColumnCopies;
 import dev.stillpoint.parallel.worker.LocalData;
 import dev.stillpoint.parallel.worker.Question;
 import dev.stillpoint.parallel.worker.Sweep;
-import java.lang.ref.SoftReference;
 import java.util.Arrays;
-import java.util.HashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
 
 /**
  * The mean loss of a linear model and its gradient, where all features but the {@link Select
@@ -86,14 +84,12 @@ public record SelectedPass(double[] point, Loss loss) implements Question<Select
     }
     return new Work<>() {
       private double total;
-      private @Nullable Rows rows;
+      private final Function<Sweep, Rows> blocks = copies.columns.walk();
 
       @Override
       public void add(Sweep sweep) {
         Chunk chunk = sweep.chunk;
-        if (rows == null || chunk.rows[0] == 0) {
-          rows = copies.copy(sweep);
-        }
+        Rows rows = blocks.apply(sweep);
         rows.margins(chunk.rows, chunk.count, weights, k, chunk.margins);
         total += head.backward(chunk, tail, tailGradient);
         rows.addRows(chunk.rows, chunk.count, chunk.weigh(chunk.slopes), k, sums);
@@ -112,14 +108,9 @@ public record SelectedPass(double[] point, Loss loss) implements Question<Select
     };
   }
 
-  /**
-   * The blocks' selected columns. A copy that the heap has no room for is made anew in each pass.
-   */
+  /** The blocks' selected columns. */
   private static final class Copies {
-    private final Map<Integer, SoftReference<Rows>> byFirstRow = new HashMap<>();
-
-    /** By column of the shard, its number in the copies, or -1. */
-    private int[] numbers = new int[0];
+    private final ColumnCopies columns = new ColumnCopies();
 
     /** By column of the copies, its place in the messages. */
     private int[] places = new int[0];
@@ -129,8 +120,7 @@ public record SelectedPass(double[] point, Loss loss) implements Question<Select
     }
 
     void select(double[] selected) {
-      int[] before = numbers;
-      numbers = new int[selected.length];
+      int[] numbers = new int[selected.length];
       int[] found = new int[selected.length];
       int count = 0;
       for (int j = 0; j < numbers.length; j++) {
@@ -138,22 +128,7 @@ public record SelectedPass(double[] point, Loss loss) implements Question<Select
         numbers[j] = selected[j] > 0 ? count++ : -1;
       }
       places = Arrays.copyOf(found, count);
-      if (!Arrays.equals(before, numbers)) {
-        byFirstRow.clear();
-      }
-    }
-
-    Rows copy(Sweep sweep) {
-      SoftReference<Rows> kept = byFirstRow.get(sweep.position());
-      Rows rows = kept == null ? null : kept.get();
-      if (rows == null) {
-        rows = sweep.rows().select(numbers);
-        Runtime heap = Runtime.getRuntime();
-        if (heap.totalMemory() - heap.freeMemory() < heap.maxMemory() / 2) {
-          byFirstRow.put(sweep.position(), new SoftReference<>(rows));
-        }
-      }
-      return rows;
+      columns.select(numbers);
     }
   }
 }

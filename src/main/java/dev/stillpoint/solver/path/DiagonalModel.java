@@ -10,8 +10,8 @@ final class DiagonalModel implements QuadraticModel {
   private final Preconditioner preconditioner;
   private final SecantPairs secants;
   private final double l1;
- private final double[] diagonal;
- private final double excess;
+  private final double[] diagonal;
+  private final double excess;
 
   /** The number of weights that L1 acts on. */
   private final int bent;
@@ -21,8 +21,10 @@ final class DiagonalModel implements QuadraticModel {
   private double[] step = x;
 
   /** On a diagonal that holds this excess over the true one. */
-  DiagonalModel(Problem problem, double stiffness, double[] mean, double[] diagonal, double excess) {
- this.diagonal = diagonal; this.excess = excess;
+  DiagonalModel(
+      Problem problem, double stiffness, double[] mean, double[] diagonal, double excess) {
+    this.diagonal = diagonal;
+    this.excess = excess;
     preconditioner =
         new Preconditioner(
             problem,

@@ -7,7 +7,9 @@ import dev.stillpoint.objective.Chunk;
 import dev.stillpoint.objective.ScalarLoss;
 import dev.stillpoint.parallel.worker.LocalData;
 import dev.stillpoint.parallel.worker.Question;
+import dev.stillpoint.parallel.worker.Sweep;
 import dev.stillpoint.sampling.Hash;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -38,7 +40,7 @@ record FoldGrams(
 
   @Override
   public Work<Answer> begin(LocalData data) {
-    SelectedRows selection = SelectedRows.of(data, selected);
+    Function<Sweep, Rows> selection = SelectedRows.walk(data, selected);
     ScalarLoss loss = (ScalarLoss) data.shape.loss();
     Gram[] grams = Stream.generate(() -> new Gram(shift)).limit(parts).toArray(Gram[]::new);
     int[] places = new int[Chunk.CAPACITY];
@@ -46,7 +48,7 @@ record FoldGrams(
     return Work.of(
         sweep -> {
           Chunk chunk = sweep.chunk;
-          Rows rows = selection.rows(sweep);
+          Rows rows = selection.apply(sweep);
           int count = 0;
           for (int i = 0; i < chunk.count; i++) {
             places[count] = i;

@@ -12,6 +12,7 @@ import dev.stillpoint.parallel.worker.LocalData;
 import dev.stillpoint.parallel.worker.Question;
 import dev.stillpoint.parallel.worker.Sweep;
 import java.util.Arrays;
+import java.util.function.Function;
 
 /**
  * One pass for k models with one margin each, which lie side by side as k margins do. It reads each
@@ -81,7 +82,7 @@ record FoldPass(
     private final ScalarLoss loss;
     private final Folds folds;
     private final int k;
-    private final SelectedRows selection;
+    private final Function<Sweep, Rows> selection;
     private final double[] weights;
     private final double[] gradient;
     private final double[] first;
@@ -105,7 +106,7 @@ record FoldPass(
       loss = (ScalarLoss) data.shape.loss();
       folds = data.context.subset().folds();
       k = asked.intercepts.length;
-      selection = SelectedRows.of(data, asked.selected);
+      selection = SelectedRows.walk(data, asked.selected);
       weights = asked.selected.length == 0 ? asked.weights : asked.selectedWeights;
       gradient = data.zeros(weights.length);
       first = data.zeros(asked.moments ? weights.length : 0);
@@ -123,12 +124,12 @@ record FoldPass(
     public void add(Sweep sweep) {
       Chunk chunk = sweep.chunk;
       int size = chunk.count * k;
-      Rows rows = selection.rows(sweep);
+      Rows rows = selection.apply(sweep);
       if (asked.selected.length == 0) {
- sweep.margins(weights, k, margins);
- } else {
- rows.margins(chunk.rows, chunk.count, weights, k, margins);
- }
+        sweep.margins(weights, k, margins);
+      } else {
+        rows.margins(chunk.rows, chunk.count, weights, k, margins);
+      }
       spread(chunk, sweep.position());
       loss.derivatives(size, margins, labels, terms[0], terms[1], terms[2]);
       for (int at = 0; asked.moments && at < size; at++) {

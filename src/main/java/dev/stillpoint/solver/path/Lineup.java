@@ -68,9 +68,13 @@ record Lineup(Data whole, List<Member> members, int[] selected) {
     if (members.size() > 1 && features() >= TOO_WIDE) {
       return Inquiry.all(
               IntStream.range(0, members.size())
-                  .mapToObj(m -> new Lineup(whole, List.of(members.get(m)), selected).at(List.of(points.get(m)), moments))
+                  .mapToObj(
+                      m ->
+                          new Lineup(whole, List.of(members.get(m)), selected)
+                              .at(List.of(points.get(m)), moments))
                   .toList())
-          .map(each -> new Pass(m -> each.get(m).slopes.apply(0), m -> each.get(m).shapes.apply(0)));
+          .map(
+              each -> new Pass(m -> each.get(m).slopes.apply(0), m -> each.get(m).shapes.apply(0)));
     }
     int k = lanes();
     int features = features();
@@ -166,7 +170,10 @@ record Lineup(Data whole, List<Member> members, int[] selected) {
       variance[j] = entry > 1e-300 ? entry : 1;
     }
     return new Follower.Shape(
-        stiffness, mean, new DiagonalModel(member.problem, stiffness, mean, variance, ridge - member.problem.penalty().l2()));
+        stiffness,
+        mean,
+        new DiagonalModel(
+            member.problem, stiffness, mean, variance, ridge - member.problem.penalty().l2()));
   }
 
   /** Whole Hessians, near the first member's point. Needs a selection, even if of all features. */

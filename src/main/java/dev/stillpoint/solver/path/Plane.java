@@ -18,7 +18,8 @@ record Plane(double[] x, double height, double[] gradient) {
     if (earlier == null || problem.hasProx()) {
       return new Plane(x, at.loss(), tangent);
     }
-    // With a share t of the earlier one, the bound is t drop + |tangent + l2 x + t change|^2 / (2 l2).
+    // With a share t of the earlier one, the bound is t drop + |tangent + l2 x + t change|^2 / (2
+    // l2).
     double l2 = problem.penalty().l2();
     double drop = at.loss() - earlier.height;
     double along = 0;

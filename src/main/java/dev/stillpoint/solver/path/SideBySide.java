@@ -152,7 +152,9 @@ final class SideBySide {
 
   private void screen(Entry entry, Slopes at, boolean[] needed) {
     double objective = entry.problem.objective(entry.x, at.loss());
-    double gap = Plane.best(entry.problem, null, at).gap(entry.problem, at, objective, entry.longest) / objective;
+    double gap =
+        Plane.best(entry.problem, null, at).gap(entry.problem, at, objective, entry.longest)
+            / objective;
     if (gap <= target) {
       entry.result = result(entry.problem, at, gap);
       return;

@@ -1,8 +1,5 @@
 package dev.stillpoint.solver.path;
 
-import dev.stillpoint.problem.DualityGap;
-import dev.stillpoint.problem.Problem;
-
 /**
  * A point of a model with one margin, and what a pass found there.
  *

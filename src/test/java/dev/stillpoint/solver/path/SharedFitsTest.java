@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.apache.spark.util.SizeEstimator;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -42,7 +43,11 @@ class SharedFitsTest {
   private record Walk(List<Problem> problems, List<Result> results) {}
 
   private static Walk walk(
-      ArrayData rows, Architecture shape, double ratio, UnaryOperator<InProcess> engine) {
+      ArrayData rows,
+      Architecture shape,
+      double ratio,
+      UnaryOperator<InProcess> engine,
+      double step) {
     Data stored = rows.data(Scaling.none(shape), engine, 3, 170);
     Folds folds = new FoldDesign(stored, shape.loss().isBinary() ? 2 : 1, 1).stratified(3);
     FoldSizes sizes = new FoldSizes(stored, folds, List.of());
@@ -55,7 +60,7 @@ class SharedFitsTest {
     List<Trail> trails =
         new ArrayList<>(Collections.nCopies(4, Trail.from(new double[shape.size()])));
     Walk walk = null;
-    for (double lambda = 0.03; lambda > 0.001; lambda /= 2) {
+    for (double lambda = 0.03; lambda > 0.001; lambda /= step) {
       Penalty penalty = new Penalty(lambda * (1 - ratio), lambda * ratio, 0);
       List<Problem> problems =
           views.stream()
@@ -91,7 +96,7 @@ class SharedFitsTest {
       row[2] += 5;
     }
     Architecture shape = rows.linear(Losses.parse(loss), intercept);
-    Walk walk = walk(rows, shape, ratio, engine -> engine);
+    Walk walk = walk(rows, shape, ratio, engine -> engine, 2);
     for (int m = 0; m < 4; m++) {
       Problem problem = walk.problems.get(m);
       Result found = walk.results.get(m);
@@ -106,11 +111,31 @@ class SharedFitsTest {
       assertThat(found.measurement().step()).as("steps of the fallback").isZero();
       assertThat(found.measurement().gap()).isBetween(1 - optimum / objective - 1e-14, GAP);
     }
-    Walk forgetful = walk(rows, shape, ratio, InProcess::forgetful);
+    Walk forgetful = walk(rows, shape, ratio, InProcess::forgetful, 2);
     IntStream.range(0, 4)
         .forEach(
             m ->
                 assertThat(forgetful.results.get(m).parameters())
                     .containsExactly(walk.results.get(m).parameters()));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"logistic, 0", "logistic, 1", "softmax, 0"})
+  void theWorkersHoldNothingForEachLambda(String loss, double ratio) {
+    ArrayData rows = ArrayData.random(Losses.parse(loss), 300, 600, 0.02, 1);
+    List<InProcess> engines = new ArrayList<>();
+    for (double step : new double[] {4, 1.3}) {
+      walk(
+          rows,
+          rows.linear(Losses.parse(loss), true),
+          ratio,
+          engine -> {
+            engines.add(engine);
+            return engine;
+          },
+          step);
+    }
+    assertThat(SizeEstimator.estimate(engines.get(1)))
+        .isLessThan(SizeEstimator.estimate(engines.get(0)) * 5 / 4);
   }
 }
