@@ -3,8 +3,10 @@ package dev.stillpoint.input.sql;
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.input.Format;
+import java.io.File;
 import org.apache.commons.lang3.ClassUtils;
 import org.apache.spark.SparkConf;
+import org.apache.spark.SparkFiles;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
@@ -16,6 +18,7 @@ final class Connectors {
   private static final String DELTA = "io.delta.sql.DeltaSparkSessionExtension";
   private static final String ICEBERG = "org.apache.iceberg.spark.SparkCatalog";
   private static final String HIVE = "org.apache.spark.sql.hive.HiveSessionStateBuilder";
+  private static final String WAREHOUSE = "spark.sql.warehouse.dir";
   private static final String CATALOGUE = "spark.sql.catalog.spark_catalog";
 
   /** Iceberg reads folders through this catalogue, and by default it needs Hive. */
@@ -39,6 +42,11 @@ final class Connectors {
     if (table && has(HIVE) && !conf.contains("spark.sql.catalogImplementation")) {
       builder.enableHiveSupport();
     }
+    if (!table && !conf.contains(WAREHOUSE) && SparkSession.getDefaultSession().isEmpty()) {
+      // A connector would otherwise leave this folder in the working directory.
+      builder.config(
+          WAREHOUSE, new File(SparkFiles.getRootDirectory(), "warehouse").toURI().toString());
+    }
     boolean extended = conf.get("spark.sql.extensions", "").contains(DELTA);
     if ((table || format.equals(Format.DELTA)) && has(DELTA) && !extended) {
       builder.withExtensions(deltaExtension());
@@ -51,7 +59,7 @@ final class Connectors {
     if (format.equals(Format.ICEBERG) && !session.conf().contains(OF_FOLDERS)) {
       session.conf().set(OF_FOLDERS, ICEBERG);
       session.conf().set(OF_FOLDERS + ".type", "hadoop");
-      session.conf().set(OF_FOLDERS + ".warehouse", session.conf().get("spark.sql.warehouse.dir"));
+      session.conf().set(OF_FOLDERS + ".warehouse", session.conf().get(WAREHOUSE));
       session.conf().set(OF_FOLDERS + ".cache-enabled", false);
     }
     if (!conf.contains(LISTING_TASKS)) {
