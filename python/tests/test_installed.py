@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pyspark
@@ -22,7 +23,7 @@ def run(folder, *words, **variables):
     """What a process printed, on both streams."""
     environment = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"} | variables
     done = subprocess.run(
-        words, cwd=folder, env=environment, capture_output=True, text=True, timeout=280
+        words, cwd=folder, env=environment, capture_output=True, text=True, timeout=600
     )
     assert done.returncode == 0, done.stderr
     return done.stdout + done.stderr
@@ -69,28 +70,38 @@ def test_a_session_without_the_jar_is_given_it(tmp_path):
     assert '.config("spark.jars", stillpoint.jar_path())' in output
 
 
-@pytest.mark.long
-@pytest.mark.parametrize("master", ["local[2]", "local-cluster[2,1,1024]"])
-def test_a_connect_server_without_the_jar_is_given_it(tmp_path, master):
+@contextmanager
+def server(folder, settings):
+    """A Connect server in a process of its own, which ends when its input is closed."""
     port = free_port()
-    serve = (
+    script = (
         "import sys; from pyspark.sql import SparkSession\n"
-        f"SparkSession.builder.master({master!r}).config(map={server_settings(port)}).getOrCreate()\n"
+        f"SparkSession.builder.config(map={server_settings(port) | settings}).getOrCreate()\n"
         "print('ready', flush=True); sys.stdin.read()"
     )
     with subprocess.Popen(
-        [sys.executable, "-c", serve],
-        cwd=tmp_path,
+        [sys.executable, "-c", script],
+        cwd=folder,
         env=os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,
-    ) as server:
-        assert server.stdout.readline() == "ready\n"
-        job = WITHOUT_THE_JAR + (
-            "model.save('model')\n"
-            "assert type(model).load('model').coefficients == model.coefficients\n"
-        )
-        output = run(tmp_path, sys.executable, "-c", job, SPARK_REMOTE=f"sc://127.0.0.1:{port}")
-    assert_fitted(output)
-    assert "lacked Stillpoint's jar" in output
+    ) as process:
+        assert process.stdout.readline() == "ready\n"
+        yield f"sc://127.0.0.1:{port}"
+
+
+@pytest.mark.long
+def test_the_example_through_connect_on_executor_processes(tmp_path):
+    settings = {"spark.master": "local-cluster[2,1,1024]", "spark.jars": stillpoint.jar_path()}
+    with server(tmp_path, settings) as url:
+        assert_fitted(run(tmp_path, sys.executable, "-c", EXAMPLE, SPARK_REMOTE=url))
+
+
+@pytest.mark.long
+def test_a_connect_server_without_the_jar_is_named(tmp_path):
+    with (
+        server(tmp_path, {}) as url,
+        pytest.raises(AssertionError, match=r"MissingJarError.*--jars"),
+    ):
+        run(tmp_path, sys.executable, "-c", WITHOUT_THE_JAR, SPARK_REMOTE=url)

@@ -6,7 +6,6 @@ import zipfile
 import pytest
 from py4j.java_collections import JavaArray
 from pyspark.ml import Estimator
-from pyspark.ml.param import TypeConverters
 
 import stillpoint
 from stillpoint import StillpointClassifier, params
@@ -26,7 +25,7 @@ KINDS = {
 
 
 #: What a parameter of no such class may hold.
-PLAIN = [TypeConverters.toString, TypeConverters.toVector, TypeConverters.toMatrix]
+PLAIN = [params.text, params.vector, params.matrix]
 
 
 def in_jar(folder: str) -> list[str]:

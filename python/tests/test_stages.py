@@ -11,12 +11,15 @@ from frames import CHURN, churn, column, vectors
 from pyspark.ml import Pipeline, PipelineModel
 from pyspark.ml.classification import LogisticRegressionModel
 from pyspark.ml.functions import vector_to_array
+from pyspark.ml.linalg import DenseMatrix
 
 from stillpoint import (
     ConvergenceWarning,
     InputError,
     StillpointClassificationModel,
     StillpointClassifier,
+    StillpointClassifierCV,
+    StillpointGeneralizedRegressor,
     StillpointRegressor,
 )
 
@@ -169,3 +172,33 @@ def test_a_pipeline_with_arrays_is_saved_and_loaded(spark, tmp_path):
     x, _ = table(rows)
     margins = x @ model.stages[0].coefficients.toArray() + model.stages[0].intercept
     assert list(column(loaded.transform(rows), "prediction")) == list(margins > 0)
+
+
+def test_a_search_returns_the_fit_of_its_choice(spark):
+    rows = vectors(spark)
+    model = StillpointClassifierCV(regParams=[10, 0.03], numFolds=2, tol=1e-12).fit(rows)
+    path = model.summary.path
+    assert model.getRegParam() == path["lambda"][path["mean"].idxmin()] == 0.03
+    alone = StillpointClassifier(regParam=0.03, tol=1e-12).fit(rows)
+    assert model.coefficients.toArray() == pytest.approx(alone.coefficients.toArray(), abs=1e-4)
+
+
+def test_a_generalized_regression_has_the_textbooks_standard_errors(spark):
+    rows = vectors(spark, classes=4)
+    x, y = table(rows)
+    model = StillpointGeneralizedRegressor(family="poisson").fit(rows)
+    design = np.c_[x, np.ones(len(y))]
+    mean = np.exp(design @ [*model.coefficients, model.intercept])
+    assert design.T @ (y - mean) == pytest.approx(0, abs=1e-3)
+    errors = np.sqrt(np.diag(np.linalg.inv(design.T @ (design * mean[:, None]))))
+    assert model.summary.coefficientStandardErrors == pytest.approx(errors, rel=1e-4)
+    assert list(model.coefficientFrame["std_error"]) == pytest.approx(errors, rel=1e-4)
+    assert column(model.summary.residuals("response"), "residuals") == pytest.approx(y - mean)
+
+
+def test_bounds_may_be_infinite(spark):
+    highest = DenseMatrix(1, 4, [0.1, np.inf, np.inf, np.inf])
+    stage = StillpointClassifier(regParam=0.01, upperBoundsOnCoefficients=highest)
+    first, *others = stage.fit(vectors(spark)).coefficients
+    assert first == pytest.approx(0.1)
+    assert max(others) > 0.1

@@ -4,8 +4,13 @@ from importlib.metadata import version
 
 from stillpoint.classification import StillpointClassificationModel, StillpointClassifier
 from stillpoint.errors import ClusterError, ConvergenceWarning, InputError, MissingJarError
+from stillpoint.generalized import (
+    StillpointGeneralizedRegressionModel,
+    StillpointGeneralizedRegressor,
+)
 from stillpoint.jar import jar_path
 from stillpoint.regression import StillpointRegressionModel, StillpointRegressor
+from stillpoint.search import StillpointClassifierCV, StillpointRegressorCV
 
 __all__ = [
     "ClusterError",
@@ -14,8 +19,12 @@ __all__ = [
     "MissingJarError",
     "StillpointClassificationModel",
     "StillpointClassifier",
+    "StillpointClassifierCV",
+    "StillpointGeneralizedRegressionModel",
+    "StillpointGeneralizedRegressor",
     "StillpointRegressionModel",
     "StillpointRegressor",
+    "StillpointRegressorCV",
     "jar_path",
 ]
 

@@ -15,7 +15,7 @@ from pyspark.sql import DataFrame, SparkSession, is_remote
 from pyspark.util import inheritable_thread_target
 
 from stillpoint import jar
-from stillpoint.errors import thrown, translated
+from stillpoint.errors import MissingJarError, thrown, translated
 from stillpoint.progress import ProgressLine
 
 T = TypeVar("T")
@@ -42,29 +42,19 @@ class Bridge(JavaModel, JavaMLReadable["Bridge"]):
 
     @staticmethod
     def open(session: SparkSession) -> "Bridge":
-        """Makes one, after adding the jar to the session if need be."""
+        """Makes one, after seeing to it that the session has the jar."""
         if not is_remote():
             jar.add_to_classic(session)
             return Bridge(JavaWrapper._new_java_obj("dev.stillpoint.connect.Bridge"))
-        bridge = Bridge._remote()
-        if bridge is None:
-            try:
-                session.addArtifact(jar.jar_path())
-            except Exception as refusal:
-                raise jar.missing() from refusal
-            bridge = Bridge._remote()
-            if bridge is None:
-                raise jar.missing()
-            jar.announce()
-        return bridge
-
-    @staticmethod
-    def _remote() -> "Bridge | None":
         try:
             return Bridge.load("")
         except Exception as error:
+            # No use to add it as an artifact: a task's result could not hold its classes.
             if "Unsupported read" in thrown(error)[1]:
-                return None
+                raise MissingJarError(
+                    "The Connect server lacks Stillpoint's jar. Start it with --jars and a copy of "
+                    f"{jar.jar_path()}. For a local one, add {jar.CONFIG} to the builder."
+                ) from None
             raise
 
     def fit(self, request: dict[str, Any], rows: DataFrame) -> list[Any]:

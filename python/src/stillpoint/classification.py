@@ -10,7 +10,7 @@ from pyspark.sql import DataFrame
 from stillpoint.bridge import attribute
 from stillpoint.errors import InputError
 from stillpoint.parameter import Parameter, accessors
-from stillpoint.params import StillpointParams, number, numbers, text
+from stillpoint.params import CoefficientParams, matrix, number, numbers, text, vector
 from stillpoint.stage import Estimator, Model
 from stillpoint.summary import TrainingSummary
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 
-class ClassifierParams(HasProbabilityCol, HasThresholds, HasRawPredictionCol, StillpointParams):
+class ClassifierParams(HasProbabilityCol, HasThresholds, HasRawPredictionCol, CoefficientParams):
     """The parameters of a classifier and its model."""
 
     family: Parameter[str] = Parameter(text, "the family: auto, binomial or multinomial", "auto")
@@ -26,6 +26,26 @@ class ClassifierParams(HasProbabilityCol, HasThresholds, HasRawPredictionCol, St
 
     positiveLabel: Parameter[str] = Parameter(text, "with named columns, the positive class")
     getPositiveLabel, setPositiveLabel = accessors(positiveLabel)
+
+    lowerBoundsOnCoefficients: Parameter[Matrix] = Parameter(
+        matrix, "the least coefficients, with a row for each output"
+    )
+    getLowerBoundsOnCoefficients, setLowerBoundsOnCoefficients = accessors(
+        lowerBoundsOnCoefficients
+    )
+
+    upperBoundsOnCoefficients: Parameter[Matrix] = Parameter(
+        matrix, "the greatest coefficients, with a row for each output"
+    )
+    getUpperBoundsOnCoefficients, setUpperBoundsOnCoefficients = accessors(
+        upperBoundsOnCoefficients
+    )
+
+    lowerBoundsOnIntercepts: Parameter[Vector] = Parameter(vector, "the least intercepts")
+    getLowerBoundsOnIntercepts, setLowerBoundsOnIntercepts = accessors(lowerBoundsOnIntercepts)
+
+    upperBoundsOnIntercepts: Parameter[Vector] = Parameter(vector, "the greatest intercepts")
+    getUpperBoundsOnIntercepts, setUpperBoundsOnIntercepts = accessors(upperBoundsOnIntercepts)
 
     probabilityCol: Parameter[str] = Parameter(text, "the column for probabilities", "probability")
     getProbabilityCol, setProbabilityCol = accessors(probabilityCol)

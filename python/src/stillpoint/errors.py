@@ -16,7 +16,7 @@ class ClusterError(RuntimeError):
 
 
 class MissingJarError(RuntimeError):
-    """The session lacks Stillpoint's jar, and does not let it be added."""
+    """The session lacks Stillpoint's jar. The message has the line to add."""
 
 
 class ConvergenceWarning(UserWarning):

@@ -11,6 +11,8 @@ from stillpoint.errors import MissingJarError
 
 HOME = Path(__file__).parent / "home"
 
+CONFIG = '.config("spark.jars", stillpoint.jar_path())'
+
 _LOG = logging.getLogger("stillpoint")
 _ADDING = threading.Lock()
 
@@ -20,27 +22,9 @@ def jar_path() -> str:
     return str(HOME / "lib" / "stillpoint.jar")
 
 
-def _remedy() -> str:
-    return (
-        'add .config("spark.jars", stillpoint.jar_path()) to the builder of the session, or '
-        f"--jars {jar_path()} to spark-submit or to the start of the Connect server."
-    )
-
-
-def missing() -> MissingJarError:
-    return MissingJarError(f"This session lacks Stillpoint's jar: {_remedy()}")
-
-
-def announce() -> None:
-    _LOG.warning(
-        "This session lacked Stillpoint's jar, which has now been added to it. "
-        "To have it from the start, %s",
-        _remedy(),
-    )
-
-
 def add_to_classic(session: SparkSession) -> None:
     """Gives the driver and the executors the jar, unless they have it."""
+    remedy = f"add {CONFIG} to the session's builder, or --jars {jar_path()} to spark-submit."
     context: Any = session.sparkContext
     jvm = context._jvm
     with _ADDING:
@@ -51,10 +35,10 @@ def add_to_classic(session: SparkSession) -> None:
         while _is_sparks(loader.getParent()):
             loader = loader.getParent()
         if not _is_sparks(loader):
-            raise missing()
+            raise MissingJarError(f"This session lacks Stillpoint's jar: {remedy}")
         loader.addURL(jvm.java.io.File(jar_path()).toURI().toURL())
         context._jsc.addJar(jar_path())
-    announce()
+    _LOG.warning("This session lacked Stillpoint's jar. It has been added. Next time, %s", remedy)
 
 
 def _is_sparks(loader: Any) -> bool:

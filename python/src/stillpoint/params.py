@@ -8,10 +8,12 @@ from stillpoint.parameter import Parameter, Parameters, accessors
 boolean = TypeConverters.toBoolean
 integer = TypeConverters.toInt
 integers = TypeConverters.toListInt
+matrix = TypeConverters.toMatrix
 number = TypeConverters.toFloat
 numbers = TypeConverters.toListFloat
 text = TypeConverters.toString
 texts = TypeConverters.toListString
+vector = TypeConverters.toVector
 
 
 class MllibParams(Parameters, HasWeightCol, HasLabelCol, HasFeaturesCol, HasPredictionCol):
@@ -215,3 +217,30 @@ class StillpointParams(MllibParams, ColumnParams):
         boolean, "whether a fit may replace a different one in checkpointDir"
     )
     getOverwrite, setOverwrite = accessors(overwrite)
+
+
+class CoefficientParams(StillpointParams):
+    """Standard errors, bounds and priors."""
+
+    standardErrors: Parameter[str] = Parameter(
+        text, "the kind of standard errors: model, robust, cluster:COLUMN or none"
+    )
+    getStandardErrors, setStandardErrors = accessors(standardErrors)
+
+    references: Parameter[list[str]] = Parameter(
+        texts, "without a penalty, the values with no coefficient, each as COLUMN=VALUE"
+    )
+    getReferences, setReferences = accessors(references)
+
+    bounds: Parameter[list[str]] = Parameter(
+        texts, "the limits of coefficients, each as FEATURE=LOW:HIGH"
+    )
+    getBounds, setBounds = accessors(bounds)
+
+    prior: Parameter[str] = Parameter(
+        text, "the path of a saved model or run to pull the coefficients towards"
+    )
+    getPrior, setPrior = accessors(prior)
+
+    forget: Parameter[float] = Parameter(number, "the share of the prior's pull to leave out")
+    getForget, setForget = accessors(forget)

@@ -1,20 +1,17 @@
 """The regressor and its model."""
 
-from typing import Any
-
 from pyspark.ml import regression as mllib
 from pyspark.ml.linalg import Vector
-from pyspark.ml.util import try_remote_attribute_relation
 from pyspark.sql import DataFrame
 
 from stillpoint.bridge import attribute
 from stillpoint.parameter import Parameter, accessors
-from stillpoint.params import StillpointParams, text
+from stillpoint.params import CoefficientParams, text
 from stillpoint.stage import Estimator, Model
-from stillpoint.summary import TrainingSummary
+from stillpoint.summary import OwnSummary
 
 
-class RegressorParams(StillpointParams):
+class RegressorParams(CoefficientParams):
     """The parameters of a regressor and its model."""
 
     loss: Parameter[str] = Parameter(text, "the loss: squaredError or huber:WIDTH", "squaredError")
@@ -25,27 +22,13 @@ class RegressorParams(StillpointParams):
     getSolver, setSolver = accessors(solver)
 
 
-class RegressorSummary(TrainingSummary, mllib.LinearRegressionTrainingSummary):
+class RegressorSummary(OwnSummary, mllib.LinearRegressionTrainingSummary):
     """How a regressor's fit went, with MLlib's metrics on the training rows."""
-
-    @property
-    def predictions(self) -> DataFrame:
-        """The training rows with their predictions."""
-        return self.toString("predictions")
 
     @property
     def residuals(self) -> DataFrame:
         """Label minus prediction, in the column ``residuals``."""
         return self.toString("residuals")
-
-    @try_remote_attribute_relation
-    def toString(self, name: str) -> DataFrame:
-        """An attribute that is a DataFrame. Connect is sent this method's name."""
-        rows: DataFrame = attribute(self, name)
-        return rows
-
-    def _call_java(self, name: str, *args: Any) -> Any:
-        return attribute(self, name, *args)
 
 
 class StillpointRegressionModel(

@@ -118,7 +118,7 @@ class Estimator(Stage, JavaEstimator[M]):
     def plan(self, dataset: DataFrame, *, epsilon: float, **options: float) -> Plan:
         """The step size and the steps of sgd that guarantee a gradient norm of ``epsilon``.
 
-        The other options are ``lowerBound``, ``targetGap`` and ``radius``.
+        The other options are ``lowerBound``, ``targetGap``, ``radius`` and ``plConstant``.
         """
         return Plan(self._run("plan", dataset, {"epsilon": epsilon, **options}))
 
@@ -146,7 +146,7 @@ class Estimator(Stage, JavaEstimator[M]):
             model = self._create_model(java)._resetUid(self.uid)
             model._rows = dataset
             models.append(self._copyValues(model, extra))
-            model._tell(with_notes=len(maps) == 1)
+            model._conclude(with_notes=len(maps) == 1)
         return models
 
     def _request(self, maps: Sequence[ParamMap]) -> dict[str, Any]:
@@ -239,9 +239,11 @@ class Model(Stage, JavaModel, Generic[Summary]):
             summary._remote_model_obj, summary._summary_dataset = model, self._rows
         return summary
 
-    def _tell(self, with_notes: bool) -> None:
-        """Repeats what Java logs, since a notebook or a Connect client does not see its log."""
+    def _conclude(self, with_notes: bool) -> None:
+        """Takes a search's choice, and repeats Java's log, which a notebook does not see."""
         result = self._summary_as(TrainingSummary).result
+        if chosen := result.get("selected"):
+            self._set(regParam=chosen["lambda"], elasticNetParam=chosen["l1Ratio"])
         # Only with named columns does a fit decide things that the user did not ask for.
         level = logging.WARNING if with_notes and "label" in result["options"] else logging.INFO
         for note in result["notes"]:

@@ -3,7 +3,9 @@
 import json
 from typing import TYPE_CHECKING, Any
 
+from pyspark.ml.util import try_remote_attribute_relation
 from pyspark.ml.wrapper import JavaWrapper
+from pyspark.sql import DataFrame
 
 from stillpoint.bridge import attribute
 from stillpoint.results import Report, frame
@@ -40,8 +42,71 @@ class TrainingSummary(JavaWrapper):
         """The page that ``stillpoint train`` writes."""
         return Report(self._file("report.html"))
 
+    @property
+    def path(self) -> "pandas.DataFrame":
+        """After a search, a row for each penalty, with the columns of ``path.csv``."""
+        return frame(self._file("path.csv"))
+
+    @property
+    def folds(self) -> "pandas.DataFrame":
+        """After a search, each fold's figure, as in ``folds.csv``."""
+        return frame(self._file("folds.csv"))
+
+    @property
+    def coefficientStandardErrors(self) -> list[float]:
+        """With ``standardErrors``, the standard errors. The intercept's comes last."""
+        return list(attribute(self, "coefficientStandardErrors"))
+
+    @property
+    def tValues(self) -> list[float]:
+        """With ``standardErrors``, each coefficient over its standard error."""
+        return list(attribute(self, "tValues"))
+
+    @property
+    def pValues(self) -> list[float]:
+        """With ``standardErrors``, the two-sided p-values. The intercept's comes last."""
+        return list(attribute(self, "pValues"))
+
+    @property
+    def deviance(self) -> float:
+        """With ``standardErrors``, the deviance."""
+        return float(attribute(self, "deviance"))
+
+    @property
+    def nullDeviance(self) -> float:
+        """With ``standardErrors``, the deviance of the best constant."""
+        return float(attribute(self, "nullDeviance"))
+
+    @property
+    def aic(self) -> float:
+        """With ``standardErrors``, Akaike's information criterion."""
+        return float(attribute(self, "aic"))
+
+    @property
+    def dispersion(self) -> float:
+        """With ``standardErrors``, the dispersion."""
+        return float(attribute(self, "dispersion"))
+
     def _file(self, name: str) -> str:
         return str(attribute(self, "file", name))
 
     def _repr_html_(self) -> str:
         return self.report._repr_html_()
+
+
+class OwnSummary(TrainingSummary):
+    """One whose Java class is none of MLlib's, so that all its figures are attributes."""
+
+    @property
+    def predictions(self) -> DataFrame:
+        """The training rows with their predictions."""
+        return self.toString("predictions")
+
+    @try_remote_attribute_relation
+    def toString(self, name: str, *arguments: str) -> DataFrame:
+        """An attribute that is a DataFrame. Connect is sent this method's name."""
+        rows: DataFrame = attribute(self, name, *arguments)
+        return rows
+
+    def _call_java(self, name: str, *args: Any) -> Any:
+        return attribute(self, name, *args)

@@ -58,7 +58,7 @@ public final class StageFiles {
     };
   }
 
-  /** Spark's own looks the class up, and a Connect server then misses one that a session added. */
+  /** Creates an estimator, and gives it the stored parameters. */
   public static <S extends Params> MLReader<S> reader(Class<S> type, Function<String, S> create) {
     return new MLReader<S>() {
       @Override
