@@ -56,7 +56,7 @@ class GeneralizedSummary(OwnSummary, mllib.GeneralizedLinearRegressionTrainingSu
     """How a generalised regressor's fit went. It prints as the table of coefficients."""
 
     def residuals(self, residualsType: str = "deviance") -> DataFrame:
-        """Of the type deviance, pearson, working or response, in the column ``residuals``."""
+        """Of the type deviance, pearson, working or response, in a column named after it."""
         return self.toString("residuals", residualsType)
 
     @property

@@ -14,6 +14,7 @@ import dev.stillpoint.objective.Loss;
 import dev.stillpoint.objective.Losses;
 import dev.stillpoint.stage.Attribute;
 import dev.stillpoint.stage.Attributes;
+import dev.stillpoint.stage.BinaryOutputs;
 import dev.stillpoint.stage.ClassColumns;
 import dev.stillpoint.stage.FeatureVectors;
 import dev.stillpoint.stage.FitRecord;
@@ -39,6 +40,7 @@ import org.apache.spark.ml.util.MLWritable;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.SizeEstimator;
 import org.jspecify.annotations.Nullable;
@@ -209,7 +211,19 @@ public final class StillpointClassificationModel
       Dataset<Row> vectors = FeatureVectors.add(rows, model().mapping(), getFeaturesCol());
       return onVectors().withClassNumbers(vectors).drop(FeatureVectors.COLUMN);
     }
-    return lacksProbabilities() ? withoutThem().withClassNumbers(rows) : super.transform(rows);
+    if (lacksProbabilities()) {
+      return withoutThem().withClassNumbers(rows);
+    }
+    if (!fittedLoss().isBinary()) {
+      return super.transform(rows);
+    }
+    StructType schema = transformSchema(rows.schema());
+    return new BinaryOutputs(
+            getRawPredictionCol(),
+            getProbabilityCol(),
+            getPredictionCol(),
+            Thresholds.margin(this, fittedLoss()))
+        .addTo(rows, fitted.margins(functions.col(getFeaturesCol())), schema);
   }
 
   private boolean needsVectors(StructType schema) {

@@ -23,6 +23,10 @@ import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.linalg.Vectors;
 import org.apache.spark.ml.param.Param;
 import org.apache.spark.ml.param.Params;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Model} in terms of MLlib's vectors and matrices. */
@@ -57,6 +61,18 @@ final class VectorModel implements Serializable {
 
   Prediction score(Vector features, double offset) {
     return scorer().score(row(features), 0, offset);
+  }
+
+  /** The one output of each vector in a column. */
+  Column margins(Column vectors) {
+    UDF1<@Nullable Vector, Double> margin =
+        features -> {
+          if (features == null) {
+            throw new IllegalArgumentException("A feature vector is null. Filter such rows out.");
+          }
+          return score(features).score();
+        };
+    return functions.udf(margin, DataTypes.DoubleType).apply(vectors);
   }
 
   private Rows row(Vector features) {

@@ -1,5 +1,6 @@
 package dev.stillpoint.stage;
 
+import dev.stillpoint.model.Prediction;
 import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.linalg.Vectors;
