@@ -22,6 +22,18 @@ public final class ColumnSet {
    * @return how many there are
    */
   int renumber(int[] columns, int count, int[] distinct) {
+    int ascending = Math.min(1, count);
+    while (ascending < count && columns[ascending - 1] < columns[ascending]) {
+      ascending++;
+    }
+    if (ascending == count) {
+      // As the columns of a single row are.
+      for (int e = 0; e < count; e++) {
+        distinct[e] = columns[e];
+        columns[e] = e;
+      }
+      return count;
+    }
     for (int e = 0; e < count; e++) {
       int word = columns[e] >>> 6;
       words[word] |= 1L << columns[e];

@@ -138,6 +138,13 @@ public record Comparison(
         .collect(Collectors.joining(", "));
   }
 
+  /** Whether the combination with this number is in any ranking. */
+  boolean ranks(int combination) {
+    return rankings.stream()
+        .flatMap(table -> table.entries.stream())
+        .anyMatch(one -> one.combination == combination);
+  }
+
   /** How the figures came about. */
   String method() {
     boolean edge =
@@ -156,8 +163,11 @@ public record Comparison(
     if (difference == null) {
       return "";
     }
-    return (difference.shown() ? "" : "no difference shown: ")
-        + Figures.interval(new Interval(difference.mean(), difference.low(), difference.high()));
+    String size =
+        Figures.rough(difference.mean())
+            + " ± "
+            + Figures.rough(difference.high() - difference.mean());
+    return difference.shown() ? size : "no difference shown (" + size + ")";
   }
 
   /** Lines for the terminal. */
@@ -169,19 +179,16 @@ public record Comparison(
             .mapToInt(one -> one.label().length())
             .max()
             .orElse(1);
-    String row = "  %-" + width + "s  %-22s %s";
+    String row = "  %-" + width + "s  %-20s  %s";
     for (Table table : rankings) {
       lines.add(table.verdict());
-      lines.add(String.format(row, "", measure, "behind the first"));
+      lines.add(String.format(row, "", measure, "behind the one above"));
       table.entries.forEach(
           one ->
               lines.add(
-                  String.format(
-                          row,
-                          one.label(),
-                          one.scoreInWords().replace("±", "+-"),
-                          inWords(one.behindFirst))
-                      .stripTrailing()));
+                  String.format(row, one.label(), one.scoreInWords(), inWords(one.behindPrevious))
+                      .stripTrailing()
+                      .replace("±", "+-")));
     }
     lines.add(method());
     return lines;

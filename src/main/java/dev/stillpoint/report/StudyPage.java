@@ -44,7 +44,7 @@ public final class StudyPage {
     this.summary = summary;
     this.options = options;
     norm = options.objective().hasProx() ? "E‖mapping‖" : "E‖∇f‖";
-    all = summary.combinations();
+    all = summary.detailed();
   }
 
   /** The model is the point at which one replica ended. */
@@ -54,7 +54,7 @@ public final class StudyPage {
     Comparison comparison = summary.comparison();
     if (comparison != null) {
       addRankings(comparison, trace);
-      page.part("Each combination");
+      page.part("In detail");
     }
     addCharts(trace);
     addScaling();
@@ -83,7 +83,6 @@ public final class StudyPage {
         comparison.measure().replace("|grad f|", "‖∇f‖").replace("|mapping|", "‖mapping‖");
     String mean = measure.equals("E f") ? OBJECTIVE : StudyTables.MEAN;
     String prefix = measure.equals("E f") ? OBJECTIVE + "_" : "";
-    List<List<String>> rows = new ArrayList<>();
     for (Comparison.Table table : comparison.rankings()) {
       page.remark(table.verdict());
       String unit = Figures.name(table.unit());
@@ -116,27 +115,22 @@ public final class StudyPage {
             column.apply(prefix + HIGH));
       }
       page.chart(chart);
-      for (int place = 0; place < table.entries().size(); place++) {
-        Comparison.Entry one = table.entries().get(place);
+      List<List<String>> rows = new ArrayList<>();
+      for (Comparison.Entry one : table.entries()) {
         rows.add(
             List.of(
-                place == 0 ? table.title() : "",
+                String.valueOf(rows.size() + 1),
                 one.label(),
                 one.scoreInWords(),
                 Comparison.inWords(one.behindFirst()),
                 Comparison.inWords(one.behindPrevious())));
       }
+      page.section(
+          table.title(),
+          bySteps ? List.of(comparison.method()) : List.of(),
+          List.of("", "Combination", measure, "Behind the first", "Behind the one above"),
+          rows);
     }
-    page.section(
-        "Rankings",
-        List.of(comparison.method()),
-        List.of(
-            "Budget",
-            "Combination, the best first",
-            measure,
-            "Behind the first",
-            "Behind the one above"),
-        rows);
   }
 
   /**
@@ -207,9 +201,9 @@ public final class StudyPage {
             "mean loss",
             "Means without the penalty. Dashed: validation.");
 
-    for (int index = 0; index < all.size(); index++) {
-      Function<String, double[]> column = columns(trace, index + 1, Trace.STEP, 0);
-      Finding one = all.get(index);
+    for (Finding one : all) {
+      Function<String, double[]> column =
+          columns(trace, summary.combinations().indexOf(one) + 1, Trace.STEP, 0);
       double[] steps = column.apply(Trace.STEP);
       norms.band(
           label(one, norm),
@@ -280,7 +274,7 @@ public final class StudyPage {
                 "Verdict"));
     header.addAll(targets ? List.of("Within ε at") : List.of());
     List<List<String>> rows = new ArrayList<>();
-    for (Finding one : all) {
+    for (Finding one : summary.combinations()) {
 
       List<String> cells =
           new ArrayList<>(

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 import org.apache.commons.math3.stat.regression.SimpleRegression;
 import org.jspecify.annotations.Nullable;
 
@@ -92,6 +93,14 @@ public record StudySummary(
   /** For combinations that differ only in epsilon, the p in steps = (1 / epsilon)^p. */
   public record Growth(
       String name, double measuredExponent, double plannedExponent, List<Target> targets) {}
+
+  /** The combinations to show in detail: all but the step sizes that were not chosen. */
+  List<Finding> detailed() {
+    return IntStream.range(0, combinations.size())
+        .filter(index -> comparison == null || comparison.ranks(index + 1))
+        .mapToObj(combinations::get)
+        .toList();
+  }
 
   /** Of a study that has ended. */
   public static StudySummary of(Study study) {

@@ -25,7 +25,7 @@ public record StudyText(StudySummary summary, TrainOptions options) {
   /** Lines for the terminal. */
   public List<String> lines() {
     List<String> lines = new ArrayList<>(List.of(headline()));
-    for (Finding one : summary.combinations()) {
+    for (Finding one : summary.detailed()) {
       if (summary.combinations().size() > 1) {
         lines.add(one.name() + ": " + verdict(one));
       }
@@ -116,6 +116,12 @@ public record StudyText(StudySummary summary, TrainOptions options) {
   }
 
   private static String state(Finding one) {
+    if (!one.diverged()
+        && one.verdict() == null
+        && one.pl() != null
+        && one.pl().verdict() != null) {
+      return plState(one.pl().verdict());
+    }
     if (one.diverged() || one.verdict() == null) {
       return one.diverged() ? "a replica diverged" : "no guarantee applies";
     }
@@ -126,11 +132,18 @@ public record StudyText(StudySummary summary, TrainOptions options) {
     };
   }
 
+  private static String plState(Verdict verdict) {
+    return "the PL bound " + (verdict == Verdict.HOLDS ? "" : "is ") + Figures.name(verdict);
+  }
+
   private String verdict(Finding one) {
     String failed = one.guarantee().failedHypothesis();
     if (one.diverged()) {
       return "At least one replica diverged"
           + (failed == null ? "." : "; no guarantee applies, since " + failed + ".");
+    } else if (failed != null && one.pl() != null && one.pl().verdict() != null) {
+      return "KR23's bound on the gradient does not apply, since %s; %s."
+          .formatted(failed, plState(one.pl().verdict()));
     } else if (failed != null) {
       String found =
           Double.isFinite(one.weighted().mean())

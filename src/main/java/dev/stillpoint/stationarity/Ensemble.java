@@ -52,7 +52,8 @@ public final class Ensemble implements Solver<Ensemble.State> {
     long reached = -1;
     boolean diverged;
 
-    boolean follow(Replicas running, boolean going) {
+    void follow(boolean going) {
+      Replicas running = Objects.requireNonNull(replicas);
       long now = Math.max(reached, running.reached());
       runs.get(index)
           .observations()
@@ -64,7 +65,6 @@ public final class Ensemble implements Solver<Ensemble.State> {
         result = index == runs.size() - 1 ? running.result() : result;
         replicas = null;
       }
-      return going;
     }
   }
 
@@ -97,17 +97,24 @@ public final class Ensemble implements Solver<Ensemble.State> {
         begun.add(next);
       }
     }
+    List<Begun> live = new ArrayList<>();
     List<Inquiry<Boolean>> pieces = new ArrayList<>();
     for (Begun run : begun) {
-      Replicas running = run.replicas;
-      if (running != null) {
-        pieces.add(running.advance().map(going -> run.follow(running, going)));
+      if (run.replicas != null) {
+        live.add(run);
+        pieces.add(run.replicas.advance());
       }
     }
-    return (pieces.size() == 1
-            ? pieces.get(0)
-            : Inquiry.all(pieces).map(going -> going.contains(true)))
-        .map(going -> going || begun.size() < runs.size());
+    return Inquiry.all(pieces)
+        .map(
+            going -> {
+              // In the runs' order, not as they finish, which a resumed run's extra rounds would
+              // change.
+              for (int i = 0; i < live.size(); i++) {
+                live.get(i).follow(going.get(i));
+              }
+              return going.contains(true) || begun.size() < runs.size();
+            });
   }
 
   private boolean isIdle() {

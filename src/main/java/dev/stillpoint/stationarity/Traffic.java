@@ -49,7 +49,9 @@ public final class Traffic {
         bytes +=
             Integer.BYTES + features * (4 + 8.0 * shape.margins()) + sends * 8 * shape.tailSize();
       } else {
-        bytes += sends * 8 * ((double) shard.width() * shape.margins() + shape.tailSize());
+        int places = shard.width() < shape.features() ? Integer.BYTES : 0;
+        bytes +=
+            sends * (shard.width() * (places + 8.0 * shape.margins()) + 8.0 * shape.tailSize());
       }
     }
     return bytes;

@@ -57,6 +57,8 @@ public final class Study implements Training {
    */
   private static final double MOST_BYTES_AT_ONCE = 1 << 30;
 
+  private static final int MOST_DESCRIBED = 8;
+
   private final LoadedProblem loaded;
   private final int replicas;
   private final List<Combination> combinations = new ArrayList<>();
@@ -117,6 +119,9 @@ public final class Study implements Training {
             .reduce(Effort::min)
             .orElseThrow();
     for (int i = 0; i < all.size(); i++) {
+      if (all.size() <= MOST_DESCRIBED && all.get(i).method().isSgd()) {
+        loaded.note(setups.get(i).describe());
+      }
       combinations.add(
           combination(
               setups.get(i),
@@ -160,9 +165,7 @@ public final class Study implements Training {
           loaded, one.with(Setting.METHOD, Method.SGD).with(Setting.STEP_SIZE, 1.0), replicas);
     }
     boolean plannable = Planning.failedHypothesis(loaded, one).isEmpty();
-    SgdSetup setup = SgdSetup.of(loaded, plannable ? one : one.with(EPSILON, null), replicas);
-    loaded.note(setup.describe());
-    return setup;
+    return SgdSetup.of(loaded, plannable ? one : one.with(EPSILON, null), replicas);
   }
 
   private Combination combination(

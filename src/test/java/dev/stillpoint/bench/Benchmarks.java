@@ -61,6 +61,23 @@ public final class Benchmarks {
     StepBenchmark.onMoreData(common.setting(), batchSize);
   }
 
+  @Command(description = "A step of each rule on wide, sparse data.")
+  void rules(
+      @Mixin Common common, @Option(names = "--batch-size", defaultValue = "256") long batchSize)
+      throws IOException {
+    StepBenchmark.withRules(common.setting(), batchSize);
+  }
+
+  @Command(description = "The time of sgd to a gradient norm, with and without compression.")
+  void compression(
+      @Mixin Common common,
+      @Option(names = "--batch-size", defaultValue = "8192") long batchSize,
+      @Option(names = "--compress", defaultValue = "dither:511") String compression,
+      @Option(names = "--epsilon", defaultValue = "0.01") double epsilon)
+      throws IOException {
+    StepBenchmark.withCompression(common.setting(), batchSize, compression, epsilon);
+  }
+
   @Command(description = "A step of 32 replicas, beside a step of one.")
   void replicas(@Mixin Common common) throws IOException {
     StepBenchmark.withReplicas(common.setting());

@@ -26,6 +26,7 @@ import dev.stillpoint.training.SgdSetup;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.apache.spark.api.java.JavaSparkContext;
 
 /** Stillpoint on cached data, by default with L2-penalised logistic loss. */
@@ -47,7 +48,7 @@ final class Ours implements AutoCloseable {
     return data.training();
   }
 
-  private <T> T loaded(TrainOptions options, Function<LoadedProblem, T> work) {
+  <T> T loaded(TrainOptions options, Function<LoadedProblem, T> work) {
     try (LoadedProblem loaded = LoadedProblem.of(data, options, note -> {})) {
       return work.apply(loaded);
     }
@@ -99,7 +100,7 @@ final class Ours implements AutoCloseable {
         objective, loaded -> loaded.problem().objective(x, loaded.problem().pass(x).run().loss()));
   }
 
-  private TrainOptions sgd(long batchSize, long steps) {
+  TrainOptions sgd(long batchSize, long steps) {
     return objective.with(METHOD, Method.SGD).with(BATCH_SIZE, batchSize).with(STEPS, steps);
   }
 
@@ -111,8 +112,14 @@ final class Ours implements AutoCloseable {
 
   /** The steps alone, after a quarter as many to warm up. */
   double secondsPerBareStep(long batchSize, int replicas, long steps) {
+    return secondsPerBareStep(batchSize, replicas, steps, options -> options);
+  }
+
+  double secondsPerBareStep(
+      long batchSize, int replicas, long steps, UnaryOperator<TrainOptions> change) {
     return loaded(
-        sgd(batchSize, 2 * steps).with(MEASURE_EVERY, 2 * steps).with(ITERATE, "average"),
+        change.apply(
+            sgd(batchSize, 2 * steps).with(MEASURE_EVERY, 2 * steps).with(ITERATE, "average")),
         loaded -> {
           Solver<?> sgd =
               new Sgd(

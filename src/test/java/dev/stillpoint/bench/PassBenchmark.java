@@ -89,9 +89,13 @@ final class PassBenchmark {
 
   /** All that this process has read and written, sockets included, as Linux counts it. */
   private static long bytesMoved() {
+    return bytesMoved("[rw]");
+  }
+
+  static long bytesMoved(String direction) {
     try {
       return Files.readAllLines(Path.of("/proc/self/io")).stream()
-          .filter(line -> line.matches("[rw]char: \\d+"))
+          .filter(line -> line.matches(direction + "char: \\d+"))
           .mapToLong(line -> Long.parseLong(line.substring("rchar: ".length())))
           .sum();
     } catch (IOException e) {

@@ -1,8 +1,25 @@
 package dev.stillpoint.bench;
 
+import static dev.stillpoint.Setting.COMPRESS;
+import static dev.stillpoint.Setting.ITERATE;
+import static dev.stillpoint.Setting.MEASURE_EVERY;
+import static dev.stillpoint.Setting.METHOD;
+import static dev.stillpoint.Setting.MOMENTUM;
+import static dev.stillpoint.Setting.RESCALE;
+import static dev.stillpoint.Setting.STEP_SIZE;
+import static dev.stillpoint.Setting.TOLERANCE;
 import static dev.stillpoint.bench.Timing.print;
 
+import dev.stillpoint.options.TrainOptions;
+import dev.stillpoint.parallel.question.BatchGradients;
+import dev.stillpoint.parallel.question.Lane;
+import dev.stillpoint.sampling.Sampler;
+import dev.stillpoint.stationarity.Traffic;
+import dev.stillpoint.training.Fit;
+import dev.stillpoint.training.LoadedProblem;
 import java.io.IOException;
+import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.spark.sql.SparkSession;
 
 /** The time of an sgd step: beside MLlib's, with more replicas, and on more data. */
@@ -61,6 +78,82 @@ final class StepBenchmark {
         print("    ten times the features %.4f ms, %s", 1e3 * wide, Timing.atMost(wide / base, 2));
       }
     }
+  }
+
+  /**
+   * Each rule's step on a model of 2^17 and of 2^22 features, in runs that include its catching up.
+   */
+  static void withRules(Setting setting, long batchSize) throws IOException {
+    try (SparkSession spark = setting.spark()) {
+      for (int features : new int[] {1 << 17, 1 << 22}) {
+        try (Ours ours = setting.with(setting.master(), "clicks:100000:" + features).ours(spark)) {
+          print("%,d features, batch %d", features, batchSize);
+          for (String rule : List.of("sgd", "momentum", "adagrad", "adam")) {
+            UnaryOperator<TrainOptions> change =
+                options ->
+                    (rule.equals("momentum")
+                            ? options.with(MOMENTUM, 0.9)
+                            : options.with(METHOD, rule))
+                        .with(STEP_SIZE, 0.01)
+                        .with(RESCALE, false);
+            long steps = rule.equals("adam") ? 40 : 4096;
+            ours.secondsPerBareStep(batchSize, 1, steps / 2, change);
+            print(
+                "  %-9s %.3f ms a step",
+                rule, 1e3 * ours.secondsPerBareStep(batchSize, 1, steps, change));
+          }
+        }
+      }
+    }
+  }
+
+  /**
+   * Whole runs to a gradient norm, each at its default step size; and the bytes that the driver
+   * reads.
+   */
+  static void withCompression(Setting setting, long batchSize, String compression, double epsilon)
+      throws IOException {
+    try (SparkSession spark = setting.spark();
+        Ours ours = setting.ours(spark)) {
+      print("%s, batch %d, to a gradient norm of %s", setting, batchSize, epsilon);
+      double[] seconds = new double[2];
+      for (int i = 0; i < seconds.length; i++) {
+        TrainOptions options =
+            ours.sgd(batchSize, 500)
+                .with(COMPRESS, i == 0 ? "none" : compression)
+                .with(TOLERANCE, epsilon)
+                .with(MEASURE_EVERY, 10)
+                .with(ITERATE, "last")
+                .with(RESCALE, false);
+        seconds[i] = ours.loaded(options, StepBenchmark::secondsToTolerance);
+      }
+      print("  faster by %s", Timing.atLeast(seconds[0] / seconds[1], 1));
+    }
+  }
+
+  /** Without the set-up, which is the same with any compression. */
+  private static double secondsToTolerance(LoadedProblem loaded) {
+    Fit fit = new Fit(loaded);
+    Sampler sampler = fit.sgd().settings().sampler();
+    BatchGradients batches =
+        BatchGradients.of(loaded.problem().data(), sampler, loaded.problem().data()).run();
+    Lane lane = new Lane(0, loaded.start(0));
+    long before = 0;
+    for (int step = -10; step < 10; step++) {
+      before = step == 0 ? PassBenchmark.bytesMoved("r") : before;
+      batches.take(step + 10, step + 11, lane).run();
+    }
+    double read = (PassBenchmark.bytesMoved("r") - before) / 10.0;
+    double seconds = Timing.seconds(fit::run);
+    print(
+        "  %-12s %s after %d steps and %.1f s; the partitions send %,.0f bytes a step by the plan, and the driver reads %,.0f",
+        sampler.compression(),
+        fit.result().outcome(),
+        fit.solver().steps(),
+        seconds,
+        Traffic.bytesPerStep(loaded.problem(), sampler),
+        read);
+    return seconds;
   }
 
   private static double bareStep(

@@ -5,10 +5,12 @@ import static dev.stillpoint.Setting.PARTITIONS;
 import static dev.stillpoint.Setting.VALIDATION;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.stillpoint.Setting;
 import dev.stillpoint.TestSpark;
 import dev.stillpoint.options.TrainOptions;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.junit.jupiter.api.Test;
@@ -23,6 +25,21 @@ class AgreementTest {
   @Test
   void sgdAgreesOnBothEnginesAndAnyPartitions(@TempDir Path folder) throws IOException {
     Fits.checkAgreement(spark, Fits.write(folder, 3, 700, 5, 20));
+  }
+
+  @Test
+  void everyStepRuleAndCompressionHasTheSameBitsOnBothEngines(@TempDir Path folder)
+      throws IOException {
+    String data = Fits.write(folder, 2, 300, 5, 2000);
+    TrainOptions sgd = Fits.SGD.with(PARTITIONS, 2).with(Setting.STEPS, 5);
+    for (TrainOptions options :
+        List.of(
+            sgd.with(Setting.NESTEROV, true),
+            sgd.with(Setting.METHOD, "adagrad").with(Setting.SAMPLING, "reshuffle"),
+            sgd.with(Setting.METHOD, "adam").with(Setting.COMPRESS, "dither:3"))) {
+      assertThat(Fits.fit(spark, data, options.with(ENGINE, "jobs")).parameters())
+          .isEqualTo(Fits.fit(spark, data, options).parameters());
+    }
   }
 
   @Test

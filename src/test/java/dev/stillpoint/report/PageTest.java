@@ -129,7 +129,12 @@ class PageTest {
     open(0, "study", DATA, "--nonconvex 0.1 --batch-size 64 --epsilon 0.2,0.15 --replicas 4");
     assertThat(texts("h1")).containsExactly("In both combinations, KR23's bound holds.");
     assertThat(texts("h2"))
-        .contains("Expected gradient norm", "Steps to reach ε", "Rankings", "Expected smoothness");
+        .contains(
+            "Expected gradient norm",
+            "Steps to reach ε",
+            "By passes",
+            "Over the whole run",
+            "Expected smoothness");
     assertThat(legendOnHover(texts("figure h2").indexOf("Expected gradient norm")))
         .containsPattern("epsilon 0.2 [\\d.]+ \\([\\d.]+ to [\\d.]+\\) bound 0\\.[12]");
   }

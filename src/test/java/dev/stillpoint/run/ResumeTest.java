@@ -87,6 +87,7 @@ class ResumeTest {
     "--loss=hinge, 3",
     "--l1=0.01 --standardize=true, 2",
     "--method=sgd --steps=400, 333",
+    "--hidden=3 --nesterov=true --compress=rand-k:30 --steps=60, 33",
     "--hidden=3 --rescale=true --l2=0.01 --steps=40 --measure-every=20 --curvature=true, 27",
     "--hidden=3 --activation=relu --batch-size=all --steps=20, 9",
     "--curvature=true, 2",
@@ -162,10 +163,11 @@ class ResumeTest {
 
   @Test
   void aStudyEndsBitForBitAsAnUninterruptedOne() throws IOException {
-    String arguments = "--replicas=3 --steps=150 --sampling=importance,bernoulli --batch-size=1,8";
+    String arguments =
+        "--replicas=3 --steps=150 --sampling=importance,reshuffle --batch-size=1,8 --method=adam,svrg";
     study(DATA, temp.resolve("whole"), arguments + " --partitions=3");
-    interrupt(DATA, temp.resolve("resumed"), arguments + " --partitions=3", 222);
-    assertThat(study(DATA, temp.resolve("resumed"), arguments).err()).contains("from step 70");
+    interrupt(DATA, temp.resolve("resumed"), arguments + " --partitions=3", 4);
+    assertThat(study(DATA, temp.resolve("resumed"), arguments).err()).contains("Resuming");
     for (String file : List.of("trace.csv", "replicas.csv")) {
       assertThat(temp.resolve("resumed/" + file))
           .hasSameBinaryContentAs(temp.resolve("whole/" + file));

@@ -197,6 +197,7 @@ class CompressedGradientsTest {
     "none, 1, 16",
     "none, 1, 1",
     "none, 0.02, 8",
+    "none, 0.004, 900",
     "rand-k:20, 1, 16",
     "dither:7, 1, 16",
     "dither:1, 0.02, 2"
