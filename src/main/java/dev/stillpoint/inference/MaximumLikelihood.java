@@ -30,6 +30,8 @@ public final class MaximumLikelihood {
 
   private static final int MOST_ROUNDS = 30;
 
+  private static final double NEAR = 1e-3;
+
   /**
    * A curvature changes by at most the share by which its margin does, so this leaves a standard
    * error six digits.
@@ -86,14 +88,27 @@ public final class MaximumLikelihood {
    */
   public static Optional<MaximumLikelihood> from(Data data, double[] start, boolean separable) {
     MaximumLikelihood fit = new MaximumLikelihood(data, start);
-    if (!fit.settle()) {
+    if (!fit.settle(Double.POSITIVE_INFINITY)) {
       return Optional.empty();
     }
     fit.findUndetermined(separable);
     return Optional.of(fit);
   }
 
-  private boolean settle() {
+  /**
+   * The same only if the point is plainly next to an optimum: the steps are short, and no row is
+   * separated.
+   */
+  public static Optional<MaximumLikelihood> near(Data data, double[] start) {
+    MaximumLikelihood fit = new MaximumLikelihood(data, start);
+    if (!fit.settle(NEAR) || fit.separatedRows > 0) {
+      return Optional.empty();
+    }
+    fit.findUndetermined(false);
+    return Optional.of(fit);
+  }
+
+  private boolean settle(double largestChange) {
     double work = (double) data.entries() / data.rows() * data.entries() + Math.pow(features, 3);
     for (int round = 0; round < MOST_ROUNDS; round++) {
       Pass pass = data.ask(new Pass.At(x)).run();
@@ -106,7 +121,12 @@ public final class MaximumLikelihood {
         return false;
       }
       double change =
-          data.shape().loss().isQuadratic() ? 0 : data.ask(new MarginChanges(step)).run().largest();
+          data.shape().loss().isQuadratic()
+              ? 0
+              : data.ask(new MarginChanges(step, false)).run().largest();
+      if (change > largestChange) {
+        return false;
+      }
       boolean runsAway = change > 0.5 && gain < VANISHED * pass.loss();
       Vectors.axpy(runsAway ? -STRETCH : -1 / Math.max(1, change), step, x);
       if (change <= (work < CHEAP ? SETTLED_WHERE_CHEAP : SETTLED)) {

@@ -88,7 +88,7 @@ public final class Separation {
             step ->
                 problem
                     .data()
-                    .ask(new MarginChanges(step))
+                    .ask(new MarginChanges(step, false))
                     .then(
                         changes -> {
                           if (!(changes.largest() > SMALL_STEP)) {
@@ -121,7 +121,7 @@ public final class Separation {
               double[] rest = Vectors.plus(v, -1, inRange);
               return problem
                   .data()
-                  .ask(new MarginChanges(rest))
+                  .ask(new MarginChanges(rest, false))
                   .then(
                       changes ->
                           !(changes.largest() > 1)
@@ -158,7 +158,7 @@ public final class Separation {
     }
     return problem
         .data()
-        .ask(new MarginChanges(direction))
+        .ask(new MarginChanges(direction, true))
         .map(
             changes -> {
               if (!(changes.loss() <= ROUNDING && changes.gain() >= REAL)) {

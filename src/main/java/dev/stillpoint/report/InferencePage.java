@@ -74,7 +74,7 @@ final class InferencePage {
       List<String> cells = new ArrayList<>(InferenceText.cells(one));
       if (!ratio.isEmpty()) {
         cells.add(
-            Double.isNaN(one.stdError())
+            Double.isNaN(steps[j] * one.stdError())
                 ? "-"
                 : "%s (%s to %s)"
                     .formatted(
@@ -84,7 +84,8 @@ final class InferencePage {
       }
       rows.add(
           new Page.IntervalRow(
-              cells,
+              cells.get(0),
+              cells.subList(1, cells.size()),
               Double.isNaN(steps[j] * one.stdError())
                   ? null
                   : new Page.Bar(
@@ -103,7 +104,7 @@ final class InferencePage {
                         + " is the exponential of the coefficient.")
                 + " The plot shows the effect of a value against its reference, or of one standard deviation of a number; it is blue where the interval excludes a coefficient of 0.",
             Stream.concat(
-                    InferenceText.header(inference).stream(),
+                    InferenceText.header(inference).stream().skip(1),
                     Stream.of(ratio).filter(name -> !name.isEmpty()))
                 .toList(),
             DoubleStream.of(-reach, 0, reach)

@@ -56,12 +56,12 @@ public final class Page {
   record Row(List<String> cells) {}
 
   /**
-   * A table that can be searched, with a plot in its last column. The ticks are at its ends and its
-   * middle.
+   * A table that can be searched, with a plot in its second column. The ticks are at its ends and
+   * its middle.
    */
   record Intervals(String note, List<String> header, List<String> ticks, List<IntervalRow> rows) {}
 
-  record IntervalRow(List<String> cells, @Nullable Bar bar) {}
+  record IntervalRow(String name, List<String> cells, @Nullable Bar bar) {}
 
   /** Places in percent of the plot's width. */
   record Bar(double low, double point, double high, boolean clear) {}

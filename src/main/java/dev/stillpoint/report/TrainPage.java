@@ -4,6 +4,7 @@ import static dev.stillpoint.report.Figures.count;
 import static dev.stillpoint.report.Figures.figure;
 
 import dev.stillpoint.Setting;
+import dev.stillpoint.inference.Inference;
 import dev.stillpoint.metrics.Quality;
 import dev.stillpoint.options.Method;
 import dev.stillpoint.options.TrainOptions;
@@ -126,6 +127,11 @@ public final class TrainPage {
     String work = count(summary.steps()) + (summary.steps() == 1 ? " step" : " steps");
     if (summary.hasDeadLayer()) {
       return "After " + work + " a whole layer of the network is dead, so it can learn no more.";
+    }
+    Inference inference = summary.inference();
+    if (inference != null && !inference.separated().isEmpty()) {
+      return "Some rows are separable, which leaves %2$s of the %1$s coefficients without a finite optimum."
+          .formatted(count(inference.coefficients().size()), count(inference.separated().size()));
     }
     return switch (summary.outcome()) {
       case CONVERGED -> "Converged after " + work + closeness();

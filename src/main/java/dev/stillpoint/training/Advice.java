@@ -18,7 +18,7 @@ record Advice(LoadedProblem loaded, TrainOptions options) {
     List<Integer> features = result.unsettled();
     return String.format(
         Locale.ROOT,
-        "%s, so without a penalty %s would grow for ever; %s where the run stopped. Add a penalty, such as %s %.2g.",
+        "%s, so without a penalty %s would grow for ever; %s where the run stopped. %s such as %s %.2g.",
         options.objective().loss().hasLogLink()
             ? "Some features set apart rows whose labels are all 0"
             : "The classes are separable, wholly or in part",
@@ -26,6 +26,9 @@ record Advice(LoadedProblem loaded, TrainOptions options) {
             ? "the weights"
             : (features.size() == 1 ? "the weight of " : "the weights of ") + names(features),
         features.size() == 1 ? "its size is merely" : "their sizes are merely",
+        options.infers()
+            ? "Join or drop the rare values; or, giving up the standard errors, add a penalty"
+            : "Add a penalty,",
         Setting.L2,
         1 / loaded.observations());
   }

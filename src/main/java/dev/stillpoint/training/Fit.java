@@ -52,7 +52,12 @@ public final class Fit implements Training {
       BatchSetup batch = BatchSetup.of(loaded);
       sgd = null;
       options = batch.options();
-      BatchSolver exact = new BatchSolver(loaded.problem(), batch.settings(), start, this::record);
+      BatchSolver exact =
+          new BatchSolver(
+              loaded.problem(),
+              FitInference.replacesAudit(loaded) ? batch.settings().unaudited() : batch.settings(),
+              start,
+              this::record);
       if (loaded.exceedsMemory()) {
         exact.avoidSampling();
       }
@@ -108,12 +113,25 @@ public final class Fit implements Training {
     Result end = solver.result();
     CovarianceType errors = options.objective().standardErrors();
     if (errors != null && end.outcome() != Outcome.DIVERGED && inferring == null) {
-      inferring = new FitInference(loaded, errors, end);
+      inferring = new FitInference(loaded, errors, end, this::audited);
     }
     end = inferring == null ? end : inferring.result();
     return end.outcome() == Outcome.CONVERGED && findings().dead().wholeLayer()
         ? end.ending(Outcome.STOPPED_EARLY, end.measurement())
         : end;
+  }
+
+  /** Goes on from an end that was not audited. */
+  private Result audited(Result end) {
+    Result found =
+        new BatchSolver(
+                loaded.problem(),
+                BatchSetup.of(loaded).settings(),
+                end.parameters(),
+                (replica, measurement, x) -> {})
+            .finish()
+            .run();
+    return found.ending(found.outcome(), end.measurement());
   }
 
   /** What is at the point that the run returned. The first call may take passes. */

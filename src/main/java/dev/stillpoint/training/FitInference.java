@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,12 @@ import org.jspecify.annotations.Nullable;
 final class FitInference {
   /** The gap from which one Newton step reaches the last digits. */
   static final double GAP = 1e-14;
+
+  /**
+   * Up to so many features, a Hessian that is formed in vain costs less than the audits that others
+   * save.
+   */
+  private static final int NARROW = 1024;
 
   private static final double AT_BOUND = 1e-9;
 
@@ -36,12 +43,12 @@ final class FitInference {
   private @Nullable Deviances fit;
   private double[] errors = {};
 
-  FitInference(LoadedProblem loaded, CovarianceType type, Result end) {
+  FitInference(LoadedProblem loaded, CovarianceType type, Result end, UnaryOperator<Result> audit) {
     this.loaded = loaded;
     this.type = type;
     reliability = loaded.options().objective().reliabilityWeights();
     result = end;
-    whyNone = loaded.options().whyNoErrors().or(this::settle).orElse(null);
+    whyNone = loaded.options().whyNoErrors().or(() -> settle(audit)).orElse(null);
     Problem problem = loaded.problem();
     if (problem.architecture().loss() instanceof Family && problem.architecture().isLinear()) {
       fit =
@@ -65,8 +72,25 @@ final class FitInference {
     }
   }
 
+  /** Whether the solver may skip its audit, since Newton's method will show more. */
+  static boolean replacesAudit(LoadedProblem loaded) {
+    return loaded.options().infers()
+        && !loaded.problem().hasProx()
+        && loaded.data().features() <= NARROW;
+  }
+
   /** Finds the optimum, or else says why not. */
-  private Optional<String> settle() {
+  private Optional<String> settle(UnaryOperator<Result> audit) {
+    if (replacesAudit(loaded) && result.outcome() == Outcome.CONVERGED) {
+      optimum = MaximumLikelihood.near(loaded.problem().data(), result.parameters()).orElse(null);
+      if (optimum != null) {
+        result =
+            new Result(
+                Outcome.CONVERGED, optimum.parameters(), result.measurement(), false, List.of());
+        return Optional.empty();
+      }
+      result = audit.apply(result);
+    }
     List<Integer> held =
         IntStream.range(0, loaded.data().features())
             .filter(j -> isAtBound(result.parameters()[j], j))

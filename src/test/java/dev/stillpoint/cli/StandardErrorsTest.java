@@ -172,4 +172,13 @@ class StandardErrorsTest {
     assertThat(Policies.train(folder, data, 2, "--standard-errors robust").run().err())
         .contains("up to 16,384 features");
   }
+
+  @Test
+  void oneHugeValueHidesNoSlope() throws IOException {
+    String rows = "x,label\n0,0\n0,1\n0,0\n1,1\n1,1\n1,0\n";
+    Trained fit =
+        Policies.train(
+            folder, Policies.write(folder, rows + "1e30,1\n"), 0, "--standard-errors model");
+    assertThat(fit.table().get("x")[0]).isCloseTo(Math.log(4), within(1e-5));
+  }
 }

@@ -15,9 +15,11 @@ import java.util.Arrays;
  * How a direction changes each row's lead of its own class over every other, in a linear
  * classifier. Under a log link, a label of 0 gains as its output falls, and any other loses by any
  * change.
+ *
+ * @param relative whether the relative changes are wanted, which take far longer
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record MarginChanges(@As(Form.PARAMETERS) double[] direction)
+public record MarginChanges(@As(Form.PARAMETERS) double[] direction, boolean relative)
     implements Question<MarginChanges.Answer> {
   /**
    * A relative change is over the sum of its terms' sizes, which bounds its rounding.
@@ -53,26 +55,27 @@ public record MarginChanges(@As(Form.PARAMETERS) double[] direction)
         for (int i = 0; i < chunk.count; i++) {
           Vectors.axpy(1, tail, 0, chunk.margins, i * k, k);
           Arrays.setAll(sizes, c -> Math.abs(tail[c]));
-          sweep
-              .rows()
-              .forEach(
-                  chunk.rows[i],
-                  (j, value) -> {
-                    for (int c = 0; c < k; c++) {
-                      sizes[c] += Math.abs(value * direction[j * k + c]);
-                    }
-                  });
+          if (relative) {
+            sweep
+                .rows()
+                .forEach(
+                    chunk.rows[i],
+                    (j, value) -> {
+                      for (int c = 0; c < k; c++) {
+                        sizes[c] += Math.abs(value * direction[j * k + c]);
+                      }
+                    });
+          }
           int own = k == 1 ? 0 : (int) chunk.labels[i];
           for (int c = 0; chunk.factors[i] > 0 && c < k; c++) {
             double change =
                 k == 1
                     ? lead(data.shape.loss(), chunk.labels[i], chunk.margins[i])
                     : chunk.margins[i * k + own] - chunk.margins[i * k + c];
-            double relative =
-                change == 0 ? 0 : change / (k == 1 ? sizes[0] : sizes[own] + sizes[c]);
+            double share = change == 0 ? 0 : change / (k == 1 ? sizes[0] : sizes[own] + sizes[c]);
             largest = Math.max(largest, Math.abs(change));
-            gain = Math.max(gain, relative);
-            loss = Math.max(loss, -relative);
+            gain = Math.max(gain, share);
+            loss = Math.max(loss, -share);
           }
         }
       }

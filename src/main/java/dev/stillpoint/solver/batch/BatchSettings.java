@@ -11,6 +11,8 @@ import dev.stillpoint.solver.Stopping;
  * @param batchSize rows per step, in place of the size that follows from the data
  * @param epochs the most rows that the batches draw, over n
  * @param mostEpochs after which a run without a budget gives up
+ * @param audited whether a gap that is met, but only estimated, is checked; if not, that is left to
+ *     the caller
  */
 public record BatchSettings(
     Choice choice,
@@ -19,9 +21,25 @@ public record BatchSettings(
     long steps,
     double epochs,
     int mostEpochs,
-    Stopping stopping) {
+    Stopping stopping,
+    boolean audited) {
   /** The usual {@link #mostEpochs}. */
   public static final int MOST_EPOCHS = 2000;
+
+  public BatchSettings(
+      Choice choice,
+      long seed,
+      long batchSize,
+      long steps,
+      double epochs,
+      int mostEpochs,
+      Stopping stopping) {
+    this(choice, seed, batchSize, steps, epochs, mostEpochs, stopping, true);
+  }
+
+  public BatchSettings unaudited() {
+    return new BatchSettings(choice, seed, batchSize, steps, epochs, mostEpochs, stopping, false);
+  }
 
   /** Which method may take the steps. */
   public enum Choice {

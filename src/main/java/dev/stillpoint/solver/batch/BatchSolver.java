@@ -239,7 +239,7 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
     progress = Math.max(progress, settings.progress(now, stepsLeft()));
     Stopping stopping = settings.stopping();
     boolean met = isMet(here) && !(gap.awaitsProof() && !here.gapProven() && stopping.gap() > 0);
-    if (met && DualityGap.exists(problem)) {
+    if (met && (DualityGap.exists(problem) || !settings.audited())) {
       result = here.ending(Outcome.CONVERGED, now);
       return Inquiry.of(anchor);
     } else if (met) {
