@@ -19,7 +19,7 @@ import org.apache.spark.sql.SparkSession;
 final class ObjectivesBenchmark {
 
   /** No further run starts once ours have taken this long. */
-  private static final double PATIENCE_SECONDS = 3;
+  private static final double PATIENCE_SECONDS = 2;
 
   private ObjectivesBenchmark() {}
 

@@ -3,6 +3,8 @@ package dev.stillpoint.solver.batch;
 import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.problem.Constraint;
 import dev.stillpoint.problem.Problem;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses an epoch's method, and how much work it gets. Level 0 suits well-behaved data. Each level
@@ -142,11 +144,11 @@ record EpochPlan(Problem problem, BatchSettings.Choice choice, long givenBatchSi
   }
 
   /**
-   * The penalty as the preconditioner counts it. Exact steps on wide data do better with more:
-   * scaling rare features apart leads off the rows' span, in which the optimum lies.
+   * The penalty as a diagonal preconditioner counts it. Exact steps on wide data do better with
+   * more: scaling rare features apart leads off the rows' span, in which the optimum lies.
    */
   double ridge() {
-    return problem.penalty().l2() * (usesLbfgs() && !usesCovariance() ? WIDE_RIDGE : 1);
+    return problem.penalty().l2() * (usesLbfgs() ? WIDE_RIDGE : 1);
   }
 
   /** Factoring a larger matrix pays only once all else has proved slow. */
@@ -164,8 +166,8 @@ record EpochPlan(Problem problem, BatchSettings.Choice choice, long givenBatchSi
         && features * features * architecture.margins() <= LARGEST_COVARIANCE;
   }
 
-  long covarianceRows() {
-    long wanted = Math.min(20L * problem.architecture().features(), problem.data().rows() / 8);
+  long covarianceRows(int features) {
+    long wanted = Math.min(20L * features, problem.data().rows() / 8);
     return Math.max(2000, wanted) << level;
   }
 
@@ -185,5 +187,30 @@ record EpochPlan(Problem problem, BatchSettings.Choice choice, long givenBatchSi
         Math.min(
             MOST_HEAVY_ROWS,
             Math.cbrt(4.0 * problem.data().entries() * problem.architecture().margins()));
+  }
+
+  /**
+   * The features that occur, if they are few enough for a covariance although the model is wide, as
+   * under hashing; else null.
+   *
+   * @param squares an anchor's second moments
+   */
+  int @Nullable [] fewFeatures(double[] squares) {
+    if (!usesLbfgs() || usesWorkingSet() || usesCovariance() || problem.hasProx()) {
+      return null;
+    }
+    int k = problem.architecture().margins();
+    int[] few =
+        IntStream.range(0, squares.length)
+            .filter(j -> squares[j] > 0)
+            .map(j -> j / k)
+            .distinct()
+            .limit(FEATURES_FOR_COVARIANCE + 1)
+            .toArray();
+    return few.length > 0
+            && few.length <= FEATURES_FOR_COVARIANCE
+            && (long) few.length * few.length * k <= LARGEST_COVARIANCE
+        ? few
+        : null;
   }
 }

@@ -45,6 +45,9 @@ public final class Preconditioner {
   /** K by margin, or nothing if it is diagonal. */
   private final double[][][] matrices;
 
+  /** The features that the matrices cover, where the others never occur; null for all. */
+  private final int @Nullable [] covered;
+
   private final Cholesky[] factors;
 
   /** Rows that are added to a diagonal K as they are; only without a prox. */
@@ -64,9 +67,10 @@ public final class Preconditioner {
       double[] mean,
       double[] diagonal,
       double[][][] matrices,
-      @Nullable List<HeavyRows.Row> heavy) {
+      @Nullable List<HeavyRows.Row> heavy,
+      int @Nullable [] covered) {
     public State(double[] stiffness, double[] mean, double[] diagonal, double[][][] matrices) {
-      this(stiffness, mean, diagonal, matrices, null);
+      this(stiffness, mean, diagonal, matrices, null, null);
     }
   }
 
@@ -79,6 +83,7 @@ public final class Preconditioner {
     mean = state.mean;
     diagonal = state.diagonal;
     matrices = state.matrices;
+    covered = state.covered;
     k = stiffness.length;
     features = mean.length / k;
     factors = Arrays.stream(matrices).map(Cholesky::new).toArray(Cholesky[]::new);
@@ -108,8 +113,10 @@ public final class Preconditioner {
    */
   static Inquiry<Preconditioner> at(
       Problem problem, Anchor anchor, double[] counts, EpochPlan plan, long key) {
-    return heavyRows(problem.data(), anchor.pass(), plan, plan.heavyScore(anchor.pass().score()))
-        .then(heavy -> at(problem, anchor, counts, plan, key, heavy));
+    int[] few = plan.fewFeatures(anchor.pass().second());
+    double least = few == null ? plan.heavyScore(anchor.pass().score()) : Double.POSITIVE_INFINITY;
+    return heavyRows(problem.data(), anchor.pass(), plan, least)
+        .then(heavy -> at(problem, anchor, counts, plan, key, heavy, few));
   }
 
   /** The heaviest rows raise the mean and so hide others, which are then asked for too. */
@@ -137,7 +144,8 @@ public final class Preconditioner {
       double[] counts,
       EpochPlan plan,
       long key,
-      List<HeavyRows.Row> heavy) {
+      List<HeavyRows.Row> heavy,
+      int @Nullable [] few) {
     AnchorPass.Answer moments = anchor.pass();
     Columns columns = problem.data().columns();
     int k = moments.stiffness().length;
@@ -159,9 +167,15 @@ public final class Preconditioner {
       }
     }
     State found =
-        new State(stiffness, mean, variance, new double[0][][], heavy.isEmpty() ? null : heavy);
-    Epoch sample = new Epoch(key, plan.covarianceRows(), 1, moments.score());
-    return (plan.usesCovariance()
+        new State(
+            stiffness, mean, variance, new double[0][][], heavy.isEmpty() ? null : heavy, few);
+    Epoch sample =
+        new Epoch(
+            key,
+            plan.covarianceRows(few == null ? mean.length / k : few.length),
+            1,
+            moments.score());
+    return (plan.usesCovariance() || few != null
             ? withCovariances(problem.data(), found, sample)
             : Inquiry.of(found))
         .map(state -> regularised(problem, state, counts, plan));
@@ -181,12 +195,14 @@ public final class Preconditioner {
       for (int c = 0; c < k; c++) {
         double entry =
             variance[j * k + c] * damping
-                + plan.ridge()
+                + (matrices.length > 0 ? problem.penalty().l2() : plan.ridge())
                 + (prior == null ? 0 : prior.strengths()[j * k + c]);
         variance[j * k + c] = entry > 1e-300 ? entry : 1;
-        if (matrices.length > 0) {
-          matrices[c][j][j] = variance[j * k + c];
-        }
+      }
+    }
+    for (int c = 0; c < matrices.length; c++) {
+      for (int i = 0; i < matrices[c].length; i++) {
+        matrices[c][i][i] = variance[feature(state.covered, i) * k + c];
       }
     }
     return new Preconditioner(problem, state);
@@ -195,35 +211,51 @@ public final class Preconditioner {
   /** The covariances of a sample. Each variance becomes the larger of the sample's and its own. */
   private static Inquiry<State> withCovariances(Data data, State state, Epoch sample) {
     int k = state.stiffness.length;
-    int features = data.shape().features();
-    double[] mean = state.mean;
-    double[] variance = state.diagonal;
-    double[] shift = new double[mean.length];
+    int[] few = state.covered;
+    int features = few == null ? data.shape().features() : few.length;
+    double[] shift = new double[features * k];
     Arrays.setAll(
         shift,
-        j ->
-            state.stiffness[j % k] * mean[j] * mean[j] > 100 * variance[j]
-                ? mean[j] / data.columns().scale(j / k)
-                : 0);
-    return data.ask(new StiffnessGrams(shift, sample))
-        .map(
-            grams -> {
-              data.countRows(grams.rows());
-              double[][][] matrices = new double[k][features][features];
-              for (int c = 0; c < k; c++) {
-                double[][] gram =
-                    Gram.unpack(grams.triangles(), c * Gram.triangle(features + 1), features + 1);
-                double[] sums = gram[features];
-                double perWeight = sums[features] > 0 ? 1 / sums[features] : 0;
-                for (int i = 0; i < features; i++) {
-                  for (int j = 0; j < features; j++) {
-                    matrices[c][i][j] = gram[i][j] - sums[i] * perWeight * sums[j];
-                  }
-                  variance[i * k + c] = Math.max(variance[i * k + c], matrices[c][i][i]);
-                }
+        at -> {
+          int j = feature(few, at / k) * k + at % k;
+          double mean = state.mean[j];
+          return state.stiffness[j % k] * mean * mean > 100 * state.diagonal[j]
+              ? mean / data.columns().scale(j / k)
+              : 0;
+        });
+    Inquiry<StiffnessGrams.Answer> asked =
+        few == null
+            ? data.ask(new StiffnessGrams(shift, sample))
+            : data.ask(new StiffnessGrams.Among(few, shift, sample))
+                .map(grams -> new StiffnessGrams.Answer(grams.rows(), grams.triangles()));
+    double[] scale =
+        IntStream.range(0, features)
+            .mapToDouble(i -> few == null ? 1 : data.columns().scale(few[i]))
+            .toArray();
+    return asked.map(
+        grams -> {
+          data.countRows(grams.rows());
+          double[][][] matrices = new double[k][features][features];
+          for (int c = 0; c < k; c++) {
+            double[][] gram =
+                Gram.unpack(grams.triangles(), c * Gram.triangle(features + 1), features + 1);
+            double[] sums = gram[features];
+            double perWeight = sums[features] > 0 ? 1 / sums[features] : 0;
+            for (int i = 0; i < features; i++) {
+              for (int j = 0; j < features; j++) {
+                matrices[c][i][j] =
+                    (gram[i][j] - sums[i] * perWeight * sums[j]) * scale[i] * scale[j];
               }
-              return new State(state.stiffness, mean, variance, matrices);
-            });
+              int at = feature(few, i) * k + c;
+              state.diagonal[at] = Math.max(state.diagonal[at], matrices[c][i][i]);
+            }
+          }
+          return new State(state.stiffness, state.mean, state.diagonal, matrices, null, few);
+        });
+  }
+
+  private static int feature(int @Nullable [] covered, int i) {
+    return covered == null ? i : covered[i];
   }
 
   /** Where K is diagonal, P as it acts while some weights cannot move; otherwise P itself. */
@@ -281,14 +313,15 @@ public final class Preconditioner {
   }
 
   private void solveCovariance(double[] r) {
-    if (factors.length == 0) {
+    double[][] parts = new double[factors.length][];
+    Arrays.setAll(parts, c -> margin(r, c));
+    if (factors.length == 0 || covered != null) {
       Pieces.forEach(diagonal.length, (from, length) -> divide(r, from, from + length));
     }
     for (int c = 0; c < factors.length; c++) {
-      double[] part = margin(r, c);
-      factors[c].solve(part);
-      for (int j = 0; j < features; j++) {
-        r[j * k + c] = part[j];
+      factors[c].solve(parts[c]);
+      for (int i = 0; i < parts[c].length; i++) {
+        r[feature(covered, i) * k + c] = parts[c][i];
       }
     }
   }
@@ -394,8 +427,8 @@ public final class Preconditioner {
   }
 
   private double[] margin(double[] values, int c) {
-    double[] part = new double[features];
-    Arrays.setAll(part, j -> values[j * k + c]);
+    double[] part = new double[matrices[c].length];
+    Arrays.setAll(part, i -> values[feature(covered, i) * k + c]);
     return part;
   }
 
@@ -429,6 +462,6 @@ public final class Preconditioner {
   }
 
   State state() {
-    return new State(stiffness, mean, diagonal, matrices, heavy);
+    return new State(stiffness, mean, diagonal, matrices, heavy, covered);
   }
 }

@@ -322,4 +322,32 @@ class BatchSolverTest {
     assertThat(Runs.finish(resumed).outcome()).isEqualTo(Outcome.CONVERGED);
     assertThat(resumed.method()).isEqualTo("lbfgs");
   }
+
+  @Test
+  void featuresThatNeverOccurCostNoPasses() {
+    ArrayData narrow = awkwardTables().toList().get(4).getPayload();
+    double[][] rows = Arrays.copyOf(narrow.rows(), 800);
+    double[] labels = Arrays.copyOf(narrow.labels(), 800);
+    double[][] spread = new double[800][600];
+    for (int i = 0; i < 800; i++) {
+      for (int j = 0; j < 10; j++) {
+        spread[i][7 + 50 * j] = rows[i][j];
+      }
+    }
+    List<Measurement> ends =
+        Stream.of(new ArrayData(rows, labels), new ArrayData(spread, labels))
+            .map(
+                table ->
+                    Runs.finishThroughRestarts(
+                            () ->
+                                Runs.auto(
+                                    table.problem(
+                                        table.linear(Losses.LOGISTIC, true),
+                                        new Penalty(1e-3, 0, 0)),
+                                    Runs.UNOBSERVED))
+                        .measurement())
+            .toList();
+    assertThat(ends.get(1).objective() / ends.get(0).objective()).isCloseTo(1, within(1e-6));
+    assertThat(ends.get(1).passes()).isLessThan(1.3 * ends.get(0).passes());
+  }
 }
