@@ -193,7 +193,9 @@ def test_a_generalized_regression_has_the_textbooks_standard_errors(spark):
     errors = np.sqrt(np.diag(np.linalg.inv(design.T @ (design * mean[:, None]))))
     assert model.summary.coefficientStandardErrors == pytest.approx(errors, rel=1e-4)
     assert list(model.coefficientFrame["std_error"]) == pytest.approx(errors, rel=1e-4)
-    assert column(model.summary.residuals("response"), "responseResiduals") == pytest.approx(y - mean)
+    assert column(model.summary.residuals("response"), "responseResiduals") == pytest.approx(
+        y - mean
+    )
 
 
 def test_bounds_may_be_infinite(spark):
