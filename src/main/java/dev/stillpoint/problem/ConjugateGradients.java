@@ -7,6 +7,9 @@ import java.util.function.Function;
 
 /** Solves H x = b for a matrix without negative eigenvalues whose products each take a pass. */
 public final class ConjugateGradients {
+  /** A residual whose square has fallen to this share, and then rises, is only rounding. */
+  private static final double SETTLED = 1e-12;
+
   private ConjugateGradients() {}
 
   /**
@@ -40,11 +43,15 @@ public final class ConjugateGradients {
                               if (!(length > 0 && Double.isFinite(length))) {
                                 return false;
                               }
-                              Vectors.axpy(length, direction, x);
                               Vectors.axpy(-length, curved, residual);
                               double[] solved = residual.clone();
                               precondition.accept(solved);
                               double next = Vectors.dot(residual, solved);
+                              // Where H is singular, such a step runs off along its null space.
+                              if (next > square[0] && square[0] < SETTLED * first) {
+                                return false;
+                              }
+                              Vectors.axpy(length, direction, x);
                               Vectors.scale(next / square[0], direction);
                               Vectors.axpy(1, solved, direction);
                               square[0] = next;

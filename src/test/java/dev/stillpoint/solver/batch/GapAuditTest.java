@@ -85,7 +85,7 @@ class GapAuditTest {
   })
   void aLevelOfOneClassRunsAwayHoweverItIsCoded(String name, double common, double rare) {
     Loss loss = Losses.parse(name);
-    for (long seed = 0; seed < 6; seed++) {
+    for (long seed = 0; seed < 20; seed++) {
       ArrayData table = table(loss, seed);
       for (int i = 0; i < ROWS; i++) {
         table.rows()[i][3] = i < 5 ? rare : common;
