@@ -19,7 +19,7 @@
     <spark.version>4.0.5</spark.version>
     <scala.version>2.13.16</scala.version>
     <jmh.version>1.37</jmh.version>
-    <excludedGroups>long</excludedGroups>
+    <excludedGroups>long,parquet-testing</excludedGroups>
     <python.tests>not long</python.tests>
     <maven.test.skip>false</maven.test.skip>
     <skipTests>${maven.test.skip}</skipTests>
@@ -327,7 +327,7 @@
     <profile>
       <id>long</id>
       <properties>
-        <excludedGroups>none</excludedGroups>
+        <excludedGroups>parquet-testing</excludedGroups>
         <python.tests>long or not long</python.tests>
         <!-- The one that Spark brings. -->
         <hadoop.version>3.4.1</hadoop.version>

@@ -1,7 +1,5 @@
 package dev.stillpoint;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -12,7 +10,7 @@ public final class SharedData {
   /** The absolute path of a data set. Skips the calling test if it is absent. */
   public static String path(String name) {
     Path file = Path.of("..", "shared", "data", name).toAbsolutePath().normalize();
-    assumeTrue(Files.exists(file), () -> "The public data set " + file + " is absent");
+    Required.present(Files.exists(file), "The public data set " + file + " is absent");
     return file.toString();
   }
 }

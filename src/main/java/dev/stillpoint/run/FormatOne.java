@@ -147,7 +147,8 @@ record FormatOne(DataInput in, Training training) {
         0,
         null,
         1,
-        null);
+        null,
+        new double[0]);
   }
 
   private EpochMonitor.State monitor() throws IOException {

@@ -14,6 +14,7 @@ import scala.jdk.javaapi.OptionConverters;
 /** Holds the jobs that carry its tag to the time limit: their wait for a slot, and their tasks. */
 final class JobWatch implements AutoCloseable {
   private static final Duration NOTE_AFTER = Duration.ofSeconds(15);
+  private static final String INTERRUPT_ON_CANCEL = "spark.job.interruptOnCancel";
 
   final String tag = "stillpoint-" + UUID.randomUUID();
 
@@ -28,6 +29,20 @@ final class JobWatch implements AutoCloseable {
     this.spark = spark;
     hungTasks = new HungTasks(tag, resident);
     unsubscribe = Subscribers.add(spark, hungTasks::observe);
+  }
+
+  /**
+   * Tags this thread's next jobs, and has their tasks interrupted if they are cancelled, since one
+   * that hangs would keep its slot. Gives what undoes both.
+   */
+  Runnable markNextJobs() {
+    String callersChoice = spark.getLocalProperty(INTERRUPT_ON_CANCEL);
+    spark.setInterruptOnCancel(true);
+    spark.addJobTag(tag);
+    return () -> {
+      spark.removeJobTag(tag);
+      spark.setLocalProperty(INTERRUPT_ON_CANCEL, callersChoice);
+    };
   }
 
   /** Call often while waiting. Throws a {@link ClusterException} when the jobs are hopeless. */

@@ -48,7 +48,7 @@ public final class Jobs {
                 spark.cancelJobsWithTag(watch.tag);
               }
             });
-    spark.addJobTag(watch.tag);
+    Runnable unmark = watch.markNextJobs();
     try (watch) {
       return action.call();
     } catch (InterruptedException e) {
@@ -60,7 +60,7 @@ public final class Jobs {
       throw reason != null ? reason : readable(e);
     } finally {
       checks.cancel(false);
-      spark.removeJobTag(watch.tag);
+      unmark.run();
     }
   }
 

@@ -27,8 +27,6 @@ import scala.runtime.BoxedUnit;
  * and scheduler pool. Cancelling it interrupts its tasks.
  */
 public final class RunningJob {
-  private static final String INTERRUPT_ON_CANCEL = "spark.job.interruptOnCancel";
-
   /** What a task computes from its partition. */
   public interface Task<T, R> extends Function1<Iterator<T>, R>, Serializable {}
 
@@ -46,9 +44,7 @@ public final class RunningJob {
       boolean resident) {
     spark = rdd.context();
     watch = new JobWatch(spark, resident);
-    String callersChoice = spark.getLocalProperty(INTERRUPT_ON_CANCEL);
-    spark.setInterruptOnCancel(true);
-    spark.addJobTag(watch.tag);
+    Runnable unmark = watch.markNextJobs();
     try {
       action =
           spark.submitJob(
@@ -64,8 +60,7 @@ public final class RunningJob {
       watch.close();
       throw e;
     } finally {
-      spark.removeJobTag(watch.tag);
-      spark.setLocalProperty(INTERRUPT_ON_CANCEL, callersChoice);
+      unmark.run();
     }
     action.onComplete(
         result -> {

@@ -319,7 +319,7 @@ class LostExecutorsIT {
 
   /** Loading and scoring wait in this way. Only the task that hangs may be killed. */
   @Test
-  void aTaskThatAlwaysHangsEndsItsJob() {
+  void aTaskThatAlwaysHangsEndsItsJob() throws InterruptedException {
     JavaRDD<Integer> slow =
         Progress.counting(spark.parallelize(Collections.nCopies(200, 100), 2))
             .map(
@@ -335,6 +335,10 @@ class LostExecutorsIT {
         .isInstanceOf(ClusterException.class)
         .hasMessageContainingAll("no progress", "partition 1", TimeLimit.PROPERTY);
     assertThat(notes).singleElement().asString().contains("partition 1");
+    Probes.eventually(
+        () ->
+            Arrays.stream(spark.sc().statusTracker().getExecutorInfos())
+                .allMatch(executor -> executor.numRunningTasks() == 0));
   }
 
   private static void withShortLimit(Runnable work) {

@@ -1,7 +1,6 @@
 package dev.stillpoint.report;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
+import dev.stillpoint.Required;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -18,7 +17,7 @@ final class Browser {
   static ChromeDriver open(Path profile) {
     Optional<File> chromium = onPath("chromium");
     Optional<File> driver = onPath("chromedriver");
-    assumeTrue(
+    Required.present(
         chromium.isPresent() && driver.isPresent(), "chromium or chromedriver is not on PATH");
     ChromeOptions options =
         new ChromeOptions()

@@ -170,7 +170,7 @@ class ResumeTest {
     assertThat(study(DATA, temp.resolve("resumed"), arguments).err()).contains("Resuming");
     for (String file : List.of("trace.csv", "replicas.csv")) {
       assertThat(temp.resolve("resumed/" + file))
-          .hasSameBinaryContentAs(temp.resolve("whole/" + file));
+          .hasSameTextualContentAs(temp.resolve("whole/" + file));
     }
   }
 

@@ -77,7 +77,8 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
       int restarts,
       @Nullable String method,
       double share,
-      double @Nullable [] centre) {}
+      double @Nullable [] centre,
+      double[] featureCounts) {}
 
   /**
    * From a start.
@@ -461,7 +462,8 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
         restarts,
         method,
         smoothing.share(),
-        smoothing.centre());
+        smoothing.centre(),
+        featureCounts);
   }
 
   @Override
@@ -494,5 +496,6 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
         state.preconditioner() == null ? null : new Preconditioner(problem, state.preconditioner());
     restarts = state.restarts();
     method = state.method();
+    featureCounts = state.featureCounts();
   }
 }

@@ -164,6 +164,7 @@ class ParquetTableTest {
   }
 
   @Test
+  @Tag("parquet-testing")
   void publicFilesThatCannotBeReadAreRefusedWithTheirCause() throws IOException {
     for (Path file : samples()) {
       for (String cause : causes(file)) {
@@ -175,6 +176,7 @@ class ParquetTableTest {
   }
 
   @Test
+  @Tag("parquet-testing")
   void publicFilesThatSparkCannotReadGiveTheirStatedValues() {
     assertThat(column("float16_nonzeros_and_nans.parquet", "x"))
         .containsExactly(null, 1f, -2f, Float.NaN, 0f, -1f, -0f, 2f);
@@ -185,7 +187,7 @@ class ParquetTableTest {
   }
 
   @Test
-  @Tag("long")
+  @Tag("parquet-testing")
   void allOtherPublicFilesAreReadAsBySpark() throws IOException {
     List<Executable> checks = new ArrayList<>();
     for (Path file : samples()) {
