@@ -1,5 +1,6 @@
 """One JVM serves every test, as a classic session and as a Connect server on the loopback."""
 
+import gc
 import os
 import socket
 from collections.abc import Iterator
@@ -64,6 +65,15 @@ def connect(_client, monkeypatch) -> ConnectSession:
     monkeypatch.setenv(CONNECT_MODE, "1")
     ConnectSession._set_default_and_active_session(_client)
     return _client
+
+
+@pytest.fixture(autouse=True)
+def _collect_between_tests() -> Iterator[None]:
+    """PySpark frees a remote model by a call, which deadlocks if gRPC is in the middle of one."""
+    gc.disable()
+    yield
+    gc.enable()
+    gc.collect(0)
 
 
 @pytest.fixture(params=["classic", "connect"])

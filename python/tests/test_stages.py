@@ -1,8 +1,10 @@
 """What a stage does alike on a classic session and through Connect."""
 
+import gc
 import logging
 import signal
 import threading
+import weakref
 
 import numpy as np
 import pandas
@@ -22,6 +24,7 @@ from stillpoint import (
     StillpointGeneralizedRegressor,
     StillpointRegressor,
 )
+from stillpoint.bridge import Bridge
 
 
 def table(rows):
@@ -114,6 +117,14 @@ def test_bad_input_is_one_exception_in_the_parameters_words(spark):
             stage.fit(data)
         assert "\tat " not in str(caught.value)
         assert caught.value.__suppress_context__
+
+
+def test_nothing_remote_is_left_to_the_collector(connect):
+    model = weakref.ref(StillpointClassifier().fit(vectors(connect)))
+    with pytest.raises(InputError):
+        StillpointClassifier(regParam=-1).fit(vectors(connect))
+    assert model() is None
+    assert not [one for one in gc.get_objects(0) if isinstance(one, Bridge) and one._java_obj]
 
 
 def test_many_maps_are_fitted_in_one_call(spark):

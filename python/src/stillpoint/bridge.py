@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 from typing import Any, TypeVar
 
 import pyspark.ml.util
@@ -67,14 +68,21 @@ class Bridge(JavaModel, JavaMLReadable["Bridge"]):
             with translated():  # PySpark would try to pickle an array.
                 return list(self._java_obj.toString("fit", text, rows._jdf))  # type: ignore[union-attr]
 
-        return self._watch(work, rows.sparkSession)
+        with closing(self):
+            return self._watch(work, rows.sparkSession)
 
     def run(self, command: str, request: dict[str, Any], rows: DataFrame) -> dict[str, str]:
         """The texts that a command gives, by name."""
-        text = self._watch(
-            lambda: attribute(self, command, _json(request), rows), rows.sparkSession
-        )
+        with closing(self):
+            text = self._watch(
+                lambda: attribute(self, command, _json(request), rows), rows.sparkSession
+            )
         return dict(json.loads(text))
+
+    def close(self) -> None:
+        """Frees the other end now. The collector might do so inside gRPC's lock, and deadlock."""
+        self.__del__()
+        self._java_obj = None
 
     def _watch(self, work: Callable[[], T], session: SparkSession) -> T:
         """Works in another thread, so that this one can show progress and hear an interrupt."""

@@ -235,8 +235,8 @@ class SchedulingIT {
     String large = Fits.write(folder, 4, 12_000, 40, 4000);
     TrainOptions options = Fits.SGD.with(PARTITIONS, 4).with(STEPS, 3);
     Fits.Ending spilled = Fits.fit(spark, large, options);
-    assertThat(spilled.engine()).isEqualTo("jobs");
-    assertThat(spilled.notes()).anyMatch(note -> note.contains("spark.executor.memory="));
+    assertThat(spilled.engine()).isEqualTo("resident");
+    assertThat(spilled.notes()).filteredOn(note -> note.contains("local disks")).hasSize(1);
     spark.stop();
     assertThat(Fits.fit(TestSpark.context(), large, options).parameters())
         .isEqualTo(spilled.parameters());
