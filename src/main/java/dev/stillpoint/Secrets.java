@@ -25,13 +25,18 @@ public final class Secrets {
 
   /**
    * A password may hold '/' and '@'. In Azure's and Oracle's schemes a lone name is a container.
+   * Oracle's JDBC driver has USER/PASSWORD with no slashes before it.
    */
   private static final String USER =
-      "(?i)(?<=://)(?:[^\\s/:\\[]*:(?!\\d+/|//)%1$s*|(?<!(?:abfs|wasb|oci)s?://)[^\\s/]+)(?=@)";
+      "(?i)(?<=://)(?:[^\\s/:\\[]*:(?!\\d+/|//)%1$s*|(?<!(?:abfs|wasb|oci)s?://)[^\\s/]+)(?=@)"
+          + "|(?<=jdbc:oracle:\\w{3,4}:)%1$s+(?=@)";
 
-  /** Outside HTTP, a '?' with no NAME= after it belongs to a glob. Hadoop may write it as %3F. */
+  /**
+   * Outside HTTP, a '?' with no NAME= after it belongs to a glob. Hadoop may write it as %3F. JDBC
+   * drivers put their properties after almost any mark.
+   */
   private static final String QUERY =
-      "(?i)(:/%1$s*?(?:[?;]|%%3F)(?=[\\w.%%-]+=)|https?://%1$s*?\\?)(%1$s*%2$s)";
+      "(?i)((?:jdbc:%1$s*?[?;:/,(]|:/%1$s*?(?:[?;]|%%3F))(?=[\\w.%%-]+=)|https?://%1$s*?\\?)(%1$s*%2$s)";
 
   private static final Pattern USER_IN_URL = Pattern.compile(USER.formatted("."));
   private static final Pattern USER_IN_TEXT = Pattern.compile(USER.formatted("\\S"));
@@ -60,10 +65,12 @@ public final class Secrets {
     return hide(url, USER_IN_URL, QUERY_IN_URL);
   }
 
-  /** The same for KEY=VALUE. */
+  /** The same for KEY=VALUE. The value may hold properties itself, as a JAAS entry does. */
   public static String hideInProperty(String property) {
     String key = property.substring(0, property.indexOf('=') + 1);
-    return namesOne(key) ? key + HIDDEN : hideInUrl(property);
+    String shown = hideInUrl(property);
+    boolean inValue = ASSIGNMENT.matcher(shown).results().anyMatch(pair -> namesOne(pair.group(1)));
+    return namesOne(key) || inValue ? key + HIDDEN : shown;
   }
 
   /** A message, with the secrets of the URLs in it hidden. */
@@ -79,7 +86,7 @@ public final class Secrets {
   /** Learns the secrets in something that the user gave: a URL, or a property as KEY=VALUE. */
   public void learn(String given) {
     for (Matcher user = USER_IN_URL.matcher(given); user.find(); ) {
-      add(user.group().substring(user.group().indexOf(':') + 1), SHORTEST);
+      add(user.group().replaceFirst("^[^:/]*[:/]", ""), SHORTEST);
     }
     for (Matcher query = QUERY_IN_URL.matcher(given); query.find(); ) {
       for (String pair : query.group(2).split("[&;]", -1)) {

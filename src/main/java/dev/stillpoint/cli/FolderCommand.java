@@ -7,6 +7,7 @@ import dev.stillpoint.Secrets;
 import dev.stillpoint.Setting;
 import dev.stillpoint.cli.args.CommandText;
 import dev.stillpoint.cli.args.Flag;
+import dev.stillpoint.input.Format;
 import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Storage;
 import dev.stillpoint.options.TrainOptions;
@@ -76,7 +77,9 @@ abstract class FolderCommand<T extends Training, F extends Record> implements Co
     FileSystem files =
         Storage.fileSystem(Locations.path(folder.out()), call.spark().hadoopConfiguration());
     double startSeconds = ManagementFactory.getRuntimeMXBean().getUptime() / 1e3;
-    refuseOverlap(files, folder.out(), call.data());
+    if (!Format.TABLE.equals(given.data().format())) {
+      refuseOverlap(files, folder.out(), call.data());
+    }
     try (Runner runner =
         new Runner(
             RunFolder.open(files, folder.out(), call.console()::note),

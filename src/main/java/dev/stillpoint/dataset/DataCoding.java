@@ -23,6 +23,7 @@ record DataCoding(FeatureMapping mapping, Labels labels, List<Double> classFacto
     text.append(mapping.kind()).append(mapping.size()).append('\n').append(mapping.firstIndex());
     mapping.columns().forEach(column -> text.append(column.name()).append(column.categories()));
     text.append(labels.kind()).append(labels.classes()).append(classFactors.isEmpty());
+    labels.map().forEach(text::append);
     return RowHash.text(text.toString());
   }
 }

@@ -15,6 +15,7 @@ import dev.stillpoint.input.sql.SparkSource;
 import dev.stillpoint.input.table.TableSource;
 import dev.stillpoint.input.text.FileOpener;
 import dev.stillpoint.input.text.FormatDetection;
+import dev.stillpoint.input.text.JsonLines;
 import dev.stillpoint.input.text.TextFiles;
 import java.time.Instant;
 import java.util.List;
@@ -78,7 +79,14 @@ record LocatedInput(String name, List<String> paths, @Nullable String snapshot, 
       return (partitions, target) ->
           LibsvmSource.open(files, partitions.applyAsInt(input.bytes()), options, target);
     } else if (!format.isOurs() || !options.sourceOptions().isEmpty()) {
-      return of(spark, SparkSource.ofFiles(spark, input, format, options), options);
+      try {
+        return of(spark, SparkSource.ofFiles(spark, input, format, options), options);
+      } catch (InputException e) {
+        if (format.equals(Format.JSON) && options.sourceOptions().isEmpty()) {
+          JsonLines.check(files);
+        }
+        throw e;
+      }
     }
     return (partitions, target) ->
         TableSource.open(

@@ -7,7 +7,11 @@ import java.util.regex.Pattern;
 /** Numbers as spreadsheets save them: 1,000.5, 1.000,5, 1 000,5, $5, 12%, (3.5). */
 public final class Amounts {
   private static final String SPACE = "[ \u00A0\u2009\u202F]";
-  private static final String CURRENCY = "(?:[A-Z]{1,2}\\$|\\p{Sc})";
+
+  /** Not every ISO code, since ALL, TOP and AMD are words too. */
+  private static final String CURRENCY =
+      "(?:[A-Z]{1,2}\\$|\\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN|kr\\.?|z\u0142|K\u010D)";
+
   private static final String SIGN = "[-+\u2212(]";
   private static final Pattern UNIT = Pattern.compile(CURRENCY + "|%");
   private static final Pattern WITH_POINT = pattern("\\.", ",");
@@ -27,10 +31,12 @@ public final class Amounts {
         "[1-9]\\d{0,2}(?<mark>%s|['\u2019]|%s)(?:(?:\\d{3}\\k<mark>)*|(?:\\d{2}\\k<mark>)+)\\d{3}"
             .formatted(thousandsMark, SPACE);
     return Pattern.compile(
-        "(?<outer>%1$s)?(?<prefix>%2$s%3$s*)?(?<inner>%1$s)?".formatted(SIGN, CURRENCY, SPACE)
+        "(?:(?<outer>%1$s)%3$s?)?(?<prefix>%2$s%3$s*)?(?<inner>%1$s)?"
+                .formatted(SIGN, CURRENCY, SPACE)
             + "(?<whole>%s|\\d*)(?:%s(?<fraction>\\d+))?(?<=\\d)".formatted(grouped, decimalMark)
             + "(?:[eE](?<exponent>[-+]?\\d{1,3}))?"
-            + "(?<close>\\))?(?<suffix>%s*(?:%s|%%))?(?<last>[-)])?".formatted(SPACE, CURRENCY));
+            + "(?<close>\\))?(?<suffix>%1$s*(?:%2$s|%%))?(?<last>[-)])?%1$s*"
+                .formatted(SPACE, CURRENCY));
   }
 
   /** The text's value under one of the two decimal marks, or NaN. 12% is 0.12, and (3) is -3. */
@@ -62,7 +68,7 @@ public final class Amounts {
   private static boolean mayBeAmount(String text) {
     for (int at = 0; at < text.length(); at++) {
       char next = text.charAt(at);
-      if (at == LONGEST || (next >= 'a' && next <= 'z' && next != 'e')) {
+      if (at == LONGEST || (next >= 'a' && next <= 'z' && "ekrz".indexOf(next) < 0)) {
         return false;
       }
     }

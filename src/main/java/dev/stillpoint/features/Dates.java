@@ -22,18 +22,19 @@ final class Dates {
   /** Three fields, as in 2023-12-17, 17/12/23, Sun, 17 Dec 2023 or December 17th, 2023. */
   private static final String DATE =
       "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*+,? )?(?<a>\\d{1,4}+|[a-z]{3,9}+)(?:st|nd|rd|th)?"
-          + "(?<mark>[-/. ]) ?(?<b>\\d{1,2}+|[a-z]{3,9}+)(?:st|nd|rd|th)?,?(?:\\k<mark>| ) ?"
+          + "(?<mark>[-/. ]) ?(?<b>\\d{1,2}+|[a-z]{3,9}+)(?:st|nd|rd|th)?,?(?:\\k<mark>|\\.? ) ?"
           + "(?<c>\\d{1,4}+)";
 
   private static final String TIME =
-      "(?:(?:T|:|,? ++)(?<hour>\\d\\d?):(?<minute>\\d\\d)(?::(?<second>\\d\\d)"
-          + "(?:[.,](?<fraction>\\d{1,9})\\d*+)?)?(?:[ \u202F]?(?<half>[ap])m)?)?"
+      "(?:(?:T|:|,? ++(?:at )?)(?<hour>\\d\\d?+)(?:[:.](?<minute>\\d\\d)(?:[:.](?<second>\\d\\d)"
+          + "(?:[.,](?<fraction>\\d{1,9})\\d*+)?)?|(?<=T\\d\\d)|(?=[ \u202F]?[ap]m))"
+          + "(?:[ \u202F]?(?<half>[ap])m)?)?"
           + "(?: ?(?<zone>Z|(?<=:\\d\\d|[.,]\\d{1,9}| )[-+]\\d\\d(?::?\\d\\d)?|(?<= )[a-z][-+:/\\w]++)"
-          + "(?:\\[[-+/\\w]++])?)?";
+          + "(?:\\[[-+/\\w]++]| \\([\\w ]++\\)|(?<=[-+]\\d{4}) [a-z]{3,5})?)?";
 
   private static final Pattern SPELLING = Pattern.compile(DATE + TIME, Pattern.CASE_INSENSITIVE);
   private static final Pattern COMPACT =
-      Pattern.compile("^(\\d{4})(\\d\\d)(\\d\\d)T(\\d\\d)(\\d\\d)(\\d\\d)");
+      Pattern.compile("^(\\d{4})(\\d\\d)(\\d\\d)[T ](\\d\\d):?(\\d\\d):?(\\d\\d)");
   private static final Pattern UNIX =
       Pattern.compile("^\\w{3} (\\w{3}) +(\\d+) (\\d+:\\S+(?: \\S+)?) (\\d{4})$");
   private static final DateTimeFormatter ZONE = DateTimeFormatter.ofPattern("z", Locale.US);
@@ -41,7 +42,7 @@ final class Dates {
   private static final int ISO_DATE = ISO.indexOf('T');
   private static final int ISO_SECONDS = ISO.indexOf('.');
   private static final int SHORTEST = 6;
-  private static final int LONGEST = 70;
+  private static final int LONGEST = 80;
   private static final double SECONDS_PER_DAY = 86_400;
 
   /** A year of two digits is one of the hundred from this one on, as in RFC 2822. */
@@ -129,7 +130,10 @@ final class Dates {
     int marks = 0;
     for (int at = 0; text.length() <= LONGEST && at < text.length(); at++) {
       char next = text.charAt(at);
-      marks += next >= ' ' && next <= '/' ? 1 : next == 'T' && at == 8 ? 2 : 0;
+      marks +=
+          at == 8 && (next == 'T' || next == ' ') && text.charAt(0) <= '9'
+              ? 2
+              : next >= ' ' && next <= '/' ? 1 : 0;
     }
     return marks >= 2 && text.length() >= SHORTEST;
   }
@@ -142,9 +146,10 @@ final class Dates {
     if (isWord(a) || isWord(b)) {
       return isWord(a) ? date(c, a, b) : a.length() == 4 ? date(a, b, c) : date(c, b, a);
     }
-    // Versions and codes look like short dates, unless these have slashes or leading zeros.
+    // Versions and codes look like short dates, unless something else marks these.
     boolean padded = b.length() == 2 && Math.min(a.length(), c.length()) == 2;
-    if (mark == ' ' || (mark != '/' && !padded && c.length() != 4)) {
+    boolean year = c.length() == 4 || (a.length() == 4 && mark == '-');
+    if (mark == ' ' || !(mark == '/' || padded || year || found.group("hour") != null)) {
       return null;
     }
     if (a.length() == 4 || mark == '.') {
@@ -198,6 +203,7 @@ final class Dates {
     if (name == null || name.equalsIgnoreCase("Z") || name.equalsIgnoreCase("UTC")) {
       return ZoneOffset.UTC;
     }
-    return isWord(name) ? ZONE.parse(name, ZoneId::from) : ZoneOffset.of(name);
+    boolean offset = Character.isDigit(name.charAt(name.length() - 1));
+    return offset ? ZoneId.of(name) : ZONE.parse(name, ZoneId::from);
   }
 }

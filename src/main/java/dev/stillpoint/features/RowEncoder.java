@@ -80,7 +80,9 @@ public final class RowEncoder {
     }
     return cell == null
         ? new double[0]
-        : Cells.items(cell).stream().mapToDouble(item -> number(c, item)).toArray();
+        : Cells.items(cell).stream()
+            .mapToDouble(item -> item instanceof Boolean flag ? (flag ? 1 : 0) : number(c, item))
+            .toArray();
   }
 
   /**

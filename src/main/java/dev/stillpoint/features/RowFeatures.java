@@ -1,6 +1,7 @@
 package dev.stillpoint.features;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
 import dev.stillpoint.features.ColumnMapping.Encoding;
 import dev.stillpoint.features.ColumnMapping.Positions;
 import java.util.Arrays;
@@ -88,8 +89,8 @@ public final class RowFeatures {
     boolean absent = length == 0;
     if (!absent && length != positions.count()) {
       throw new InputException(
-          "column %s has %s numbers, not %s. Give every row as many."
-              .formatted(Cells.quote(name), length, positions.count()));
+          "column %s has %s numbers, not %s. Give every row as many, or if they are codes, train with %s."
+              .formatted(Cells.quote(name), length, positions.count(), Setting.CATEGORICAL));
     }
     int gaps = 0;
     for (int e = 0; e < (absent ? positions.count() : values.length); e++) {

@@ -32,12 +32,25 @@ class SecretsTest {
     "s3a://key:se/cr@et@bucket/a, s3a://***@bucket/a",
     "https://token@host/a, https://***@host/a",
     "https://host/a.csv?sig=abc&se=1, https://host/a.csv?***",
+    "jdbc:h2:mem:shop;USER=me;PASSWORD=abc, jdbc:h2:mem:shop;***",
+    "jdbc:db2://host:50000/shop:password=abc;, jdbc:db2://host:50000/shop:***",
+    "'jdbc:teradata://host/USER=me,PASSWORD=abc', jdbc:teradata://host/***",
+    "jdbc:oracle:thin:me/abc@//host:1521/shop, jdbc:oracle:thin:***@//host:1521/shop",
+    "jdbc:oracle:thin:@//host:1521/shop,",
+    "jdbc:postgresql://host:5432/shop,",
     "abfss://container@account.dfs.core.windows.net/a,",
     "hdfs://host:8020/a@b/part-?.csv,",
     "runs/me@home,"
   })
   void hidesOnlyWhatIsSecretInAUrl(String url, String shown) {
     assertThat(Secrets.hideInUrl(url)).isEqualTo(shown == null ? url : shown);
+  }
+
+  @Test
+  void aPropertyMayHoldASecretInItsValue() {
+    assertThat(Secrets.hideInProperty("jaas.config=Login required user=me password=abc;"))
+        .isEqualTo("jaas.config=***");
+    assertThat(Secrets.hideInProperty("query=select tokens from t where a=1")).endsWith("a=1");
   }
 
   @Test

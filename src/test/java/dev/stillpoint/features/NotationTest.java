@@ -41,6 +41,12 @@ class NotationTest {
         "($1,200.00) | -1200 | NaN",
         "$ (3.50) | -3.5 | NaN",
         "3- | -3 | -3",
+        "- 1,581.00 | -1581 | NaN",
+        "105.40\u00A0 | 105.4 | NaN",
+        "CHF -1\u2019050.90 | -1050.9 | NaN",
+        "1 050,90 kr | NaN | 1050.9",
+        "5 EUR | 5 | 5",
+        "TOP 10 | NaN | NaN",
         "$ - | 0 | 0",
         "1.5E+03 | 1500 | NaN",
         "1,00,0 | NaN | NaN",
@@ -72,6 +78,13 @@ class NotationTest {
         "2023-12-17 19:00:00 Europe/Berlin",
         "2023/12/17 6:00:00 PM",
         "20231217T180000Z",
+        "20231217 18:00:00",
+        "2023-12-17T18",
+        "2023-12-17 19:00:00 +0100 CET",
+        "Sun Dec 17 2023 19:00:00 GMT+0100 (Central European Standard Time)",
+        "December 17, 2023 at 6 PM",
+        "17 Dec. 2023 18.00",
+        "17-DEC-23 06.00.00.000000 PM",
         "17.12.2023 18:00",
         "17.12.23 18:00",
         "17-Dec-23 18:00",
@@ -106,6 +119,8 @@ class NotationTest {
   @Test
   void dayAndMonthNeedAnOrder() {
     assertThat(Notation.DATE.read("2/1/1970")).isNaN();
+    assertThat(Notation.DATE.read("1970-1-2")).isEqualTo(1);
+    assertThat(Notation.DAY_FIRST.read("2-1-70 0:00")).isEqualTo(1);
     assertThat(Notation.DAY_FIRST.read("2/1/1970")).isEqualTo(1);
     assertThat(Notation.MONTH_FIRST.read("2/1/70")).isEqualTo(31);
     assertThat(Notation.MONTH_FIRST.read("13-01-1970")).isNaN();
@@ -124,6 +139,8 @@ class NotationTest {
         "May Day 20",
         "Market 5 2020",
         "2021-03-04 x",
+        "2021-03-04 12",
+        "2021.3.4",
         "2021-03-04 25:00",
         "20210304",
         "12-34-56"

@@ -1,5 +1,6 @@
 package dev.stillpoint.input.csv;
 
+import dev.stillpoint.Setting;
 import dev.stillpoint.features.Cells;
 import dev.stillpoint.input.Format;
 import dev.stillpoint.input.Phrases;
@@ -130,6 +131,13 @@ public final class CsvTable implements InputTable {
       notes.add(
           "Left out as absent from the first file, %s: %s."
               .formatted(files.input().nameOf(firstFile), Phrases.list(extra)));
+    }
+    String folder = files.input().folder();
+    String file = files.input().whole(firstFile).path();
+    if (folder != null && file.substring(folder.length()).matches(".*=.*/.*")) {
+      notes.add(
+          "Folders named COLUMN=VALUE add no columns to CSV files. To have them, let Spark read %s: add %s header=%s."
+              .formatted(name(), Setting.READ_OPTION, layout.dataStart() > 0));
     }
     noteTotals(notes);
     return notes;

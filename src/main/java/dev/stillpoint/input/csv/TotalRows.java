@@ -28,6 +28,8 @@ final class TotalRows {
   private static final Pattern SUM = word(SUMS);
   private static final Pattern SUM_OR_MEAN = word(SUMS + "|averages?|avg|means?");
 
+  private static final Pattern BLANK = Pattern.compile("^\\s*$");
+
   private final CsvLayout layout;
   private final ColumnSum[] columns;
   private final Deque<Row> held = new ArrayDeque<>();
@@ -151,7 +153,7 @@ final class TotalRows {
       boolean hasSum =
           count(c -> columns[c].isOutside(numbers[c]) && columns[c].isSum(numbers[c], fields[c]))
               > 0;
-      return (hasSum && hasOwnName(SUM))
+      return (hasSum && (hasOwnName(SUM) || isBare()))
           || chance(c -> true) < (hasName() ? CHANCE_IF_NAMED : CHANCE_IF_UNNAMED);
     }
 
@@ -176,7 +178,15 @@ final class TotalRows {
         return hasOwnName(SUM_OR_MEAN) || count(c -> columns[c].isNew(numbers[c])) > 0;
       }
       long outside = count(c -> columns[c].isOutside(numbers[c]));
-      return outside > 1 && 2 * outside > numeric.length && isFar();
+      return isBare() || (outside > 1 && 2 * outside > numeric.length && isFar());
+    }
+
+    /**
+     * Whether it is like a sum under one column: large, and beside empty cells, unlike the rest.
+     */
+    private boolean isBare() {
+      long blank = Arrays.stream(fields).filter(String::isBlank).count();
+      return 2 * blank >= fields.length && isFar() && hasOwnName(BLANK);
     }
 
     boolean isStatistic() {

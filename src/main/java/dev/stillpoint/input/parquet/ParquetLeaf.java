@@ -166,7 +166,7 @@ final class ParquetLeaf {
 
     @Override
     public void addBoolean(boolean flag) {
-      add(Boolean.toString(flag));
+      add(coding ? Boolean.toString(flag) : (Object) (flag ? 1.0 : 0.0));
     }
 
     @Override

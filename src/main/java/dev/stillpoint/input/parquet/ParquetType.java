@@ -47,8 +47,9 @@ record ParquetType(PrimitiveTypeName stored, @Nullable LogicalTypeAnnotation log
     return logical instanceof StringLogicalTypeAnnotation;
   }
 
+  /** Whether an array of it is one of numbers. Booleans are 0 and 1 there. */
   boolean isNumber() {
-    return !sql().matches("string|BOOLEAN|DATE");
+    return !sql().matches("string|DATE");
   }
 
   /** As {@link InputTable#typeOf}. */

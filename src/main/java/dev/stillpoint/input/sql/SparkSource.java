@@ -171,10 +171,6 @@ public record SparkSource(SqlTable table, @Nullable String snapshot) {
               "If a catalogue keeps the table, give its name there, with "
                   + Setting.FORMAT
                   + " table.";
-          case "json" ->
-              "Give each row a line, or add "
-                  + Setting.READ_OPTION
-                  + " multiLine=true for one array.";
           default -> "Check " + Setting.FORMAT + " and " + Setting.READ_OPTION + ".";
         };
     return new InputException(

@@ -25,6 +25,7 @@ import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
 import org.apache.spark.sql.types.NumericType;
@@ -71,7 +72,7 @@ public final class SqlBatches extends BatchReader {
   }
 
   private static Getter getter(DataType type) {
-    return type instanceof ArrayType array ? array(array.elementType()) : of(type);
+    return type instanceof ArrayType array ? array(array) : of(type);
   }
 
   /** Makes the same cells of the values that a {@code Row} holds, none of them null. */
@@ -112,12 +113,16 @@ public final class SqlBatches extends BatchReader {
     return Instant.EPOCH.plus(micros, ChronoUnit.MICROS);
   }
 
-  private static Getter array(DataType element) {
-    Getter getter = of(element);
+  private static Getter array(ArrayType type) {
+    Getter getter =
+        type.elementType() instanceof BooleanType
+            ? (row, i) -> row.getBoolean(i) ? 1 : 0
+            : of(type.elementType());
+    boolean numbers = SqlColumn.holdsNumbers(type);
     return (row, field) -> {
       ArrayData array = row.getArray(field);
       IntStream places = IntStream.range(0, array.numElements());
-      return element instanceof NumericType
+      return numbers
           ? places
               .mapToDouble(
                   i ->

@@ -14,6 +14,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.ArrayType;
+import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructField;
@@ -59,11 +60,14 @@ public record SqlColumn(List<String> path, StructField field) {
     return type.equals(SQLDataTypes.VectorType()) || type instanceof VectorUDT;
   }
 
+  /** Booleans are 0 and 1 in an array. */
+  static boolean holdsNumbers(ArrayType array) {
+    return array.elementType() instanceof NumericType || array.elementType() instanceof BooleanType;
+  }
+
   InputTable.Shape shape() {
     if (field.dataType() instanceof ArrayType array) {
-      return array.elementType() instanceof NumericType
-          ? InputTable.Shape.NUMBERS
-          : InputTable.Shape.TEXTS;
+      return holdsNumbers(array) ? InputTable.Shape.NUMBERS : InputTable.Shape.TEXTS;
     }
     return isVector(field.dataType()) ? InputTable.Shape.VECTOR : InputTable.Shape.CELL;
   }

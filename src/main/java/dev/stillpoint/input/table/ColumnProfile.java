@@ -207,7 +207,9 @@ final class ColumnProfile implements Serializable {
     char first = Character.toLowerCase(text.charAt(0));
     boolean mayBe = first == 'i' || !Character.isLetter(first);
     return (mayBe && text.length() <= LONGEST_LOOKALIKE && LOOKALIKE.matcher(text).matches())
-        || (!plan.formatOne() && (mayBe || text.indexOf('$') > 0) && Notation.isAnyAmount(text));
+        || (!plan.formatOne()
+            && (mayBe || text.indexOf('$') > 0 || text.lastIndexOf(' ', 3) > 0)
+            && Notation.isAnyAmount(text));
   }
 
   /** Returns the sum of the value's weights, if values are collected. */

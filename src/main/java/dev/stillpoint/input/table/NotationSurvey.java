@@ -8,6 +8,7 @@ import dev.stillpoint.features.Cells;
 import dev.stillpoint.features.Notation;
 import dev.stillpoint.spark.Jobs;
 import java.io.Serializable;
+import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -38,7 +39,10 @@ final class NotationSurvey implements Serializable {
     private final Notation usual;
     private final Notation rival;
     private final EnumSet<Notation> proven = EnumSet.noneOf(Notation.class);
-    private boolean matters;
+
+    /** The first in text order of the cells that the two read differently, if there is one. */
+    private final TreeSet<String> disputed = new TreeSet<>();
+
     private long cells;
 
     Evidence(Notation usual, Notation rival) {
@@ -55,15 +59,27 @@ final class NotationSurvey implements Serializable {
       } else if (Double.isNaN(one) || Double.isNaN(other)) {
         proven.add(Double.isNaN(one) ? rival : usual);
       }
-      matters |= one != other;
+      if (one != other) {
+        dispute(cell.strip());
+      }
       cells++;
       return true;
     }
 
     void merge(Evidence other) {
       proven.addAll(other.proven);
-      matters |= other.matters;
+      other.disputed.forEach(this::dispute);
       cells += other.cells;
+    }
+
+    private void dispute(String cell) {
+      if (disputed.add(cell) && disputed.size() > 1) {
+        disputed.pollLast();
+      }
+    }
+
+    boolean matters() {
+      return !disputed.isEmpty();
     }
 
     /** Null if the column contradicts itself, or nothing settles a doubt. */
@@ -73,7 +89,7 @@ final class NotationSurvey implements Serializable {
       } else if (table.proven.size() == 1) {
         return table.proven.iterator().next();
       }
-      return trained == usual || trained == rival ? trained : matters ? null : usual;
+      return trained == usual || trained == rival ? trained : matters() ? null : usual;
     }
   }
 
@@ -106,6 +122,14 @@ final class NotationSurvey implements Serializable {
     private void keep(String amount) {
       int longer = amount.length() - example.length();
       example = longer > 0 || (longer == 0 && amount.compareTo(example) < 0) ? amount : example;
+    }
+
+    /** Whether its only marks, as in 1.200, are those of thousands in this notation. */
+    boolean isMisreadAsPlain(Notation notation) {
+      String thousands = notation == Notation.DECIMAL_POINT ? "," : ".";
+      return amounts.proven.isEmpty()
+          && amounts.matters()
+          && amounts.disputed.first().contains(thousands);
     }
 
     void merge(Column other) {
@@ -155,10 +179,15 @@ final class NotationSurvey implements Serializable {
       String name = rows.table().columns().get(place);
       if (notation.isDate()) {
         boolean dayFirst = notation == Notation.DAY_FIRST;
-        said.add("Dates have the " + (dayFirst ? "day" : "month") + " first in %s.", name, "");
-      } else if (!column.example.isEmpty()) {
-        double value = notation.read(column.example);
-        String read = "%s is %s".formatted(Cells.quote(column.example), Cells.category(value));
+        String date = column.dates.disputed.first();
+        LocalDate day = LocalDate.ofEpochDay((long) Math.floor(notation.read(date)));
+        said.add(
+            "Dates have the " + (dayFirst ? "day" : "month") + " first in %s.",
+            name,
+            Cells.quote(date) + " is " + day);
+      } else if (!column.example.isEmpty() || column.isMisreadAsPlain(notation)) {
+        String amount = column.example.isEmpty() ? column.amounts.disputed.first() : column.example;
+        String read = Cells.quote(amount) + " is " + Cells.category(notation.read(amount));
         said.add("Read as numbers: %s.", name, read);
       }
     }
@@ -169,11 +198,14 @@ final class NotationSurvey implements Serializable {
   private static @Nullable Notation decide(
       Column column, Column table, @Nullable Notation trained) {
     if (trained == null ? column.dates.cells > column.amounts.cells : trained.isDate()) {
-      return column.dates.matters ? column.dates.decide(table.dates, trained) : null;
+      return column.dates.matters() ? column.dates.decide(table.dates, trained) : null;
     }
     boolean formatted = !column.example.isEmpty() || (trained != null && trained != Notation.PLAIN);
     boolean oneUnit = column.units.stream().filter(unit -> !unit.isEmpty()).count() <= 1;
-    if (!formatted || !oneUnit) {
+    if (!formatted) {
+      Notation shown = column.amounts.decide(table.amounts, null);
+      return shown != null && column.isMisreadAsPlain(shown) ? shown : null;
+    } else if (!oneUnit) {
       return null;
     }
     boolean english = column.amounts.proven.isEmpty() && DOLLARS.matcher(column.example).matches();

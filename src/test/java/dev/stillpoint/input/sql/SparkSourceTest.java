@@ -133,7 +133,8 @@ class SparkSourceTest {
     Files.writeString(rows, "{\"a\": 1, \"label\": 0}\n{\"a\": 2}\n");
     assertThat(refusal(rows.toString())).contains(rows + ", row 2: the label is missing");
     Files.writeString(rows, "{\"a\": 1, \"label\": 0}\n{\"a\": 2, \n");
-    assertThat(refusal(rows.toString())).contains("rows.jsonl cannot be read as json");
+    assertThat(refusal(rows.toString()))
+        .contains("rows.jsonl, line 2: the line is not a whole JSON");
     assertThat(
             CliRun.of("train", PLAIN, "--out", folder.resolve("run"), "--format", "avro")
                 .endsWith(2)

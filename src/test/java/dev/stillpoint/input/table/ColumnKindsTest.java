@@ -98,6 +98,10 @@ class ColumnKindsTest {
         "x,y~\"$9,489\",0~$12,1 | 9489 12",
         "x;y~1 000,5;0~(3,5);1 | 1000.5 -3.5",
         "x,z,y~\"1,000\",0.5,0~950,2,1 | 1000 950",
+        "x,z,y~1.200,\"1.000,5 €\",0~950,5 €,1 | 1200 950",
+        "x;z;y~1,200;$1,000.5;0~950;$5;1 | 1200 950",
+        "x,z,y~1.200,$0.5,0~950,$5,1 | 1.2 950",
+        "x,y~CHF 1'000.5,0~CHF 5,1 | 1000.5 5",
         "x,y~02/01/1970,0~13/01/1970,1~,0 | 1 12 6.5",
         "x,y~2/1/1970,0~1/13/1970,1 | 31 12",
         "x,z,y~02/01/1970,13/01/1970,0~03/01/1970,14/01/1970,1 | 1 2",
@@ -164,6 +168,20 @@ class ColumnKindsTest {
               (1, array(3F, null), array(), named_struct('n', 7, 'k', 'q'), array(7, 12000000)),
               (1, null, null, named_struct('n', 9, 'k', 'q'), array())
             as t(label, emb, tags, s, ids)""");
+  }
+
+  @Test
+  void anArrayOfBooleansHasAFeatureForEachPosition() throws IOException {
+    String json =
+        Loading.write(
+            folder.resolve("flags.json"),
+            """
+        {"on": [true, false], "y": 0}
+        {"on": [false, true], "y": 1}
+        """);
+    List<Example> expected = List.of(Example.of(-1, 1, 0), Example.of(1, 0, 1));
+    assertThat(rows(json)).isEqualTo(expected);
+    assertThat(rows(write(TestSpark.session().read().json(json)))).isEqualTo(expected);
   }
 
   @Test
