@@ -36,16 +36,19 @@ public final class DualityGap {
       return Math.min(objective, Math.max(0, loss - support + stronglyConvex(problem, x, slope)));
     }
     double atZero = support - Vectors.dot(slope, 0, x, 0, size);
-    double lower = Math.max(0, atZero + problem.constraint().lowest(slope, size, penalty.l1()));
-    if (penalty.l1() > 0) {
-      // Shrunk towards the plane 0, which is below the loss too, until L1 outweighs every slope.
-      double steepest = penalty.l1();
-      for (int j = 0; j < size; j++) {
-        steepest = Math.max(steepest, Math.abs(slope[j]));
+    double l1 = penalty.l1();
+    Constraint set = problem.constraint();
+    // Shrunk towards the plane 0, which is below the loss too, until L1 outweighs every slope that
+    // no limit stops.
+    double steepest = l1;
+    for (int j = 0; l1 > 0 && set instanceof Constraint.Limits limits && j < size; j++) {
+      if (Math.abs(slope[j]) > steepest
+          && Double.isInfinite(slope[j] > 0 ? limits.low(j) : limits.high(j))) {
+        steepest = Math.abs(slope[j]);
       }
-      lower = Math.max(lower, atZero * penalty.l1() / steepest);
     }
-    return Math.max(0, objective - lower);
+    double lower = atZero + (l1 > 0 && set.isNone() ? 0 : set.lowest(slope, size, steepest));
+    return Math.max(0, objective - Math.max(0, l1 > 0 ? lower * l1 / steepest : lower));
   }
 
   /**

@@ -358,7 +358,10 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
   private Inquiry<double[]> workOnSet(Anchor anchor, Preconditioner current, double estimate) {
     kept = anchor.point();
     method = monitor.plan.method();
-    boolean update = monitor.epoch > 0 && holdsGapOpen(anchor, estimate);
+    boolean update =
+        monitor.epoch > 0
+            && holdsGapOpen(anchor, estimate)
+            && hasMultipliers(anchor, current, estimate);
     if (update) {
       smoothing = smoothing.updated(kept);
       monitor.startOver();
@@ -403,6 +406,18 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
   /** Whether the hinge's smoothing, and not the steps, holds the gap open. */
   private boolean holdsGapOpen(Anchor anchor, double estimate) {
     return anchor.smoothingGap() > Math.max(allowed(anchor), estimate) && smoothing.canNarrow();
+  }
+
+  /**
+   * Whether the rows' slopes are good enough to be their multipliers. Under a weak penalty the
+   * estimate says so too soon, and the bend then narrows until no step can follow it.
+   */
+  private boolean hasMultipliers(Anchor anchor, Preconditioner current, double estimate) {
+    double support = anchor.pass().support();
+    return !DualityGap.exists(problem)
+        || estimate < Anchor.ROUNDING * anchor.exactObjective()
+        || current.gap(anchor.point(), support, support, anchor.pass().gradient())
+            < anchor.smoothingGap();
   }
 
   /** The steps and the smoothing may each leave half of the gap. */

@@ -39,6 +39,7 @@ class WorkingSetTest {
     "logistic, 0.001, 0.0003, box:-0.3:0.5, 0.02",
     "logistic, 0.001, 0, box:0:inf, 0.02",
     "logistic, 0, 0.001, box:0.01:1, 0.02",
+    "logistic, 0, 0.003, box:0:inf, 0.02",
     "softmax, 0, 0.005, box:-inf:inf, 0.02",
     "squared, 0, 1, box:-inf:inf, 1",
     "squared-hinge, 0, 0.01, box:-inf:inf, 0.02",
@@ -106,6 +107,20 @@ class WorkingSetTest {
     assertThat(end.gap()).isBetween(1 - optimum / end.objective() - 1e-9, 1e-3);
     assertThat(end.passes()).isLessThan(150);
     assertThat(seen).allMatch(found -> found.objective() * (1 - found.gap()) <= optimum + 1e-9);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1e-6, 0", "0, 1e-4"})
+  void multipliersAlsoEndUnderAWeakPenalty(double l2, double l1) {
+    ArrayData table = ArrayData.random(Losses.HINGE, 1000, FEATURES, 0.004, 1);
+    Result end =
+        Runs.finish(
+            Runs.auto(
+                table.problem(table.linear(Losses.HINGE, true), new Penalty(l2, l1, 0)),
+                Runs.UNOBSERVED));
+    assertThat(end.outcome()).isEqualTo(Outcome.CONVERGED);
+    assertThat(end.gapProven()).isTrue();
+    assertThat(end.measurement().passes()).isLessThan(1500);
   }
 
   @ParameterizedTest
