@@ -2,7 +2,9 @@ package dev.stillpoint.tuning;
 
 import dev.stillpoint.folds.Metric;
 import dev.stillpoint.linalg.Moments;
+import dev.stillpoint.linalg.Vectors;
 import dev.stillpoint.objective.Architecture;
+import dev.stillpoint.objective.Loss;
 import dev.stillpoint.parallel.Columns;
 import dev.stillpoint.parallel.Scaling;
 import dev.stillpoint.parallel.driver.Data;
@@ -58,31 +60,54 @@ record Grid(double l1Ratio, List<Double> planned, boolean adapts) {
    * @param unit the L2 of a lambda of 1
    */
   static Grid ofRidge(Problem problem, double observations, double unit, int count) {
-    FeatureMeans.Answer sums = problem.data().recall(new FeatureMeans()).run();
-    Columns columns = problem.data().columns();
-    double variance = 0;
-    for (int j = 0; j < sums.means().length; j++) {
-      double mean = problem.architecture().intercept() ? sums.means()[j] : 0;
-      variance += Math.pow(Moments.deviation(mean, sums.meanSquares()[j]) * columns.scale(j), 2);
-    }
+    double[] sizes = sizes(problem);
+    double variance = Vectors.dot(sizes, sizes);
+    Loss loss = problem.architecture().loss();
     double curvature =
-        problem.architecture().loss().typicalCurvature(problem.statistics().labelSize());
+        loss.typicalCurvature(
+            loss.hasLogLink()
+                ? problem.statistics().labelMoments().mean()
+                : problem.statistics().labelSize());
     double top = 0.1 * curvature * variance / unit;
     return spaced(0, top, top * Math.min(1e-3, 1 / (Math.max(1, variance) * observations)), count);
   }
 
-  /**
-   * From where the first feature enters, over four decades, or three if there are many features.
-   *
-   * @param entry the lambda of that place under L1 alone
-   */
-  static Grid ofL1(Problem problem, double l1Ratio, double entry, int count) {
-    boolean wide = problem.architecture().features() > problem.data().rows() / 10;
-    return spaced(l1Ratio, entry / l1Ratio, entry / l1Ratio * (wide ? 1e-3 : 1e-4), count);
+  /** Each feature's standard deviation, or without an intercept its root mean square. */
+  private static double[] sizes(Problem problem) {
+    FeatureMeans.Answer sums = problem.data().recall(new FeatureMeans()).run();
+    Columns columns = problem.data().columns();
+    boolean centred = problem.architecture().intercept();
+    return IntStream.range(0, sums.means().length)
+        .mapToDouble(
+            j ->
+                Moments.deviation(centred ? sums.means()[j] : 0, sums.meanSquares()[j])
+                    * columns.scale(j))
+        .toArray();
   }
 
-  /** The steepest slope of a weight at the best model that has none, rounded up. */
-  static double entry(Problem problem, double[] start) {
+  /**
+   * From where the first feature enters, to four decades below where it would if none were larger
+   * than 1; three if there are many features. A large feature thus hides no other.
+   *
+   * @param entries see {@link #entries}
+   * @param unit the L1 of a lambda of 1 under L1 alone
+   */
+  static Grid ofL1(Problem problem, double l1Ratio, double[] entries, double unit, int count) {
+    double[] sizes = sizes(problem);
+    int k = problem.architecture().margins();
+    double top = 0;
+    double ofSizeOne = 0;
+    for (int j = 0; j < entries.length; j++) {
+      double lambda = entries[j] / unit / l1Ratio;
+      top = Math.max(top, lambda);
+      ofSizeOne = Math.max(ofSizeOne, lambda / Math.max(1, sizes[j / k]));
+    }
+    boolean wide = problem.architecture().features() > problem.data().rows() / 10;
+    return spaced(l1Ratio, top, ofSizeOne * (wide ? 1e-3 : 1e-4), count);
+  }
+
+  /** How steep each weight's slope is at the best model that has none, rounded up. */
+  static double[] entries(Problem problem, double[] start) {
     Architecture given = problem.architecture();
     Architecture shape = given.withLoss(given.loss().smoothed(HINGE_WIDTH));
     double[] x = start.clone();
@@ -98,7 +123,9 @@ record Grid(double l1Ratio, List<Double> planned, boolean adapts) {
     }
     try (Data smooth = problem.data().scaled(Scaling.none(shape))) {
       double[] slopes = smooth.ask(new Pass.At(x)).run().gradient();
-      return (1 + 1e-5) * Arrays.stream(slopes, 0, shape.weights()).map(Math::abs).max().orElse(0);
+      return Arrays.stream(slopes, 0, shape.weights())
+          .map(slope -> (1 + 1e-5) * Math.abs(slope))
+          .toArray();
     }
   }
 

@@ -122,17 +122,17 @@ public final class Search implements Solver<Search.State> {
     Problem all = loaded.problem();
     Integer count = options.lambdas();
     List<Double> ratios = options.l1Ratio().stream().map(ratio -> ratio + 0.0).distinct().toList();
-    double entry =
+    double[] entries =
         count != null && Collections.max(ratios) > 0
-            ? Grid.entry(all, loaded.start(0)) / units.l1()
-            : 0;
+            ? Grid.entries(all, loaded.start(0))
+            : new double[0];
     for (double ratio : ratios) {
       if (count == null) {
         grids.add(Grid.given(ratio, options.lambda()));
       } else if (ratio == 0) {
         grids.add(Grid.ofRidge(all, loaded.observations(), units.l2(), count));
       } else {
-        grids.add(Grid.ofL1(all, ratio, entry, count));
+        grids.add(Grid.ofL1(all, ratio, entries, units.l1(), count));
       }
     }
   }

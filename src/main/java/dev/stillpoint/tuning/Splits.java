@@ -53,6 +53,13 @@ public final class Splits {
                   all.architecture().loss(),
                   strata > 2 ? " with " + strata + " classes" : ""));
     }
+    if (classes.isEmpty()
+        && options.train().data().offsets().isNone()
+        && all.architecture().intercept()
+        && all.statistics().labelMoments().deviation() == 0) {
+      throw new InputException(
+          "All rows have the same label, so no penalty is better than another.");
+    }
     folds = layOut(new FoldDesign(all.data(), strata, options.train().solver().seed()));
     names = findNames();
     sizes = new FoldSizes(all.data(), folds, data.classFactors());
@@ -60,7 +67,13 @@ public final class Splits {
     problems.add(all);
     for (int fold = 0; fold < folds.count(); fold++) {
       check(fold);
-      problems.add(loaded.within(sizes.without(fold), sizes.rowsWithout(fold)));
+      Problem own = loaded.within(sizes.without(fold), sizes.rowsWithout(fold));
+      if (own.architecture().loss().hasLogLink() && own.statistics().labelMoments().mean() == 0) {
+        throw new InputException(
+            "Every label above 0 is in %s, so the model that is scored there would have nothing to fit. Split the rows so that some lie on both sides."
+                .formatted(part(fold)));
+      }
+      problems.add(own);
     }
     checkHeldOutClasses();
     Data validation = all.validation();
@@ -87,9 +100,13 @@ public final class Splits {
     return data.group() == null ? design.stratified(count) : design.grouped(count, data.group());
   }
 
+  private String part(int fold) {
+    return folds.rule() == Folds.Rule.SHARE ? "the validation rows" : "fold " + name(fold);
+  }
+
   private void check(int fold) {
     boolean split = folds.rule() == Folds.Rule.SHARE;
-    String part = split ? "the validation rows" : "fold " + name(fold);
+    String part = part(fold);
     if (sizes.rows(fold) == 0 || sizes.rowsWithout(fold) == 0) {
       throw new InputException(
           "%s of the rows with a weight are in %s. Change %s."

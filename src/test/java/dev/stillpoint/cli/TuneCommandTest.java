@@ -184,6 +184,21 @@ class TuneCommandTest {
   }
 
   @Test
+  void aLargeFeatureHidesNoOtherFromTheLasso() throws IOException {
+    Path data =
+        table(
+            "income,flag,y",
+            60,
+            i -> {
+              double income = Math.sin(i);
+              return 1e7 * income + "," + i % 2 + "," + (income + i % 2 + 0.1 * Math.cos(7 * i));
+            });
+    JsonNode summary =
+        run("tune", data, "t", "--loss squared --l1-ratio 1 --lambdas 8").endsWith(0).json();
+    assertThat(summary.at("/validation/rmse").asDouble()).isLessThan(0.1);
+  }
+
+  @Test
   void aFractionHoldsOutTheRowsThatTrainDoesAndTheModelIsOfAll() {
     String options = "--exclude fold,w --gap 1e-11 ";
     JsonNode tuned =
@@ -255,6 +270,10 @@ class TuneCommandTest {
         .contains("cannot fill 31 folds");
     assertThat(run("tune", data, "u", x + "few --metric rmse").endsWith(2).err())
         .contains("does not apply to the logistic loss");
+    assertThat(run("tune", data, "u", x + "lone --loss poisson").endsWith(2).err())
+        .contains("Every label above 0 is in fold");
+    assertThat(run("tune", data, "u", x + "same --loss squared").endsWith(2).err())
+        .contains("same label");
     assertThat(folder.resolve("u")).doesNotExist();
   }
 }
