@@ -69,6 +69,23 @@ public record EarlierFeatures(FeatureMapping earlier) implements Serializable {
     return new Cross(learnt.first(), learnt.second(), learnt.hashed(), List.copyOf(pairs));
   }
 
+  /**
+   * A table of widened columns, with the earlier references: a coefficient of their own would undo
+   * what the others are held to.
+   */
+  public FeatureMapping withReferences(FeatureMapping learnt) {
+    List<ColumnMapping> columns = learnt.columns().stream().map(this::withReference).toList();
+    return columns.equals(learnt.columns()) ? learnt : References.over(learnt, columns);
+  }
+
+  private ColumnMapping withReference(ColumnMapping widened) {
+    ColumnMapping before = find(widened.name(), widened.encoding());
+    Integer key = before == null ? null : before.reference();
+    return before == null || key == null
+        ? widened
+        : widened.withReference((int) keysIn(widened, before)[key]);
+  }
+
   private static long[] keysIn(ColumnMapping widened, ColumnMapping before) {
     return before.categories().isEmpty()
         ? IntStream.range(0, before.keys()).asLongStream().toArray()

@@ -63,6 +63,11 @@ public record References(boolean needed, boolean intercept, List<String> chosen)
         constant = !column.crossedOnly();
       }
     }
+    return over(full, columns);
+  }
+
+  /** The mapping with these columns, which may have references. */
+  static FeatureMapping over(FeatureMapping full, List<ColumnMapping> columns) {
     return FeatureMapping.table(
         columns,
         full.crosses().stream().map(cross -> withoutImplied(cross, columns)).toList(),

@@ -30,10 +30,18 @@ public final class Tally implements Serializable {
   private double squaredErrors;
   private double absoluteErrors;
 
-  /** Under a log link: the model's loss, and that of the output 0. */
+  /** Under a log link: the model's loss, and that of the offsets alone. */
   private double halfDeviance;
 
-  private double halfDevianceOfZero;
+  private double halfDevianceOfOffsets;
+
+  /**
+   * Each row's label less its offset, or under a log link over its exposure. Their mean is the best
+   * constant: under the weights of the squared error, and under those of the deviance.
+   */
+  private final Moments levels = new Moments();
+
+  private final Moments levelsForDeviance = new Moments();
 
   private final Moments targets = new Moments();
   private final Bins byPrediction = new Bins();
@@ -47,7 +55,7 @@ public final class Tally implements Serializable {
   }
 
   /** Adds a row whose label is coded as {@link Labels} says. */
-  public void add(Prediction prediction, double label, double rowWeight) {
+  public void add(Prediction prediction, double label, double rowWeight, double offset) {
     rows++;
     if (rowWeight == 0) {
       return;
@@ -59,7 +67,12 @@ public final class Tally implements Serializable {
       absoluteErrors += rowWeight * Math.abs(residual);
       if (loss instanceof Family family && loss.hasLogLink()) {
         halfDeviance += rowWeight * family.value(prediction.outputs()[0], label);
-        halfDevianceOfZero += rowWeight * family.value(0, label);
+        halfDevianceOfOffsets += rowWeight * family.value(offset, label);
+        double exposure = family.mean(offset);
+        levels.add(label / exposure, rowWeight * exposure * exposure);
+        levelsForDeviance.add(label / exposure, rowWeight * family.information(offset));
+      } else {
+        levels.add(label - offset, rowWeight);
       }
       byPrediction.add(prediction.score(), residual, rowWeight);
       byResidual.add(residual, residual, rowWeight);
@@ -89,7 +102,9 @@ public final class Tally implements Serializable {
     squaredErrors += other.squaredErrors;
     absoluteErrors += other.absoluteErrors;
     halfDeviance += other.halfDeviance;
-    halfDevianceOfZero += other.halfDevianceOfZero;
+    halfDevianceOfOffsets += other.halfDevianceOfOffsets;
+    levels.merge(other.levels);
+    levelsForDeviance.merge(other.levelsForDeviance);
     other.confusion.forEach((cell, count) -> confusion.merge(cell, count, Double::sum));
     targets.merge(other.targets);
     byPrediction.merge(other.byPrediction);
@@ -115,14 +130,18 @@ public final class Tally implements Serializable {
         byResidual);
   }
 
-  /** The labels' mean, or the classes' shares. */
+  /** The best intercept on top of a regression's offsets, or the classes' shares. */
   private Metrics constant() {
     if (loss.isRegression()) {
-      // The mean deviance from any point is that from the labels' mean, plus the mean's from the
-      // point.
-      double ofMean = loss instanceof Family family ? family.value(0, targets.mean()) : 0;
+      // The deviance from any point is that from the mean, plus the mean's from the point.
+      double ofMean =
+          loss instanceof Family family
+              ? levelsForDeviance.weight() * family.value(0, levelsForDeviance.mean())
+              : 0;
       return ofRegression(
-          targets.variance(), null, Math.max(0, halfDevianceOfZero / weight() - ofMean));
+          levels.variance() * (levels.weight() / weight()),
+          null,
+          Math.max(0, halfDevianceOfOffsets - ofMean) / weight());
     }
     Map<Long, Double> shares = new TreeMap<>();
     confusion.forEach(

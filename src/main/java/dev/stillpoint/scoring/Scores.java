@@ -39,7 +39,7 @@ public final class Scores implements Serializable {
     double[][] byClass = new double[2][count];
     for (int row = 0; row < count; row++) {
       Prediction prediction = predictions.apply(row);
-      tally.add(prediction, block.labels()[row], block.weight(row));
+      tally.add(prediction, block.labels()[row], block.weight(row), block.offset(row));
       if (ranked) {
         scores[row] = prediction.score();
         byClass[labels.classOf(block.labels()[row])][row] = block.weight(row);

@@ -63,8 +63,7 @@ record EarlierPrior(double[] centres, double[] curvatures, double ridge, double 
   Penalty.@Nullable Prior term(Scaling scaling, double weight) {
     double[] units = scaling.units();
     double[] strengths = new double[curvatures.length];
-    Arrays.setAll(
-        strengths, j -> curvatures[j] / weight * (units[j] == 0 ? 1 : units[j] * units[j]));
+    Arrays.setAll(strengths, j -> curvatures[j] / weight * (units[j] * units[j]));
     return forget == 1 ? null : new Penalty.Prior(scaling.fromOriginal(centres), strengths);
   }
 }

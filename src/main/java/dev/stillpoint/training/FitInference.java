@@ -61,7 +61,9 @@ final class FitInference {
     if (optimum != null
         && fit != null
         && fit.degreesOfFreedom() <= 0
-        && (type.kind() != Kind.MODEL || Double.isNaN(fit.dispersion()))) {
+        && (type.kind() != Kind.MODEL
+            || Double.isNaN(fit.dispersion())
+            || fit.observations() < fit.rank() - 0.5)) {
       whyNone =
           "there are no more observations than coefficients (a weight counts as so many rows)";
     } else if (optimum != null && fit != null && type.kind() != Kind.CLUSTER) {

@@ -36,11 +36,12 @@ record ScalingChoice(Constraint bounds, double observations, Consumer<String> no
     }
     boolean reliability = objective.reliabilityWeights() || resolved.formatOne();
     double[] deviations = statistics.standardDeviations(reliability ? 0 : observations);
-    // A constant feature is multiplied by 0, and so gets the coefficient 0, unless its bounds call
-    // for another.
+    // A constant feature is multiplied by 0, and so gets the coefficient 0, unless a prior or its
+    // bounds call for another.
+    double ofConstant = objective.prior() == null ? 0 : 1;
     double[] factors =
         Arrays.stream(deviations)
-            .map(s -> s == 0 ? 0 : objective.standardize() ? 1 / s : 1)
+            .map(s -> s == 0 ? ofConstant : objective.standardize() ? 1 / s : 1)
             .toArray();
     for (int j = 0; bounds instanceof Constraint.Bounds limits && j < shape.weights(); j++) {
       boolean standsForIntercept =

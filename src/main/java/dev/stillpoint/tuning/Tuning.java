@@ -4,6 +4,7 @@ import dev.stillpoint.Setting;
 import dev.stillpoint.folds.Metric;
 import dev.stillpoint.linalg.Block;
 import dev.stillpoint.linalg.DenseRows;
+import dev.stillpoint.linalg.Extra;
 import dev.stillpoint.linalg.ShardInfo;
 import dev.stillpoint.metrics.Quality;
 import dev.stillpoint.model.Model;
@@ -162,7 +163,8 @@ public final class Tuning implements Training {
           new Block(
               new DenseRows(held.length, 0, new double[0]),
               Arrays.stream(held).mapToDouble(row -> block.labels()[row]).toArray(),
-              Arrays.stream(held).mapToDouble(block::weight).toArray()),
+              Arrays.stream(held).mapToDouble(block::weight).toArray(),
+              Map.of(Extra.OFFSET, Arrays.stream(held).mapToDouble(block::offset).toArray())),
           at ->
               scorers
                   .get(foldOf[first + held[at]])

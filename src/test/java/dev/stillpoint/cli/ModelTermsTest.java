@@ -179,6 +179,42 @@ class ModelTermsTest {
     assertThat(next.table()).containsKey("region=west");
   }
 
+  /** Were the reference a's coefficient free, it and the intercept would fit both means exactly. */
+  @Test
+  void aPriorKeepsItsReferencesAndUnderStandardizingItsValues() throws IOException {
+    String options = "--loss squared --gap 1e-14 --standardize ";
+    Path day = Policies.write(folder, "g,label\n" + "a,0\na,0\nb,1\nc,5\n".repeat(4));
+    Trained first = Policies.train(folder, day, 0, options + "--l2 0");
+    Trained next =
+        Policies.train(
+            folder,
+            Policies.write(folder, "g,label\na,0\nb,8\n"),
+            0,
+            options + "--prior " + first.folder());
+    assertThat(next.table()).doesNotContainKey("g=a");
+    assertThat(next.table().get("g=c")[0]).isCloseTo(5, within(1e-6));
+    // b's sum of squares about its mean was 3, and is now 1/2.
+    assertThat(next.table().get("g=b")[0]).isCloseTo((3 * 1 + 0.5 * 8) / 3.5, within(1e-6));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"poisson --exposure e", "gamma --exposure e", "squared --offset e"})
+  void theBestConstantHasTheOffsetsToo(String terms) throws IOException {
+    Path data = Policies.write(folder, "x,e,label\n1,1,2\n1,10,9\n1,30,35\n1,100,97\n");
+    JsonNode quality =
+        Policies.train(
+                folder,
+                data,
+                0,
+                "--features x --gap 1e-13 --validation " + data + " --loss " + terms)
+            .summary()
+            .path("validation");
+    String metric = terms.startsWith("squared") ? "rmse" : "deviance";
+    assertThat(quality.path("constant").path(metric).asDouble())
+        .isPositive()
+        .isCloseTo(quality.path(metric).asDouble(), within(1e-7));
+  }
+
   @Test
   void reasonsAreTheColumnsSharesOfTheDistanceFromTheAverageRow() throws IOException {
     Path data = Policies.write(folder, "x,g,label\n1,a,1\n2,a,3\n3,b,9\n6,c,4\n");

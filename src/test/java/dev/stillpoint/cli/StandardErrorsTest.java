@@ -131,6 +131,13 @@ class StandardErrorsTest {
   }
 
   @Test
+  void weightsThatAddUpToOneAreTooFewObservations() throws IOException {
+    Path data = Policies.write(folder, "x,w,label\n0,0.2,0\n0,0.3,1\n1,0.4,0\n1,0.1,1\n");
+    Trained fit = Policies.train(folder, data, 0, "--weight w --standard-errors model");
+    assertThat(fit.summary().at("/inference/whyNone").asText()).contains("a weight counts");
+  }
+
+  @Test
   void anotherReferenceAndAnIdleBoundChangeNoSlope() throws IOException {
     Map<String, double[]> usual = Policies.train(folder, Policies.FILE, 0, LAPSES).table();
     Trained other =

@@ -109,7 +109,8 @@ final class MappingLearner {
               .formatted(table.name(), InputLimits.INDEX));
     }
     FeatureMapping full = FeatureMapping.table(encoded, crosses, options.hashBits());
-    return withReferences(full, c -> profile.column(read.indexOf(places.get(c))), said);
+    return withReferences(
+        earlier.withReferences(full), c -> profile.column(read.indexOf(places.get(c))), said);
   }
 
   private FeatureMapping withReferences(
@@ -127,10 +128,7 @@ final class MappingLearner {
                     ? profiles.apply(c).weights()
                     : null);
     if (!wanted.needed()) {
-      said.add(
-          "Under a penalty every value has a coefficient, so "
-              + Setting.REFERENCE
-              + " has no effect.");
+      said.add(Setting.REFERENCE + " has no effect under a penalty or a prior.");
     } else if (!mapping.references().isEmpty()) {
       said.add(
           "Without a penalty, coefficients are relative to a value that gets none: %s. %s chooses another."
