@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which of the input's indices or columns each feature stands for. Features are numbered from 0. A
@@ -22,6 +23,7 @@ import java.util.stream.IntStream;
  * @param columns a table's columns in use, once for each encoding; otherwise empty
  * @param hashBits all that is hashed shares 2 to this power of features; 0 if nothing is
  * @param vectorNames the names that a vector's metadata gives its positions; otherwise empty
+ * @param headerless null unless the training rows had no header
  */
 public record FeatureMapping(
     Kind kind,
@@ -30,7 +32,8 @@ public record FeatureMapping(
     List<ColumnMapping> columns,
     int hashBits,
     @JsonInclude(Include.NON_EMPTY) List<Cross> crosses,
-    @JsonInclude(Include.NON_EMPTY) List<String> vectorNames)
+    @JsonInclude(Include.NON_EMPTY) List<String> vectorNames,
+    @JsonInclude(Include.NON_NULL) @Nullable Headerless headerless)
     implements Serializable {
 
   /** The shapes of input. */
@@ -43,6 +46,9 @@ public record FeatureMapping(
     TABLE
   }
 
+  /** How many columns a table without a header had, and the place of its label from 0. */
+  public record Headerless(int columns, int label) implements Serializable {}
+
   /** Supplies what format 1 lacks. */
   public FeatureMapping {
     columns = List.copyOf(columns);
@@ -51,7 +57,8 @@ public record FeatureMapping(
   }
 
   public static FeatureMapping indexed(int firstIndex, int size) {
-    return new FeatureMapping(Kind.INDICES, size, firstIndex, List.of(), 0, List.of(), List.of());
+    return new FeatureMapping(
+        Kind.INDICES, size, firstIndex, List.of(), 0, List.of(), List.of(), null);
   }
 
   public static FeatureMapping vector(int size) {
@@ -61,7 +68,14 @@ public record FeatureMapping(
   /** The names count only if there is one for each position. */
   public static FeatureMapping vector(int size, List<String> names) {
     return new FeatureMapping(
-        Kind.VECTOR, size, 0, List.of(), 0, List.of(), names.size() == size ? names : List.of());
+        Kind.VECTOR,
+        size,
+        0,
+        List.of(),
+        0,
+        List.of(),
+        names.size() == size ? names : List.of(),
+        null);
   }
 
   public static FeatureMapping table(List<ColumnMapping> columns, int hashBits) {
@@ -79,7 +93,12 @@ public record FeatureMapping(
             + crosses.stream().mapToInt(cross -> cross.pairs().size()).sum()
             + (hashed ? 1 << hashBits : 0);
     return new FeatureMapping(
-        Kind.TABLE, size, 0, columns, hashed ? hashBits : 0, crosses, List.of());
+        Kind.TABLE, size, 0, columns, hashed ? hashBits : 0, crosses, List.of(), null);
+  }
+
+  public FeatureMapping with(Headerless layout) {
+    return new FeatureMapping(
+        kind, size, firstIndex, columns, hashBits, crosses, vectorNames, layout);
   }
 
   /** The features' names. They are spelled on demand, so they take no memory. */

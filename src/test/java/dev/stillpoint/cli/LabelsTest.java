@@ -42,6 +42,20 @@ class LabelsTest {
         .json();
   }
 
+  @Test
+  void rowsWithoutAHeaderMayLackTheLabel() throws IOException {
+    Path labelled = write("0,1,7/1,2,9/0,3,7/1,4,8");
+    Path run = train(labelled, "--no-header", "--label", "c1", "--exclude", "c3");
+    Path expected = Path.of(fresh() + ".csv");
+    Path out = Path.of(fresh() + ".csv");
+    List<Object> predict =
+        List.of("predict", "--model", run, "--no-header", "--keep", "c3", "--out");
+    CliRun.of(predict, expected, labelled).endsWith(0);
+    CliRun bare = CliRun.of(predict, out, write("1,7/2,9/3,7/4,8"));
+    assertThat(bare.endsWith(0).err()).contains("taken to be the label, c1");
+    assertThat(out).hasSameTextualContentAs(expected);
+  }
+
   @ParameterizedTest
   @CsvSource({"--partitions 3", "--class-weight balanced", "--positive 0"})
   void ratesFitAsTheExpandedRows(String given) throws IOException {

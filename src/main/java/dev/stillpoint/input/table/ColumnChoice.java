@@ -28,10 +28,11 @@ final class ColumnChoice {
   private final List<String> names;
   private final Map<String, Integer> exact = new HashMap<>();
 
-  ColumnChoice(InputTable table, ReadOptions options) {
+  /** Takes the name of each of the table's columns. */
+  ColumnChoice(InputTable table, List<String> names, ReadOptions options) {
     this.table = table;
     this.options = options;
-    names = table.columns();
+    this.names = names;
     names.forEach(name -> exact.put(name, exact.size()));
   }
 

@@ -4,6 +4,7 @@ import dev.stillpoint.features.Cells;
 import dev.stillpoint.features.ColumnMapping;
 import dev.stillpoint.features.FeatureIndex;
 import dev.stillpoint.features.FeatureMapping;
+import dev.stillpoint.features.FeatureMapping.Headerless;
 import dev.stillpoint.features.Notation;
 import dev.stillpoint.input.ExtraColumn;
 import dev.stillpoint.input.ReadOptions;
@@ -47,7 +48,7 @@ public final class TableSource {
     this.options = options;
     this.target = target;
     notes = new ArrayList<>(table.notes());
-    ColumnChoice choice = new ColumnChoice(table, options);
+    ColumnChoice choice = new ColumnChoice(table, names(table, options, target, notes), options);
     candidates = choice.roles(target, notes);
     asked = target.mapping() == null ? choice.requests(candidates) : ColumnRequests.NONE;
     int[] read =
@@ -58,6 +59,24 @@ public final class TableSource {
             .toArray();
     int weight = options.formatOne() ? ColumnRoles.NONE : candidates.weight();
     plain = new WeightedTable(table, weight, read, table.batches(read), Map.of());
+  }
+
+  /** Rows to predict that have no header and no label keep the names that they had in training. */
+  private static List<String> names(
+      InputTable table, ReadOptions options, ReadTarget target, List<String> notes) {
+    FeatureMapping mapping = target.mapping();
+    Headerless trained = mapping == null ? null : mapping.headerless();
+    List<String> names = new ArrayList<>(table.columns());
+    if (trained != null
+        && options.noHeader()
+        && target.labelKind() == null
+        && names.size() == trained.columns() - 1) {
+      names.add("c" + trained.columns());
+      notes.add(
+          "%s has one column fewer than the training rows, taken to be the label, %s."
+              .formatted(table.name(), names.remove(trained.label())));
+    }
+    return names;
   }
 
   public static RowSource open(
@@ -95,6 +114,9 @@ public final class TableSource {
         MappingLearner learner = new MappingLearner(rows, options, asked, target.earlier());
         mapping = learner.learn(candidates, said);
         features = learner.places();
+        if (options.noHeader()) {
+          mapping = mapping.with(new Headerless(table.columns().size(), candidates.label()));
+        }
       }
       return source(
           rows.under(mapping, features), candidates.withFeatures(features), mapping, said, survey);
