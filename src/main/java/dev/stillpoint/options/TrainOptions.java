@@ -235,7 +235,9 @@ public record TrainOptions(
         objective.prior() != null && method().isSgd(),
         "%s needs a linear model and a method that reaches its optimum, so it does not go with %s.",
         Setting.PRIOR,
-        needOfSgd().orElse(METHOD + " sgd"));
+        solver.method() == Method.AUTO
+            ? needOfSgd().orElse("")
+            : METHOD + " " + OptionText.of(method()));
   }
 
   private void checkSteps() {

@@ -4,6 +4,7 @@ import dev.stillpoint.Setting;
 import dev.stillpoint.options.OptionText;
 import dev.stillpoint.stationarity.Effort;
 import dev.stillpoint.stationarity.Interval;
+import dev.stillpoint.stationarity.Replicas;
 import dev.stillpoint.stationarity.Standing;
 import dev.stillpoint.training.Combination;
 import dev.stillpoint.training.Study;
@@ -120,9 +121,8 @@ public record Comparison(
       }
       tables.add(new Table(unit, study.budget().in(unit), entries));
     }
-    boolean smooth = study.loaded().problem().architecture().loss().isSmooth();
     return new Comparison(
-        !smooth ? "E f" : all.get(0).mapped() ? "E|mapping|" : "E|grad f|",
+        Replicas.areScoredByGradient(study.loaded().problem()) ? "E|grad f|" : "E f",
         choosing,
         replicas - choosing,
         tables);

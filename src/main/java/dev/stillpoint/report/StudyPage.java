@@ -79,8 +79,7 @@ public final class StudyPage {
   }
 
   private void addRankings(Comparison comparison, Trace trace) {
-    String measure =
-        comparison.measure().replace("|grad f|", "‖∇f‖").replace("|mapping|", "‖mapping‖");
+    String measure = comparison.measure().replace("|grad f|", "‖∇f‖");
     String mean = measure.equals("E f") ? OBJECTIVE : StudyTables.MEAN;
     String prefix = measure.equals("E f") ? OBJECTIVE + "_" : "";
     for (Comparison.Table table : comparison.rankings()) {
@@ -114,13 +113,12 @@ public final class StudyPage {
             column.apply(prefix + LOW),
             column.apply(prefix + HIGH));
       }
-      page.chart(chart);
+      page.chart(chart.mark("ranked here", table.budget()));
       List<List<String>> rows = new ArrayList<>();
       for (Comparison.Entry one : table.entries()) {
         rows.add(
             List.of(
-                String.valueOf(rows.size() + 1),
-                one.label(),
+                (rows.size() + 1) + ". " + one.label(),
                 one.scoreInWords(),
                 Comparison.inWords(one.behindFirst()),
                 Comparison.inWords(one.behindPrevious())));
@@ -128,7 +126,7 @@ public final class StudyPage {
       page.section(
           table.title(),
           bySteps ? List.of(comparison.method()) : List.of(),
-          List.of("", "Combination", measure, "Behind the first", "Behind the one above"),
+          List.of("Combination", measure, "Behind the first", "Behind the one above"),
           rows);
     }
   }

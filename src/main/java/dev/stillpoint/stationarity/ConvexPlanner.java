@@ -45,6 +45,8 @@ public final class ConvexPlanner {
   public static Optional<String> failedHypothesis(Problem problem) {
     if (!problem.isConvex()) {
       return Optional.of("the objective is not convex");
+    } else if (problem.architecture().loss().hasLogLink()) {
+      return Optional.of("under a log link neither the slope nor the curvature is bounded");
     }
     return problem.penalty().l1() > 0
         ? Optional.of("the prox of the L1 penalty is not a projection")

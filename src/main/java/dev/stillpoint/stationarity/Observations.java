@@ -66,20 +66,20 @@ public final class Observations {
   /**
    * Takes in a measurement.
    *
+   * @param score what the replica is ranked by
    * @param lasting whether it stands for all later steps too, until another is made
    */
-  void add(int replica, Measurement measurement, Effort spent, boolean lasting) {
+  void add(int replica, Measurement measurement, double score, Effort spent, boolean lasting) {
     int index = timetable.indexOf(measurement.step());
     int end = lasting ? timetable.size() : index + 1;
     for (int at = index < 0 ? -index - 1 : index; at < end; at++) {
       int place = at * replicas + replica;
       values.forEach((quantity, table) -> table[place] = read(quantity, measurement, spent));
     }
-    double norm = measurement.gradientNorm();
     scores.forEach(
         (unit, ofReplicas) -> {
           if (measurement.step() == 0 || spent.isWithin(budget, unit)) {
-            ofReplicas[replica] = Double.isNaN(norm) ? measurement.objective() : norm;
+            ofReplicas[replica] = score;
           }
         });
   }
@@ -89,7 +89,7 @@ public final class Observations {
     scores.values().forEach(ofReplicas -> ofReplicas[replica] = Double.NaN);
   }
 
-  /** Each replica's last gradient norm within the budget; f for a loss that has no gradient. */
+  /** Each replica's last score within the budget; see {@link Replicas#areScoredByGradient}. */
   public double[] scores(Effort.Unit unit) {
     return Objects.requireNonNull(scores.get(unit)).clone();
   }

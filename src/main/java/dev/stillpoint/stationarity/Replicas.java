@@ -4,6 +4,7 @@ import dev.stillpoint.parallel.driver.Data;
 import dev.stillpoint.parallel.driver.Inquiry;
 import dev.stillpoint.problem.Problem;
 import dev.stillpoint.sampling.Hash;
+import dev.stillpoint.solver.Measurement;
 import dev.stillpoint.solver.Outcome;
 import dev.stillpoint.solver.Result;
 import dev.stillpoint.solver.Stopping;
@@ -71,7 +72,7 @@ public final class Replicas {
               (replica, measurement, x) -> {
                 Effort spent =
                     new Effort((double) measurement.step(), measurement.passes(), (double) bytes());
-                batch.observations.add(number, measurement, spent, true);
+                batch.observations.add(number, measurement, score(measurement), spent, true);
                 latest = number == 0 ? Result.at(x.clone(), measurement, false) : null;
                 ended = batch.observations.isSpent(spent);
               });
@@ -104,11 +105,27 @@ public final class Replicas {
                 Collections.nCopies(count, start),
                 (replica, measurement, x) ->
                     of.observations.add(
-                        replica, measurement, of.step.times(measurement.step()), false))
+                        replica,
+                        measurement,
+                        score(measurement),
+                        of.step.times(measurement.step()),
+                        false))
             : null;
     for (int number = 0; run instanceof BatchRun batch && number < count; number++) {
       members.add(new Member(batch, number, start));
     }
+  }
+
+  /**
+   * Whether settings are ranked by the gradient norm, or else by f. The gradient mapping would not
+   * do: each setting measures it at its own step size, and a larger one makes it smaller.
+   */
+  public static boolean areScoredByGradient(Problem problem) {
+    return problem.architecture().loss().isSmooth() && !problem.hasProx();
+  }
+
+  private double score(Measurement measurement) {
+    return areScoredByGradient(problem) ? measurement.gradientNorm() : measurement.objective();
   }
 
   Inquiry<Boolean> advance() {

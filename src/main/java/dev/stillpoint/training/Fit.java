@@ -44,7 +44,7 @@ public final class Fit implements Training {
     this.loaded = loaded;
     double[] start = loaded.start(loaded.options().solver().seed());
     if (loaded.options().method().isSgd()) {
-      sgd = SgdSetup.of(loaded, SgdSetup.withRescaling(loaded), 1);
+      sgd = SgdSetup.ofFit(loaded);
       options = sgd.options();
       solver = new Sgd(loaded.problem(), sgd.settings(), List.of(start), this::record);
       loaded.note(sgd.describe());

@@ -54,12 +54,7 @@ public final class Planning {
   /** The same, apart from the schedule. */
   public static Optional<String> failedWhateverTheSchedule(
       LoadedProblem loaded, TrainOptions options) {
-    return Constants.failedHypothesis(loaded.problem())
-        .or(() -> otherThanPlainSgd(options))
-        .or(
-            () ->
-                Optional.of("the steps are rescaled")
-                    .filter(reason -> options.network().rescales()));
+    return Constants.failedHypothesis(loaded.problem()).or(() -> otherThanPlainSgd(options));
   }
 
   /**
@@ -71,6 +66,8 @@ public final class Planning {
       return Optional.of("the theory covers plain sgd, not " + OptionText.of(options.method()));
     } else if (options.sgd().momentumOrDefault() > 0) {
       return Optional.of("the theory covers plain sgd, not momentum");
+    } else if (options.network().rescales()) {
+      return Optional.of("the steps are rescaled");
     }
     return Optional.of("a reshuffled batch is not unbiased, given the epoch's earlier ones")
         .filter(reason -> options.sgd().sampling() == Sampling.RESHUFFLE);

@@ -9,6 +9,7 @@ import static dev.stillpoint.Setting.STEPS;
 import static dev.stillpoint.Setting.STEP_SIZE;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.options.BatchSize;
 import dev.stillpoint.options.OptionText;
@@ -123,11 +124,21 @@ public record SgdSetup(
         guarantee);
   }
 
+  /** For one run of the loaded problem, which checks no bound under the PL condition. */
+  static SgdSetup ofFit(LoadedProblem loaded) {
+    SgdOptions sgd = loaded.options().sgd();
+    if (sgd.plConstant() != null && sgd.schedule() != Schedule.PL) {
+      throw new InputException(
+          "In a single run, %s needs %s pl.".formatted(Setting.PL_CONSTANT, SCHEDULE));
+    }
+    return of(loaded, withRescaling(loaded), 1);
+  }
+
   /**
    * The loaded problem's options, with a linear model's steps rescaled if the data needs it and
    * they are not prescribed.
    */
-  static TrainOptions withRescaling(LoadedProblem loaded) {
+  private static TrainOptions withRescaling(LoadedProblem loaded) {
     TrainOptions options = loaded.options();
     SgdOptions sgd = options.sgd();
     boolean free =

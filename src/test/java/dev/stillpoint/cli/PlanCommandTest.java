@@ -145,6 +145,9 @@ class PlanCommandTest {
                 .endsWith(0)
                 .out())
         .contains("none, since the step size is not constant");
+    assertThat(
+            CliRun.of("plan", DATA, words("--epsilon 0.1 --radius 1 --rescale")).endsWith(0).out())
+        .contains("f - f*, since the steps are rescaled");
   }
 
   @Test

@@ -189,6 +189,21 @@ class StudyCommandTest {
   }
 
   @Test
+  void underL1TheRankingIsByTheObjective() {
+    JsonNode summary =
+        study(DATA, "--l1 0.01 --step-size 0.01,0.3 --steps 30 --replicas 4 --json")
+            .endsWith(0)
+            .json();
+    assertThat(summary.at("/comparison/measure").asText()).isEqualTo("E f");
+    for (JsonNode entry : summary.at("/comparison/rankings/0/entries")) {
+      assertThat(entry.get("score"))
+          .isEqualTo(
+              summary.at(
+                  "/combinations/" + (entry.get("combination").asInt() - 1) + "/lastObjective"));
+    }
+  }
+
+  @Test
   void aDivergenceIsAFindingUnlessEveryCombinationHasOne() {
     String options = "--loss squared --steps 300 --replicas 2 --overwrite --step-size ";
     assertThat(study(DATA, options + "0.01,50").endsWith(0).out())
