@@ -4,6 +4,7 @@ import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.dataset.DataLoader;
 import dev.stillpoint.dataset.TrainingData;
+import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.input.sql.FrameColumns;
 import dev.stillpoint.ml.param.FrameEstimator;
 import dev.stillpoint.ml.param.StageOptions;
@@ -17,20 +18,48 @@ import dev.stillpoint.report.Plans;
 import dev.stillpoint.run.FolderOptions;
 import dev.stillpoint.run.Json;
 import dev.stillpoint.stage.FeatureVectors;
+import dev.stillpoint.stage.FitRecord;
 import dev.stillpoint.stage.FrameProblem;
 import dev.stillpoint.stage.FrameRun;
 import dev.stillpoint.stage.ParamNames;
 import dev.stillpoint.training.LoadedProblem;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Dataset;
 import org.jspecify.annotations.Nullable;
+import scala.Option;
 
 /** Runs an estimator on a DataFrame: a fit, a plan or a study. Refusals name its parameters. */
 public final class Fitting {
+  /** What a call may set beside the stage's parameters: nothing that bears on reading the rows. */
+  private static final List<Setting> OF_A_PLAN =
+      List.of(
+          Setting.EPSILON,
+          Setting.LOWER_BOUND,
+          Setting.PL_CONSTANT,
+          Setting.TARGET_GAP,
+          Setting.RADIUS,
+          Setting.BATCH_SIZE,
+          Setting.SAMPLING,
+          Setting.COMPRESS);
+
+  private static final List<Setting> OF_A_STUDY =
+      Stream.concat(
+              Stream.of(
+                  Setting.REPLICAS,
+                  Setting.STEPS,
+                  Setting.MEASURE_EVERY,
+                  Setting.LOWER_BOUND,
+                  Setting.PL_CONSTANT),
+              StudyOptions.LISTS.stream())
+          .toList();
+
   private Fitting() {}
 
   static FrameRun.Fitted fit(FrameEstimator<?> stage, Dataset<?> rows) {
@@ -58,9 +87,11 @@ public final class Fitting {
    */
   public static Map<String, String> plan(
       FrameEstimator<?> stage, Dataset<?> rows, Map<Setting, Object> settings) {
-    return ofSgd(
+    return unstopped(
         stage,
         rows,
+        settings,
+        OF_A_PLAN,
         problem -> {
           PlanOptions plan = with(new PlanOptions(null, null, problem.options()), settings);
           try (LoadedProblem loaded =
@@ -80,9 +111,11 @@ public final class Fitting {
    */
   public static Map<String, String> study(
       FrameEstimator<?> stage, Dataset<?> rows, Map<Setting, Object> settings) {
-    return ofSgd(
+    return unstopped(
         stage,
         rows,
+        settings,
+        OF_A_STUDY,
         problem -> {
           StudyOptions lists = StudyOptions.DEFAULTS.over(problem.options());
           for (Setting list : StudyOptions.LISTS) {
@@ -94,12 +127,27 @@ public final class Fitting {
         });
   }
 
-  private static <T> T ofSgd(
-      FrameEstimator<?> stage, Dataset<?> rows, Function<FrameProblem, T> work) {
+  private static <T> T unstopped(
+      FrameEstimator<?> stage,
+      Dataset<?> rows,
+      Map<Setting, Object> settings,
+      List<Setting> allowed,
+      Function<FrameProblem, T> work) {
     return ParamNames.inRefusals(
         () -> {
+          for (Setting setting : settings.keySet()) {
+            if (!allowed.contains(setting)) {
+              throw new InputException(
+                  "%s is no option here. Those are %s; the rest comes from the stage's parameters."
+                      .formatted(
+                          setting.camelCase(),
+                          allowed.stream()
+                              .map(Setting::camelCase)
+                              .collect(Collectors.joining(", "))));
+            }
+          }
           try (FrameProblem problem =
-              stage.problem(rows, StageOptions.ofSgd(stage, rows.schema()))) {
+              stage.problem(rows, StageOptions.unstopped(stage, rows.schema()))) {
             return work.apply(problem);
           }
         });
@@ -108,9 +156,6 @@ public final class Fitting {
   private static <O extends Options<O>> O with(O given, Map<Setting, Object> settings) {
     O options = given;
     for (Map.Entry<Setting, Object> setting : settings.entrySet()) {
-      if (!options.holds(setting.getKey())) {
-        throw new InputException(setting.getKey() + " is no option of this command.");
-      }
       options = options.with(setting.getKey(), setting.getValue());
     }
     return options;
@@ -140,6 +185,21 @@ public final class Fitting {
         new FrameColumns(features, stage.getLabelCol(), StageOptions.weightColumn(stage), classes),
         loss,
         options.validation());
+  }
+
+  /** Gives a new model, which has its estimator's parameters, its column and its summary. */
+  static <T extends TrainingSummary, M extends FittedStage<T> & StillpointParams<M>> M completed(
+      M model, FitRecord fit, Dataset<?> rows) {
+    // A table whose only feature is a vector gives a model of vectors, which knows no column.
+    if (model.namesColumns() && model.model().mapping().kind() == FeatureMapping.Kind.VECTOR) {
+      String[] only = model.isSet(model.featuresCols()) ? model.getFeaturesCols() : new String[0];
+      String[] never = model.isSet(model.excludeCols()) ? model.getExcludeCols() : new String[0];
+      model.set(
+          model.featuresCol(),
+          FeatureVectors.loneVector(rows.schema(), List.of(only), List.of(never)));
+    }
+    model.setSummary(Option.apply(model.summaryOf(fit, rows)));
+    return model;
   }
 
   private static JavaSparkContext context(Dataset<?> rows) {

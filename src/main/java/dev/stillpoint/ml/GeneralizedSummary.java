@@ -103,13 +103,7 @@ public final class GeneralizedSummary implements TrainingSummary, Attributes {
     UDF3<Double, Double, Double, Double> residual =
         switch (type.toLowerCase(Locale.ROOT)) {
           case "deviance" ->
-              (y, mean, w) ->
-                  Math.copySign(
-                      Math.sqrt(
-                          2
-                              * w
-                              * family.value(family.link(mean), family.isBinary() ? 2 * y - 1 : y)),
-                      y - mean);
+              (y, mean, w) -> Math.copySign(Math.sqrt(2 * w * excess(family, y, mean)), y - mean);
           case "pearson" ->
               (y, mean, w) ->
                   (y - mean)
@@ -127,7 +121,7 @@ public final class GeneralizedSummary implements TrainingSummary, Attributes {
         };
     Column label =
         family.isBinary()
-            ? ClassColumns.numbered(model.labels(), column(labelCol))
+            ? ClassColumns.shares(model.labels(), column(labelCol))
             : column(labelCol).cast(DataTypes.DoubleType);
     Column weight =
         weightCol == null ? functions.lit(1.0) : column(weightCol).cast(DataTypes.DoubleType);
@@ -136,6 +130,15 @@ public final class GeneralizedSummary implements TrainingSummary, Attributes {
             .udf(residual, DataTypes.DoubleType)
             .apply(label, column(predictionCol), weight)
             .as(type.toLowerCase(Locale.ROOT) + "Residuals"));
+  }
+
+  /** Half a row's deviance: how far its loss is above that of a perfect fit. */
+  private static double excess(Family family, double y, double mean) {
+    if (!family.isBinary()) {
+      return family.value(family.link(mean), y);
+    }
+    double ofPositives = y == 0 ? 0 : y * Math.log(y / mean);
+    return Math.max(0, ofPositives + (y == 1 ? 0 : (1 - y) * Math.log((1 - y) / (1 - mean))));
   }
 
   private Column column(String name) {

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.spark.ml.linalg.Matrix;
 import org.apache.spark.ml.linalg.SQLDataTypes;
@@ -36,14 +37,20 @@ record MllibBounds(ClassifierParams<?> stage) {
   private static final double CONSTANT = 1024;
 
   boolean areSet() {
-    return holdIntercepts()
-        || stage.isSet(stage.lowerBoundsOnCoefficients())
-        || stage.isSet(stage.upperBoundsOnCoefficients());
+    return Stream.of(
+            stage.lowerBoundsOnCoefficients(),
+            stage.upperBoundsOnCoefficients(),
+            stage.lowerBoundsOnIntercepts(),
+            stage.upperBoundsOnIntercepts())
+        .anyMatch(stage::isSet);
   }
 
+  /** Infinite limits hold nothing. */
   boolean holdIntercepts() {
-    return stage.isSet(stage.lowerBoundsOnIntercepts())
-        || stage.isSet(stage.upperBoundsOnIntercepts());
+    return Stream.of(stage.lowerBoundsOnIntercepts(), stage.upperBoundsOnIntercepts())
+        .filter(stage::isSet)
+        .flatMapToDouble(side -> Arrays.stream(stage.getOrDefault(side).toArray()))
+        .anyMatch(Double::isFinite);
   }
 
   /** The rows to fit. */
@@ -57,6 +64,18 @@ record MllibBounds(ClassifierParams<?> stage) {
       return given;
     } else if (!stage.getFitIntercept()) {
       throw new InputException("Bounds on intercepts need fitIntercept.");
+    }
+    // These would take the constant for a feature like any other.
+    for (Param<?> other :
+        List.of(
+            stage.standardErrors(),
+            stage.bounds(),
+            stage.project(),
+            stage.prior(),
+            stage.checkpointDir())) {
+      if (stage.isSet(other)) {
+        throw new InputException("Bounds on intercepts do not go with " + other.name() + ".");
+      }
     }
     String features = stage.getFeaturesCol();
     Dataset<?> vectors =

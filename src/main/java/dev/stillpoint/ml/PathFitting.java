@@ -8,6 +8,7 @@ import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.options.TuneOptions;
 import dev.stillpoint.problem.Penalty;
 import dev.stillpoint.run.FolderOptions;
+import dev.stillpoint.run.Json;
 import dev.stillpoint.stage.FrameProblem;
 import dev.stillpoint.stage.FrameRun;
 import dev.stillpoint.stage.ParamNames;
@@ -97,8 +98,12 @@ final class PathFitting {
                 stage.isSet(param)
                     && !param.equals(stage.regParam())
                     && !param.equals(stage.elasticNetParam()))
-        .map(param -> param.name() + Arrays.deepToString(new Object[] {stage.getOrDefault(param)}))
+        .map(param -> List.of(param.name(), comparable(stage.getOrDefault(param))))
         .toList();
+  }
+
+  private static Object comparable(Object value) {
+    return value.getClass().isArray() ? Json.text(value) : value;
   }
 
   private static List<FrameRun.Fitted> walk(

@@ -181,17 +181,21 @@ public final class StillpointClassificationModel
 
   @Override
   public StructType transformSchema(StructType schema) {
+    StructType made = ofClassNumbers(schema);
+    return spellsLabels()
+        ? FeatureVectors.append(
+            FeatureVectors.without(made, getPredictionCol()),
+            getPredictionCol(),
+            ClassColumns.type(model().labels()))
+        : made;
+  }
+
+  private StructType ofClassNumbers(StructType schema) {
     if (needsVectors(schema)) {
-      StructType made = FeatureVectors.around(schema, onVectors()::transformSchema);
-      return spellsLabels()
-          ? FeatureVectors.append(
-              FeatureVectors.without(made, getPredictionCol()),
-              getPredictionCol(),
-              ClassColumns.type(model().labels()))
-          : made;
+      return FeatureVectors.around(schema, onVectors()::ofClassNumbers);
     }
     return lacksProbabilities()
-        ? withoutThem().transformSchema(schema)
+        ? withoutThem().ofClassNumbers(schema)
         : super.transformSchema(schema);
   }
 
@@ -217,7 +221,7 @@ public final class StillpointClassificationModel
     if (!fittedLoss().isBinary()) {
       return super.transform(rows);
     }
-    StructType schema = transformSchema(rows.schema());
+    StructType schema = ofClassNumbers(rows.schema());
     return new BinaryOutputs(
             getRawPredictionCol(),
             getProbabilityCol(),
@@ -235,7 +239,7 @@ public final class StillpointClassificationModel
   }
 
   private boolean isOfTable() {
-    return model().mapping().kind() == FeatureMapping.Kind.TABLE;
+    return namesColumns() || model().mapping().kind() == FeatureMapping.Kind.TABLE;
   }
 
   /** A table's model predicts the label as the table had it, not the class number. */

@@ -38,7 +38,6 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.NumericType;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
-import scala.Option;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 
@@ -174,8 +173,7 @@ public final class StillpointClassifier
     StillpointClassificationModel model =
         new StillpointClassificationModel(uid, new MllibBounds(this).restore(fitted.model()));
     copyValues(model, ParamMap.empty()).withDefaultThreshold();
-    model.setSummary(Option.apply(model.summaryOf(fitted.record(), rows)));
-    return model;
+    return Fitting.completed(model, fitted.record(), rows);
   }
 
   @Override

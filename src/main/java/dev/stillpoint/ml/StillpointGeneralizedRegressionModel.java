@@ -170,7 +170,9 @@ public final class StillpointGeneralizedRegressionModel
     boolean made = FeatureVectors.areNeeded(model().mapping(), rows.schema(), getFeaturesCol());
     Dataset<Row> frame =
         made ? FeatureVectors.add(rows, model().mapping(), getFeaturesCol()) : rows.toDF();
-    Offsets offsets = model().offsets();
+    Offsets offsets =
+        new Offsets(
+            StageOptions.column(this, offsetCol()), StageOptions.column(this, exposureCol()));
     List<String> names = offsets.names();
     Stream<Column> cells =
         names.stream().map(name -> FeatureVectors.find(frame.schema(), name).in(frame));

@@ -29,7 +29,6 @@ import org.apache.spark.ml.util.MLReader;
 import org.apache.spark.ml.util.MLWritable;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.types.StructType;
-import scala.Option;
 
 /**
  * Takes the place of MLlib's {@code GeneralizedLinearRegression}, and has the same optimum and
@@ -105,8 +104,7 @@ public final class StillpointGeneralizedRegressor
     FrameRun.Fitted fitted = Fitting.fit(this, rows);
     var model = new StillpointGeneralizedRegressionModel(uid, fitted.model());
     copyValues(model, ParamMap.empty());
-    model.setSummary(Option.apply(model.summaryOf(fitted.record(), rows)));
-    return model;
+    return Fitting.completed(model, fitted.record(), rows);
   }
 
   @Override

@@ -30,7 +30,6 @@ import org.apache.spark.ml.util.MLWritable;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
-import scala.Option;
 import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 
@@ -119,8 +118,7 @@ public final class StillpointRegressor
   StillpointRegressionModel modelOf(FrameRun.Fitted fitted, Dataset<?> rows) {
     StillpointRegressionModel model = new StillpointRegressionModel(uid, fitted.model());
     copyValues(model, ParamMap.empty());
-    model.setSummary(Option.apply(model.summaryOf(fitted.record(), rows)));
-    return model;
+    return Fitting.completed(model, fitted.record(), rows);
   }
 
   @Override

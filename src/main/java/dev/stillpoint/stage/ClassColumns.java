@@ -31,18 +31,27 @@ public final class ClassColumns {
   }
 
   public static Column numbered(Labels labels, Column label) {
-    return functions
-        .udf(new Numbering(labels), DataTypes.DoubleType)
-        .apply(label.cast(DataTypes.StringType));
+    return applied(new Numbering(labels, false), label);
+  }
+
+  /** Of two classes, the positive one's share of each row: its class number, or its rate. */
+  public static Column shares(Labels labels, Column label) {
+    return applied(new Numbering(labels, labels.admitRates()), label);
+  }
+
+  private static Column applied(Numbering numbering, Column label) {
+    return functions.udf(numbering, DataTypes.DoubleType).apply(label.cast(DataTypes.StringType));
   }
 
   private static final class Numbering implements UDF1<@Nullable String, Double> {
     private static final long serialVersionUID = 1L;
 
     private final Labels labels;
+    private final boolean rates;
     private transient @Nullable ToDoubleFunction<String> coder;
 
-    Numbering(Labels labels) {
+    Numbering(Labels labels, boolean rates) {
+      this.rates = rates;
       this.labels = labels;
     }
 
@@ -54,7 +63,10 @@ public final class ClassColumns {
         coder = text -> codes.applyAsDouble(map.apply(text));
       }
       double code = coder.applyAsDouble(Cells.text(label));
-      if (Double.isNaN(code)) {
+      double rate = rates && Double.isNaN(code) ? Labels.rate(Cells.text(label)) : Double.NaN;
+      if (!Double.isNaN(rate)) {
+        return rate;
+      } else if (Double.isNaN(code)) {
         throw new InputException(
             "The label %s is none of the model's classes.".formatted(Cells.quote(label)));
       }

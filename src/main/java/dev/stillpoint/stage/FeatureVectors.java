@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.linalg.Vectors;
@@ -98,6 +99,22 @@ public final class FeatureVectors {
   public static Dataset<Row> withNumbers(Dataset<?> rows, String name) {
     Dataset<Row> frame = rows.toDF();
     return frame.withColumn(name, find(rows.schema(), name).in(frame).cast(DataTypes.DoubleType));
+  }
+
+  /** The column of vectors that is among some, if any are named, and not among others. */
+  public static String loneVector(StructType schema, List<String> only, List<String> never) {
+    return SqlColumn.of(schema).stream()
+        .filter(column -> column.field().dataType().equals(SQLDataTypes.VectorType()))
+        .map(SqlColumn::name)
+        .filter(name -> (only.isEmpty() || isAmong(name, only)) && !isAmong(name, never))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** A struct's name stands for its fields. */
+  private static boolean isAmong(String column, List<String> names) {
+    return names.stream()
+        .anyMatch(name -> StringUtils.startsWithIgnoreCase(column + ".", name + "."));
   }
 
   /** The column of a name, in any letter case if none has it exactly. */

@@ -266,7 +266,8 @@ public final class FrameRun implements Closeable {
       Study study = new Study(loaded, options);
       advance(study);
       StudySummary summary = StudySummary.of(study);
-      RunSummary run = summarize(loaded, identity("study", study, loaded), "", RunSummary.DONE);
+      RunSummary run =
+          summarize(loaded, identity("study", study, loaded), study.advice(), RunSummary.DONE);
       TrainOptions shared = study.options().train();
       Consumer<Page> content =
           page -> new StudyPage(page, summary, shared).fill(run, study.trace(), study.assessment());

@@ -109,6 +109,7 @@ public final class Search implements Solver<Search.State> {
             setup
                 .options()
                 .with(Setting.L2, null)
+                .with(Setting.L1, null)
                 .with(Setting.VALIDATION, given.train().data().validation()))
         .with(Setting.FOLDS, drawn ? splits.folds().count() : null)
         .with(

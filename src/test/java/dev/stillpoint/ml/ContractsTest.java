@@ -1,6 +1,7 @@
 package dev.stillpoint.ml;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.stillpoint.features.FeatureMapping;
@@ -15,7 +16,10 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.spark.ml.Estimator;
 import org.apache.spark.ml.classification.OneVsRest;
+import org.apache.spark.ml.linalg.Vector;
+import org.apache.spark.ml.linalg.Vectors;
 import org.apache.spark.ml.param.ParamMap;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -53,6 +57,40 @@ class ContractsTest {
     assertThat(model.copy(ParamMap.empty()).getThreshold()).isZero();
     assertThat(StillpointClassificationModel.load(folder + "/hinge").getThreshold()).isZero();
     assertThat(hinge.setLoss("logistic").getThreshold()).isEqualTo(0.5);
+  }
+
+  @Test
+  void infiniteBoundsHoldNothingAndAreSaved() throws IOException {
+    StillpointClassifier stage = new StillpointClassifier().setRegParam(0.1).setTol(1e-12);
+    double free = stage.fit(Frames.of(2)).intercept();
+    Vector open = Vectors.dense(new double[] {Double.NEGATIVE_INFINITY});
+    stage.setLowerBoundsOnIntercepts(open).fit(Frames.of(2)).save(folder + "/open");
+    var loaded = StillpointClassificationModel.load(folder + "/open");
+    assertThat(loaded.getLowerBoundsOnIntercepts()).isEqualTo(open);
+    assertThat(loaded.intercept()).isCloseTo(free, within(1e-6));
+  }
+
+  @Test
+  void aParameterThatWouldHaveNoEffectIsRefused() {
+    Map<String, Estimator<?>> stages =
+        Map.of(
+            "checkpointSeconds needs", new StillpointRegressor().setCheckpointSeconds(1),
+            "references needs", new StillpointRegressor().setReferences(new String[] {"0=1"}),
+            "featuresCol does not",
+                new StillpointRegressor().setFeaturesCol("weight").setMissing("mean"),
+            "single fit", new StillpointRegressorCV().setCurvature(true),
+            "elasticNetParams",
+                new StillpointRegressorCV()
+                    .setElasticNetParam(1)
+                    .setElasticNetParams(new double[] {0}),
+            "for the family tweedie", new StillpointGeneralizedRegressor().setVariancePower(1.5),
+            "with standardErrors",
+                new StillpointClassifier()
+                    .setLowerBoundsOnIntercepts(Vectors.zeros(1))
+                    .setStandardErrors("model"));
+    Dataset<Row> rows = Frames.of(2);
+    stages.forEach(
+        (words, stage) -> assertThatThrownBy(() -> stage.fit(rows)).hasMessageContaining(words));
   }
 
   static Stream<Object> stages() {

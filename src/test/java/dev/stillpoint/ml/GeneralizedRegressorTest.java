@@ -142,6 +142,22 @@ class GeneralizedRegressorTest {
         .isCloseTo(0, within(1e-8));
     assertThatThrownBy(() -> loaded.transform(table().drop("years")))
         .hasMessageContaining("'years'");
+    assertThat(first(loaded.setExposureCol("").transform(table()), "prediction")[0])
+        .isCloseTo(
+            first(model.transform(table()), "prediction")[0] / first(table(), "years")[0],
+            within(1e-9));
+  }
+
+  @Test
+  void ratesHaveMllibsResiduals() {
+    Dataset<Row> rows = vectors().selectExpr("*", "0.2 + lapsed / 2 as rate");
+    var mllib = mllib("binomial", "rate");
+    var ours =
+        MllibAgreementTest.withSettingsOf(mllib, new StillpointGeneralizedRegressor())
+            .setFeaturesCols(new String[] {"features"});
+    assertThat(first(ours.fit(rows).summary().residuals(), "devianceResiduals"))
+        .containsExactly(
+            first(mllib.fit(rows).summary().residuals(), "devianceResiduals"), within(1e-5));
   }
 
   @Test

@@ -126,4 +126,20 @@ class NamedColumnsTest {
     assertThat(model.coefficientsCsv()).contains("\ncolour=red,", "\ncolour==blue,");
     assertThat(model.transform(rows).first().<String>getAs("prediction")).isEqualTo("false");
   }
+
+  @Test
+  void aLoneVectorIsScoredFromItsOwnColumn() {
+    Dataset<Row> vectors = Frames.of(2);
+    Dataset<Row> named = vectors.selectExpr("features as emb", "if(label = 1, 'a', 'b') as label");
+    var model =
+        new StillpointClassifier()
+            .setFeaturesCols(new String[] {"emb"})
+            .setPositiveLabel("a")
+            .setRegParam(0.1)
+            .fit(named);
+    var plain = new StillpointClassifier().setStandardization(false).setRegParam(0.1).fit(vectors);
+    assertThat(model.transform(named).select("prediction").collectAsList())
+        .isEqualTo(
+            plain.transform(vectors).selectExpr("if(prediction = 1, 'a', 'b')").collectAsList());
+  }
 }

@@ -1,6 +1,7 @@
 package dev.stillpoint.input.sql;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
 import dev.stillpoint.features.Cells;
 import dev.stillpoint.features.FeatureMapping;
 import dev.stillpoint.input.ExtraColumn;
@@ -160,6 +161,10 @@ public final class FrameSource {
         builder.label(label);
       } else if (label >= 0 && label < InputLimits.CLASSES && label == Math.rint(label)) {
         builder.label(Integer.toString((int) label));
+      } else if (label > 0 && label < 1) {
+        throw new InputException(
+            "the label %s is not a class number. For rates, name the features' column in %s."
+                .formatted(label, Setting.FEATURES));
       } else {
         throw new InputException(
             "the label %s is not a class number from 0 to %s. Number them with StringIndexer."

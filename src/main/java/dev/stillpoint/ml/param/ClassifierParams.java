@@ -66,7 +66,7 @@ public interface ClassifierParams<S> extends CoefficientParams<S> {
   }
 
   default Param<Matrix> lowerBoundsOnCoefficients() {
-    return new Param<>(
+    return new LimitsParam<>(
         this, "lowerBoundsOnCoefficients", "the least coefficients, with a row for each output");
   }
 
@@ -79,7 +79,7 @@ public interface ClassifierParams<S> extends CoefficientParams<S> {
   }
 
   default Param<Matrix> upperBoundsOnCoefficients() {
-    return new Param<>(
+    return new LimitsParam<>(
         this, "upperBoundsOnCoefficients", "the greatest coefficients, with a row for each output");
   }
 
@@ -92,7 +92,7 @@ public interface ClassifierParams<S> extends CoefficientParams<S> {
   }
 
   default Param<Vector> lowerBoundsOnIntercepts() {
-    return new Param<>(this, "lowerBoundsOnIntercepts", "the least intercepts");
+    return new LimitsParam<>(this, "lowerBoundsOnIntercepts", "the least intercepts");
   }
 
   default Vector getLowerBoundsOnIntercepts() {
@@ -104,7 +104,7 @@ public interface ClassifierParams<S> extends CoefficientParams<S> {
   }
 
   default Param<Vector> upperBoundsOnIntercepts() {
-    return new Param<>(this, "upperBoundsOnIntercepts", "the greatest intercepts");
+    return new LimitsParam<>(this, "upperBoundsOnIntercepts", "the greatest intercepts");
   }
 
   default Vector getUpperBoundsOnIntercepts() {

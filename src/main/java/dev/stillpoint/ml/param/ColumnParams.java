@@ -21,19 +21,24 @@ public interface ColumnParams<S> extends MllibParams<S> {
 
   String getLabelCol();
 
+  /** Whether one of these parameters is set. */
+  default boolean namesColumns() {
+    return Stream.of(
+            featuresCols(),
+            excludeCols(),
+            categoricalCols(),
+            hashBits(),
+            missing(),
+            crossCols(),
+            logCols(),
+            binCols(),
+            labelMap())
+        .anyMatch(this::isSet);
+  }
+
   /** True if one of these parameters is set, or if nothing points to a column of vectors. */
   default boolean readsColumns(StructType schema) {
-    return Stream.of(
-                featuresCols(),
-                excludeCols(),
-                categoricalCols(),
-                hashBits(),
-                missing(),
-                crossCols(),
-                logCols(),
-                binCols(),
-                labelMap())
-            .anyMatch(this::isSet)
+    return namesColumns()
         || (getFeaturesCol().equals(getDefault(featuresCol()).get())
             && Arrays.stream(schema.fields())
                 .noneMatch(

@@ -29,6 +29,13 @@ public interface GeneralizedParams<S> extends CoefficientParams<S> {
       throw new IllegalArgumentException("This stage takes a family, and no loss.");
     }
     String family = stage.getFamily().toLowerCase(Locale.ROOT);
+    boolean tweedie = family.equals("tweedie");
+    if (tweedie && stage.isSet(stage.link())) {
+      throw new IllegalArgumentException("The family tweedie takes a linkPower, and no link.");
+    } else if (!tweedie && (stage.getVariancePower() != 0 || stage.isSet(stage.linkPower()))) {
+      throw new IllegalArgumentException(
+          "variancePower and linkPower are for the family tweedie, not " + family + ".");
+    }
     return switch (family) {
       case "gaussian" -> withLink(stage, "identity", "identity", Losses.SQUARED);
       case "binomial" -> withLink(stage, "logit", "logit", Losses.LOGISTIC);

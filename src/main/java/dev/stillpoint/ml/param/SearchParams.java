@@ -128,6 +128,15 @@ public interface SearchParams<S> extends StillpointParams<S> {
           "A search chooses %s itself. Give the values to try as %s."
               .formatted(Setting.L2, Setting.LAMBDA));
     }
+    if (stage.isSet(stage.elasticNetParam()) && stage.isSet(stage.elasticNetParams())) {
+      throw new InputException(
+          "%s does not go with %s. Drop one of the two.".formatted(Setting.L1, Setting.L1_RATIO));
+    }
+    if (shared.solver().curvature() || shared.stopping().measureEvery() != null) {
+      throw new InputException(
+          "%s and %s are for a single fit, and not for a search. Drop them."
+              .formatted(Setting.CURVATURE, Setting.MEASURE_EVERY));
+    }
     TuneOptions options =
         TuneOptions.DEFAULTS
             .over(shared)

@@ -2,6 +2,7 @@ package dev.stillpoint.ml.param;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
+import dev.stillpoint.features.Cells;
 import dev.stillpoint.objective.Loss;
 import dev.stillpoint.options.Method;
 import dev.stillpoint.options.TrainOptions;
@@ -10,6 +11,8 @@ import dev.stillpoint.stage.ParamNames;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import org.apache.spark.ml.param.Param;
+import org.apache.spark.ml.param.Params;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -79,12 +82,17 @@ public final class StageOptions {
     return withBudget(stage, given(stage, schema));
   }
 
-  /** For a plan or a study, which are of sgd and have no tolerance. */
-  public static TrainOptions ofSgd(StillpointParams<?> stage, StructType schema) {
+  /** For a plan or a study: sgd unless a method is named, without what ends or examines one fit. */
+  public static TrainOptions unstopped(StillpointParams<?> stage, StructType schema) {
     TrainOptions given = given(stage, schema);
-    return withBudget(
-            stage, given.method().isSgd() ? given : given.with(Setting.METHOD, Method.SGD))
-        .with(Setting.TOLERANCE, null);
+    TrainOptions options = withBudget(stage, given.with(Setting.METHOD, Method.SGD));
+    for (Setting setting : List.of(Setting.TOLERANCE, Setting.PATIENCE, Setting.STANDARD_ERRORS)) {
+      options = options.with(setting, null);
+    }
+    Method named = given.solver().method();
+    return options
+        .with(Setting.CURVATURE, false)
+        .with(Setting.METHOD, named == Method.AUTO ? Method.SGD : named);
   }
 
   private static TrainOptions given(StillpointParams<?> stage, StructType schema) {
@@ -115,6 +123,11 @@ public final class StageOptions {
 
   /** Named columns have no counterpart in MLlib, so what is not set has the default of train. */
   private static TrainOptions asTrain(StillpointParams<?> stage, TrainOptions options) {
+    if (!stage.getFeaturesCol().equals(stage.getDefault(stage.featuresCol()).get())) {
+      throw new InputException(
+          "featuresCol does not go with the parameters of named columns. List %s in %s instead."
+              .formatted(Cells.quote(stage.getFeaturesCol()), Setting.FEATURES));
+    }
     return options
         .with(Setting.LABEL, stage.getLabelCol())
         .with(Setting.WEIGHT, weightColumn(stage))
@@ -128,6 +141,8 @@ public final class StageOptions {
       throw new InputException(
           Setting.POSITIVE
               + " needs named columns. Beside feature vectors, the positive label is 1.");
+    } else if (!options.data().reference().isEmpty()) {
+      throw new InputException(Setting.REFERENCE + " needs named columns, with text among them.");
     }
     // MLlib gives a constant column no weight. An intercept and a penalty see to that anyway.
     // Under a projection, taking its weight away could leave the set.
@@ -177,6 +192,9 @@ public final class StageOptions {
   /** Null unless the fit is to keep checkpoints. */
   public static @Nullable FolderOptions folder(StillpointParams<?> stage) {
     if (!stage.isSet(stage.checkpointDir()) || stage.getCheckpointDir().isEmpty()) {
+      if (stage.isSet(stage.checkpointSeconds())) {
+        throw new InputException("%s needs %s.".formatted(Setting.CHECKPOINT_EVERY, Setting.OUT));
+      }
       return null;
     }
     return new FolderOptions(
@@ -189,8 +207,13 @@ public final class StageOptions {
 
   /** The name of the weight column, if there is one. */
   public static @Nullable String weightColumn(MllibParams<?> stage) {
-    return stage.isDefined(stage.weightCol()) && !stage.getWeightCol().isEmpty()
-        ? stage.getWeightCol()
+    return column(stage, stage.weightCol());
+  }
+
+  /** The name of an optional column; null if the parameter is unset or empty. */
+  public static @Nullable String column(Params stage, Param<String> name) {
+    return stage.isDefined(name) && !stage.getOrDefault(name).isEmpty()
+        ? stage.getOrDefault(name)
         : null;
   }
 }
