@@ -12,8 +12,10 @@ import pytest
 from frames import CHURN, churn, column, vectors
 from pyspark.ml import Pipeline, PipelineModel
 from pyspark.ml.classification import LogisticRegressionModel
+from pyspark.ml.evaluation import RegressionEvaluator
 from pyspark.ml.functions import vector_to_array
 from pyspark.ml.linalg import DenseMatrix
+from pyspark.ml.tuning import TrainValidationSplit
 
 from stillpoint import (
     ConvergenceWarning,
@@ -53,6 +55,8 @@ def test_a_classifier_shows_its_fit_and_is_saved(spark, tmp_path):
 
     summary = model.summary
     assert summary.converged
+    with pytest.raises(InputError, match=r"Set standardErrors\.$"):
+        _ = summary.pValues
     assert summary.accuracy == pytest.approx(np.mean((chance > 0.6) == y))
     assert summary.roc.columns == ["FPR", "TPR"]
     assert list(summary.trace["objective"]) == summary.objectiveHistory
@@ -110,6 +114,7 @@ def test_bad_input_is_one_exception_in_the_parameters_words(spark):
         (StillpointClassifier(regParam=-1), rows, "regParam cannot be -1"),
         (StillpointClassifier(method="svrg", stepSize=0.1), rows, "method svrg .* stepSize"),
         (StillpointClassifier(labelCol="weight"), rows, r"row 1 of partition 0: the label"),
+        (StillpointClassifier(weightCol="w"), rows, "no column 'w', which weightCol names"),
         (StillpointClassifier(labelCol="churn"), churn(spark), "no column 'churn'"),
         (StillpointRegressor(labelCol="months", excludeCols=["age"]), churn(spark), "excludeCols"),
     ]:
@@ -172,6 +177,24 @@ def test_plans_and_studies(spark):
     assert "Stillpoint study" in study.report.html
     with pytest.raises(InputError, match="replicas: expected"):
         stage.study(rows, replicas=0)
+    with pytest.raises(InputError, match="exclude is no option"):
+        stage.study(rows, exclude="weight")
+
+
+def test_a_study_is_of_the_stages_method(classic):
+    study = StillpointClassifier(method="svrg").study(vectors(classic), replicas=2, steps=5)
+    assert set(study.trace["method"]) == {"svrg"}
+
+
+def test_the_column_by_which_pyspark_splits_is_no_feature(classic):
+    search = TrainValidationSplit(
+        estimator=StillpointRegressor(),
+        estimatorParamMaps=[{}],
+        evaluator=RegressionEvaluator(),
+        collectSubModels=True,
+    )
+    (model,) = search.fit(vectors(classic, classes=0).drop("features")).subModels
+    assert list(model.coefficientFrame["feature"]) == ["weight", "(intercept)"]
 
 
 @pytest.mark.long
@@ -209,9 +232,10 @@ def test_a_generalized_regression_has_the_textbooks_standard_errors(spark):
     )
 
 
-def test_bounds_may_be_infinite(spark):
+def test_bounds_may_be_infinite(spark, tmp_path):
     highest = DenseMatrix(1, 4, [0.1, np.inf, np.inf, np.inf])
     stage = StillpointClassifier(regParam=0.01, upperBoundsOnCoefficients=highest)
-    first, *others = stage.fit(vectors(spark)).coefficients
+    stage.fit(vectors(spark)).save(str(tmp_path / "model"))
+    first, *others = StillpointClassificationModel.load(str(tmp_path / "model")).coefficients
     assert first == pytest.approx(0.1)
     assert max(others) > 0.1

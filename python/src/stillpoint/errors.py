@@ -6,6 +6,15 @@ from contextlib import contextmanager
 
 from pyspark.errors import IllegalArgumentException, PySparkException
 
+#: How the names of the JVM's exceptions end, where the caller is at fault.
+_REFUSALS = (
+    "InputException",
+    "IllegalArgumentException",
+    "IllegalStateException",
+    "UnsupportedOperationException",
+    "AnalysisException",
+)
+
 
 class InputError(IllegalArgumentException, ValueError):
     """The data or a parameter is at fault. The message says which, and what to do."""
@@ -43,6 +52,6 @@ def translated() -> Iterator[None]:
         name, message = thrown(error)
         if name == "ClusterException":
             raise ClusterError(message) from None
-        if name in ("InputException", "IllegalArgumentException", "IllegalStateException"):
+        if name.endswith(_REFUSALS):
             raise InputError(message.removeprefix("requirement failed: ")) from None
         raise

@@ -37,7 +37,8 @@ class Report:
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles and scripts apart from the notebook's.
         return (
-            f'<iframe sandbox="allow-scripts" title="Stillpoint" srcdoc="{html.escape(self.html)}"'
+            '<iframe sandbox="allow-scripts allow-downloads" title="Stillpoint"'
+            f' srcdoc="{html.escape(self.html)}"'
             ' style="width: 100%; height: 48rem; border: 0"></iframe>'
         )
 

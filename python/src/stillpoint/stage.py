@@ -3,6 +3,7 @@
 import difflib
 import inspect
 import logging
+import re
 import sys
 import threading
 import warnings
@@ -34,6 +35,9 @@ Theirs = TypeVar("Theirs", bound=JavaModel)
 ParamMap = dict[Param[Any], Any]
 
 _LOG = logging.getLogger("stillpoint")
+
+#: The random column by which PySpark's searches split the rows. Left in, it would be a feature.
+_SPLITTING = re.compile(r"(CrossValidator|TrainValidationSplit)_[0-9a-f]+_rand")
 
 # PySpark takes a class's module for its Java package, and imports it under that name. This works
 # even where a user's own module is called dev.
@@ -115,19 +119,20 @@ class Estimator(Stage, JavaEstimator[M]):
         """Fits a model for each map in one call to the JVM, so that they can share their passes."""
         return _Together(self.copy(), dataset, paramMaps)
 
-    def plan(self, dataset: DataFrame, *, epsilon: float, **options: float) -> Plan:
+    def plan(self, dataset: DataFrame, *, epsilon: float, **options: float | str) -> Plan:
         """The step size and the steps of sgd that guarantee a gradient norm of ``epsilon``.
 
-        The other options are ``lowerBound``, ``targetGap``, ``radius`` and ``plConstant``.
+        The other options are ``lowerBound``, ``targetGap``, ``radius``, ``plConstant``,
+        ``batchSize``, ``sampling`` and ``compress``.
         """
         return Plan(self._run("plan", dataset, {"epsilon": epsilon, **options}))
 
     def study(self, dataset: DataFrame, **options: float | str | Sequence[float | str]) -> Study:
         """Measures the expected gradient norm over replicas of sgd, beside its bound.
 
-        The options are ``replicas``, ``lowerBound`` and ``plConstant``; and ``method``,
-        ``momentum``, ``compress``, ``schedule``, ``epsilon``, ``sampling``, ``batchSize``
-        and ``stepSize``, each of which may be a list whose values are then compared.
+        The options are ``replicas``, ``steps``, ``measureEvery``, ``lowerBound`` and
+        ``plConstant``; and ``method``, ``momentum``, ``compress``, ``schedule``, ``epsilon``,
+        ``sampling``, ``batchSize`` and ``stepSize``, each of which may be a list to compare.
         """
         return Study(self._run("study", dataset, options))
 
@@ -140,7 +145,9 @@ class Estimator(Stage, JavaEstimator[M]):
         return model
 
     def _fit_all(self, dataset: DataFrame, maps: Sequence[ParamMap]) -> list[M]:
-        fitted = Bridge.open(_session_of(dataset)).fit(self._request(maps), dataset)
+        bridge = Bridge.open(_session_of(dataset))
+        splitting = [name for name in dataset.columns if _SPLITTING.fullmatch(name)]
+        fitted = bridge.fit(self._request(maps), dataset.drop(*splitting) if splitting else dataset)
         models = []
         for java, extra in zip(fitted, maps, strict=True):
             model = self._create_model(java)._resetUid(self.uid)

@@ -1,7 +1,10 @@
 package dev.stillpoint.connect;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.features.Cells;
+import dev.stillpoint.input.Phrases;
 import dev.stillpoint.ml.Fitting;
+import dev.stillpoint.ml.param.ColumnParams;
 import dev.stillpoint.ml.param.FrameEstimator;
 import dev.stillpoint.run.Json;
 import dev.stillpoint.stage.Attribute;
@@ -10,11 +13,13 @@ import dev.stillpoint.stage.FitStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.function.Supplier;
 import org.apache.spark.ml.Estimator;
 import org.apache.spark.ml.Model;
 import org.apache.spark.ml.param.ParamMap;
+import org.apache.spark.ml.param.Params;
 import org.apache.spark.ml.util.MLReader;
 import org.apache.spark.ml.util.MLWritable;
 import org.apache.spark.ml.util.MLWriter;
@@ -23,6 +28,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.jdk.javaapi.CollectionConverters;
+import scala.util.Try;
 
 /**
  * Does one piece of work for Python, which can watch it and cancel it from another thread. It is a
@@ -31,6 +37,15 @@ import scala.jdk.javaapi.CollectionConverters;
  */
 public final class Bridge extends Model<Bridge> implements Attributes, MLWritable {
   private static final long serialVersionUID = 1L;
+  private static final List<String> INPUT_COLUMNS =
+      List.of(
+          "featuresCol",
+          "labelCol",
+          "weightCol",
+          "offsetCol",
+          "exposureCol",
+          "foldCol",
+          "groupCol");
 
   private final transient FitStatus status = new FitStatus();
   private transient @Nullable Thread worker;
@@ -59,7 +74,9 @@ public final class Bridge extends Model<Bridge> implements Attributes, MLWritabl
   public Model<?>[] fit(String json, Dataset<?> rows) throws IOException {
     StageRequest request = new StageRequest(json);
     Estimator<?> estimator = request.estimator();
-    var maps = CollectionConverters.asScala(request.paramMaps(estimator)).toSeq();
+    List<ParamMap> given = request.paramMaps(estimator);
+    given.forEach(map -> requireColumns(estimator.copy(map), rows));
+    var maps = CollectionConverters.asScala(given).toSeq();
     return work(
         () -> CollectionConverters.asJava(estimator.fit(rows, maps)).toArray(Model<?>[]::new));
   }
@@ -67,13 +84,13 @@ public final class Bridge extends Model<Bridge> implements Attributes, MLWritabl
   @Attribute
   public String plan(String json, Dataset<?> rows) throws IOException {
     StageRequest request = new StageRequest(json);
-    return Json.text(work(() -> Fitting.plan(single(request), rows, request.settings())));
+    return Json.text(work(() -> Fitting.plan(single(request, rows), rows, request.settings())));
   }
 
   @Attribute
   public String study(String json, Dataset<?> rows) throws IOException {
     StageRequest request = new StageRequest(json);
-    return Json.text(work(() -> Fitting.study(single(request), rows, request.settings())));
+    return Json.text(work(() -> Fitting.study(single(request, rows), rows, request.settings())));
   }
 
   @Attribute
@@ -91,11 +108,28 @@ public final class Bridge extends Model<Bridge> implements Attributes, MLWritabl
     return true;
   }
 
-  private static FrameEstimator<?> single(StageRequest request) {
+  private static FrameEstimator<?> single(StageRequest request, Dataset<?> rows) {
     if (request.estimator() instanceof FrameEstimator<?> stage) {
+      requireColumns(stage, rows);
       return stage;
     }
     throw new InputException("Plans and studies are of a stage that makes a single fit.");
+  }
+
+  /** Spark's own refusal would not name the parameter. A table's reader has its own. */
+  private static void requireColumns(Params stage, Dataset<?> rows) {
+    if (stage instanceof ColumnParams<?> columns && columns.readsColumns(rows.schema())) {
+      return;
+    }
+    for (String param : INPUT_COLUMNS) {
+      boolean defined = stage.hasParam(param) && stage.isDefined(stage.getParam(param));
+      String name = defined ? stage.getOrDefault(stage.getParam(param)).toString() : "";
+      if (!name.isEmpty() && Try.apply(() -> rows.col(name)).isFailure()) {
+        throw new InputException(
+            "The DataFrame has no column %s, which %s names. Its columns are %s."
+                .formatted(Cells.quote(name), param, Phrases.list(List.of(rows.columns()))));
+      }
+    }
   }
 
   private <T> T work(Supplier<T> work) {
