@@ -155,9 +155,8 @@ public record DataStatistics(Data data) {
     }
     LabelMoments labels = labelMoments();
     double large = labels.mean() + 3 * labels.deviation();
-    return Math.max(
-        family.curvature(family.link(labels.mean()), large),
-        family.information(family.link(large)));
+    double start = data.shape().intercept() ? family.link(labels.mean()) : 0;
+    return Math.max(family.curvature(start, large), family.information(family.link(large)));
   }
 
   /**

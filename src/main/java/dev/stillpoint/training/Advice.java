@@ -1,6 +1,7 @@
 package dev.stillpoint.training;
 
 import dev.stillpoint.Setting;
+import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.solver.Measurement;
 import dev.stillpoint.solver.Result;
@@ -72,9 +73,10 @@ record Advice(LoadedProblem loaded, TrainOptions options) {
     double safe =
         SgdSetup.defaultStepSize(
             loaded, sgd.settings().sampler(), sgd.settings().rule(), sgd.settings().rescaling());
+    Architecture shape = loaded.problem().architecture();
     String rescaled = options.network().rescales() ? " with " + Setting.RESCALE : "";
     return diverged
-        + (loaded.problem().architecture().isLinear()
+        + (shape.isLinear() && !shape.loss().hasLogLink()
             ? String.format(
                 Locale.ROOT,
                 "A step size of %.3g would be safe%s; so is the default.",
@@ -82,7 +84,8 @@ record Advice(LoadedProblem loaded, TrainOptions options) {
                 rescaled)
             : String.format(
                 Locale.ROOT,
-                "No step size is safe for a network everywhere; try %s %.3g%s.",
+                "No step size is safe for %s everywhere; try %s %.3g%s.",
+                shape.isLinear() ? "a log link" : "a network",
                 Setting.STEP_SIZE,
                 Math.min(safe, seen.stepSize() / 4),
                 rescaled));

@@ -77,6 +77,14 @@ class ModelTermsTest {
   }
 
   @Test
+  void sgdDoesNotOvershootAmountsThatAreFarFromItsStart() {
+    String options =
+        "--loss gamma --label size --features x,region --no-intercept --method sgd --steps 50";
+    assertThat(Policies.train(folder, Policies.FILE, 0, options).summary().path("outcome").asText())
+        .isEqualTo("budget-spent");
+  }
+
+  @Test
   void anOffsetUndoesTheSamplingOfNegatives() throws IOException {
     // A tenth of the negatives of 2 in 22 and of 3 in 13.
     Path sample =
