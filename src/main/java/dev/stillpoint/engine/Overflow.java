@@ -5,9 +5,9 @@ import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import dev.stillpoint.linalg.Block;
 import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.linalg.SpillFile;
+import dev.stillpoint.linalg.SpilledBlocks;
 import dev.stillpoint.spark.SparkInternals;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -39,22 +39,19 @@ final class Overflow implements AutoCloseable {
 
   /** The shard, or its stand-in on disk. */
   Shard keep(Shard shard) {
-    long bytes = shard.blocks().stream().mapToLong(Block::bytes).sum();
+    long bytes = shard.bytes();
     if (UNCACHED_BYTES.addAndGet(bytes) <= SparkInternals.freeStorageBytes()
         || !isAllowed(SparkEnv.get().conf())) {
       ownBytes += bytes;
       return shard;
     }
     UNCACHED_BYTES.addAndGet(-bytes);
-    return shard.withRows(
-        rows -> {
-          try {
-            return file().add(rows);
-          } catch (IOException e) {
-            throw new UncheckedIOException(
-                "Cannot keep rows on the executor's local disk: " + e.getMessage(), e);
-          }
-        });
+    try {
+      return SpilledBlocks.of(shard, file());
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          "Cannot keep rows on the executor's local disk: " + e.getMessage(), e);
+    }
   }
 
   private SpillFile file() throws IOException {

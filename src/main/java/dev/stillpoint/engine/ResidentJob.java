@@ -50,6 +50,9 @@ final class ResidentJob {
   /** Tasks beyond the slots wait for late executors, but each costs a moment at the end. */
   private static final int SPARE_TASKS = 64;
 
+  /** The terms that wait to be added in local mode take about so much at most. */
+  private static final long WAVE_BYTES = Runtime.getRuntime().maxMemory() / 32;
+
   final RunningJob job;
 
   private final List<CachedShards> data;
@@ -141,34 +144,52 @@ final class ResidentJob {
     } else if (!sliceOwners.isEmpty()) {
       route.inline(bulk);
     }
-    for (ResidentTask task : tasks) {
-      task.order.clear(route, bulk);
-    }
-    for (int i = 0; i < requests.length; i++) {
-      Packet request = requests[i];
-      if (request != null) {
-        places[first + i] = tasks.get(owners[first + i]).order.ask(first + i, request);
-      }
-    }
     for (Packet[] old : replies) {
       Arrays.fill(old, null);
     }
-    serveOrders();
-    if (!wide) {
-      bulk.zeroSums();
-    }
-    for (int i = 0; i < requests.length; i++) {
-      if (requests[i] != null) {
-        List<Packet> answer = tasks.get(owners[first + i]).answer();
-        checkStatus(answer.get(0));
-        replies[dataSet][i] = answer.get(places[first + i]);
-        bulk.merge(answer.get(places[first + i] + 1));
+    int wave = sliceOwners.isEmpty() ? localWave(requests.length, bulk) : requests.length;
+    for (int from = 0; from < requests.length; from += wave) {
+      int to = Math.min(requests.length, from + wave);
+      serve(first, requests, from, to, bulk);
+      if (from == 0 && !wide) {
+        bulk.zeroSums();
+      }
+      for (int i = from; i < to; i++) {
+        if (requests[i] != null) {
+          List<Packet> answer = tasks.get(owners[first + i]).answer();
+          checkStatus(answer.get(0));
+          int place = places[first + i];
+          // The next wave would write over the reply.
+          replies[dataSet][i] =
+              to < requests.length ? answer.set(place, new Packet()) : answer.get(place);
+          bulk.merge(answer.get(place + 1));
+        }
       }
     }
     if (wide) {
       slices.sum(bulk);
     }
     return replies[dataSet];
+  }
+
+  /** How many shards answer at a time in local mode, where all their terms wait in one heap. */
+  private int localWave(int shards, Bulk bulk) {
+    long fitting = WAVE_BYTES * shards / Math.max(1, bulk.termBytes());
+    return fitting >= shards ? shards : (int) Math.max(1, fitting / tasks.size()) * tasks.size();
+  }
+
+  /** Has the tasks answer a range of the requests, the first of all being for this shard. */
+  private void serve(int first, @Nullable Packet[] requests, int from, int to, Bulk bulk) {
+    for (ResidentTask task : tasks) {
+      task.order.clear(route, bulk);
+    }
+    for (int i = from; i < to; i++) {
+      Packet request = requests[i];
+      if (request != null) {
+        places[first + i] = tasks.get(owners[first + i]).order.ask(first + i, request);
+      }
+    }
+    serveOrders();
   }
 
   /** How long the tasks have been at work. */

@@ -32,6 +32,10 @@ public interface Rows extends Serializable {
     return false;
   }
 
+  default boolean isOnDisk() {
+    return false;
+  }
+
   /**
    * Rows in memory that hold the listed ones, at most 64, until the next call on any block; see
    * {@link SpillFile}.

@@ -2,7 +2,6 @@ package dev.stillpoint.linalg;
 
 import java.io.Serializable;
 import java.util.List;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,19 +24,28 @@ public record Shard(long firstRow, int width, int @Nullable [] features, List<Bl
     return blocks.stream().mapToInt(block -> block.rows().count()).sum();
   }
 
-  /** A copy with each column multiplied by its factor. */
-  public Shard scaled(double[] factors) {
-    return withRows(rows -> rows.map((j, value) -> value * factors[j]));
+  /** The size of its blocks' arrays. */
+  public long bytes() {
+    return blocks.stream().mapToLong(Block::bytes).sum();
   }
 
-  /** The same shard with each block's rows in another form. */
-  public Shard withRows(UnaryOperator<Rows> form) {
+  public boolean isOnDisk() {
+    return !blocks.isEmpty() && blocks.get(0).rows().isOnDisk();
+  }
+
+  /** A copy with each column multiplied by its factor. */
+  public Shard scaled(double[] factors) {
     return new Shard(
         firstRow,
         width,
         features,
         blocks.stream()
-            .map(block -> block.with(form.apply(block.rows()), block.labels(), block.weights()))
+            .map(
+                block ->
+                    block.with(
+                        block.rows().map((j, value) -> value * factors[j]),
+                        block.labels(),
+                        block.weights()))
             .toList());
   }
 }

@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.util.Arrays;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,20 +46,33 @@ public final class SpillFile {
     this.file = file;
   }
 
-  /** Writes the rows, and returns their stand-in. */
-  public Rows add(Rows rows) throws IOException {
+  /** Writes the rows, and returns what makes their stand-in. */
+  Supplier<Rows> add(Rows rows) throws IOException {
+    int count = rows.count();
+    long bytes = rows.bytes();
+    int entries = (int) rows.entries();
     if (rows instanceof SparseRows sparse) {
-      int entries = (int) sparse.entries();
-      long columns =
-          write(
-              entries,
-              Integer.BYTES,
-              (at, count) -> buffer.asIntBuffer().put(sparse.column, at, count));
-      return new Spilled(
-          rows, sparse.start, 0, columns, sparse.value == null ? -1 : write(sparse.value, entries));
+      long starts = write(sparse.start, count + 1);
+      long columns = write(sparse.column, entries);
+      long values = sparse.value == null ? -1 : write(sparse.value, entries);
+      return () ->
+          new Spilled(
+              count, bytes, read(starts, new int[count + 1], 0, count + 1), 0, columns, values);
     }
-    DenseRows dense = (DenseRows) rows;
-    return new Spilled(rows, null, dense.width, -1, write(dense.values, (int) dense.entries()));
+    int width = ((DenseRows) rows).width;
+    long values = write(((DenseRows) rows).values, entries);
+    return () -> new Spilled(count, bytes, null, width, -1, values);
+  }
+
+  /** Writes the numbers, and returns what reads them. */
+  Supplier<double[]> add(double[] values) throws IOException {
+    int length = values.length;
+    long position = write(values, length);
+    return () -> read(position, new double[length], 0, length);
+  }
+
+  private long write(int[] values, int length) throws IOException {
+    return write(length, Integer.BYTES, (at, count) -> buffer.asIntBuffer().put(values, at, count));
   }
 
   private long write(double[] values, int length) throws IOException {
@@ -79,6 +93,24 @@ public final class SpillFile {
     return first;
   }
 
+  private int[] read(long position, int[] into, int to, int length) {
+    read(
+        position,
+        length,
+        Integer.BYTES,
+        (at, some) -> buffer.asIntBuffer().get(into, to + at, some));
+    return into;
+  }
+
+  private double[] read(long position, double[] into, int to, int length) {
+    read(
+        position,
+        length,
+        Double.BYTES,
+        (at, some) -> buffer.asDoubleBuffer().get(into, to + at, some));
+    return into;
+  }
+
   private void read(long position, int length, int bytes, Pieces.Action drain) {
     try {
       for (int at = 0; at < length; at += buffer.capacity() / bytes) {
@@ -97,7 +129,7 @@ public final class SpillFile {
     }
   }
 
-  /** A block in the file. Only the starts of its sparse rows stay in memory. */
+  /** A block in the file. Only the starts of its sparse rows are in memory. */
   private final class Spilled implements Rows {
     private static final long serialVersionUID = 1L;
 
@@ -111,9 +143,9 @@ public final class SpillFile {
 
     private final long values;
 
-    Spilled(Rows rows, int @Nullable [] starts, int width, long columns, long values) {
-      count = rows.count();
-      bytes = rows.bytes();
+    Spilled(int count, long bytes, int @Nullable [] starts, int width, long columns, long values) {
+      this.count = count;
+      this.bytes = bytes;
       this.starts = starts;
       this.width = width;
       this.columns = columns;
@@ -156,24 +188,21 @@ public final class SpillFile {
     }
 
     @Override
+    public boolean isOnDisk() {
+      return true;
+    }
+
+    @Override
     public int[] placesInMemory(int[] rows) {
       return IN_ORDER;
     }
 
     private void fetch(int entry, int length, int[] toColumns, double[] toValues, int to) {
       if (columns >= 0) {
-        read(
-            columns + (long) entry * Integer.BYTES,
-            length,
-            Integer.BYTES,
-            (at, some) -> buffer.asIntBuffer().get(toColumns, to + at, some));
+        read(columns + (long) entry * Integer.BYTES, toColumns, to, length);
       }
       if (values >= 0) {
-        read(
-            values + (long) entry * Double.BYTES,
-            length,
-            Double.BYTES,
-            (at, some) -> buffer.asDoubleBuffer().get(toValues, to + at, some));
+        read(values + (long) entry * Double.BYTES, toValues, to, length);
       }
     }
 

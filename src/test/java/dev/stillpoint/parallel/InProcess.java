@@ -2,6 +2,7 @@ package dev.stillpoint.parallel;
 
 import dev.stillpoint.linalg.Shard;
 import dev.stillpoint.linalg.SpillFile;
+import dev.stillpoint.linalg.SpilledBlocks;
 import dev.stillpoint.parallel.worker.ShardWorker;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -21,9 +22,7 @@ public final class InProcess implements Exchange {
   /** With all rows in a file. */
   public InProcess spilledTo(SpillFile file) {
     return new InProcess(
-        shards.stream()
-            .map(shard -> shard.withRows(rows -> Uncheck.get(() -> file.add(rows))))
-            .toList());
+        shards.stream().map(shard -> Uncheck.get(() -> SpilledBlocks.of(shard, file))).toList());
   }
 
   public InProcess(List<Shard> shards) {

@@ -3,6 +3,8 @@ package dev.stillpoint.parallel.question;
 import dev.stillpoint.linalg.Vectors;
 import dev.stillpoint.objective.Architecture;
 import dev.stillpoint.objective.Chunk;
+import dev.stillpoint.objective.Head;
+import dev.stillpoint.objective.Heads;
 import dev.stillpoint.objective.Loss;
 import dev.stillpoint.objective.OutputLoss;
 import dev.stillpoint.objective.ScalarLoss;
@@ -12,6 +14,7 @@ import dev.stillpoint.parallel.worker.LocalData;
 import dev.stillpoint.parallel.worker.Question;
 import dev.stillpoint.parallel.worker.Sweep;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An exact pass of a linear model whose slopes the workers keep, so that batches can be taken
@@ -90,6 +93,11 @@ public record AnchorPass(@As(Form.PARAMETERS) double[] point, Loss loss, Detail 
   }
 
   @Override
+  public boolean leavesAnchor(LocalData data) {
+    return data.remembersRows || detail == Detail.SLOPES || data.keeps(LocalAnchor.class);
+  }
+
+  @Override
   public Work<Answer> begin(LocalData data) {
     return new Sums(data, this);
   }
@@ -97,13 +105,15 @@ public record AnchorPass(@As(Form.PARAMETERS) double[] point, Loss loss, Detail 
   private static final class Sums implements Work<Answer> {
     private final LocalData data;
     private final AnchorPass asked;
-    private final LocalAnchor kept;
+    private final Head head;
+    private final @Nullable LocalAnchor kept;
     private final OutputLoss formulas;
     private final boolean atZero;
     private final double[] tail;
     private final double[] gradient;
     private final double[] tailGradient;
     private final double[] chunkStiffness;
+    private final double[] chunkScores = new double[Chunk.CAPACITY];
     private final double[] stiffness;
     private final double[] first;
     private final double[] second;
@@ -122,7 +132,8 @@ public record AnchorPass(@As(Form.PARAMETERS) double[] point, Loss loss, Detail 
     Sums(LocalData data, AnchorPass asked) {
       this.data = data;
       this.asked = asked;
-      kept = LocalAnchor.of(data).begin(asked.loss);
+      head = Heads.of(data.shape.withLoss(asked.loss), 1);
+      kept = asked.leavesAnchor(data) ? LocalAnchor.of(data).begin(head) : null;
       formulas = asked.loss.formulas(data.k);
       atZero = Arrays.stream(asked.point, 0, data.firstSize).allMatch(w -> w == 0);
       tail = data.tail(asked.point);
@@ -143,7 +154,7 @@ public record AnchorPass(@As(Form.PARAMETERS) double[] point, Loss loss, Detail 
       } else {
         sweep.margins(asked.point, data.k, chunk.margins);
       }
-      loss += kept.head.backward(chunk, tail, tailGradient);
+      loss += head.backward(chunk, tail, tailGradient);
       formulas.stiffness(chunk.count, chunk.margins, chunk.labels, chunk.slopes, chunkStiffness);
       keep(sweep);
       if (!data.shape.loss().isSmooth()) {
@@ -160,22 +171,22 @@ public record AnchorPass(@As(Form.PARAMETERS) double[] point, Loss loss, Detail 
     private void keep(Sweep sweep) {
       Chunk chunk = sweep.chunk;
       int k = data.k;
-      int row = sweep.position();
-      System.arraycopy(chunk.slopes, 0, kept.slopes, row * k, chunk.count * k);
       double total = 0;
       double largest = largestSlope;
       for (int i = 0; i < chunk.count; i++) {
         double rowStiffness = 0;
         for (int at = i * k; at < (i + 1) * k; at++) {
-          kept.stiffness[row * k + at] = (float) chunkStiffness[at];
           rowStiffness += chunkStiffness[at];
           if (Math.abs(chunk.slopes[at]) > largest && chunk.factors[i] > 0) {
             largest = Math.abs(chunk.slopes[at]);
           }
         }
-        kept.scores[row + i] = chunk.factors[i] * rowStiffness * data.fullSquaredNorm(sweep, i);
-        total += kept.scores[row + i];
-        largestScore = kept.scores[row + i] > largestScore ? kept.scores[row + i] : largestScore;
+        chunkScores[i] = chunk.factors[i] * rowStiffness * data.fullSquaredNorm(sweep, i);
+        total += chunkScores[i];
+        largestScore = chunkScores[i] > largestScore ? chunkScores[i] : largestScore;
+      }
+      if (kept != null) {
+        kept.set(sweep.position(), chunk, chunkStiffness, chunkScores);
       }
       score += total;
       largestSlope = largest;

@@ -1,8 +1,7 @@
 package dev.stillpoint.parallel.question;
 
+import dev.stillpoint.objective.Chunk;
 import dev.stillpoint.objective.Head;
-import dev.stillpoint.objective.Heads;
-import dev.stillpoint.objective.Loss;
 import dev.stillpoint.parallel.worker.LocalData;
 import dev.stillpoint.parallel.worker.Sweep;
 import dev.stillpoint.sampling.BatchSource;
@@ -34,11 +33,21 @@ final class LocalAnchor {
     return data.kept(LocalAnchor.class, LocalAnchor::new);
   }
 
-  /** Makes way for the anchor under this loss. */
-  LocalAnchor begin(Loss loss) {
-    head = Heads.of(data.shape.withLoss(loss), 1);
+  /** Makes way for the anchor under this head's loss. */
+  LocalAnchor begin(Head ofLoss) {
+    head = ofLoss;
     epoch = null;
     return this;
+  }
+
+  /** Takes in a chunk that starts at a row of the shard. */
+  void set(int row, Chunk chunk, double[] chunkStiffness, double[] chunkScores) {
+    int k = data.k;
+    System.arraycopy(chunk.slopes, 0, slopes, row * k, chunk.count * k);
+    System.arraycopy(chunkScores, 0, scores, row, chunk.count);
+    for (int at = 0; at < chunk.count * k; at++) {
+      stiffness[row * k + at] = (float) chunkStiffness[at];
+    }
   }
 
   BatchSource draws(Epoch wanted) {

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A shard as one session sees it: its rows under a context, and what is remembered of them. */
 public final class LocalData {
+  /** Twenty times what is remembered of a row and margin. */
+  private static final long LONG_ROW_BYTES = 560;
+
   public final Shard shard;
   public final Context context;
   public final Architecture shape;
@@ -28,6 +31,12 @@ public final class LocalData {
   public final int firstSize;
 
   public final Head head;
+
+  /**
+   * Whether to remember numbers for each row where that can be avoided. For short rows on disk they
+   * would soon fill the heap.
+   */
+  public final boolean remembersRows;
 
   private final List<Panel> panels;
   private final ArrayPool pool;
@@ -45,6 +54,7 @@ public final class LocalData {
     shape = context.architecture();
     rows = shard.rows();
     k = shape.margins();
+    remembersRows = !shard.isOnDisk() || shard.bytes() > LONG_ROW_BYTES * rows * k;
     firstSize = shard.width() * k;
     head = Heads.of(shape, context.outputScale());
   }
@@ -75,6 +85,10 @@ public final class LocalData {
       kept.put(type, found);
     }
     return type.cast(found);
+  }
+
+  public boolean keeps(Class<?> type) {
+    return kept.containsKey(type);
   }
 
   /** An array that lasts until the answer has been sent. */
@@ -109,7 +123,9 @@ public final class LocalData {
 
   /** {@link #squaredNorm}, remembered: for passes, which come to every row again and again. */
   public double keptSquaredNorm(ChunkCursor cursor, int i) {
-    if (squaredNorms == null) {
+    if (!remembersRows) {
+      return context.metric().squaredNorm(cursor.rows(), cursor.chunk.rows[i]);
+    } else if (squaredNorms == null) {
       squaredNorms = new double[rows];
     }
     int row = cursor.shardRow(i);

@@ -32,6 +32,11 @@ public interface Question<A extends Record> {
     return null;
   }
 
+  /** For one with a replay: false if this shard does without the anchor until that is needed. */
+  default boolean leavesAnchor(LocalData data) {
+    return true;
+  }
+
   /** An answer in the making. */
   interface Work<A> {
     /** Takes in the sweep's current chunk. */

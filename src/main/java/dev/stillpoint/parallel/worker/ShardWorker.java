@@ -21,7 +21,7 @@ public final class ShardWorker implements Worker {
   private final Shard shard;
   private final List<Panel> panels;
   private final ShardArrays arrays;
-  private final ArrayPool pool = new ArrayPool();
+  private final ArrayPool pool;
   private final Map<Integer, Remembered> sessions = new HashMap<>();
   private final List<Begun> begun = new ArrayList<>();
 
@@ -43,6 +43,7 @@ public final class ShardWorker implements Worker {
     this.shard = shard;
     panels = Panel.of(shard);
     arrays = new ShardArrays(shard);
+    pool = new ArrayPool(!shard.isOnDisk());
   }
 
   @Override
@@ -95,7 +96,9 @@ public final class ShardWorker implements Worker {
       finish(reply);
       service(type.asSubclass(Service.class), session.data).serve(in, arrays, reply);
     } else {
-      begin(type, session.data, in);
+      if (!begin(type, session.data, in).leavesAnchor(session.data)) {
+        session.anchor = 0;
+      }
       if (pool.lentDoubles() > CACHED_DOUBLES) {
         finish(reply);
       }
@@ -103,7 +106,7 @@ public final class ShardWorker implements Worker {
     return true;
   }
 
-  private void begin(Class<?> type, LocalData data, Packet.Reader in) {
+  private Question<?> begin(Class<?> type, LocalData data, Packet.Reader in) {
     Question<?> question =
         Codec.receive(
             type.asSubclass(Question.class),
@@ -111,6 +114,7 @@ public final class ShardWorker implements Worker {
             form -> form.receive(in, arrays, data.context, pool::take));
     begun.add(
         new Begun(question.begin(data), question.isPass() ? data.sweep() : null, data.context));
+    return question;
   }
 
   /** Shows each chunk to all the work that has begun, and writes the answers if they are wanted. */
