@@ -102,7 +102,7 @@ abstract class FolderCommand<T extends Training, F extends Record> implements Co
               new RunIdentity(
                       usage().name(), resolved, training.fingerprints(loaded), options.formatOne())
                   .at(loaded.snapshots());
-          boolean asStored = options.formatOne() || !snapshots.isEmpty();
+          boolean asStored = !options.equals(given) || !snapshots.isEmpty();
           if (!asStored || !folder.overwrite() || runner.holds(identity)) {
             return finish(
                 call,
@@ -113,7 +113,7 @@ abstract class FolderCommand<T extends Training, F extends Record> implements Co
                 new RunSummary.Seconds(startSeconds, loadSeconds, 0));
           }
         }
-        // It is not the stored run after all, and so must not have its defaults and snapshots.
+        // It is not the stored run after all, and so must not have its partitions, defaults and snapshots.
         options = given;
         snapshots = Map.of();
       }

@@ -30,6 +30,8 @@ record DefaultPartitions(int slots, long largestBytes) {
   /** A shard may be in memory twice while it is packed, beside the cache and Spark itself. */
   private static final int MEMORY_PER_SHARD = 6;
 
+  private static final int SHARDS_IN_CACHE = 3;
+
   static DefaultPartitions of(JavaSparkContext spark) {
     SparkConf conf = spark.getConf();
     if (!spark.isLocal() && requestedCores(conf, 1) == 0) {
@@ -86,13 +88,18 @@ record DefaultPartitions(int slots, long largestBytes) {
 
   /** One for each slot, or the least multiple of that under which partitions are small enough. */
   int countFor(long bytes) {
-    long rounds = 1 + bytes / (slots * largestBytes);
+    long rounds = 1 + bytes / (slots * largestFor(bytes));
     long useful = Math.max(FEW, bytes / SMALLEST_BYTES);
     return (int) Math.min(InputLimits.PARTITIONS, Math.min(useful, rounds * slots));
   }
 
   /** Whether so many partitions hold so many bytes, with some room for a wrong estimate. */
   boolean fits(long bytes, int count) {
-    return bytes / count <= largestBytes * 3 / 2;
+    return bytes / count <= largestFor(bytes) * 3 / 2;
+  }
+
+  /** Beyond the cache, a shard is read, written and read back beside a cache that is full. */
+  private long largestFor(long bytes) {
+    return bytes > SHARDS_IN_CACHE * slots * largestBytes ? largestBytes / 2 : largestBytes;
   }
 }

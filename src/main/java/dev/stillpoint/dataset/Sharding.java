@@ -141,8 +141,13 @@ final class Sharding {
   private static List<Tuple2<Long, RowChunk>> inOrder(
       Iterator<Tuple2<Long, RowChunk>> arrived, Predicate<Tuple2<Long, RowChunk>> wanted) {
     List<Tuple2<Long, RowChunk>> chunks = new ArrayList<>();
-    arrived.forEachRemaining(chunks::add);
-    chunks.removeIf(wanted.negate());
+    // One by one, since chunks that come from disk take room that Spark does not count.
+    arrived.forEachRemaining(
+        chunk -> {
+          if (wanted.test(chunk)) {
+            chunks.add(chunk);
+          }
+        });
     chunks.sort(Comparator.comparing(Tuple2::_1));
     return chunks;
   }

@@ -195,5 +195,6 @@ class ShardingTest {
     assertThat(cluster.countFor(1000)).isEqualTo(16);
     assertThat(cluster.countFor(1L << 30)).isEqualTo(40);
     assertThat(cluster.countFor(10L << 30)).isEqualTo(120);
+    assertThat(cluster.countFor(20L << 30)).isEqualTo(440);
   }
 }

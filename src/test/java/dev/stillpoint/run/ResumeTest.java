@@ -162,6 +162,13 @@ class ResumeTest {
   }
 
   @Test
+  void anotherRunOverAnUnfinishedOneHasItsOwnPartitions() throws IOException {
+    interrupt(DATA, temp, "--gap=1e-10 --partitions=5", 1);
+    JsonNode summary = train(FIXTURE_DATA, temp, "--gap=1e-10 --overwrite --json").endsWith(0).json();
+    assertThat(summary.at("/options/partitions").asInt()).isEqualTo(2);
+  }
+
+  @Test
   void aStudyEndsBitForBitAsAnUninterruptedOne() throws IOException {
     String arguments =
         "--replicas=3 --steps=150 --sampling=importance,reshuffle --batch-size=1,8 --method=adam,svrg";
