@@ -166,6 +166,7 @@
         <version>3.5.4</version>
         <configuration>
           <argLine>${test.jvm}</argLine>
+          <forkCount>2</forkCount>
           <excludes>
             <exclude>**/jmh_generated/**</exclude>
           </excludes>

@@ -113,7 +113,8 @@ abstract class FolderCommand<T extends Training, F extends Record> implements Co
                 new RunSummary.Seconds(startSeconds, loadSeconds, 0));
           }
         }
-        // It is not the stored run after all, and so must not have its partitions, defaults and snapshots.
+        // It is not the stored run after all, and so must not have its partitions, defaults and
+        // snapshots.
         options = given;
         snapshots = Map.of();
       }

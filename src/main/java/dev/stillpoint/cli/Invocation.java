@@ -8,6 +8,7 @@ import dev.stillpoint.cli.args.Usage;
 import dev.stillpoint.options.Options;
 import dev.stillpoint.run.Json;
 import dev.stillpoint.spark.Jobs;
+import dev.stillpoint.training.DriverMemory;
 import java.net.URISyntaxException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -135,6 +136,9 @@ final class Invocation implements AutoCloseable {
       throw new InputException(
           "--master: '%s' is not a Spark master. Use local[*], local[N], spark://HOST:PORT, yarn or k8s://URL."
               .formatted(master));
+    }
+    if (master.matches("local(\\[.+])?")) {
+      conf.setIfMissing("spark.memory.fraction", Double.toString(DriverMemory.localCacheShare()));
     }
     if (master.startsWith("local")) {
       // One machine: nothing needs to listen on the network, and the UI costs a second to start.

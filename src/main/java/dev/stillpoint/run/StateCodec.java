@@ -41,6 +41,7 @@ final class StateCodec {
         out.write(buffer.array(), 0, 8 * count);
       }
     }
+    arrays.clear(); // Jackson's caches keep the attributes of their first use.
     out.writeInt(json.length);
     out.write(json);
   }
@@ -52,7 +53,9 @@ final class StateCodec {
     }
     byte[] json = new byte[in.readInt()];
     in.readFully(json);
-    return Mapper.JSON.readerFor(type).withAttribute(double[].class, arrays).readValue(json);
+    R state = Mapper.JSON.readerFor(type).withAttribute(double[].class, arrays).readValue(json);
+    arrays.clear();
+    return state;
   }
 
   static double[] readArray(DataInput in) throws IOException {

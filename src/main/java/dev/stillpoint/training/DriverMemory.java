@@ -15,10 +15,22 @@ public final class DriverMemory {
   /** What Spark itself takes. */
   static final double RESERVED_BYTES = 0.2 * GIB;
 
+  /** Enough for a model of a million weights, with its messages. */
+  private static final double SOLVER_BYTES = 0.5 * GIB;
+
   /** A reply can carry three numbers for each parameter, and must fit one array of bytes. */
   private static final double MOST_PARAMETERS = Integer.MAX_VALUE / (3.0 * Double.BYTES);
 
   private DriverMemory() {}
+
+  /**
+   * The share of the heap, beyond Spark's 300 MB, for the cache in local mode: Spark's own 0.6,
+   * unless that leaves no room for the solver, which lives in the same heap.
+   */
+  public static double localCacheShare() {
+    double usable = Math.max(1, Runtime.getRuntime().maxMemory() - (300 << 20));
+    return Math.max(0.2, Math.min(0.6, 1 - SOLVER_BYTES / usable));
+  }
 
   /**
    * How many linear models can be fitted at once in this JVM's heap.

@@ -3,6 +3,7 @@ package dev.stillpoint.run;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.stillpoint.Setting;
 import dev.stillpoint.TestSpark;
 import dev.stillpoint.cli.CliRun;
@@ -164,7 +165,8 @@ class ResumeTest {
   @Test
   void anotherRunOverAnUnfinishedOneHasItsOwnPartitions() throws IOException {
     interrupt(DATA, temp, "--gap=1e-10 --partitions=5", 1);
-    JsonNode summary = train(FIXTURE_DATA, temp, "--gap=1e-10 --overwrite --json").endsWith(0).json();
+    JsonNode summary =
+        train(FIXTURE_DATA, temp, "--gap=1e-10 --overwrite --json").endsWith(0).json();
     assertThat(summary.at("/options/partitions").asInt()).isEqualTo(2);
   }
 
