@@ -20,6 +20,9 @@ final class HashedValues implements Serializable {
   /** Of one feature. Frequent values come early, so those that are passed over are rare. */
   private static final int MOST_NAMES = 1000;
 
+  /** A task stops once it has met each feature so often, which shows its common values. */
+  private static final int ENOUGH = 1000;
+
   private final HashMap<Integer, HashMap<String, Long>> counts = new HashMap<>();
 
   /** Reads a task's rows. */
@@ -28,6 +31,8 @@ final class HashedValues implements Serializable {
     features.forEach(wanted::set);
     HashedValues found = new HashedValues();
     reader.name(wanted::get);
+    Map<Integer, Integer> lacking = new HashMap<>();
+    features.forEach(feature -> lacking.put(feature, ENOUGH));
     var sink =
         new RowFeatures.Sink() {
           @Override
@@ -37,11 +42,12 @@ final class HashedValues implements Serializable {
           public void addHashed(int feature, double value, Supplier<String> name) {
             if (wanted.get(feature)) {
               found.add(feature, name.get(), 1);
+              lacking.computeIfPresent(feature, (key, left) -> left > 1 ? left - 1 : null);
             }
           }
         };
     Irregularities unused = new Irregularities();
-    while (cells.advance()) {
+    while (!lacking.isEmpty() && cells.advance()) {
       reader.read(sink, unused);
     }
     return found;

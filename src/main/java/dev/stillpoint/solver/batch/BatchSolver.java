@@ -176,12 +176,13 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
   private boolean endEpoch(Anchor anchor, double[] next, double estimate) {
     candidate = tidy(restart == null ? next : restart);
     monitor.epoch++;
+    SmoothingGap held = new SmoothingGap(problem, anchor, settings.stopping().gap(), estimate);
     if (restart != null) {
       restart = null;
       monitor.restart();
       secants.clear();
-    } else if (!monitor.plan.usesWorkingSet() && holdsGapOpen(anchor, estimate)) {
-      smoothing = smoothing.narrowed(allowed(anchor) / anchor.smoothingGap());
+    } else if (!monitor.plan.usesWorkingSet() && held.callsForNarrowing(smoothing)) {
+      smoothing = held.narrowed(smoothing);
       monitor.forget();
       secants.clear();
     }
@@ -358,10 +359,8 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
   private Inquiry<double[]> workOnSet(Anchor anchor, Preconditioner current, double estimate) {
     kept = anchor.point();
     method = monitor.plan.method();
-    boolean update =
-        monitor.epoch > 0
-            && holdsGapOpen(anchor, estimate)
-            && hasMultipliers(anchor, current, estimate);
+    SmoothingGap held = new SmoothingGap(problem, anchor, settings.stopping().gap(), estimate);
+    boolean update = monitor.epoch > 0 && held.callsForMultipliers(smoothing, current);
     if (update) {
       smoothing = smoothing.updated(kept);
       monitor.startOver();
@@ -369,7 +368,7 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
     Epoch epoch = epoch(anchor);
     OrthantLbfgs lbfgs =
         new OrthantLbfgs(
-            new WorkingSet(problem, anchor, smoothing), current, epoch.steps(), allowed(anchor));
+            new WorkingSet(problem, anchor, smoothing), current, epoch.steps(), held.allowed());
     return lbfgs
         .run(anchor, !update)
         .map(
@@ -401,28 +400,6 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
       ClassShift.minimisePenalty(problem, feasible);
     }
     return feasible;
-  }
-
-  /** Whether the hinge's smoothing, and not the steps, holds the gap open. */
-  private boolean holdsGapOpen(Anchor anchor, double estimate) {
-    return anchor.smoothingGap() > Math.max(allowed(anchor), estimate) && smoothing.canNarrow();
-  }
-
-  /**
-   * Whether the rows' slopes are good enough to be their multipliers. Under a weak penalty the
-   * estimate says so too soon, and the bend then narrows until no step can follow it.
-   */
-  private boolean hasMultipliers(Anchor anchor, Preconditioner current, double estimate) {
-    double support = anchor.pass().support();
-    return !DualityGap.exists(problem)
-        || estimate < Anchor.ROUNDING * anchor.exactObjective()
-        || current.gap(anchor.point(), support, support, anchor.pass().gradient())
-            < anchor.smoothingGap();
-  }
-
-  /** The steps and the smoothing may each leave half of the gap. */
-  private double allowed(Anchor anchor) {
-    return 0.5 * settings.stopping().gap() * anchor.exactObjective();
   }
 
   private long key(int purpose) {
