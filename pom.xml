@@ -21,6 +21,8 @@
     <jmh.version>1.37</jmh.version>
     <excludedGroups>long,parquet-testing</excludedGroups>
     <python.tests>not long</python.tests>
+    <!-- These tests wait for other processes, which need the cores more than the compiler does. -->
+    <it.compiler>-XX:TieredStopAtLevel=1</it.compiler>
     <maven.test.skip>false</maven.test.skip>
     <skipTests>${maven.test.skip}</skipTests>
     <skipPython>${skipTests}</skipPython>
@@ -166,7 +168,6 @@
         <version>3.5.4</version>
         <configuration>
           <argLine>${test.jvm}</argLine>
-          <forkCount>2</forkCount>
           <excludes>
             <exclude>**/jmh_generated/**</exclude>
           </excludes>
@@ -275,7 +276,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <argLine>${test.jvm}</argLine>
+          <argLine>${test.jvm} ${it.compiler}</argLine>
           <environmentVariables>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
           </environmentVariables>
@@ -329,6 +330,7 @@
       <id>long</id>
       <properties>
         <excludedGroups>parquet-testing</excludedGroups>
+        <it.compiler>-XX:TieredStopAtLevel=4</it.compiler>
         <python.tests>long or not long</python.tests>
         <!-- The one that Spark brings. -->
         <hadoop.version>3.4.1</hadoop.version>

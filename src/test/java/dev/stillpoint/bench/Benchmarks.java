@@ -73,7 +73,7 @@ public final class Benchmarks {
       @Mixin Common common,
       @Option(names = "--batch-size", defaultValue = "8192") long batchSize,
       @Option(names = "--compress", defaultValue = "dither:511") String compression,
-      @Option(names = "--epsilon", defaultValue = "0.01") double epsilon)
+      @Option(names = "--epsilon", defaultValue = "0.03") double epsilon)
       throws IOException {
     StepBenchmark.withCompression(common.setting(), batchSize, compression, epsilon);
   }

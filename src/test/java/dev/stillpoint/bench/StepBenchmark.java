@@ -14,6 +14,7 @@ import dev.stillpoint.options.TrainOptions;
 import dev.stillpoint.parallel.question.BatchGradients;
 import dev.stillpoint.parallel.question.Lane;
 import dev.stillpoint.sampling.Sampler;
+import dev.stillpoint.solver.Outcome;
 import dev.stillpoint.stationarity.Traffic;
 import dev.stillpoint.training.Fit;
 import dev.stillpoint.training.LoadedProblem;
@@ -119,7 +120,7 @@ final class StepBenchmark {
       double[] seconds = new double[2];
       for (int i = 0; i < seconds.length; i++) {
         TrainOptions options =
-            ours.sgd(batchSize, 500)
+            ours.sgd(batchSize, 5000)
                 .with(COMPRESS, i == 0 ? "none" : compression)
                 .with(TOLERANCE, epsilon)
                 .with(MEASURE_EVERY, 10)
@@ -145,10 +146,12 @@ final class StepBenchmark {
     }
     double read = (PassBenchmark.bytesMoved("r") - before) / 10.0;
     double seconds = Timing.seconds(fit::run);
+    if (fit.result().outcome() != Outcome.CONVERGED) {
+      throw new AssertionError("The gradient norm was not reached; give a larger --epsilon");
+    }
     print(
-        "  %-12s %s after %d steps and %.1f s; the partitions send %,.0f bytes a step by the plan, and the driver reads %,.0f",
+        "  %-12s %d steps and %.1f s; the partitions send %,.0f bytes a step by the plan, and the driver reads %,.0f",
         sampler.compression(),
-        fit.result().outcome(),
         fit.solver().steps(),
         seconds,
         Traffic.bytesPerStep(loaded.problem(), sampler),

@@ -53,6 +53,7 @@ final class TableBenchmark {
       iterations = givenIterations > 0 ? givenIterations : findIterations(spark);
     }
     print("%s, %s, from table to model", setting, hashed ? "hashed" : "one-hot");
+    ProcessBenchmark.seconds(List.of("submit-scripts/stillpoint", "--version")); // It may build.
     Map<String, Double> ours = new HashMap<>();
     for (String format : FORMATS) {
       double one = stillpoint(format, 1);

@@ -37,7 +37,7 @@ class DeploymentIT {
     JsonNode summary =
         train(
             SparkHome.chosen(scratch),
-            List.of("--master", "local-cluster[2,1,1024]"),
+            quickly("local-cluster[2,1,1024]"),
             List.of(data, "--l2", "1e-4", "--no-intercept"));
     assertThat(summary.get("engine").asText()).isEqualTo("resident");
     assertThat(summary.get("outcome").asText()).isEqualTo("converged");
@@ -46,6 +46,7 @@ class DeploymentIT {
   }
 
   @Test
+  @Tag("long")
   void runsInClusterModeWithItsConfigurationShipped() throws Exception {
     trainOnStandalone("cluster");
   }
@@ -62,13 +63,8 @@ class DeploymentIT {
     }
     SparkHome.chosen(scratch)
         .submit(
-            List.of(
-                "--master",
+            quickly(
                 "local-cluster[1,2,1024]",
-                "--conf",
-                "spark.ui.enabled=false",
-                "--conf",
-                "spark.executor.extraJavaOptions=" + SparkHome.QUICK_JVM,
                 "--jars",
                 JAR,
                 "--class",
@@ -105,6 +101,16 @@ class DeploymentIT {
     assertThat(summary.get("features").asInt()).isEqualTo(1 << 24);
     assertThat(summary.get("engine").asText()).isEqualTo(engine);
     assertThat(summary.get("objective").asDouble()).isLessThan(0.9 * Math.log(2));
+  }
+
+  /** spark-submit's arguments for a short run. */
+  private static List<String> quickly(String master, String... more) {
+    List<String> arguments = new ArrayList<>(List.of("--master", master));
+    arguments.addAll(List.of("--conf", "spark.ui.enabled=false"));
+    arguments.addAll(List.of("--conf", "spark.executor.extraJavaOptions=" + SparkHome.QUICK_JVM));
+    arguments.addAll(List.of("--driver-java-options", SparkHome.QUICK_JVM));
+    arguments.addAll(List.of(more));
+    return arguments;
   }
 
   private void trainOnStandalone(String mode) throws Exception {
