@@ -8,22 +8,12 @@ import jdk.incubator.vector.VectorSpecies;
  * loads x or the sum once for all of them.
  */
 public final class SimdKernels implements Kernels {
-  /**
-   * The species of MLlib's BLAS. With another, even of the same width, the JDK's shared code meets
-   * two classes of vector once MLlib has run, and kernels compiled after that are ten times slower.
-   */
-  private static final VectorSpecies<Double> SPECIES = DoubleVector.SPECIES_MAX;
-
+  private static final VectorSpecies<Double> SPECIES = DoubleVector.SPECIES_PREFERRED;
   private static final int LANES = SPECIES.length();
 
-  /**
-   * Processors with 256-bit vectors of every type, and all 64-bit ARM ones, have fused
-   * multiply-add.
-   */
+  /** Processors with 256-bit vectors, and all 64-bit ARM ones, have fused multiply-add. */
   static boolean paysOff() {
-    return (DoubleVector.SPECIES_PREFERRED.length() >= 4
-            || "aarch64".equals(System.getProperty("os.arch")))
-        && 2 * LANES <= TILE;
+    return (LANES >= 4 || "aarch64".equals(System.getProperty("os.arch"))) && 2 * LANES <= TILE;
   }
 
   @Override

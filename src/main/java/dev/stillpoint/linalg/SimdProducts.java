@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * and returns their number. The bits are those of one {@link Vectors#axpy} for each entry.
  */
 final class SimdProducts {
-  private static final VectorSpecies<Double> SPECIES = DoubleVector.SPECIES_MAX;
+  private static final VectorSpecies<Double> SPECIES = DoubleVector.SPECIES_PREFERRED;
   private static final int LANES = SPECIES.length();
 
   private SimdProducts() {}

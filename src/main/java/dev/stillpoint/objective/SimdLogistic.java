@@ -10,7 +10,7 @@ import jdk.incubator.vector.VectorSpecies;
  * API's own exponential changes its bits once it is compiled, so these are plain series.
  */
 final class SimdLogistic {
-  private static final VectorSpecies<Double> SPECIES = DoubleVector.SPECIES_MAX;
+  private static final VectorSpecies<Double> SPECIES = DoubleVector.SPECIES_PREFERRED;
   private static final int LANES = SPECIES.length();
 
   /** ln 2 in two parts, of which the first has exact products with whole numbers below 2^20. */
