@@ -30,7 +30,7 @@ record DefaultPartitions(int slots, long largestBytes) {
   /** A shard may be in memory twice while it is packed, beside the cache and Spark itself. */
   private static final int MEMORY_PER_SHARD = 6;
 
-  private static final int SHARDS_IN_CACHE = 3;
+  private static final long SHARDS_IN_CACHE = 3;
 
   static DefaultPartitions of(JavaSparkContext spark) {
     SparkConf conf = spark.getConf();
