@@ -135,6 +135,17 @@ public final class Preconditioner {
     return block;
   }
 
+  /**
+   * As {@link #solve(double[])}, times a scale. One intercept keeps its whole Newton step, since
+   * its curvature is known, and a proof needs it far nearer its optimum than any weight.
+   */
+  void solve(double[] r, double scale) {
+    double kept = k == 1 && intercept ? (1 - scale) * r[mean.length] / curvatureWeight[0] : 0;
+    solve(r);
+    Vectors.scale(scale, r);
+    r[r.length - 1] += kept;
+  }
+
   /** Replaces r by P^-1 r; for softmax, both are centred across the classes. */
   void solve(double[] r) {
     if (centred) {

@@ -102,12 +102,7 @@ public final class SecantPairs {
   double[] newtonStep(Preconditioner preconditioner, double[] gradient) {
     Pair last = pairs.isEmpty() ? null : pairs.get(pairs.size() - 1);
     double scale = last == null ? 1 : last.curvature / preconditioner.squaredLength(last.change);
-    return twoLoops(
-        gradient,
-        rest -> {
-          preconditioner.solve(rest);
-          Vectors.scale(scale, rest);
-        });
+    return twoLoops(gradient, rest -> preconditioner.solve(rest, scale));
   }
 
   /**

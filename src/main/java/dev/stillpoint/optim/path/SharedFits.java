@@ -36,13 +36,13 @@ public final class SharedFits {
       double[] start = histories.get(m).predict(problems.get(m), lambda);
       solvers.add(
           new BatchSolver(
-              shared.of(problems.get(m)), settings, start, (replica, measured, x) -> {}));
+              shared.of(m, problems.get(m)), settings, start, (replica, measured, x) -> {}));
     }
   }
 
   /** An epoch of each. Gives false once all have ended. */
   public Inquiry<Boolean> advance() {
-    return Inquiry.all(solvers.stream().map(Solver::advance).toList())
+    return Inquiry.all(solvers.parallelStream().map(Solver::advance).toList(), true)
         .map(going -> going.contains(true));
   }
 

@@ -1,5 +1,6 @@
 package dev.stillpoint.optim.path;
 
+import dev.stillpoint.math.linalg.Pieces;
 import dev.stillpoint.math.linalg.Vectors;
 import dev.stillpoint.math.objective.Loss;
 import dev.stillpoint.math.objective.ScalarLoss;
@@ -20,6 +21,7 @@ import dev.stillpoint.rounds.worker.Question;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -50,7 +52,7 @@ final class SharedPasses {
   private final BitSet selected = new BitSet();
 
   /** What one model asks, with its view of the rows. */
-  private record Asking<Q>(Data data, Q what) {}
+  private record Asking<Q>(int model, Data data, Q what) {}
 
   /** The shared question, its answer, how many asked, and one's place among them. */
   private record Told<A extends Record>(Question<A> question, A answer, int askers, int place) {}
@@ -66,18 +68,18 @@ final class SharedPasses {
   }
 
   /** A model's passes: shared if they can be. */
-  Passes of(Problem problem) {
+  Passes of(int model, Problem problem) {
     Loss loss = problem.architecture().loss();
     return loss instanceof ScalarLoss
             && loss.isSmooth()
             && DualityGap.exists(problem)
             && problem.architecture().features() > 0
             && problem.data().columns().powers().length == 0
-        ? new Member(problem)
+        ? new Member(model, problem)
         : new Passes(problem);
   }
 
-  /** Collects what is asked until a round begins. */
+  /** Collects what is asked until a round begins, on any thread. */
   private final class Gathering<Q, A extends Record> {
     private final Function<List<Asking<Q>>, Question<A>> merge;
     private List<Asking<Q>> open = new ArrayList<>();
@@ -88,23 +90,26 @@ final class SharedPasses {
       this.merge = merge;
     }
 
-    Inquiry<Told<A>> ask(Data data, Q what) {
+    synchronized Inquiry<Told<A>> ask(Asking<Q> one) {
       if (shared == null) {
         open = new ArrayList<>();
         shared =
             whole.share(
                 () -> {
                   shared = null;
+                  open.sort(Comparator.comparingInt(Asking::model));
                   last = merge.apply(open);
                   return last;
                 });
       }
       List<Asking<Q>> askers = open;
-      int place = askers.size();
-      askers.add(new Asking<>(data, what));
+      askers.add(one);
       return shared
           .get()
-          .map(answer -> new Told<>(Objects.requireNonNull(last), answer, askers.size(), place));
+          .map(
+              answer ->
+                  new Told<>(
+                      Objects.requireNonNull(last), answer, askers.size(), askers.indexOf(one)));
     }
   }
 
@@ -113,12 +118,19 @@ final class SharedPasses {
     int features = whole.shape().features();
     double[] weights = new double[features * k];
     double[] intercepts = new double[k];
+    Pieces.forEachScattered(
+        features,
+        (from, length) -> {
+          for (int m = 0; m < asked.size(); m++) {
+            double[] x = asked.get(m).what.point();
+            Columns columns = asked.get(m).data.columns();
+            for (int j = from; j < from + length; j++) {
+              weights[j * k + m] = x[j] * columns.scale(j);
+            }
+          }
+        });
     for (int m = 0; m < asked.size(); m++) {
       double[] x = asked.get(m).what.point();
-      Columns columns = asked.get(m).data.columns();
-      for (int j = 0; j < features; j++) {
-        weights[j * k + m] = x[j] * columns.scale(j);
-      }
       intercepts[m] = x.length > features ? x[features] : 0;
     }
     boolean moments =
@@ -220,8 +232,11 @@ final class SharedPasses {
 
   /** Turns the shared answers into one model's. */
   private final class Member extends Passes {
-    Member(Problem problem) {
+    private final int model;
+
+    Member(int model, Problem problem) {
       super(problem);
+      this.model = model;
     }
 
     @Override
@@ -232,7 +247,7 @@ final class SharedPasses {
         return super.ask(pass);
       }
       return (features < TOO_WIDE ? ofAll : new Gathering<>(SharedPasses.this::passOfAll))
-          .ask(data, pass)
+          .ask(new Asking<>(model, data, pass))
           .map(
               told -> {
                 data.countRows(data.rows());
@@ -246,7 +261,11 @@ final class SharedPasses {
                 double loss = sums.loss()[m];
                 boolean moments = pass.detail() == AnchorPass.Detail.MOMENTS;
                 UnaryOperator<double[]> mean =
-                    sum -> moments ? Arrays.stream(sum).map(v -> v / told.askers).toArray() : NONE;
+                    sum -> {
+                      double[] own = moments ? sum.clone() : NONE;
+                      Vectors.scale(1.0 / told.askers, own);
+                      return own;
+                    };
                 double[] weight = {Arrays.stream(sums.curvatureWeight()).sum()};
                 return new AnchorPass.Answer(
                     loss,
@@ -275,7 +294,7 @@ final class SharedPasses {
     @Override
     public Inquiry<SelectedPass.Answer> ask(SelectedPass pass) {
       return ofSome
-          .ask(problem.data(), pass)
+          .ask(new Asking<>(model, problem.data(), pass))
           .map(
               told -> {
                 problem.data().countRows(problem.data().rows());
@@ -296,7 +315,7 @@ final class SharedPasses {
     public Inquiry<Grams> grams(CurvatureSample sample) {
       Data data = problem.data();
       return ofGrams
-          .ask(data, sample)
+          .ask(new Asking<>(model, data, sample))
           .map(
               told -> {
                 CurvatureGrams asked = (CurvatureGrams) told.question;

@@ -65,9 +65,12 @@ public final class DualityGap {
     if (!problem.hasProx() && penalty.prior() == null) {
       Pieces.Term squares =
           (from, length) -> {
-            double[] gradient = Arrays.copyOfRange(slope, from, from + length);
-            Vectors.axpy(l2, x, from, gradient, 0, length);
-            return Vectors.dot(gradient, gradient);
+            double sum = 0;
+            for (int j = from; j < from + length; j++) {
+              double gradient = slope[j] + l2 * x[j];
+              sum += gradient * gradient;
+            }
+            return sum;
           };
       return Pieces.sum(problem.architecture().weights(), squares) / (2 * l2);
     }

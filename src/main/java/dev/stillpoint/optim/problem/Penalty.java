@@ -72,7 +72,8 @@ public record Penalty(
     double[] w = inUnits(x);
     double sum = l2 == 0 ? 0 : 0.5 * l2 * Vectors.dot(w, w, weights);
     for (int j = 0; (l1 > 0 || nonconvex > 0) && j < weights; j++) {
-      sum += l1 * Math.abs(w[j]) + nonconvex * w[j] * w[j] / (1 + w[j] * w[j]);
+      sum +=
+          l1 * Math.abs(w[j]) + (nonconvex == 0 ? 0 : nonconvex * w[j] * w[j] / (1 + w[j] * w[j]));
     }
     for (int j = 0; prior != null && j < weights; j++) {
       sum += 0.5 * prior.strengths[j] * (x[j] - prior.centres[j]) * (x[j] - prior.centres[j]);

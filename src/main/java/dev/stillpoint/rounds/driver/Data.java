@@ -154,7 +154,7 @@ public final class Data implements AutoCloseable {
 
   /** Asks only the first time: for a question without arrays, whose answer nobody changes. */
   @SuppressWarnings("unchecked") // A question's answer is stored under it.
-  public <A extends Record> Inquiry<A> recall(Question<A> question) {
+  public synchronized <A extends Record> Inquiry<A> recall(Question<A> question) {
     A known = (A) recalled.get(question);
     if (known != null) {
       return Inquiry.of(known);
@@ -168,7 +168,9 @@ public final class Data implements AutoCloseable {
     return send(
         asked,
         () -> {
-          recalled.put(question, asked.total());
+          synchronized (this) {
+            recalled.put(question, asked.total());
+          }
           return Inquiry.of(asked.total());
         });
   }

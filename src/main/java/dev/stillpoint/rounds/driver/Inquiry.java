@@ -62,6 +62,11 @@ public final class Inquiry<T> {
    * Each is told exactly what it would be told alone.
    */
   public static <T> Inquiry<List<T>> all(List<Inquiry<T>> inquiries) {
+    return all(inquiries, false);
+  }
+
+  /** The same; in parallel they go on from their answers on several threads. */
+  public static <T> Inquiry<List<T>> all(List<Inquiry<T>> inquiries, boolean parallel) {
     boolean passesWait = inquiries.stream().anyMatch(one -> one.told != null && !one.needsPass());
     List<Rounds.Pending> asked = new ArrayList<>();
     for (Inquiry<T> one : inquiries) {
@@ -74,13 +79,16 @@ public final class Inquiry<T> {
     }
     return asking(
         asked,
-        () -> {
-          List<Inquiry<T>> next = new ArrayList<>();
-          for (Inquiry<T> one : inquiries) {
-            next.add(one.told == null || (passesWait && one.needsPass()) ? one : one.told.get());
-          }
-          return all(next);
-        });
+        () ->
+            all(
+                (parallel ? inquiries.parallelStream() : inquiries.stream())
+                    .map(
+                        one ->
+                            one.told == null || (passesWait && one.needsPass())
+                                ? one
+                                : one.told.get())
+                    .toList(),
+                parallel));
   }
 
   /** As {@link #all}, for two of different types. */
