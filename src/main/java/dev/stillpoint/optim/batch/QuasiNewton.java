@@ -26,6 +26,9 @@ final class QuasiNewton {
   /** It is too short while f still falls along it at this share of its first rate. */
   private static final double STEEP = 0.9;
 
+  /** Within this share of f, the curvature is that of the anchor. */
+  private static final double NEAR = 0.02;
+
   /** Each shortens a step two to ten times. */
   private static final int MOST_TRIALS = 30;
 
@@ -42,7 +45,8 @@ final class QuasiNewton {
   private final Residual residual;
   private final Function<double[], Inquiry<Anchor>> visit;
   private long trials;
-  private double[] step;
+  private double[] step = new double[0];
+  private boolean corrected;
 
   /** A length of the step between two others, and the slope of f along it. */
   private record Trial(double length, double low, double high, double slope) {}
@@ -68,12 +72,16 @@ final class QuasiNewton {
     this.visit = visit;
     trials = Math.min(passes, MOST_TRIALS);
     secants.add(from.point(), from.gradient());
-    step = direction();
   }
 
   /** Gives a lower point, or else the anchor itself. */
   Inquiry<Anchor> step() {
-    return search(1, from, 0, Double.POSITIVE_INFINITY);
+    return afresh(from);
+  }
+
+  private Inquiry<Anchor> afresh(Anchor best) {
+    step = direction();
+    return search(1, best, 0, Double.POSITIVE_INFINITY);
   }
 
   /** What to subtract from the point. */
@@ -110,8 +118,7 @@ final class QuasiNewton {
     if (!(slope < 0) && low == 0 && !secants.pairs().isEmpty()) {
       // Pairs from other free weights can point uphill, which P alone does not.
       secants.forgetPairs();
-      step = direction();
-      return search(1, best, 0, Double.POSITIVE_INFINITY);
+      return afresh(best);
     } else if (!(slope < 0) || trials-- == 0) {
       return problem.hasProx() && trials > 0 && low == 0 && length > 1e-9
           ? search(length / 4, best, 0, length)
@@ -141,6 +148,13 @@ final class QuasiNewton {
     double rise = hidden ? trial.slope + bend / 2 : there.objective() - from.objective();
     if (!(rise <= SUFFICIENT * trial.slope)
         || Anchor.exceeds(there.objective(), best.objective())) {
+      // A step that went a little wrong has a secant that says where, which a shorter one does not
+      // use.
+      if (!corrected && trial.low == 0 && rise < NEAR * from.objective()) {
+        corrected = true;
+        secants.learn(there.point(), there.gradient());
+        return afresh(best);
+      }
       return shorten(trial, best, rise);
     }
     boolean open = Double.isInfinite(trial.high);

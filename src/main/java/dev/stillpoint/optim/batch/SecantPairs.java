@@ -70,6 +70,13 @@ public final class SecantPairs {
 
   /** Moves to a point with this gradient. Neither array may change afterwards. */
   void add(double[] point, double[] gradient) {
+    learn(point, gradient);
+    lastPoint = point;
+    lastGradient = gradient;
+  }
+
+  /** Keeps the pair that leads to a point, without moving there. */
+  void learn(double[] point, double[] gradient) {
     if (lastPoint.length > 0) {
       Pair oldest = pairs.size() >= capacity ? pairs.remove(0) : null;
       Pair spare =
@@ -89,8 +96,6 @@ public final class SecantPairs {
         unsaved++;
       }
     }
-    lastPoint = point;
-    lastGradient = gradient;
   }
 
   private static void subtract(double[] a, double[] b, double[] out, int from, int length) {
