@@ -71,6 +71,12 @@ class OfAll(Parameters, HasWeightCol):
     references: Parameter[list[str]] = Parameter(TypeConverters.toListString, "COLUMN=VALUE: Without a penalty, the value that gets no coefficient. Default: the most frequent.", None)
     getReferences, setReferences = accessors(references)
 
+    strengths: Parameter[list[str]] = Parameter(TypeConverters.toListString, "COLUMN=S: A column's strength as a summary lists it, in place of learning it. Give one for each column.", None)
+    getStrengths, setStrengths = accessors(strengths)
+
+    penaltyScale: Parameter[str] = Parameter(TypeConverters.toString, "Which features the penalty takes in standard deviations: none, numbers or all. Default: numbers where the penalty is learnt or tune makes its own grid, and else none.", None)
+    getPenaltyScale, setPenaltyScale = accessors(penaltyScale)
+
     nonconvex: Parameter[float] = Parameter(TypeConverters.toFloat, "LAMBDA: Add LAMBDA sum x^2/(1 + x^2). It is a number from 0 up.", None)
     getNonconvex, setNonconvex = accessors(nonconvex)
 

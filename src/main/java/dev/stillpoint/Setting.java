@@ -118,8 +118,15 @@ public enum Setting {
       "logistic, softmax, squared, hinge, squared-hinge or huber:WIDTH; or with a log link poisson, gamma or tweedie:P, for 1 < P < 2."),
   L2(
       Topic.OBJECTIVE.option(double.class, "LAMBDA").in(Range.from(0)).alias("regParam"),
-      "Add (LAMBDA/2) sum x^2 to the mean loss.",
-      "1/n for a linear model with no other penalty"),
+      "Add (LAMBDA/2) sum x^2 to the mean loss. auto learns a strength for each column.",
+      "auto for a linear model with no other penalty; 1/n for sgd and under a projection"),
+  STRENGTH(
+      Topic.OBJECTIVE.option(String[].class, "COLUMN=S").unsplit().param(ALL, "strengths"),
+      "A column's strength as a summary lists it, in place of learning it. Give one for each column."),
+  PENALTY_SCALE(
+      Topic.OBJECTIVE.option(String.class, "WHICH").param(ALL),
+      "Which features the penalty takes in standard deviations: none, numbers or all.",
+      "numbers where the penalty is learnt or tune makes its own grid, and else none"),
   L1(
       Topic.OBJECTIVE.option(double.class, "LAMBDA").in(Range.from(0)).alias("elasticNetParam"),
       "Add LAMBDA sum |x|."),
@@ -330,6 +337,9 @@ public enum Setting {
   VERBOSE(Topic.GENERAL.toggle(), "Show Spark's log, and the stack trace of a failure."),
 
   DROP_CONSTANTS(Topic.MLLIB.toggle(), "Give a constant feature the coefficient 0."),
+  L2_RULE(
+      Topic.MLLIB.option(String.class, "RULE"),
+      "Whether a penalty that is not given must be learnt, or fixed at 1/n."),
   RELIABILITY_WEIGHTS(
       Topic.MLLIB.toggle(),
       "Take weights as MLlib does: in a feature's standard deviation, and in the model's own standard errors unless their kind is given."),

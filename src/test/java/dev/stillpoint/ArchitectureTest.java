@@ -51,6 +51,7 @@ class ArchitectureTest {
           ".stats.stationarity",
           ".stats.inference",
           ".stats.folds",
+          ".stats.penalty",
           ".cluster.spark",
           ".cluster.allreduce",
           ".cluster.engine",

@@ -1,7 +1,9 @@
 package dev.stillpoint.cli;
 
+import dev.stillpoint.Setting;
 import dev.stillpoint.cli.args.Flags;
 import dev.stillpoint.cli.args.Usage;
+import dev.stillpoint.run.options.ObjectiveOptions;
 import dev.stillpoint.run.options.PlanOptions;
 import dev.stillpoint.run.options.TrainOptions;
 import dev.stillpoint.run.report.Plans;
@@ -25,7 +27,7 @@ final class PlanCommand implements Command {
   @Override
   public int run(Invocation call) {
     PlanOptions given = call.options(PlanOptions.class);
-    TrainOptions options = given.train();
+    TrainOptions options = given.train().with(Setting.L2_RULE, ObjectiveOptions.Rule.FIXED);
 
     options.check();
     try (LoadedProblem loaded =

@@ -41,6 +41,7 @@ public final class Flags {
           all(
               Topic.OBJECTIVE,
               Setting.L2,
+              Setting.STRENGTH,
               Setting.L1,
               Setting.NONCONVEX,
               Setting.PRIOR,

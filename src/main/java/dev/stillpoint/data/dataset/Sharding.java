@@ -121,7 +121,7 @@ final class Sharding {
         });
   }
 
-  private static ShardInfo describe(Shard shard) {
+  static ShardInfo describe(Shard shard) {
     long entries = 0;
     double weight = 0;
     long bytes = shard.features() == null ? 0 : (long) Integer.BYTES * shard.width();

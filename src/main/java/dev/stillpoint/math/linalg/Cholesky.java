@@ -144,7 +144,20 @@ public final class Cholesky {
 
   /** Replaces b by L^-T b, whose squared length is b^T A^-1 b. */
   public void solveTransposed(double[] b) {
-    for (int i = pivots.length - 1; i >= 0; i--) {
+    solveTransposed(b, pivots.length);
+  }
+
+  /** An entry of the diagonal of A^-1. */
+  public double inverseEntry(int row) {
+    double[] unit = new double[row + 1];
+    unit[row] = 1;
+    solveTransposed(unit, unit.length);
+    return Vectors.dot(unit, unit);
+  }
+
+  /** For a b that is 0 from some entry on. */
+  private void solveTransposed(double[] b, int size) {
+    for (int i = size - 1; i >= 0; i--) {
       b[i] /= pivots[i];
       int[] places = columns[i];
       if (places == null) {

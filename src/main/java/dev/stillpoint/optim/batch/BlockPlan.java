@@ -103,6 +103,19 @@ public record BlockPlan(int[] features, boolean complete, double rows, double co
     return within(costs, Budget.LARGE, counts, ranked, MOST_FEATURES).features;
   }
 
+  /** At most so many of the most frequent features, with as many rows as some work pays for. */
+  static BlockPlan ofFrequent(Costs costs, double[] counts, int most, double work) {
+    int[] ranked =
+        ranked(IntStream.range(0, counts.length).filter(j -> counts[j] > 0).toArray(), counts);
+    int[] features = Arrays.stream(ranked).limit(most).sorted().toArray();
+    double n = (double) costs.problem().data().rows();
+    double entries = Arrays.stream(features).mapToDouble(j -> counts[j] / n).sum();
+    double rows =
+        Math.max(
+            ROWS_A_FEATURE * features.length, work / costs.outerProduct(features.length, entries));
+    return new BlockPlan(features, ranked.length <= most, Math.min(n, rows), 0);
+  }
+
   /** The most frequent first. */
   static int[] ranked(int[] features, double[] counts) {
     // A positive float's bits are in the order of its value.

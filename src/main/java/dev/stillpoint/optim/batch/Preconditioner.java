@@ -190,6 +190,24 @@ public final class Preconditioner {
     }
   }
 
+  /** The diagonal of P^-1 over the weights, if there are no heavy rows. */
+  double[] inverseDiagonal() {
+    double[] inverse = Arrays.stream(diagonal).map(entry -> 1 / entry).toArray();
+    for (int c = 0; c < grams.length; c++) {
+      Factor factor = factor(c);
+      int margin = c;
+      IntStream.range(1, factor.rows.length)
+          .parallel()
+          .forEach(i -> inverse[weight(factor.rows[i], margin)] = factor.cholesky.inverseEntry(i));
+    }
+    if (!intercept) {
+      double[] solved = mean.clone();
+      solveCovariance(solved);
+      Arrays.setAll(inverse, j -> inverse[j] - solved[j] * meanPart()[j]);
+    }
+    return inverse;
+  }
+
   /** The squared length of r under P^-1. */
   double squaredLength(double[] r) {
     double[] solved = r.clone();

@@ -14,9 +14,10 @@ import java.util.List;
  *
  * @param counts in how many rows each feature occurs
  * @param batchSize of the steps, or 0 if they are exact
+ * @param ridges how often the diagonal outside the block counts L2
  */
 @SuppressWarnings("ArrayRecordComponent")
-record PreconditionerBuilder(Problem problem, double[] counts, long batchSize) {
+record PreconditionerBuilder(Problem problem, double[] counts, long batchSize, double ridges) {
   /** A variance below this share of the mean square is lost to rounding. */
   private static final double SMALLEST_VARIANCE = 1e-14;
 
@@ -30,6 +31,11 @@ record PreconditionerBuilder(Problem problem, double[] counts, long batchSize) {
    * A sample may miss the rows that make up a variance, so none is taken for less than this share.
    */
   private static final double LEAST_SEEN = 0.25;
+
+  /** For steps with a batch of this size, or exact ones if it is 0. */
+  PreconditionerBuilder(Problem problem, double[] counts, long batchSize) {
+    this(problem, counts, batchSize, batchSize == 0 ? WIDE_RIDGE : 1);
+  }
 
   /** Puts a pass's first and second moments into the problem's units. */
   void rescale(AnchorPass.Answer pass) {
@@ -69,8 +75,7 @@ record PreconditionerBuilder(Problem problem, double[] counts, long batchSize) {
   }
 
   private double tailRidge(int j) {
-    return problem.penalty().ridge(j)
-        + (batchSize == 0 ? (WIDE_RIDGE - 1) * problem.penalty().l2() : 0);
+    return problem.penalty().ridge(j) + (ridges - 1) * problem.penalty().l2();
   }
 
   /**

@@ -7,6 +7,7 @@ import dev.stillpoint.Setting;
 import dev.stillpoint.data.input.ReadOptions;
 import dev.stillpoint.run.migration.Migration;
 import dev.stillpoint.run.options.Method;
+import dev.stillpoint.run.options.TrainOptions;
 import dev.stillpoint.run.training.Inputs;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -77,6 +78,13 @@ public record RunIdentity(
         given.settings().containsKey(Setting.PARTITIONS)
             ? given
             : given.with(Setting.PARTITIONS, options.get(Setting.PARTITIONS.key()));
+    // A run keeps the strengths that it has learnt.
+    if (options.get(Setting.STRENGTH.key()) instanceof List<?> learnt
+        && same instanceof TrainOptions train
+        && train.takesStrengths()
+        && train.objective().strength().isEmpty()) {
+      same = same.with(Setting.STRENGTH, learnt);
+    }
     return Migration.adapt(runFormat, options, same);
   }
 

@@ -11,6 +11,7 @@ import dev.stillpoint.model.features.Cross;
 import dev.stillpoint.model.features.FeatureMapping;
 import dev.stillpoint.model.features.TableRules;
 import dev.stillpoint.run.options.Method;
+import dev.stillpoint.run.options.ObjectiveOptions;
 import dev.stillpoint.run.options.TrainOptions;
 import dev.stillpoint.run.training.Inputs;
 import java.util.ArrayList;
@@ -36,13 +37,21 @@ public final class Migration {
 
   private Migration() {}
 
-  /** Respells stored options in place: format 1's svrg is today's auto. */
+  /**
+   * Respells stored options in place: format 1's svrg is today's auto, and format 2's searches took
+   * numbers as they are.
+   */
   public static void respell(int format, Map<String, Object> stored) {
     if (format == 1) {
       stored.replace(Setting.METHOD.key(), OptionText.of(Method.SVRG), OptionText.of(Method.AUTO));
       if (Boolean.TRUE.equals(stored.get(Setting.STANDARDIZE.key()))) {
         stored.put(Setting.RELIABILITY_WEIGHTS.key(), true);
       }
+    }
+    if (format == 2
+        && stored.containsKey(Setting.L1_RATIO.key())
+        && !Boolean.TRUE.equals(stored.get(Setting.STANDARDIZE.key()))) {
+      stored.put(Setting.PENALTY_SCALE.key(), OptionText.of(ObjectiveOptions.Scale.NONE));
     }
   }
 
@@ -61,6 +70,13 @@ public final class Migration {
         && !Boolean.TRUE.equals(stored.get(Setting.RESCALE.key()))
         && !OptionText.of(Method.AUTO).equals(stored.get(Setting.METHOD.key()))) {
       options = options.with(Setting.RESCALE, false);
+    }
+    if (format < 3) {
+      options = options.with(Setting.L2_RULE, ObjectiveOptions.Rule.FIXED);
+      options =
+          options.with(
+              Setting.PENALTY_SCALE,
+              set.getOrDefault(Setting.PENALTY_SCALE, stored.get(Setting.PENALTY_SCALE.key())));
     }
     boolean twenty = Objects.equals(stored.get(Setting.LAMBDAS.key()), FORMAT_TWO_LAMBDAS);
     return format == 2

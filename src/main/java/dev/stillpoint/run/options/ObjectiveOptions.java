@@ -1,6 +1,7 @@
 package dev.stillpoint.run.options;
 
 import dev.stillpoint.Options;
+import dev.stillpoint.Setting;
 import dev.stillpoint.math.objective.Loss;
 import dev.stillpoint.math.objective.Losses;
 import dev.stillpoint.optim.problem.Constraint;
@@ -14,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 public record ObjectiveOptions(
     Loss loss,
     @Nullable Double l2,
+    @Nullable Rule l2Rule,
+    List<Strength> strength,
+    @Nullable Scale penaltyScale,
     @Nullable Double l1,
     @Nullable Double nonconvex,
     boolean noIntercept,
@@ -32,6 +36,32 @@ public record ObjectiveOptions(
   @Override
   public Object read(Class<?> type, String text) {
     return type == Loss.class ? Losses.parse(text) : Options.super.read(type, text);
+  }
+
+  /** What stands in for an L2 that is not given, where that is not left open. */
+  public enum Rule {
+    LEARNT,
+    FIXED
+  }
+
+  /** Which features the penalty takes in standard deviations. */
+  public enum Scale {
+    NONE,
+    NUMBERS,
+    ALL
+  }
+
+  @Override
+  public ObjectiveOptions with(Setting setting, @Nullable Object value) {
+    return setting == Setting.L2
+            && value instanceof String text
+            && text.strip().equalsIgnoreCase("auto")
+        ? with(setting, null).with(Setting.L2_RULE, Rule.LEARNT)
+        : Options.super.with(setting, value);
+  }
+
+  public Scale scale() {
+    return penaltyScale != null ? penaltyScale : standardize ? Scale.ALL : Scale.NONE;
   }
 
   /** Whether any penalty is given, even one of 0. */

@@ -31,6 +31,8 @@ import dev.stillpoint.model.features.References;
 import dev.stillpoint.optim.problem.Constraint;
 import dev.stillpoint.optim.problem.Penalty;
 import dev.stillpoint.optim.sgd.Schedule;
+import dev.stillpoint.run.options.ObjectiveOptions.Rule;
+import dev.stillpoint.run.options.ObjectiveOptions.Scale;
 import dev.stillpoint.stats.inference.CovarianceType;
 import java.util.Objects;
 import java.util.Optional;
@@ -88,6 +90,7 @@ public record TrainOptions(
   private boolean isHeldBack() {
     Penalty penalty = objective.penalty();
     return penalty.l2() + penalty.l1() + penalty.nonconvex() > 0
+        || asksForStrengths()
         || objective.prior() != null
         || objective.project() != null;
   }
@@ -143,7 +146,7 @@ public record TrainOptions(
     refuseIf(
         network.rescales()
             && !network.isLinear()
-            && !objective.standardize()
+            && objective.scale() == Scale.NONE
             && objective.hasProx(),
         "%s does not go with %s or %s, which need the weights as given. With %2$s, try %4$s.",
         RESCALE,
@@ -161,10 +164,11 @@ public record TrainOptions(
         TOLERANCE,
         GAP);
     refuseIf(
-        objective.standardize() && objective.project() != null,
+        objective.scale() != Scale.NONE && objective.project() != null,
         "%s does not go with %s: the coefficients would leave the set when they return to the original scale.",
-        STANDARDIZE,
+        objective.standardize() ? STANDARDIZE : Setting.PENALTY_SCALE,
         PROJECT);
+    checkPenalty();
     refuseIf(
         solver.takesAllRows() && sgd.sampling() != null,
         "%s all takes every row, so it does not go with %s.",
@@ -264,5 +268,37 @@ public record TrainOptions(
     if (condition) {
       throw new InputException(message.formatted(mentions));
     }
+  }
+
+  /** Whether the penalty is a strength for each column, unless a prior has none to carry on. */
+  public boolean takesStrengths() {
+    return !objective.hasPenalty()
+        && objective.l2Rule() != Rule.FIXED
+        && network.isLinear()
+        && !method().isSgd()
+        && objective.project() == null
+        && !infers();
+  }
+
+  private boolean asksForStrengths() {
+    return objective.l2Rule() == Rule.LEARNT || !objective.strength().isEmpty();
+  }
+
+  private void checkPenalty() {
+    refuseIf(
+        asksForStrengths() && !takesStrengths(),
+        "%s is for a single fit of a linear model to its optimum. It goes with no other penalty, no %s and no sgd.",
+        objective.strength().isEmpty() ? Setting.L2 + " auto" : Setting.STRENGTH,
+        PROJECT);
+    refuseIf(
+        objective.standardize() && objective.scale() != Scale.ALL,
+        "%s is %s all. Drop one of the two.",
+        STANDARDIZE,
+        Setting.PENALTY_SCALE);
+    refuseIf(
+        objective.scale() == Scale.NUMBERS && !network.isLinear(),
+        "%s numbers is for a linear model. With %s, try all.",
+        Setting.PENALTY_SCALE,
+        HIDDEN);
   }
 }

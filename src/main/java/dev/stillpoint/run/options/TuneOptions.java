@@ -75,7 +75,15 @@ public record TuneOptions(
     // Any penalty will do, so that none is chosen.
     TrainOptions problem = (split ? train.with(VALIDATION, null) : train).with(L2, 1.0);
     problem.check();
-    return problem;
+    ObjectiveOptions objective = problem.objective();
+    // Reliability weights mark a stage on vectors, which keeps MLlib's defaults.
+    boolean open =
+        objective.penaltyScale() == null
+            && !objective.standardize()
+            && !objective.reliabilityWeights();
+    return open && lambda.isEmpty() && objective.project() == null
+        ? problem.with(Setting.PENALTY_SCALE, ObjectiveOptions.Scale.NUMBERS)
+        : problem;
   }
 
   private static void refuseBoth(boolean both, Setting one, Setting other) {

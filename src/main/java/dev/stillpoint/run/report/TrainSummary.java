@@ -46,6 +46,7 @@ public record TrainSummary(
     String method,
     @Nullable List<String> methods,
     @JsonUnwrapped @Nullable ModelSummary model,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<PenaltySummary> penalty,
     @Nullable QualitySummary validation,
     @Nullable GuaranteeSummary guarantee,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Inference inference) {
@@ -116,6 +117,7 @@ public record TrainSummary(
         fit.method(),
         fit.methods(),
         ModelSummary.of(fit.labels(), assessment == null ? null : assessment.model()),
+        assessment == null ? null : PenaltySummary.of(loaded, assessment),
         quality == null ? null : QualitySummary.of(quality),
         guarantee == null ? null : GuaranteeSummary.of(guarantee, fit.batchEstimate()),
         fit.inference());
@@ -171,6 +173,9 @@ public record TrainSummary(
     String used = methods == null ? method : String.join(" then ", methods);
     String work = "in {} s of {}, with the {} engine and {} kernels";
     part.fact("Passes", passes, work, run.seconds().train(), used, run.engine(), run.kernels());
+    if (penalty != null) {
+      PenaltySummary.describe(part, penalty);
+    }
     if (validation != null) {
       document.remark(validation.verdict("validation rows"));
       validation.describe(document.part(VALIDATION));

@@ -10,7 +10,7 @@ import java.util.Locale;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The penalty of a linear model for which none is given. */
+/** The penalty of a linear model for which none is given, where it is not learnt. */
 final class DefaultPenalty {
   private DefaultPenalty() {}
 
@@ -32,7 +32,7 @@ final class DefaultPenalty {
       return given.with(L2, 0.0);
     } else if (prior != null) {
       // The prior holds the earlier penalty, so only what is forgotten of it is added.
-      return given.with(L2, prior.forget() * prior.ridge() / data.weight());
+      return given.with(L2, prior.forgotten(data.weight()));
     }
     Loss loss = given.objective().loss();
 

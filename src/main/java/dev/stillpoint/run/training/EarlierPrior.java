@@ -14,6 +14,7 @@ import dev.stillpoint.rounds.driver.Data;
 import dev.stillpoint.rounds.question.FeatureMeans;
 import dev.stillpoint.run.options.TrainOptions;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param centres the earlier parameters in the new layout
  * @param curvatures the earlier ones, less what is forgotten
+ * @param unseen the weights that have only the ridge
  * @param intercepts what holds them, likewise; null if they are free
  * @param ridge the earlier curvature in a feature that no row had, before forgetting
  */
@@ -32,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 record EarlierPrior(
     double[] centres,
     double[] curvatures,
+    BitSet unseen,
     @Nullable InterceptPrior intercepts,
     double ridge,
     double forget) {
@@ -64,10 +67,12 @@ record EarlierPrior(
     double ridge = moments.ridge() > 0 ? moments.ridge() : 1;
     int k = shape.margins();
     double[] curvatures = new double[shape.weights()];
+    BitSet unseen = new BitSet();
     Arrays.setAll(
         curvatures,
         j -> {
           double own = sources[j / k] < 0 ? 0 : moments.curvatures()[sources[j / k] * k + j % k];
+          unseen.set(j, !(own > 0));
           return (1 - forget) * (own > 0 ? own : ridge);
         });
     double[] strengths =
@@ -80,7 +85,7 @@ record EarlierPrior(
       notes.accept(
           "The earlier model does not say how firmly its rows held the intercept, so that is fitted to the new rows alone. If they are few, first train that model again on its own data.");
     }
-    return new EarlierPrior(centres, curvatures, intercepts, ridge, forget);
+    return new EarlierPrior(centres, curvatures, unseen, intercepts, ridge, forget);
   }
 
   private static void requireKept(String what, boolean before, boolean now) {
@@ -112,11 +117,24 @@ record EarlierPrior(
     return means;
   }
 
-  /** As a term of the mean loss over rows of this total weight; null if all is forgotten. */
-  Penalty.@Nullable Prior term(Scaling scaling, double weight) {
+  /**
+   * The L2 that puts back what is forgotten of the earlier penalty, for rows of this total weight.
+   */
+  double forgotten(double weight) {
+    return forget * ridge / weight;
+  }
+
+  /**
+   * As a term of the mean loss over rows of this total weight; null if all is forgotten.
+   *
+   * @param carried whether the scaling holds the earlier strengths, and the ridge is in its units
+   */
+  Penalty.@Nullable Prior term(Scaling scaling, double weight, boolean carried) {
     double[] units = scaling.units();
     double[] strengths = new double[curvatures.length];
-    Arrays.setAll(strengths, j -> curvatures[j] / weight * (units[j] * units[j]));
+    Arrays.setAll(
+        strengths,
+        j -> curvatures[j] / weight * (carried && unseen.get(j) ? 1 : units[j] * units[j]));
     InterceptPrior held = null;
     if (intercepts != null) {
       double[] means = intercepts.means().clone();

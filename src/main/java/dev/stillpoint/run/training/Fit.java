@@ -205,8 +205,15 @@ public final class Fit implements Training {
         .snapshots()
         .forEach((table, snapshot) -> provenance.put("snapshot of " + table, snapshot));
     options
-        .describe(setting -> setting != Setting.ENGINE && setting != Setting.VALIDATION)
+        .describe(
+            setting ->
+                !List.of(Setting.ENGINE, Setting.VALIDATION, Setting.STRENGTH).contains(setting))
         .forEach((name, value) -> provenance.put(Model.OPTION + name, OptionText.of(value)));
+    options
+        .objective()
+        .strength()
+        .forEach(
+            one -> provenance.put(LearntPenalty.KEY + one.column(), Double.toString(one.value())));
     return loaded.model(result.parameters(), provenance).with(loaded.moments(result.parameters()));
   }
 }

@@ -12,6 +12,7 @@ import dev.stillpoint.cluster.engine.CachedShards;
 import dev.stillpoint.cluster.engine.Engine;
 import dev.stillpoint.cluster.spark.SparkInternals;
 import dev.stillpoint.data.dataset.PackedDataset;
+import dev.stillpoint.data.dataset.RowSample;
 import dev.stillpoint.data.dataset.TrainingData;
 import dev.stillpoint.math.objective.Activation;
 import dev.stillpoint.math.objective.Architecture;
@@ -28,9 +29,13 @@ import dev.stillpoint.rounds.Subset;
 import dev.stillpoint.rounds.driver.Data;
 import dev.stillpoint.rounds.question.ValuedBlocks;
 import dev.stillpoint.rounds.worker.ShardWorker;
+import dev.stillpoint.run.options.Method;
 import dev.stillpoint.run.options.NetworkOptions;
+import dev.stillpoint.run.options.ObjectiveOptions.Scale;
 import dev.stillpoint.run.options.Start;
 import dev.stillpoint.run.options.TrainOptions;
+import dev.stillpoint.stats.penalty.Groups;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -55,6 +60,13 @@ public final class LoadedProblem implements AutoCloseable {
 
   /** The constraint, on the features as given. */
   private final Constraint bounds;
+
+  private final @Nullable PenaltyGroups groups;
+
+  /** The rows that the penalty was learnt from, if not all, and where that ended. */
+  private @Nullable RowSample sample;
+
+  private double @Nullable [] near;
 
   private @Nullable FeatureScales scales;
   private @Nullable Smoothness smoothness;
@@ -102,8 +114,13 @@ public final class LoadedProblem implements AutoCloseable {
             ? null
             : WarmStart.parameters(INIT, init.init(), architecture, training, notes);
     bounds = WeightBounds.of(resolved.objective(), architecture, training);
-    List<CachedShards> cached =
-        inputs.dataSets().stream().map(set -> new CachedShards(set.shards(), set.infos())).toList();
+    TrainOptions learning = LearntPenalty.resolve(resolved, init.prior());
+    List<CachedShards> cached = new ArrayList<>();
+    inputs.dataSets().forEach(set -> cached.add(new CachedShards(set.shards(), set.infos())));
+    sample = learning == null ? null : LearntPenalty.sample(learning, architecture, training);
+    if (sample != null) {
+      cached.add(sample.shards());
+    }
     engine = Engine.open(cached, ShardWorker::new, resolved.execution().engine(), notes);
     try {
       Data stored = new Data(engine.exchange(0), training.infos(), Scaling.none(architecture));
@@ -115,12 +132,37 @@ public final class LoadedProblem implements AutoCloseable {
       if (architecture.loss().hasLogLink() && statistics.labelMoments().mean() == 0) {
         throw new InputException("Every label is 0, so under a log link there is nothing to fit.");
       }
-      resolved =
-          architecture.isLinear() && !resolved.objective().hasPenalty()
-              ? DefaultPenalty.added(resolved, statistics, training, prior, notes)
-              : resolved;
+      if (learning != null) {
+        resolved = learning;
+      } else if (architecture.isLinear() && !resolved.objective().hasPenalty()) {
+        resolved = DefaultPenalty.added(resolved, statistics, training, prior, notes);
+      }
+      resolved = resolved.with(Setting.L2_RULE, null);
       Penalty penalty = resolved.objective().penalty();
-      scaling = new ScalingChoice(bounds, observations(), notes).of(statistics, resolved, penalty);
+      groups =
+          learning != null || resolved.objective().scale() == Scale.NUMBERS
+              ? PenaltyGroups.of(training.mapping(), statistics)
+              : null;
+      Scaling units =
+          new ScalingChoice(bounds, groups, observations(), notes)
+              .of(statistics, resolved, penalty);
+      if (learning != null && groups != null) {
+        Data rows =
+            sample == null
+                ? stored
+                : new Data(
+                    engine.exchange(cached.size() - 1), sample.shards().infos(), stored.scaling());
+        LearntPenalty learnt =
+            LearntPenalty.of(resolved, init.prior(), groups, rows, units, bounds, notes);
+        resolved = resolved.with(Setting.STRENGTH, groups.named(learnt.strengths()));
+        near = learnt.point();
+        // The solver sees the features in a scale where each strength is 1.
+        units = groups.groups().scaling(units, learnt.strengths());
+        penalty =
+            new Penalty(
+                prior == null ? 1 / observations() : prior.forgotten(training.weight()), 0, 0);
+      }
+      scaling = units;
       stored.close();
       boolean network = !architecture.isLinear();
       options = network ? resolved.with(RESCALE, scaling.factors() != null) : resolved;
@@ -136,16 +178,19 @@ public final class LoadedProblem implements AutoCloseable {
       problem =
           new Problem(
               architecture,
-              network && !options.objective().standardize()
+              network && options.objective().scale() == Scale.NONE
                   ? penalty.under(scaling)
-                  : penalty.with(prior == null ? null : prior.term(scaling, training.weight())),
+                  : penalty.with(
+                      prior == null
+                          ? null
+                          : prior.term(scaling, training.weight(), learning != null)),
               WeightBounds.under(scaling, bounds),
               stored.scaled(scaling),
               data.validation() == null
                   ? null
                   : new Data(engine.exchange(1), data.validation().infos(), scaling));
     } catch (RuntimeException e) {
-      engine.close();
+      closeEngine();
       throw e;
     }
   }
@@ -161,6 +206,7 @@ public final class LoadedProblem implements AutoCloseable {
     earlier = scaling.toOriginal(start);
     prior = null;
     bounds = base.bounds;
+    groups = base.groups;
   }
 
   /** This linear problem under another penalty, from a point of it. It shares the engine. */
@@ -171,7 +217,8 @@ public final class LoadedProblem implements AutoCloseable {
   /** This linear problem on so many of its rows, which alone set the features' scales. */
   public Problem within(Subset subset, long rows) {
     try (Data stored = problem.data().within(subset)) {
-      var choice = new ScalingChoice(bounds, Math.max(subset.weight(), (double) rows), notes);
+      var choice =
+          new ScalingChoice(bounds, groups, Math.max(subset.weight(), (double) rows), notes);
       Scaling own = choice.of(new DataStatistics(stored), options, problem.penalty());
       return new Problem(
           own.shape(),
@@ -189,6 +236,11 @@ public final class LoadedProblem implements AutoCloseable {
 
   public Problem problem() {
     return problem;
+  }
+
+  /** The features that share a strength, if the penalty has strengths. */
+  public Groups groups() {
+    return Objects.requireNonNull(groups).groups();
   }
 
   /** The training rows. */
@@ -255,10 +307,15 @@ public final class LoadedProblem implements AutoCloseable {
 
   /** Where a run or replica with this seed begins. */
   public double[] start(long seed) {
+    // A budget, early stopping or a chosen method is meant for the whole way to the optimum.
+    boolean resumes =
+        options.method() == Method.AUTO
+            && !options.stopping().hasBudget()
+            && options.stopping().patience() == null;
     double[] given =
-        earlier == null && options.solver().init() == null && prior != null
-            ? prior.centres()
-            : earlier;
+        earlier != null || options.solver().init() != null
+            ? earlier
+            : prior != null ? prior.centres() : resumes ? near : null;
     return given != null
         ? scaling.fromOriginal(given)
         : WarmStart.cold(options.solver().init(), problem, seed);
@@ -316,10 +373,20 @@ public final class LoadedProblem implements AutoCloseable {
   @Override
   public void close() {
     try {
-      engine.close();
+      closeEngine();
     } finally {
       if (ownsInputs) {
         inputs.close();
+      }
+    }
+  }
+
+  private void closeEngine() {
+    try {
+      engine.close();
+    } finally {
+      if (sample != null) {
+        sample.close();
       }
     }
   }

@@ -1,0 +1,62 @@
+package dev.stillpoint.data.dataset;
+
+import dev.stillpoint.cluster.engine.CachedShards;
+import dev.stillpoint.cluster.spark.Cache;
+import dev.stillpoint.data.rows.RowBuffer;
+import dev.stillpoint.math.linalg.Block;
+import dev.stillpoint.math.linalg.Shard;
+import dev.stillpoint.math.linalg.ShardInfo;
+import dev.stillpoint.rounds.Folds;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.TaskContext;
+
+/** A cached copy of a random share of some rows, which is the same on any partitioning. */
+public record RowSample(Cache<Shard> cache, CachedShards shards) implements AutoCloseable {
+  /** One Spark job. */
+  public static RowSample of(PackedDataset data, double share, long key) {
+    Folds drawn = new Folds(Folds.Rule.SHARE, 1, 1, key, new double[] {share});
+    Cache<Shard> cache = Cache.of(data.shards().map(shard -> copy(shard, drawn))).keep();
+    List<ShardInfo> infos = cache.rdd().map(Sharding::describe).collect();
+    long[] firstRows = new long[infos.size()];
+    for (int p = 1; p < firstRows.length; p++) {
+      firstRows[p] = firstRows[p - 1] + infos.get(p - 1).rows();
+    }
+    var numbered =
+        cache
+            .rdd()
+            .map(
+                shard ->
+                    new Shard(
+                        firstRows[TaskContext.getPartitionId()],
+                        shard.width(),
+                        shard.features(),
+                        shard.blocks()));
+    return new RowSample(cache, new CachedShards(numbered, List.copyOf(infos)));
+  }
+
+  private static Shard copy(Shard shard, Folds drawn) {
+    int[] foldOf = drawn.assign(shard);
+    RowBuffer buffer = new RowBuffer();
+    List<Block> blocks = new ArrayList<>();
+    int at = 0;
+    for (Block block : shard.blocks()) {
+      for (int row = 0; row < block.rows().count(); row++) {
+        if (foldOf[at++] == 0) {
+          block.rows().forEach(row, buffer::add);
+          buffer.addExtras(block, row);
+          buffer.endRow(block.labels()[row], block.weight(row));
+        }
+        if (buffer.isFull() || (at == foldOf.length && !buffer.isEmpty())) {
+          blocks.add(buffer.pack(0));
+        }
+      }
+    }
+    return new Shard(0, shard.width(), shard.features(), blocks);
+  }
+
+  @Override
+  public void close() {
+    cache.close();
+  }
+}

@@ -1,0 +1,128 @@
+package dev.stillpoint.run.training;
+
+import dev.stillpoint.Setting;
+import dev.stillpoint.data.dataset.PackedDataset;
+import dev.stillpoint.data.dataset.RowSample;
+import dev.stillpoint.math.objective.Architecture;
+import dev.stillpoint.math.sampling.Hash;
+import dev.stillpoint.model.Model;
+import dev.stillpoint.optim.batch.BatchSolver;
+import dev.stillpoint.optim.problem.Constraint;
+import dev.stillpoint.optim.problem.DataStatistics;
+import dev.stillpoint.rounds.Scaling;
+import dev.stillpoint.rounds.driver.Data;
+import dev.stillpoint.run.options.ObjectiveOptions;
+import dev.stillpoint.run.options.Strength;
+import dev.stillpoint.run.options.TrainOptions;
+import dev.stillpoint.stats.penalty.PenaltyLearner;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.commons.math3.stat.StatUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A strength for each group of features: given, carried on from a prior, or learnt from the rows.
+ *
+ * @param point near the optimum, on the features as given, if learning found one
+ */
+@SuppressWarnings("ArrayRecordComponent")
+record LearntPenalty(double[] strengths, double @Nullable [] point) {
+  /** With a group's name, the key of its strength in a model's provenance. */
+  static final String KEY = "strength of ";
+
+  /** A strength changes little with the number of rows, so about this many are enough. */
+  private static final double SAMPLE_ROWS = 300_000;
+
+  /** More rows can show weaker effects, so a sample has at least this share of them. */
+  private static final double LEAST_SHARE = 0.04;
+
+  /**
+   * The options, with the scale of the penalty filled in, if it is to have strengths; else null.
+   */
+  static @Nullable TrainOptions resolve(TrainOptions given, @Nullable Model prior) {
+    ObjectiveOptions objective = given.objective();
+    if (!given.takesStrengths()
+        || (prior != null && objective.strength().isEmpty() && of(prior).isEmpty())) {
+      return null;
+    }
+    String earlier =
+        prior == null ? null : prior.provenance().get(Model.OPTION + Setting.PENALTY_SCALE.key());
+    Object scale =
+        objective.penaltyScale() != null || objective.standardize()
+            ? objective.scale()
+            : earlier != null ? earlier : ObjectiveOptions.Scale.NUMBERS;
+    return given.with(Setting.PENALTY_SCALE, scale);
+  }
+
+  private static Map<String, Double> of(Model model) {
+    return model.provenance().entrySet().stream()
+        .filter(entry -> entry.getKey().startsWith(KEY))
+        .collect(
+            Collectors.toMap(
+                entry -> entry.getKey().substring(KEY.length()),
+                entry -> Double.valueOf(entry.getValue())));
+  }
+
+  /** The rows to learn from, if they are not all. */
+  static @Nullable RowSample sample(TrainOptions options, Architecture shape, PackedDataset data) {
+    double share = Math.max(LEAST_SHARE, SAMPLE_ROWS / (double) data.rows());
+    boolean learns =
+        options.objective().strength().isEmpty() && options.objective().prior() == null;
+    return learns && share < 0.5 && !PenaltyLearner.isExact(shape)
+        ? RowSample.of(data, share, Hash.at(options.solver().seed(), Long.MIN_VALUE + 2))
+        : null;
+  }
+
+  /**
+   * Learns the strengths only if neither the options nor a prior has them.
+   *
+   * @param data to learn from, unscaled
+   * @param units in which the penalty takes the features
+   * @param bounds on the features as given
+   */
+  static LearntPenalty of(
+      TrainOptions options,
+      @Nullable Model prior,
+      PenaltyGroups groups,
+      Data data,
+      Scaling units,
+      Constraint bounds,
+      Consumer<String> notes) {
+    List<Strength> given = options.objective().strength();
+    if (!given.isEmpty()) {
+      return new LearntPenalty(groups.inOrder(given), null);
+    } else if (prior != null) {
+      Map<String, Double> earlier = of(prior);
+      double usual =
+          StatUtils.percentile(earlier.values().stream().mapToDouble(s -> s).toArray(), 50);
+      return new LearntPenalty(
+          groups.groups().names().stream()
+              .mapToDouble(name -> earlier.getOrDefault(name, usual))
+              .toArray(),
+          null);
+    }
+
+    notes.accept(
+        String.format(
+            Locale.ROOT,
+            "No penalty was given, so a strength for each column is learnt from %,d rows.",
+            data.rows()));
+    Architecture shape = data.shape();
+    double[] start = new double[shape.size()];
+    if (shape.loss().hasLogLink() && shape.intercept()) {
+      start[start.length - 1] = new DataStatistics(data).nullIntercept();
+    }
+    PenaltyLearner.Learnt learnt =
+        new PenaltyLearner(
+                data,
+                units,
+                groups.groups(),
+                scaling -> WeightBounds.under(scaling, bounds),
+                options.solver().seed())
+            .learn(start, DriverMemory.room(shape, BatchSolver.VECTORS + 4L, 0));
+    return new LearntPenalty(learnt.strengths(), learnt.point());
+  }
+}

@@ -1,0 +1,185 @@
+package dev.stillpoint.stats.penalty;
+
+import dev.stillpoint.math.objective.Architecture;
+import dev.stillpoint.math.objective.Loss;
+import dev.stillpoint.optim.batch.BatchSettings;
+import dev.stillpoint.optim.batch.BatchSolver;
+import dev.stillpoint.optim.problem.Constraint;
+import dev.stillpoint.optim.problem.DataStatistics;
+import dev.stillpoint.optim.problem.Penalty;
+import dev.stillpoint.optim.problem.Problem;
+import dev.stillpoint.optim.solver.Stopping;
+import dev.stillpoint.rounds.Scaling;
+import dev.stillpoint.rounds.driver.Data;
+import java.util.function.Function;
+import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
+
+/**
+ * Learns a strength for each group of features. Where the whole Hessian can be inverted, {@link
+ * Evidence} does so alone. Among more features it sees the rare ones as independent and errs by a
+ * factor, so it sets only the ratios of the strengths, and {@link HeldOutScale} their level.
+ */
+public final class PenaltyLearner {
+  /** The Hessian of so many features is inverted in a tenth of a second. */
+  private static final int EXACT = 1024;
+
+  /** Among more, it is a full matrix for this many. */
+  private static final int BLOCK = 384;
+
+  /** How far each round may move a strength. A rough Hessian overshoots, so its steps shrink. */
+  private static final double[] EXACT_REACH = {100, 100, 100, 30, 30, 10, 10, 10, 3, 3};
+
+  private static final double[] ROUGH_REACH = {30, 10, 3};
+
+  /** A strength stays within this factor of the first. */
+  private static final double RANGE = 1e6;
+
+  /** The rounds end once the model would move by less than this, in squared standard errors. */
+  private static final double SETTLED = 0.01;
+
+  /** The gap of the fits on the way; where the Hessian is exact it is the usual one. */
+  private static final double ROUGH_GAP = 1e-4;
+
+  /** Each fit starts near its optimum, if it has one. */
+  private static final int MOST_EPOCHS = 20;
+
+  /** The corner of the hinge is rounded off over this width. */
+  private static final double SMOOTHING = 0.5;
+
+  private final Data stored;
+  private final Scaling units;
+  private final Groups groups;
+  private final Function<Scaling, Constraint> bounds;
+  private final double l2;
+  private final BatchSettings settings;
+
+  /**
+   * The strengths, and a point near the optimum under them.
+   *
+   * @param point on the features as given
+   */
+  @SuppressWarnings("ArrayRecordComponent")
+  public record Learnt(double[] strengths, double[] point) {}
+
+  /**
+   * For some rows, unscaled.
+   *
+   * @param units in which the penalty takes the features
+   * @param bounds the constraint under a scaling
+   */
+  public PenaltyLearner(
+      Data stored, Scaling units, Groups groups, Function<Scaling, Constraint> bounds, long seed) {
+    this.stored = stored;
+    Architecture shape = units.shape().withLoss(units.shape().loss().smoothed(SMOOTHING));
+    this.units = Scaling.none(shape).after(units);
+    this.groups = groups;
+    this.bounds = bounds;
+    l2 = 1 / Math.max(stored.weight(), (double) stored.rows());
+    double gap = isExact(shape) ? BatchSettings.defaultGap(shape.loss()) : ROUGH_GAP;
+    settings =
+        new BatchSettings(
+            BatchSettings.Choice.LBFGS, seed, 0, 0, 0, MOST_EPOCHS, new Stopping(0, gap, 0), false);
+  }
+
+  /** Whether no random choice of rows enters the strengths. */
+  public static boolean isExact(Architecture shape) {
+    return shape.features() <= EXACT;
+  }
+
+  /**
+   * Takes some dozens of passes.
+   *
+   * @param start on the features as given
+   * @param room how many models the driver can fit at once
+   */
+  public Learnt learn(double[] start, int room) {
+    boolean exact = isExact(units.shape());
+    boolean holdsOut = !exact && stored.rows() >= 4 * HeldOutScale.FOLDS;
+    double[] first = firstStrengths();
+    Learnt now = new Learnt(first, start);
+    double[] reaches =
+        exact ? EXACT_REACH : holdsOut && groups.count() == 1 ? new double[0] : ROUGH_REACH;
+    for (int round = 0; round < reaches.length; round++) {
+      double[] strengths = now.strengths;
+      double reach = reaches[round];
+      Problem problem = problem(strengths);
+      try (Data data = problem.data()) {
+        double[] from = data.scaling().fromOriginal(now.point);
+        double[] x =
+            new BatchSolver(problem, settings, from, (r, m, at) -> {}).finish().run().parameters();
+        Evidence found =
+            Evidence.at(
+                problem,
+                x,
+                groups,
+                exact ? EXACT : BLOCK,
+                byGroup(g -> Math.max(1 / reach, first[g] / RANGE / strengths[g])),
+                byGroup(g -> Math.min(reach, first[g] * RANGE / strengths[g])),
+                settings.seed());
+        now =
+            new Learnt(
+                byGroup(g -> strengths[g] * found.factors()[g]),
+                data.scaling().toOriginal(found.point()));
+        if (!(found.move() > SETTLED)) {
+          break;
+        }
+      }
+    }
+    return holdsOut ? rescaled(now, room) : now;
+  }
+
+  private Learnt rescaled(Learnt ratios, int room) {
+    Problem problem = problem(ratios.strengths);
+    try (Data data = problem.data();
+        HeldOutScale scale = new HeldOutScale(problem, settings, room)) {
+      HeldOutScale.Trial best = scale.search(data.scaling().fromOriginal(ratios.point));
+      return new Learnt(
+          byGroup(g -> ratios.strengths[g] * best.factor()),
+          data.scaling().toOriginal(best.point()));
+    }
+  }
+
+  /**
+   * Those under which each group is expected to explain a third of a margin's usual variance. They
+   * are on the strong side, where fits are quick.
+   */
+  private double[] firstStrengths() {
+    DataStatistics statistics = new DataStatistics(stored);
+    Loss loss = units.shape().loss();
+    double dispersion = loss.isRegression() ? loss.typicalCurvature(statistics.labelSize()) : 1;
+    if (loss.hasLogLink()) {
+      DataStatistics.LabelMoments labels = statistics.labelMoments();
+      dispersion =
+          loss.typicalCurvature(labels.mean()) * Math.pow(labels.deviation() / labels.mean(), 2);
+    }
+    DataStatistics.FeatureSums sums = statistics.featureSums();
+    double[] factors = units.factors();
+    double[] variances =
+        groups.sums(
+            1,
+            j -> {
+              double factor = factors == null ? 1 : factors[j];
+              double size = factor * sums.sizes()[j];
+              double mean = units.shape().intercept() ? factor * sums.means()[j] : 0;
+              // A scaled feature's variance is 1, which rounding may hide behind a large mean.
+              return factor == 1 ? Math.max(0, size * size - mean * mean) : factor == 0 ? 0 : 1;
+            });
+    double scale = 3 * dispersion;
+    return byGroup(g -> scale * variances[g] > 0 ? Math.min(1e200, scale * variances[g]) : 1);
+  }
+
+  private Problem problem(double[] strengths) {
+    Scaling scaling = groups.scaling(units, strengths);
+    return new Problem(
+        scaling.shape(),
+        new Penalty(l2, 0, 0),
+        bounds.apply(scaling),
+        stored.scaled(scaling),
+        null);
+  }
+
+  private double[] byGroup(IntToDoubleFunction value) {
+    return IntStream.range(0, groups.count()).mapToDouble(value).toArray();
+  }
+}
