@@ -157,6 +157,12 @@ class OfColumns(Parameters):
     categoricalCols: Parameter[list[str]] = Parameter(TypeConverters.toListString, "Columns of codes: each number, or each exact spelling, gets a feature.", None)
     getCategoricalCols, setCategoricalCols = accessors(categoricalCols)
 
+    textCols: Parameter[list[str]] = Parameter(TypeConverters.toListString, "Columns of prose: each word gets a feature, which is 1 where a cell holds it. Default: the columns of sentences.", None)
+    getTextCols, setTextCols = accessors(textCols)
+
+    ngrams: Parameter[int] = Parameter(TypeConverters.toInt, "N: In prose, each run of up to N words gets a feature. With 0, only the columns of textCols are prose. Default: 1. It is a whole number from 0 to 5.", None)
+    getNgrams, setNgrams = accessors(ngrams)
+
     crossCols: Parameter[list[str]] = Parameter(TypeConverters.toListString, "A:B: A feature for each pair of values of two text columns; a slope for each value where one is a number; a product where both are.", None)
     getCrossCols, setCrossCols = accessors(crossCols)
 

@@ -84,6 +84,14 @@ public enum Setting {
   CATEGORICAL(
       Topic.DATA.option(String[].class, "A,B,...").param(COLUMNS, "categoricalCols"),
       "Columns of codes: each number, or each exact spelling, gets a feature."),
+  TEXT(
+      Topic.DATA.option(String[].class, "A,B,...").param(COLUMNS, "textCols"),
+      "Columns of prose: each word gets a feature, which is 1 where a cell holds it.",
+      "the columns of sentences"),
+  NGRAMS(
+      Topic.DATA.option(int.class, "N").in(Range.within(0, 5)).param(COLUMNS),
+      "In prose, each run of up to N words gets a feature. With 0, only the columns of `text` are prose.",
+      "1"),
   REFERENCE(
       Topic.DATA.option(String[].class, "COLUMN=VALUE").param(ALL, "references"),
       "Without a penalty, the value that gets no coefficient.",
@@ -114,8 +122,9 @@ public enum Setting {
       "Rows on which to measure the model: a path, or a fraction of DATA to hold out."),
 
   LOSS(
-      Topic.OBJECTIVE.option(String.class, "NAME").byDefault("logistic"),
-      "logistic, softmax, squared, hinge, squared-hinge or huber:WIDTH; or with a log link poisson, gamma or tweedie:P, for 1 < P < 2."),
+      Topic.OBJECTIVE.option(String.class, "NAME"),
+      "logistic, softmax, squared, hinge, squared-hinge or huber:WIDTH; or with a log link poisson, gamma or tweedie:P, for 1 < P < 2.",
+      "logistic, but softmax where train or tune finds three classes or more"),
   L2(
       Topic.OBJECTIVE.option(double.class, "LAMBDA").in(Range.from(0)).alias("regParam"),
       "Add (LAMBDA/2) sum x^2 to the mean loss.",

@@ -34,6 +34,8 @@ public record ReadOptions(
     List<String> features,
     List<String> exclude,
     List<String> categorical,
+    List<String> text,
+    @Nullable Integer ngrams,
     List<String> reference,
     List<String> cross,
     List<String> log,

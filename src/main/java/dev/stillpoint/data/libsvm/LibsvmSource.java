@@ -23,6 +23,7 @@ public final class LibsvmSource {
           Setting.FEATURES,
           Setting.EXCLUDE,
           Setting.CATEGORICAL,
+          Setting.TEXT,
           Setting.CROSS,
           Setting.LOG,
           Setting.BINS,

@@ -8,6 +8,7 @@ import dev.stillpoint.optim.problem.Penalty;
 import dev.stillpoint.stats.inference.CovarianceType;
 import dev.stillpoint.stats.inference.WeightKind;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What to minimise. */
@@ -28,6 +29,11 @@ public record ObjectiveOptions(
     @Nullable CovarianceType standardErrors)
     implements Options<ObjectiveOptions> {
   public static final ObjectiveOptions DEFAULTS = Options.defaults(ObjectiveOptions.class);
+
+  /** Without a loss, it is the logistic one. */
+  public ObjectiveOptions {
+    loss = Objects.requireNonNullElse(loss, Losses.LOGISTIC);
+  }
 
   @Override
   public Object read(Class<?> type, String text) {
