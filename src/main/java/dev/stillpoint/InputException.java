@@ -1,7 +1,7 @@
 package dev.stillpoint;
 
 /** A fault in the user's options or files. Its message is complete: show it without a trace. */
-public final class InputException extends RuntimeException {
+public class InputException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   public InputException(String message) {

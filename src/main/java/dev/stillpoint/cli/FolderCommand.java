@@ -94,7 +94,10 @@ abstract class FolderCommand<O extends Options<O>, T extends Training, F extends
 
     @Override
     public Inputs read(TrainOptions options, Map<String, String> snapshots) {
-      return Inputs.read(call.spark(), call.data(), options, snapshots, this::note);
+      // A study's objective is fixed beforehand.
+      return !job.equals(Job.STUDY) && !given().containsKey(Setting.LOSS.key())
+          ? Inputs.readAnyClasses(call.spark(), call.data(), options, snapshots, this::note)
+          : Inputs.read(call.spark(), call.data(), options, snapshots, this::note);
     }
 
     @Override

@@ -4,12 +4,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.stillpoint.math.objective.Losses;
 import dev.stillpoint.model.Model;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -111,6 +114,56 @@ class LabelsTest {
                 .labels()
                 .classes())
         .containsExactly("0.25", "0.75");
+  }
+
+  /** Forty rows that take the labels in turn. */
+  private static Path cycle(String labels) throws IOException {
+    String[] all = labels.split(" ");
+    return write(
+        IntStream.range(0, 40)
+            .mapToObj(i -> "/" + i % 7 + "," + all[i % all.length])
+            .collect(Collectors.joining("", "x,y", "")));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"cat dog bird", "200 404 500", "1 2 3 4 5 6 7 8 9 10 11 12"})
+  void threeClassesOrMoreSelectSoftmax(String labels) throws IOException {
+    Path data = cycle(labels);
+    Path run = train(data);
+    assertThat(Model.load(run).parameters())
+        .containsExactly(Model.load(train(data, "--loss", "softmax")).parameters());
+    assertThat(CliRun.of("train", data, "--out", run, "--gap", 1e-13).endsWith(0).err())
+        .contains("the loss is softmax", "already finished");
+  }
+
+  @Test
+  void aSearchAndAPriorSelectSoftmaxToo() throws IOException {
+    Path data = cycle("cat dog bird");
+    Path tuned = fresh();
+    CliRun.of("tune", data, "--out", tuned, "--folds", 2, "--lambdas", 2).endsWith(0);
+    assertThat(Model.load(train(data, "--prior", tuned)).architecture().loss())
+        .isEqualTo(Losses.SOFTMAX);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "2.5 3.5 7, --seed 0",
+    "$2 $3 $7, --seed 0",
+    "21 22 23 24 25 26 27 28 29 30 31, --seed 0",
+    "spam ham Ham., --seed 0",
+    "cat dog bird, --loss logistic",
+    "cat dog bird, --positive cat"
+  })
+  void aThirdLabelThatLeavesADoubtIsRefused(String labels, String options) throws IOException {
+    CliRun run = CliRun.of("train", cycle(labels), "--out", fresh(), List.of(options.split(" ")));
+    assertThat(run.endsWith(2).err()).contains("a third label", "--loss softmax", "--loss squared");
+  }
+
+  @Test
+  void aStrayLabelIsNamed() throws IOException {
+    Path data = write("x,y" + "/1,spam/2,ham".repeat(9) + "/3,sapm");
+    assertThat(CliRun.of("train", data, "--out", fresh()).endsWith(0).err())
+        .contains("The rarest is 'sapm' (1 row)", "--label-map");
   }
 
   @Test

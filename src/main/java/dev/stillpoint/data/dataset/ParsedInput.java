@@ -121,7 +121,7 @@ final class ParsedInput implements AutoCloseable {
 
   private void number() {
     for (ChunkInfo info : inOrder) {
-      info.spellings().forEach(spelling -> report(classes.add(spelling)));
+      info.spellings().forEach(spelling -> classes.add(spelling, source));
       report(info.fault());
       firstRows.put(info.start(), rows);
       hash += info.hash() * RowHash.power(rows);

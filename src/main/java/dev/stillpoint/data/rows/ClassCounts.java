@@ -10,6 +10,7 @@ import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.features.Cells;
 import dev.stillpoint.model.features.Spellings;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,6 +25,15 @@ import org.jspecify.annotations.Nullable;
 /** The classes of the whole input, gathered in row order, and their order in the model. */
 public final class ClassCounts {
   private static final int MOST_MAPPED = 20;
+
+  /** The labels have more classes than a loss for two can take. */
+  public static final class ThirdClass extends InputException {
+    private static final long serialVersionUID = 1L;
+
+    ThirdClass(String message) {
+      super(message);
+    }
+  }
 
   private final Labels.Kind kind;
   private final @Nullable Labels known;
@@ -54,24 +64,30 @@ public final class ClassCounts {
         && keys.stream().anyMatch(key -> Spellings.truth(key) == null);
   }
 
-  /** Counts a chunk's label, and returns the fault if it is one too many or not the model's. */
-  public @Nullable InputFault add(ChunkInfo.Spelling label) {
+  /** Counts a chunk's label, and refuses it if it is one too many or not the model's. */
+  public void add(ChunkInfo.Spelling label, RowSource source) {
     if (known != null && !accepted.test(label.text())) {
-      return new InputFault(label.first(), unknown(label.text(), known.classes()));
+      throw new InputFault(label.first(), unknown(label.text(), known.classes()))
+          .toException(source.locator());
     } else if (rates > 0 && known == null && Spellings.truth(kind.key(label.text())) == null) {
-      return new InputFault(
-          label.first(),
-          "the label %s is no rate from 0 to 1, as others are. Use %s squared to predict a number."
-              .formatted(Cells.quote(label.text()), Setting.LOSS));
+      throw new InputFault(
+              label.first(),
+              "the label %s is no rate from 0 to 1, as others are. Use %s squared to predict a number."
+                  .formatted(Cells.quote(label.text()), Setting.LOSS))
+          .toException(source.locator());
     }
     byKey.merge(kind.key(label.text()), label, ChunkInfo.Spelling::plus);
-    return areTooMany(byKey.keySet(), kind) ? oneTooMany() : null;
+    if (areTooMany(byKey.keySet(), kind)) {
+      throw oneTooMany(source);
+    }
   }
 
-  private InputFault oneTooMany() {
+  private InputException oneTooMany(RowSource source) {
     int place = kind == Labels.Kind.BINARY ? 2 : InputLimits.CLASSES;
     ChunkInfo.Spelling label = List.copyOf(byKey.values()).get(place);
-    return new InputFault(label.first(), oneTooMany(Cells.quote(label.text())));
+    String message =
+        source.locator().apply(label.first()) + ": " + oneTooMany(Cells.quote(label.text()));
+    return kind == Labels.Kind.BINARY ? new ThirdClass(message) : new InputException(message);
   }
 
   private String unknown(String label, List<String> classes) {
@@ -90,11 +106,9 @@ public final class ClassCounts {
       return "the label %s makes more than %s classes, the limit. Use %s squared to predict a number, or merge rare classes."
           .formatted(label, InputLimits.CLASSES, Setting.LOSS);
     }
-    List<String> classes = new ArrayList<>();
-    List<String> others = new ArrayList<>();
-    for (String text : all.subList(0, Math.min(MOST_MAPPED, all.size()))) {
-      (LabelAdvice.classOf(text, classes) == null ? classes : others).add(text);
-    }
+    List<String> labels = all.subList(0, Math.min(MOST_MAPPED, all.size()));
+    List<String> classes = LabelAdvice.unlike(labels);
+    List<String> others = labels.stream().filter(text -> !classes.contains(text)).toList();
     return "a third label, %s, after %s. Use %3$s softmax for more than two classes, or %3$s squared to predict a number.%4$s"
         .formatted(
             label,
@@ -120,7 +134,7 @@ public final class ClassCounts {
             merged.merge(flags ? Spellings.flag(key) : key, label, ChunkInfo.Spelling::plus));
     List<ChunkInfo.Spelling> classes = new ArrayList<>(merged.values());
     if (kind == Labels.Kind.BINARY && classes.size() > 2) {
-      throw oneTooMany().toException(source.locator());
+      throw oneTooMany(source);
     }
     if (classes.size() == 1) {
       throw new InputException(
@@ -140,6 +154,17 @@ public final class ClassCounts {
               .formatted(rates));
     } else if (kind == Labels.Kind.BINARY) {
       notes.add(describe(classes.get(1), classes.get(0)));
+    } else if (classes.size() > 2) {
+      // A misspelt label would otherwise pass for a class unnoticed.
+      var rarest = Collections.min(classes, Comparator.comparingLong(ChunkInfo.Spelling::rows));
+      notes.add(
+          "The %s classes are %s. The rarest is %s (%s); if it is a misspelling, use %s."
+              .formatted(
+                  texts.size(),
+                  Phrases.list(texts),
+                  Cells.quote(rarest.text()),
+                  Phrases.count(rarest.rows(), "row"),
+                  Setting.LABEL_MAP));
     }
     return new Labels(kind, source.labelColumn(), texts, options.labelMap());
   }

@@ -4,6 +4,10 @@ import dev.stillpoint.Setting;
 import dev.stillpoint.data.dataset.DataLoader;
 import dev.stillpoint.data.dataset.PackedDataset;
 import dev.stillpoint.data.dataset.TrainingData;
+import dev.stillpoint.data.rows.ClassCounts;
+import dev.stillpoint.data.rows.LabelAdvice;
+import dev.stillpoint.math.objective.Losses;
+import dev.stillpoint.model.Model;
 import dev.stillpoint.model.features.FeatureMapping;
 import dev.stillpoint.run.options.TrainOptions;
 import java.util.ArrayList;
@@ -41,6 +45,38 @@ public record Inputs(
         .forEach(
             (table, snapshot) -> notes.accept(table + " is read at snapshot " + snapshot + "."));
     return new Inputs(data, options, models, loader.snapshots());
+  }
+
+  /** The same where no loss is given: it is softmax if the labels or the prior call for that. */
+  public static Inputs readAnyClasses(
+      JavaSparkContext spark,
+      String path,
+      TrainOptions given,
+      Map<String, String> snapshots,
+      Consumer<String> notes) {
+    TrainOptions many = given.with(Setting.LOSS, Losses.SOFTMAX);
+    if (given.objective().prior() != null) {
+      Model prior = WarmStart.read(given, spark.hadoopConfiguration()).prior();
+      boolean softmax = prior != null && prior.architecture().loss().equals(Losses.SOFTMAX);
+      return read(spark, path, softmax ? many : given, snapshots, notes);
+    }
+    try {
+      return read(spark, path, given, snapshots, notes);
+    } catch (ClassCounts.ThirdClass third) {
+      if (given.data().positive() != null || !given.data().offsets().isNone()) {
+        throw third;
+      }
+      Inputs inputs = read(spark, path, many, snapshots, notes);
+      PackedDataset rows = inputs.data.training();
+      if (!LabelAdvice.areManyClasses(rows.labels().classes(), rows.inputRows())) {
+        inputs.close();
+        throw third;
+      }
+      notes.accept(
+          "There are more than two classes, so the loss is softmax. To predict a number, use %s squared."
+              .formatted(Setting.LOSS));
+      return inputs;
+    }
   }
 
   /** Over rows that the {@link #loader} has read. The {@link DataOptions} play no further part. */
