@@ -81,6 +81,7 @@ final class ColumnChoice {
     var asked =
         new ColumnRequests(
             Set.copyOf(findAll(options.categorical(), Setting.CATEGORICAL)),
+            Set.copyOf(findAll(options.text(), Setting.TEXT)),
             Set.copyOf(findAll(options.log(), Setting.LOG)),
             bins,
             options.cross().stream()
@@ -92,7 +93,11 @@ final class ColumnChoice {
       Shape shape = table.shapeOf(c);
       boolean codes = asked.categorical().contains(c);
       Setting setting = asked.logs().contains(c) ? Setting.LOG : Setting.BINS;
-      if (asked.isNumeric(c) && (codes || shape != Shape.CELL)) {
+      if (asked.prose().contains(c) && (codes || asked.isNumeric(c))) {
+        throw refusal(Setting.TEXT, c, "is in " + (codes ? Setting.CATEGORICAL : setting));
+      } else if (asked.prose().contains(c) && (shape != Shape.CELL || c == roles.label())) {
+        throw refusal(Setting.TEXT, c, shape == Shape.CELL ? "is the label" : "holds arrays");
+      } else if (asked.isNumeric(c) && (codes || shape != Shape.CELL)) {
         throw refusal(setting, c, codes ? "is in " + Setting.CATEGORICAL : "holds arrays");
       } else if (asked.isNumeric(c) && !roles.features().contains(c) && !crossed.contains(c)) {
         throw refusal(setting, c, "is not among the features");
@@ -116,8 +121,9 @@ final class ColumnChoice {
       ColumnMapping before = trained.get(c);
       if (before != null && !before.notation().isDate()) {
         throw refusal(Setting.DATE_FORMAT, c, "held no dates in training");
-      } else if (asked.categorical().contains(c)) {
-        throw refusal(Setting.DATE_FORMAT, c, "is in " + Setting.CATEGORICAL);
+      } else if (asked.isText(c)) {
+        Setting other = asked.prose().contains(c) ? Setting.TEXT : Setting.CATEGORICAL;
+        throw refusal(Setting.DATE_FORMAT, c, "is in " + other);
       } else if (roles.outputs().containsKey(c)
           || c == roles.weight()
           || table.shapeOf(c) != Shape.CELL) {

@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
@@ -39,6 +40,15 @@ final class ColumnProfile implements Serializable {
 
   /** More different numbers than this are a measurement, and not grades or codes. */
   private static final int MOST_CODES = 10;
+
+  /**
+   * Four words that start with no capital. Names, addresses and user agents have fewer, and ids and
+   * URLs have no spaces.
+   */
+  private static final Pattern SENTENCE = Pattern.compile("(?s)(?>.*?(?<!\\S)[\\p{Ll}\\p{Lo}]){4}");
+
+  /** More different sentences than this are no list of answers, however often each is given. */
+  private static final int MOST_ANSWERS = 1000;
 
   /** Which of a column's values are collected. */
   enum Collect {
@@ -77,6 +87,11 @@ final class ColumnProfile implements Serializable {
   private final ExactSum lookalikes = new ExactSum();
   private final ExactSum words = new ExactSum();
   private final ExactSum gaps = new ExactSum();
+  private final ExactSum sentences = new ExactSum();
+
+  /** The hashes of the sentences, until they are more than any list of answers. */
+  private final HashSet<Integer> answers = new HashSet<>();
+
   private final ValueWeights values;
   private final TreeSet<String> gapSpellings = new TreeSet<>();
   private final Quantiles quantiles = new Quantiles();
@@ -84,6 +99,7 @@ final class ColumnProfile implements Serializable {
   private double earliest = Double.POSITIVE_INFINITY;
   private double latest = Double.NEGATIVE_INFINITY;
   private long gapRows;
+  private long sentenceRows;
 
   private boolean onlyBooleans;
   private boolean weighsTwice;
@@ -91,7 +107,7 @@ final class ColumnProfile implements Serializable {
   ColumnProfile(Plan plan) {
     this.plan = plan;
     values = new ValueWeights(plan.namedLikeId());
-    onlyBooleans = plan.shape() == Shape.CELL;
+    onlyBooleans = plan.shape() == Shape.CELL && !plan.rules().prose();
   }
 
   /** Takes a cell that is not yet known. Until a value repeats, each of its rows must come here. */
@@ -99,7 +115,9 @@ final class ColumnProfile implements Serializable {
     int code = row.code(column);
     double number = row.number(column);
     double weight = row.weight();
-    if (plan.shape() != Shape.CELL) {
+    if (plan.rules().prose()) {
+      addProse(row.cell(column), weight);
+    } else if (plan.shape() != Shape.CELL) {
       addArray(row, row.cell(column), rowHash, known);
     } else if (Double.isNaN(number)) {
       addText(row.cell(column), code, rowHash, weight, known);
@@ -165,13 +183,42 @@ final class ColumnProfile implements Serializable {
     ofKind.add(weight);
     onlyBooleans = onlyBooleans && (values.all().contains(text) || Spellings.truth(text) != null);
     ExactSum ofValue = remember(text, rowHash, weight);
+    boolean sentence = text.indexOf(' ') > 0 && SENTENCE.matcher(text).lookingAt();
+    if (sentence) {
+      addSentences(weight, 1);
+      addAnswer(text.hashCode());
+    }
     if (values.hasRepeats()) {
       known.put(
           code,
           (more, rows) -> {
             ofKind.add(more);
             addTo(ofValue, more);
+            if (sentence) {
+              addSentences(more, rows);
+            }
           });
+    }
+  }
+
+  private void addSentences(double weight, int rows) {
+    sentences.add(weight);
+    sentenceRows += rows;
+  }
+
+  private void addAnswer(int hash) {
+    if (answers.size() <= MOST_ANSWERS) {
+      answers.add(hash);
+    }
+  }
+
+  private void addProse(@Nullable Object cell, double weight) {
+    Set<?> items = new HashSet<>(plan.rules().items(cell));
+    if (items.contains(null)) {
+      addGaps(weight, 1);
+    } else {
+      words.add(weight);
+      items.forEach(word -> remember(Cells.text(word), 0, weight));
     }
   }
 
@@ -211,6 +258,9 @@ final class ColumnProfile implements Serializable {
     lookalikes.add(other.lookalikes);
     words.add(other.words);
     gaps.add(other.gaps);
+    sentences.add(other.sentences);
+    sentenceRows += other.sentenceRows;
+    other.answers.forEach(this::addAnswer);
     gapRows += other.gapRows;
     gapSpellings.addAll(other.gapSpellings);
 
@@ -283,6 +333,18 @@ final class ColumnProfile implements Serializable {
         && !(counted && weighsTwice && !plan.namedLikeId())
         && (values.isDropped() || values.all().size() > 1)
         && total(numbers, dates, lookalikes, words) > total(gaps);
+  }
+
+  /**
+   * Whether over a quarter of its cells are sentences, and these are too varied to be long labels.
+   * Many messages are short, or say "none".
+   *
+   * @param counted whether the weights are counts of rows
+   */
+  boolean hasSentences(boolean counted) {
+    double times = counted ? total(sentences) : sentenceRows;
+    return 4 * total(sentences) > total(numbers, dates, lookalikes, words)
+        && answers.size() > Math.min(MOST_ANSWERS, Math.max(1, times / 3));
   }
 
   /** Whether every row holds the same text. */

@@ -13,14 +13,20 @@ import java.util.stream.Collectors;
  */
 record ColumnRequests(
     Set<Integer> categorical,
+    Set<Integer> prose,
     Set<Integer> logs,
     Map<Integer, Integer> bins,
     List<List<Integer>> crosses) {
-  static final ColumnRequests NONE = new ColumnRequests(Set.of(), Set.of(), Map.of(), List.of());
+  static final ColumnRequests NONE =
+      new ColumnRequests(Set.of(), Set.of(), Set.of(), Map.of(), List.of());
 
   /** Whether a column must hold numbers, whatever most of its cells are. */
   boolean isNumeric(int column) {
     return logs.contains(column) || bins.containsKey(column);
+  }
+
+  boolean isText(int column) {
+    return categorical.contains(column) || prose.contains(column);
   }
 
   Set<Integer> crossed() {

@@ -283,12 +283,14 @@ final class FeatureCells {
 
   private void readTexts(int c, int code, Irregularities found) {
     Object cell = cells.cell(places[c]);
-    if (!(cell instanceof List || cell instanceof double[])) {
+    CellRules rules = index.encoder(c).rules();
+    boolean gap = (refusesGaps || fewValues.get(c)) && rules.isGap(cell);
+    if (gap) {
+      allowGap(c);
+    }
+    if (!(rules.prose() || cell instanceof List || cell instanceof double[])) {
       long key = key(c, cell, found);
-      boolean gap = (refusesGaps || fewValues.get(c)) && index.encoder(c).rules().isGap(cell);
-      if (gap) {
-        allowGap(c);
-      } else if (fewValues.get(c)) {
+      if (!gap && fewValues.get(c)) {
         compare(c, cell, key != ColumnEncoder.UNSEEN, found.mismatches());
       }
       if (code >= keyByCode.length) {
@@ -301,8 +303,9 @@ final class FeatureCells {
       return;
     }
     Set<Long> keys = new HashSet<>();
-    for (Object text : Cells.items(cell)) {
-      long key = key(c, text, found);
+    for (Object text : rules.items(cell)) {
+      // New words are ordinary in prose, and no cause for a warning.
+      long key = rules.prose() ? index.encoder(c).key(text) : key(c, text, found);
       if (keys.add(key)) {
         row.text(c, key, text);
       }

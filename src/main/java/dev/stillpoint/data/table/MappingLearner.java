@@ -46,7 +46,8 @@ final class MappingLearner {
   private static final String EMPTY = "Left out as empty: %s.";
   private static final String CONSTANT = "Left out as the same text in every row: %s.";
   private static final String ID =
-      "Left out as a row id: %s. To use it, list it in " + Setting.FEATURES + ".";
+      "Left out as a row id: %%s. To use it, list it in %s, or for its words in %s."
+          .formatted(Setting.FEATURES, Setting.TEXT);
   private static final String LABEL_COPY =
       "Left out as the label under other names: %s. To use it, list it in "
           + Setting.FEATURES
@@ -63,6 +64,9 @@ final class MappingLearner {
           .formatted(Setting.CATEGORICAL);
   private static final String FILLED =
       "Gaps are filled with the column's mean: %s. " + Setting.MISSING + " error refuses them.";
+  private static final String PROSE =
+      "Read as prose, with a feature for each word: %%s. %s takes whole cells instead."
+          .formatted(Setting.CATEGORICAL);
   private static final String DATES =
       "Dates count as days since 1970, in UTC: %%s. %s gives a feature for each instead."
           .formatted(Setting.CATEGORICAL);
@@ -161,6 +165,7 @@ final class MappingLearner {
             c ->
                 encoded.get(c).encoding() == ColumnMapping.Encoding.CATEGORIES
                         && table.shapeOf(places.get(c)) == Shape.CELL
+                        && !rules.of(places.get(c)).prose()
                     ? profiles.apply(c).weights()
                     : null);
     if (!wanted.needed()) {
@@ -180,18 +185,60 @@ final class MappingLearner {
 
   private TableProfile profile(List<Integer> read) {
     boolean hashing = options.hashBits() > 0;
+    read.forEach(this::followProseOptions);
     List<Plan> plans = new ArrayList<>(read.stream().map(this::plan).toList());
     TableProfile profile = TableProfile.of(rows, labelKind, read, plans, hashing);
     boolean again = false;
     for (int c = 0; c < read.size(); c++) {
       int column = read.get(c);
-      boolean words = learnWords(column, profile.column(c), profile.isCounted());
+      boolean words =
+          learnProse(column, profile.column(c), profile.isCounted())
+              || learnWords(column, profile.column(c), profile.isCounted());
       if (words || (profile.column(c).isIncomplete() && !isNumeric(column, profile.column(c)))) {
         plans.set(c, plans.get(c).ofText(rules.of(column)));
         again = true;
       }
     }
     return again ? TableProfile.of(rows, labelKind, read, plans, hashing) : profile;
+  }
+
+  /** A prior's weights hold only for the values that it read, so its way of reading must stay. */
+  private void followProseOptions(int column) {
+    CellRules known = rules.of(column);
+    boolean listed = asked.prose().contains(column);
+    int runs = Math.max(1, Objects.requireNonNullElse(options.ngrams(), known.ngrams()));
+    if (!trained.containsKey(column)) {
+      rules.change(column, own -> own.asProse(listed ? runs : 0));
+    } else if (known.prose()
+        ? asked.categorical().contains(column) || runs != known.ngrams()
+        : listed) {
+      throw new InputException(
+          "The model of %s read column %s %s. Give no %s, %s or %s that says otherwise."
+              .formatted(
+                  Setting.PRIOR,
+                  Cells.quote(names.get(column)),
+                  known.prose()
+                      ? "as prose, in runs of up to " + Phrases.count(known.ngrams(), "word")
+                      : "in whole cells",
+                  Setting.TEXT,
+                  Setting.NGRAMS,
+                  Setting.CATEGORICAL));
+    }
+  }
+
+  /** Returns whether a column that nothing else speaks for turns out to be prose. */
+  private boolean learnProse(int column, ColumnProfile profile, boolean counted) {
+    int runs = Objects.requireNonNullElse(options.ngrams(), 1);
+    boolean prose =
+        runs > 0
+            && !trained.containsKey(column)
+            && !isGivenAsText(column)
+            && isText(column, profile)
+            && profile.hasSentences(counted);
+    if (prose) {
+      rules.change(column, known -> known.asProse(runs));
+    }
+    return prose;
   }
 
   /**
@@ -232,6 +279,7 @@ final class MappingLearner {
   private boolean isGivenAsText(int column) {
     ColumnMapping before = trained.get(column);
     return asked.categorical().contains(column)
+        || rules.of(column).prose()
         || table.shapeOf(column) == Shape.TEXTS
         || (before != null
             && before.discrete()
@@ -312,6 +360,7 @@ final class MappingLearner {
     return !options.features().isEmpty()
         || earlier.column(names.get(column)) != null
         || asked.categorical().contains(column)
+        || rules.of(column).prose()
         || asked.isNumeric(column)
         || rules.of(column).dateFormat() != null;
   }
@@ -388,7 +437,11 @@ final class MappingLearner {
     ColumnMapping before = trained.get(column);
     boolean flags =
         profile.hasOnlyBooleans() && (before == null || before.encoding() != Encoding.HASHED);
+    boolean prose = rules.of(column).prose();
     if (options.hashBits() > 0 && (!flags || profile.values().isDropped())) {
+      if (prose) {
+        notes.add(PROSE, name, "");
+      }
       if (alone) {
         notes.add("Hashed into " + (1 << options.hashBits()) + " features: %s.", name, "");
       }
@@ -404,12 +457,12 @@ final class MappingLearner {
                   Setting.HASH_BITS,
                   Setting.EXCLUDE));
     }
-    List<String> categories = profile.categories(asked.categorical().contains(column));
+    List<String> categories = profile.categories(prose || asked.categorical().contains(column));
     if (categories.size() < profile.spellings()) {
       notes.add(RESPELLED, name, "");
     }
-    if (alone) {
-      notes.add("One feature for each value of %s.", name, "" + categories.size());
+    if (alone || prose) {
+      notes.add(prose ? PROSE : "One feature for each value of %s.", name, "" + categories.size());
     }
     return ColumnMapping.categorical(name, categories);
   }

@@ -158,7 +158,7 @@ public final class TableSource {
     Map<Integer, @Nullable Notation> expected = new HashMap<>();
     if (target.mapping() == null) {
       Stream.concat(candidates.features().stream(), asked.crossed().stream())
-          .filter(c -> table.shapeOf(c) == Shape.CELL && !asked.categorical().contains(c))
+          .filter(c -> table.shapeOf(c) == Shape.CELL && !asked.isText(c))
           .forEach(c -> expected.put(c, null));
     }
     trained.forEach(

@@ -4,11 +4,14 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonInclude.Include;
 import dev.stillpoint.model.features.Dates.Guess;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param words usual spellings of a gap that are values here, in lower case
  * @param exact whether words that differ in letter case are hashed apart
  * @param sparse whether most training rows had a gap
+ * @param ngrams in prose, the longest run of words that is a value; 0 if a whole cell is one
  */
 @JsonInclude(Include.NON_EMPTY)
 public record CellRules(
@@ -31,12 +35,20 @@ public record CellRules(
     String unit,
     List<String> words,
     @JsonInclude(Include.NON_DEFAULT) boolean exact,
-    @JsonInclude(Include.NON_DEFAULT) boolean sparse)
+    @JsonInclude(Include.NON_DEFAULT) boolean sparse,
+    @JsonInclude(Include.NON_DEFAULT) int ngrams)
     implements Serializable {
   public static final CellRules USUAL =
-      new CellRules(3, List.of(), null, "", List.of(), false, false);
+      new CellRules(3, List.of(), null, "", List.of(), false, false, 0);
   public static final CellRules FORMAT_TWO =
-      new CellRules(2, List.of(), null, "", List.of(), true, false);
+      new CellRules(2, List.of(), null, "", List.of(), true, false, 0);
+
+  /**
+   * Letters and digits in a row, or one Chinese character, since those stand without spaces. Stored
+   * models depend on this pattern: it must never change.
+   */
+  private static final Pattern WORD =
+      Pattern.compile("\\p{IsHan}|[\\p{L}\\p{M}\\p{N}&&\\P{IsHan}]+");
 
   /** Supplies what is not stored. */
   public CellRules {
@@ -50,23 +62,51 @@ public record CellRules(
         Stream.concat(missingValues.stream(), more.stream().map(CellRules::spelling))
             .distinct()
             .toList();
-    return new CellRules(format, all, dateFormat, unit, words, exact, sparse);
+    return new CellRules(format, all, dateFormat, unit, words, exact, sparse, ngrams);
   }
 
   public CellRules withDateFormat(String pattern) {
-    return new CellRules(format, missingValues, pattern, unit, words, exact, sparse);
+    return new CellRules(format, missingValues, pattern, unit, words, exact, sparse, ngrams);
   }
 
   public CellRules withUnit(String other) {
-    return new CellRules(format, missingValues, dateFormat, other, words, exact, sparse);
+    return new CellRules(format, missingValues, dateFormat, other, words, exact, sparse, ngrams);
   }
 
   public CellRules withText(List<String> values, boolean caseMatters) {
-    return new CellRules(format, missingValues, dateFormat, unit, values, caseMatters, sparse);
+    return new CellRules(
+        format, missingValues, dateFormat, unit, values, caseMatters, sparse, ngrams);
   }
 
   public CellRules asSparse() {
-    return new CellRules(format, missingValues, dateFormat, unit, words, exact, true);
+    return new CellRules(format, missingValues, dateFormat, unit, words, exact, true, ngrams);
+  }
+
+  public CellRules asProse(int longestRun) {
+    return new CellRules(format, missingValues, dateFormat, unit, words, exact, sparse, longestRun);
+  }
+
+  public boolean prose() {
+    return ngrams > 0;
+  }
+
+  /**
+   * The values that a cell of a text column holds, perhaps with repeats: itself, the items of a
+   * list, or the words of prose and their runs. Prose without a word is a gap.
+   */
+  public Collection<? extends @Nullable Object> items(@Nullable Object cell) {
+    if (!prose()) {
+      return Cells.items(cell);
+    }
+    String text = isGap(cell) ? "" : Cells.text(Cells.inUtc(cell)).toLowerCase(Locale.ROOT);
+    List<String> single = WORD.matcher(text).results().map(MatchResult::group).toList();
+    List<String> runs = new ArrayList<>(single);
+    for (int length = 2; length <= ngrams; length++) {
+      for (int end = length; end <= single.size(); end++) {
+        runs.add(String.join(" ", single.subList(end - length, end)));
+      }
+    }
+    return runs.isEmpty() ? Cells.items(null) : runs;
   }
 
   public boolean formatTwo() {
@@ -121,8 +161,9 @@ public record CellRules(
     return !(formatTwo() ? word.equals(".") || word.equals("\\n") : words.contains(word));
   }
 
-  public String category(@Nullable Object cell) {
-    return isGap(cell) ? Cells.GAP : Cells.value(cell);
+  /** The category of one of a cell's {@link #items}. Within prose, null and na are words. */
+  public String category(@Nullable Object item) {
+    return (prose() ? item == null : isGap(item)) ? Cells.GAP : Cells.value(item);
   }
 
   /** The cell's value in a notation, or NaN; also if it has another unit, or leaves a doubt. */

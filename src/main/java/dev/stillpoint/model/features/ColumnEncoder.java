@@ -47,6 +47,9 @@ public final class ColumnEncoder {
 
   /** The key of a cell of text, in any spelling that leaves no doubt. */
   public long key(@Nullable Object cell) {
+    if (rules.prose() && column.encoding() != Encoding.HASHED) {
+      return categories.getOrDefault(rules.category(cell), UNSEEN); // A word has one spelling.
+    }
     long key = keyAsSpelled(cell);
     if (key != UNSEEN) {
       return key;

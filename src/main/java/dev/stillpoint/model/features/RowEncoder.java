@@ -44,7 +44,7 @@ public final class RowEncoder {
         row.positions(c, values.length, null, values);
       } else {
         Set<Long> keys = new HashSet<>();
-        for (Object text : Cells.items(cell)) {
+        for (Object text : index.encoder(c).rules().items(cell)) {
           long key = index.encoder(c).key(text);
           if (keys.add(key)) {
             row.text(c, key, text);
@@ -128,13 +128,13 @@ public final class RowEncoder {
     return row(entries);
   }
 
-  /** The names of the columns in which a row has a value that the training data did not. */
+  /** The columns, other than prose, in which a row has a value that the training data did not. */
   public List<String> unseen(Map<String, ? extends @Nullable Object> cells) {
     List<String> unseen = new ArrayList<>();
     for (int c = 0; c < mapping.columns().size(); c++) {
       ColumnMapping column = mapping.columns().get(c);
       ColumnEncoder encoder = index.encoder(c);
-      if (column.encoding() == Encoding.CATEGORIES
+      if (column.encoding() == Encoding.CATEGORIES && !encoder.rules().prose()
           ? Cells.items(cell(c, cells)).stream()
               .anyMatch(text -> encoder.key(text) == ColumnEncoder.UNSEEN)
           : column.gapless() && Cells.isGap(cell(c, cells))) {

@@ -62,6 +62,9 @@ public final class Migration {
         && !OptionText.of(Method.AUTO).equals(stored.get(Setting.METHOD.key()))) {
       options = options.with(Setting.RESCALE, false);
     }
+    if (format < 3 && !set.containsKey(Setting.NGRAMS)) {
+      options = options.with(Setting.NGRAMS, 0); // Sentences were values or ids.
+    }
     boolean twenty = Objects.equals(stored.get(Setting.LAMBDAS.key()), FORMAT_TWO_LAMBDAS);
     return format == 2
             && twenty
