@@ -27,7 +27,7 @@ final class PlanCommand implements Command {
   @Override
   public int run(Invocation call) {
     PlanOptions given = call.options(PlanOptions.class);
-    TrainOptions options = given.train().with(Setting.L2_RULE, ObjectiveOptions.Rule.FIXED);
+    TrainOptions options = given.train().withFixedPenalty();
 
     options.check();
     try (LoadedProblem loaded =

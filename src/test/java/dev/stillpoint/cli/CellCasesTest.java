@@ -35,8 +35,7 @@ class CellCasesTest {
   @ValueSource(strings = {"month-first-dots", "sas-dates", "dot-for-gap", "na-is-a-value"})
   void ordinaryFormsGiveTheRightCoefficients(String name) throws IOException {
     InputCase input = InputCase.copy(name, temp);
-    input.run(0).endsWith(0);
-    input.assertCoefficients("run", "value", input.right("coefficients"));
+    input.run(0, "--l2", "1/n").endsWith(0); input.assertCoefficients("run", "value", input.right("coefficients"));
   }
 
   @ParameterizedTest
@@ -49,7 +48,7 @@ class CellCasesTest {
     InputCase input = InputCase.copy(name, temp);
     assertThat(input.run(0).endsWith(2).err())
         .contains("train.csv", "line 2", "--date-format '" + option + "' " + reading);
-    input.run(0, "--date-format", option).endsWith(0);
+    input.run(0, "--date-format", option, "--l2", "1/n").endsWith(0);
     input.assertCoefficients("run", "value", input.right("coefficients"));
 
     Path run = input.folder().resolve("run");
@@ -85,8 +84,7 @@ class CellCasesTest {
 
   @Test
   void wordsAreHashedInAnyLetterCase() throws IOException {
-    InputCase input = InputCase.copy("hashed-case", temp);
-    input.run(0).endsWith(0);
+    InputCase input = InputCase.copy("hashed-case", temp); input.run(0, "--l2", "1/n").endsWith(0);
     assertThat(input.run(1, "--json").endsWith(0).json().findValue("rmse").asDouble())
         .isCloseTo(input.right("rmse").asDouble(), within(1e-4));
   }
@@ -123,7 +121,7 @@ class CellCasesTest {
 
   @Test
   void aMissingValueMayHoldAComma() throws IOException {
-    String options = "--loss squared --missing-value=-99,9";
+    String options = "--loss squared --l2 1/n --missing-value=-99,9";
     String rows = "x;label\n9;1\n-99,9;2\n1,5;4\n"; // Centred, x is 3.75, 0 and -3.75.
     assertThat(Policies.train(temp, Policies.write(temp, rows), 0, options).table().get("x"))
         .containsExactly(new double[] {-11.25 / 29.125}, within(1e-9));

@@ -24,7 +24,7 @@ class FirstIndexTest {
   static void train() throws IOException {
     files = InputCase.copy("zero-based-later", folder);
     files.run(0).endsWith(0);
-    CliRun.of("train", path("later.libsvm"), "--out", path("from-zero")).endsWith(0);
+    CliRun.of("train", path("later.libsvm"), "--out", path("from-zero"), "--l2", "1/n").endsWith(0);
   }
 
   private static Path path(String name) {

@@ -41,7 +41,7 @@ class NetworkCommandsTest {
     Path seen = Files.write(dir.resolve("seen.libsvm"), rows.subList(0, 600));
     Path held = Files.write(dir.resolve("held.libsvm"), rows.subList(600, rows.size()));
     JsonNode summary = train(seen, "network", "--hidden 32");
-    train(seen, "linear", "--seed 0");
+    train(seen, "linear", "--l2 1/n");
 
     assertThat(summary.path("options").has("l2")).isFalse();
     assertThat(evaluate(held, "network").path("accuracy").asDouble()).isGreaterThan(0.95);

@@ -33,7 +33,7 @@ class PriorTest {
   @Test
   void aChainOfPriorsIsTheFitToAllDays() throws IOException {
     List<String> days = List.of("1,2\n2,3\n-1,0\n", "3,1\n1,-1\n", "2,2\n1,4\n-2,1\n1,1\n");
-    String options = "--loss squared --no-intercept --gap 1e-14";
+    String options = "--loss squared --l2 1/n --no-intercept --gap 1e-14";
     String prior = "";
     Trained last = null;
     for (String day : days) {
@@ -61,7 +61,7 @@ class PriorTest {
 
   @Test
   void aNewFilesDatePatternReplacesThePriors() throws IOException {
-    String options = "--loss squared --gap 1e-14 --date-format day=";
+    String options = "--loss squared --l2 1/n --gap 1e-14 --date-format day=";
     Path first = Policies.write(folder, "day,label\n21-04-01,1\n21-04-03,3\n");
     String prior = " --prior " + Policies.train(folder, first, 0, options + "yy-M-d").folder();
     Path next = Policies.write(folder, "day,label\n05-04-21,5\n07-04-21,7\n");
@@ -119,7 +119,7 @@ class PriorTest {
   void aChainWithAnInterceptIsTheFitToAllDays(String method) throws IOException {
     List<String> days =
         List.of("2001,2\n2002,3\n1999,0\n", "2013,1\n2011,-1\n", "2002,9\n2021,4\n1990,1\n");
-    String options = "--loss squared --gap 1e-14 " + method;
+    String options = "--loss squared --l2 1/n --gap 1e-14 " + method;
     String prior = "";
     Trained last = null;
     for (String day : days) {
@@ -222,7 +222,7 @@ class PriorTest {
    */
   @Test
   void aNewColumnFarFromZeroGetsItsSlope() throws IOException {
-    String options = "--loss squared --gap 1e-14";
+    String options = "--loss squared --l2 1/n --gap 1e-14";
     Trained first =
         Policies.train(
             folder,

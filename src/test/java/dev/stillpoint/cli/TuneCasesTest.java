@@ -45,7 +45,7 @@ class TuneCasesTest {
   void theSearchGoesPastTheDipOfLargeUnits() throws IOException {
     InputCase lasso = InputCase.copy("lasso-stops-early", temp);
     double right = lasso.right("held-out log loss, about").asDouble();
-    assertThat(at(lasso.run(0, "--json").endsWith(0), "/selected/mean"))
+    assertThat(at(lasso.run(0, "--json", "--penalty-scale=none").endsWith(0), "/selected/mean"))
         .isCloseTo(right, within(0.01));
     assertThat(lasso.coefficients("run", "value").get("Plan=north")).isNotZero();
     CliRun ridge = run("tune", lasso.folder().resolve("train.csv"), "--label Defaulted");
@@ -97,11 +97,11 @@ class TuneCasesTest {
   @Test
   void ranksAndTheConstantAreThoseOfEachFold() throws IOException {
     InputCase hospitals = InputCase.copy("pooled-auc", temp);
-    JsonNode summary = hospitals.run(0, "--json").endsWith(0).json();
+    JsonNode summary = hospitals.run(0, "--json", "--penalty-scale=none").endsWith(0).json();
     double right = hospitals.right("held-out auc, wherever it is shown").asDouble();
     assertThat(summary.at("/selected/mean").asDouble()).isCloseTo(right, within(1e-9));
     assertThat(summary.at("/validation/auc").asDouble()).isCloseTo(right, within(1e-9));
-    assertThat(hospitals.run(0).out()).contains("0.640938").doesNotContain("0.3379");
+    assertThat(hospitals.run(0, "--penalty-scale=none").out()).contains("0.640938").doesNotContain("0.3379");
     assertThat(Files.readString(hospitals.folder().resolve("run/report.html")))
         .as("the accuracy in the table of thresholds")
         .contains("37.8%");

@@ -1,5 +1,6 @@
 package dev.stillpoint.data.dataset;
 
+import dev.stillpoint.cluster.spark.Rdds;
 import dev.stillpoint.cluster.engine.CachedShards;
 import dev.stillpoint.cluster.spark.Cache;
 import dev.stillpoint.data.rows.RowBuffer;
@@ -17,7 +18,7 @@ public record RowSample(Cache<Shard> cache, CachedShards shards) implements Auto
   public static RowSample of(PackedDataset data, double share, long key) {
     Folds drawn = new Folds(Folds.Rule.SHARE, 1, 1, key, new double[] {share});
     Cache<Shard> cache = Cache.of(data.shards().map(shard -> copy(shard, drawn))).keep();
-    List<ShardInfo> infos = cache.rdd().map(Sharding::describe).collect();
+    List<ShardInfo> infos = Rdds.collect(cache.rdd().map(Sharding::describe));
     long[] firstRows = new long[infos.size()];
     for (int p = 1; p < firstRows.length; p++) {
       firstRows[p] = firstRows[p - 1] + infos.get(p - 1).rows();

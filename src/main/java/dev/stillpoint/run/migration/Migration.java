@@ -72,11 +72,14 @@ public final class Migration {
       options = options.with(Setting.RESCALE, false);
     }
     if (format < 3) {
-      options = options.with(Setting.L2_RULE, ObjectiveOptions.Rule.FIXED);
+      
       options =
           options.with(
               Setting.PENALTY_SCALE,
               set.getOrDefault(Setting.PENALTY_SCALE, stored.get(Setting.PENALTY_SCALE.key())));
+    }
+    if (format < 3 && !set.containsKey(Setting.NGRAMS)) {
+      options = options.with(Setting.NGRAMS, 0); // Sentences were values or ids.
     }
     boolean twenty = Objects.equals(stored.get(Setting.LAMBDAS.key()), FORMAT_TWO_LAMBDAS);
     return format == 2
@@ -89,14 +92,12 @@ public final class Migration {
   }
 
   /**
-   * The same for the default that follows from the rows: format 1's penalty was 1 / (sum of
-   * weights).
+   * The same for the default that follows from the rows: format 1's penalty was 1 / (sum of weights), and format 2's was 1/n.
    */
   public static Inputs withEarlierDefaults(int format, Inputs inputs) {
     TrainOptions options = inputs.options();
     return format == 1 && options.network().isLinear() && !options.objective().hasPenalty()
-        ? inputs.with(options.with(Setting.L2, 1 / inputs.data().training().weight()))
-        : inputs;
+        ? inputs.with(options.with(Setting.L2, 1 / inputs.data().training().weight())) : format == 2 ? inputs.with(options.withFixedPenalty()) : inputs;
   }
 
   /**

@@ -1,5 +1,7 @@
 package dev.stillpoint.run.options;
 
+import java.util.Locale;
+import java.util.Map;
 import dev.stillpoint.Options;
 import dev.stillpoint.Setting;
 import dev.stillpoint.math.objective.Loss;
@@ -9,6 +11,7 @@ import dev.stillpoint.optim.problem.Penalty;
 import dev.stillpoint.stats.inference.CovarianceType;
 import dev.stillpoint.stats.inference.WeightKind;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** What to minimise. */
@@ -33,12 +36,19 @@ public record ObjectiveOptions(
     implements Options<ObjectiveOptions> {
   public static final ObjectiveOptions DEFAULTS = Options.defaults(ObjectiveOptions.class);
 
+  /** Without a loss, it is the logistic one. */
+  public ObjectiveOptions {
+    loss = Objects.requireNonNullElse(loss, Losses.LOGISTIC);
+  }
+
   @Override
   public Object read(Class<?> type, String text) {
     return type == Loss.class ? Losses.parse(text) : Options.super.read(type, text);
   }
 
-  /** What stands in for an L2 that is not given, where that is not left open. */
+  private static final Map<String, Rule> RULES = Map.of("auto", Rule.LEARNT, "1/n", Rule.FIXED);
+
+/** What stands in for an L2 that is not given, where that is not left open. */
   public enum Rule {
     LEARNT,
     FIXED
@@ -53,14 +63,11 @@ public record ObjectiveOptions(
 
   @Override
   public ObjectiveOptions with(Setting setting, @Nullable Object value) {
-    return setting == Setting.L2
-            && value instanceof String text
-            && text.strip().equalsIgnoreCase("auto")
-        ? with(setting, null).with(Setting.L2_RULE, Rule.LEARNT)
-        : Options.super.with(setting, value);
-  }
+    Rule rule = setting == Setting.L2 && value instanceof String text ? RULES.get(text.strip().toLowerCase(Locale.ROOT)) : null;
+return rule == null ? Options.super.with(setting, value) : with(setting, null).with(Setting.L2_RULE, rule);
+}
 
-  public Scale scale() {
+public Scale scale() {
     return penaltyScale != null ? penaltyScale : standardize ? Scale.ALL : Scale.NONE;
   }
 

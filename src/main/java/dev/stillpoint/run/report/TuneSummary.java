@@ -1,5 +1,10 @@
 package dev.stillpoint.run.report;
 
+import org.jspecify.annotations.Nullable;
+import dev.stillpoint.run.options.ObjectiveOptions;
+import dev.stillpoint.optim.problem.Penalty;
+import dev.stillpoint.OptionText;
+import dev.stillpoint.Setting;
 import static dev.stillpoint.run.report.Figures.count;
 import static dev.stillpoint.run.report.Figures.figure;
 import static dev.stillpoint.run.report.Figures.rough;
@@ -41,8 +46,7 @@ public record TuneSummary(
     double validationLoss,
     long steps,
     double passes,
-    String method,
-    @JsonUnwrapped ModelSummary model,
+    String method, @Nullable String repeatWith, @JsonUnwrapped ModelSummary model,
     QualitySummary validation) {
   static final String CHOICE = "The choice of the penalty";
   static final String HELD_OUT = "The chosen penalty on the held-out rows";
@@ -78,13 +82,18 @@ public record TuneSummary(
         search.chosen().loss().mean(),
         search.steps(),
         (double) search.passes(),
-        search.method(),
+        search.method(), repeatWith(search.fit().options().objective()),
         ModelSummary.of(tuning.assessment().model()),
         QualitySummary.of(Objects.requireNonNull(tuning.assessment().quality())));
   }
 
   /** The text for the terminal. */
-  public List<String> lines(RunSummary run) {
+  private static String repeatWith(ObjectiveOptions chosen) {
+Penalty penalty = chosen.penalty();
+return "%s %s %s %s %s %s".formatted(Setting.L2, penalty.l2(), Setting.L1, penalty.l1(), Setting.PENALTY_SCALE, OptionText.of(chosen.scale()));
+}
+
+public List<String> lines(RunSummary run) {
     Document document = new Document();
     describe(document, run);
     return document.lines();
@@ -108,6 +117,7 @@ public record TuneSummary(
         selected.score(),
         "standard error " + rough(selected.standardError));
     Sections.closeness(part, objective, gap, gapProven);
+if (repeatWith != null) { document.remark("To repeat this choice with train, give it {}.", repeatWith); }
     String work = "in {} shared passes and {} s, with the {} engine";
     part.fact("Fits", fits, work, count(passes), run.seconds().train(), run.engine());
     validation.describe(document.part(HELD_OUT));

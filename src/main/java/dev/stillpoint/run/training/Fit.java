@@ -213,7 +213,7 @@ public final class Fit implements Training {
         .objective()
         .strength()
         .forEach(
-            one -> provenance.put(LearntPenalty.KEY + one.column(), Double.toString(one.value())));
+            one -> provenance.put(Model.STRENGTH + one.column(), Double.toString(one.value())));
     return loaded.model(result.parameters(), provenance).with(loaded.moments(result.parameters()));
   }
 }

@@ -30,9 +30,6 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent")
 record LearntPenalty(double[] strengths, double @Nullable [] point) {
-  /** With a group's name, the key of its strength in a model's provenance. */
-  static final String KEY = "strength of ";
-
   /** A strength changes little with the number of rows, so about this many are enough. */
   private static final double SAMPLE_ROWS = 300_000;
 
@@ -45,7 +42,7 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
   static @Nullable TrainOptions resolve(TrainOptions given, @Nullable Model prior) {
     ObjectiveOptions objective = given.objective();
     if (!given.takesStrengths()
-        || (prior != null && objective.strength().isEmpty() && of(prior).isEmpty())) {
+        || (prior != null && objective.strength().isEmpty() && prior.strengths().isEmpty())) {
       return null;
     }
     String earlier =
@@ -55,15 +52,6 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
             ? objective.scale()
             : earlier != null ? earlier : ObjectiveOptions.Scale.NUMBERS;
     return given.with(Setting.PENALTY_SCALE, scale);
-  }
-
-  private static Map<String, Double> of(Model model) {
-    return model.provenance().entrySet().stream()
-        .filter(entry -> entry.getKey().startsWith(KEY))
-        .collect(
-            Collectors.toMap(
-                entry -> entry.getKey().substring(KEY.length()),
-                entry -> Double.valueOf(entry.getValue())));
   }
 
   /** The rows to learn from, if they are not all. */
@@ -95,7 +83,7 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
     if (!given.isEmpty()) {
       return new LearntPenalty(groups.inOrder(given), null);
     } else if (prior != null) {
-      Map<String, Double> earlier = of(prior);
+      Map<String, Double> earlier = prior.strengths();
       double usual =
           StatUtils.percentile(earlier.values().stream().mapToDouble(s -> s).toArray(), 50);
       return new LearntPenalty(

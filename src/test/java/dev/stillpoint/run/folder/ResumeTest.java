@@ -87,14 +87,15 @@ class ResumeTest {
 
   @ParameterizedTest
   @CsvSource({
-    "--gap=1e-10, 2",
-    "--loss=hinge, 3",
+    "--gap=1e-10 --l2=1/n, 2",
+"--gap=1e-10 --method=lbfgs, 1",
+    "--loss=hinge, 2",
     "--l1=0.01 --standardize=true, 2",
     "--method=sgd --steps=400, 333",
     "--hidden=3 --nesterov=true --compress=rand-k:30 --steps=60, 33",
     "--hidden=3 --rescale=true --l2=0.01 --steps=40 --measure-every=20 --curvature=true, 27",
     "--hidden=3 --activation=relu --batch-size=all --steps=20, 9",
-    "--curvature=true, 2",
+    "--curvature=true --l2=1/n, 2",
     "--sampling=importance --steps=200 --validation=0.2 --iterate=best-validation, 77",
     "--batch-size=all --schedule=backtracking --steps=20, 9"
   })
@@ -202,7 +203,7 @@ class ResumeTest {
 
   @Test
   void anotherRunOverAnUnfinishedOneHasItsOwnPartitions() throws IOException {
-    interrupt(DATA, temp, "--gap=1e-10 --partitions=5", 1);
+    interrupt(DATA, temp, "--gap=1e-10 --l2=1/n --partitions=5", 1);
     JsonNode summary =
         train(FIXTURE_DATA, temp, "--gap=1e-10 --overwrite --json").endsWith(0).json();
     assertThat(summary.at("/options/partitions").asInt()).isEqualTo(2);
