@@ -7,7 +7,7 @@ public final class InputLimits {
   public static final int CLASSES = 10_000;
   public static final int COLUMNS = 100_000;
 
-  /** Values over all text columns. */
+  /** Values over all text columns, and pairs over all crosses. Past it, the rarest are left out. */
   public static final int CATEGORIES = 1_000_000;
 
   public static final int LINE_BYTES = 32 << 20;

@@ -92,7 +92,7 @@ final class ColumnProfile implements Serializable {
   /** The hashes of the sentences, until they are more than any list of answers. */
   private final HashSet<Integer> answers = new HashSet<>();
 
-  private final ValueWeights values;
+  private ValueWeights values;
   private final TreeSet<String> gapSpellings = new TreeSet<>();
   private final Quantiles quantiles = new Quantiles();
   private final ArrayProfile arrays = new ArrayProfile();
@@ -324,13 +324,12 @@ final class ColumnProfile implements Serializable {
   }
 
   /**
-   * Whether most rows have a value, and none of those collected came twice.
+   * Whether most rows have a value, and only a repeated one would tell it from an id.
    *
    * @param counted whether the weights are counts, so that a row of weight 2 repeats its value
    */
-  boolean isDistinct(boolean counted) {
-    return !values.hasRepeats()
-        && !(counted && weighsTwice && !plan.namedLikeId())
+  boolean mayBeId(boolean counted) {
+    return !(counted && weighsTwice && !plan.namedLikeId())
         && (values.isDropped() || values.all().size() > 1)
         && total(numbers, dates, lookalikes, words) > total(gaps);
   }
@@ -378,6 +377,11 @@ final class ColumnProfile implements Serializable {
 
   ValueWeights values() {
     return values;
+  }
+
+  /** Takes these values in place of all. */
+  void keepOnly(ValueWeights common) {
+    values = common;
   }
 
   ArrayProfile arrays() {

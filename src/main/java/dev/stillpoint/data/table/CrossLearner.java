@@ -1,13 +1,10 @@
 package dev.stillpoint.data.table;
 
-import dev.stillpoint.InputException;
-import dev.stillpoint.Setting;
 import dev.stillpoint.cluster.spark.Rdds;
 import dev.stillpoint.cluster.spark.Shared;
 import dev.stillpoint.data.input.InputLimits;
 import dev.stillpoint.data.input.ReadOptions;
 import dev.stillpoint.data.rows.Irregularities;
-import dev.stillpoint.model.features.Cells;
 import dev.stillpoint.model.features.ColumnMapping;
 import dev.stillpoint.model.features.Cross;
 import dev.stillpoint.model.features.FeatureIndex;
@@ -15,17 +12,17 @@ import dev.stillpoint.model.features.FeatureMapping;
 import dev.stillpoint.model.features.RowFeatures;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.stream.LongStream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.spark.api.java.JavaRDD;
 
 /**
- * Finds the pairs that each cross has a feature for: those that are in the rows.
+ * Finds the pairs that each cross has a feature for: those in the rows, up to the limit.
  *
  * @param places of the columns in the table
  */
@@ -34,11 +31,13 @@ record CrossLearner(
   /** Keys are below the limit on values, so a pair fits in these bits, and its cross above. */
   private static final int PAIR_BITS = 42;
 
-  /** With no more partitions than this, it is quickest to read them all at once. */
-  private static final int WAVE = 16;
-
-  /** Takes crosses without pairs, and gives them with their pairs. */
-  List<Cross> learn(List<Cross> crosses) {
+  /**
+   * Takes crosses without pairs, and gives them with their pairs.
+   *
+   * @param count of the table's rows
+   * @param crowded is told the crosses that share the limit, if they have more pairs than that
+   */
+  List<Cross> learn(List<Cross> crosses, long count, Consumer<String> crowded) {
     List<Cross> open =
         crosses.stream()
             .filter(
@@ -47,9 +46,7 @@ record CrossLearner(
                         && columns.get(x.first()).discrete()
                         && columns.get(x.second()).discrete())
             .toList();
-    long room =
-        InputLimits.CATEGORIES - columns.stream().mapToLong(c -> c.categories().size()).sum();
-    long[] found = open.isEmpty() ? new long[0] : find(open, room);
+    long[] found = open.isEmpty() ? new long[0] : find(open, count, crowded);
     List<Cross> learnt = new ArrayList<>();
     for (Cross cross : crosses) {
       int x = open.indexOf(cross);
@@ -62,23 +59,11 @@ record CrossLearner(
                   .map(p -> p & ((1L << PAIR_BITS) - 1));
       learnt.add(new Cross(cross.first(), cross.second(), cross.hashed(), pairs.boxed().toList()));
     }
-    if (learnt.stream().mapToLong(cross -> cross.pairs().size()).sum() > room) {
-      Cross largest =
-          learnt.stream().max(Comparator.comparingInt(x -> x.pairs().size())).orElseThrow();
-      throw new InputException(
-          "%s: with the cross of %s and %s there are more than %s values, the limit. Hash them with %s 22."
-              .formatted(
-                  rows.table().name(),
-                  Cells.quote(columns.get(largest.first()).name()),
-                  Cells.quote(columns.get(largest.second()).name()),
-                  InputLimits.CATEGORIES,
-                  Setting.HASH_BITS));
-    }
     return learnt;
   }
 
-  /** The pairs in ascending order, or once they are more than there is room for, some of them. */
-  private long[] find(List<Cross> open, long room) {
+  /** The pairs in ascending order: all, or the commonest. */
+  private long[] find(List<Cross> open, long count, Consumer<String> crowded) {
     // Under a mapping of the crossed columns alone, with no pairs, every pair is reported as
     // unseen.
     List<Integer> used =
@@ -95,24 +80,26 @@ record CrossLearner(
     JavaRDD<CellCursor> cursors = rows.under(mapping, read).cursors();
     ReadOptions reading = options;
     try (var shared = Shared.of(cursors.context(), mapping)) {
-      JavaRDD<long[]> pairs =
-          cursors.map(cells -> pairs(cells, read, shared.value(), reading, room));
-      // The first partition alone often shows that there are too many.
-      long[] first =
-          pairs.getNumPartitions() > WAVE ? Rdds.first(pairs).orElseThrow() : new long[0];
-      return first.length > room ? first : Rdds.reduce(pairs, (a, b) -> union(a, b, room));
+      HeaviestKeys.Reader reader =
+          (cells, sums) ->
+              pairs(
+                  cells,
+                  new FeatureCells(cells, read, new FeatureIndex(shared.value()), reading, true),
+                  sums);
+      long[] all =
+          Rdds.reduce(cursors.map(cells -> untilLimit(cells, reader)), CrossLearner::union);
+      if (all.length <= InputLimits.CATEGORIES) {
+        return all;
+      }
+      open.forEach(
+          x ->
+              crowded.accept(columns.get(x.first()).name() + ":" + columns.get(x.second()).name()));
+      return HeaviestKeys.of(cursors, reader, count * open.size(), pair -> 1);
     }
   }
 
-  private static long[] pairs(
-      CellCursor cells,
-      List<Integer> places,
-      FeatureMapping mapping,
-      ReadOptions options,
-      long room) {
-    Set<Long> pairs = new HashSet<>();
-    FeatureIndex index = new FeatureIndex(mapping);
-    var features = new FeatureCells(cells, places, index, options, true);
+  private static BooleanSupplier pairs(
+      CellCursor cells, FeatureCells features, Map<Long, Double> sums) {
     var sink =
         new RowFeatures.Sink() {
           @Override
@@ -120,24 +107,28 @@ record CrossLearner(
 
           @Override
           public void unseenPair(int cross, long pair) {
-            if (pairs.size() <= room) {
-              pairs.add((long) cross << PAIR_BITS | pair);
-            }
+            sums.merge((long) cross << PAIR_BITS | pair, cells.weight(), Double::sum);
           }
         };
-    try {
-      Irregularities unused = new Irregularities();
-      while (pairs.size() <= room && cells.advance()) {
+    Irregularities unused = new Irregularities();
+    return () -> {
+      boolean more = cells.advance();
+      if (more) {
         features.read(sink, unused);
       }
-    } catch (InputException e) {
-      pairs.clear(); // The full read finds the same fault, and reports it.
-    }
-    return pairs.stream().mapToLong(Long::longValue).sorted().toArray();
+      return more;
+    };
   }
 
-  private static long[] union(long[] one, long[] other, long room) {
-    return one.length > room
+  /** A task's pairs, or once they are more than the limit, some of them. */
+  private static long[] untilLimit(CellCursor cells, HeaviestKeys.Reader reader) {
+    Map<Long, Double> sums = new HashMap<>();
+    HeaviestKeys.read(reader.open(cells, sums), sums, InputLimits.CATEGORIES);
+    return sums.keySet().stream().mapToLong(Long::longValue).sorted().toArray();
+  }
+
+  private static long[] union(long[] one, long[] other) {
+    return one.length > InputLimits.CATEGORIES
         ? one
         : LongStream.of(ArrayUtils.addAll(one, other)).sorted().distinct().toArray();
   }

@@ -24,11 +24,13 @@ import dev.stillpoint.model.features.Notation;
 import dev.stillpoint.model.features.References;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -67,6 +69,9 @@ final class MappingLearner {
   private static final String PROSE =
       "Read as prose, with a feature for each word: %%s. %s takes whole cells instead."
           .formatted(Setting.CATEGORICAL);
+  private static final String RARE =
+      "The rarest values of %%s get no feature and score as zero, since text columns keep the commonest %s, and so do crosses. %s 24 keeps all."
+          .formatted(InputLimits.CATEGORIES, Setting.HASH_BITS);
   private static final String DATES =
       "Dates count as days since 1970, in UTC: %%s. %s gives a feature for each instead."
           .formatted(Setting.CATEGORICAL);
@@ -123,8 +128,27 @@ final class MappingLearner {
     read.forEach(column -> taken.add(names.get(column)));
     Set<Integer> candidates = Set.copyOf(roles.features());
     TableProfile profile = profile(read);
+    List<@Nullable String> useless = new ArrayList<>();
+    Map<Integer, ColumnProfile> texts = new TreeMap<>();
     for (int c = 0; c < read.size(); c++) {
-      decide(read.get(c), profile.column(c), candidates.contains(read.get(c)), profile);
+      int column = read.get(c);
+      boolean text = isText(column, profile.column(c));
+      useless.add(
+          candidates.contains(column)
+              ? whyUseless(column, profile.column(c), text, profile)
+              : null);
+      if (text && (useless.get(c) == null || asked.crossed().contains(column))) {
+        texts.put(column, profile.column(c));
+      }
+    }
+    keepCommonest(texts, profile.rows());
+    for (int c = 0; c < read.size(); c++) {
+      decide(
+          read.get(c),
+          profile.column(c),
+          candidates.contains(read.get(c)),
+          useless.get(c),
+          profile);
     }
     if (encoded.isEmpty()) {
       throw nothingToEncode(
@@ -138,7 +162,7 @@ final class MappingLearner {
                       .map(note -> " " + note)
                       .collect(Collectors.joining())));
     }
-    List<Cross> crosses = crosses();
+    List<Cross> crosses = crosses(profile.rows());
     allNotes.addAll(notes.sentences());
     if (encoded.size() == 1 && table.shapeOf(places.get(0)) == Shape.VECTOR) {
       return VectorCells.mapping(
@@ -151,6 +175,15 @@ final class MappingLearner {
     FeatureMapping full = FeatureMapping.table(encoded, crosses, options.hashBits());
     return withReferences(
         earlier.withReferences(full), c -> profile.column(read.indexOf(places.get(c))), allNotes);
+  }
+
+  /** If these text columns have more values than the limit, leaves them with the commonest. */
+  private void keepCommonest(Map<Integer, ColumnProfile> texts, long count) {
+    if (options.hashBits() == 0 && texts.values().stream().anyMatch(t -> t.values().isDropped())) {
+      Iterator<ValueWeights> common =
+          CommonValues.of(rows, List.copyOf(texts.keySet()), count).iterator();
+      texts.values().forEach(text -> text.keepOnly(common.next()));
+    }
   }
 
   private FeatureMapping withReferences(
@@ -193,7 +226,7 @@ final class MappingLearner {
       int column = read.get(c);
       boolean words =
           learnProse(column, profile.column(c), profile.isCounted())
-              || learnWords(column, profile.column(c), profile.isCounted());
+              || learnWords(column, profile.column(c), profile);
       if (words || (profile.column(c).isIncomplete() && !isNumeric(column, profile.column(c)))) {
         plans.set(c, plans.get(c).ofText(rules.of(column)));
         again = true;
@@ -246,12 +279,12 @@ final class MappingLearner {
    * as North America. In a categorical column, so is any other word for a gap. Returns whether the
    * column has such a word.
    */
-  private boolean learnWords(int column, ColumnProfile profile, boolean counted) {
+  private boolean learnWords(int column, ColumnProfile profile, TableProfile all) {
     if (trained.containsKey(column)) {
       return false;
     }
     boolean codes = asked.categorical().contains(column);
-    boolean text = codes || (isText(column, profile) && !profile.isDistinct(counted));
+    boolean text = codes || (isText(column, profile) && !all.isDistinct(profile));
     List<String> words =
         profile.wordsBesideGaps().stream()
             .filter(word -> text && (codes || word.equals("na")))
@@ -305,10 +338,14 @@ final class MappingLearner {
   }
 
   /** Encodes a column if it is a feature, crossed, or both. */
-  private void decide(int column, ColumnProfile profile, boolean candidate, TableProfile all) {
+  private void decide(
+      int column,
+      ColumnProfile profile,
+      boolean candidate,
+      @Nullable String useless,
+      TableProfile all) {
     String name = names.get(column);
     boolean text = isText(column, profile);
-    String useless = candidate ? whyUseless(column, profile, text, all) : null;
     boolean alone = candidate && useless == null;
     boolean crossed = asked.crossed().contains(column);
     if (crossed && profile.isEmpty() && !trained.containsKey(column)) {
@@ -350,7 +387,7 @@ final class MappingLearner {
       return null;
     } else if (!text && profile.isDates()) {
       return profile.isOneDate() ? "Left out as the same date in every row: %s." : null;
-    } else if (profile.isDistinct(all.isCounted()) && (text || isNamedLikeId(column))) {
+    } else if (all.isDistinct(profile) && (text || isNamedLikeId(column))) {
       return ID;
     }
     return profile.isOneWord() ? CONSTANT : null;
@@ -447,15 +484,8 @@ final class MappingLearner {
       }
       return ColumnMapping.hashed(name);
     }
-    if (profile.values().isDropped()) {
-      throw new InputException(
-          "%s: the text columns have more than %s values, the limit; %s has among the most. Hash them with %s 22, or %s the column."
-              .formatted(
-                  table.name(),
-                  InputLimits.CATEGORIES,
-                  Cells.quote(name),
-                  Setting.HASH_BITS,
-                  Setting.EXCLUDE));
+    if (profile.values().isPartial()) {
+      notes.add(RARE, name, "");
     }
     List<String> categories = profile.categories(prose || asked.categorical().contains(column));
     if (categories.size() < profile.spellings()) {
@@ -468,7 +498,7 @@ final class MappingLearner {
   }
 
   /** A column that has both a logarithm and bins is crossed by its bins, which come last. */
-  private List<Cross> crosses() {
+  private List<Cross> crosses(long count) {
     List<Cross> crosses = new ArrayList<>();
     for (List<Integer> pair : asked.crosses()) {
       int first = places.lastIndexOf(pair.get(0));
@@ -478,7 +508,9 @@ final class MappingLearner {
     }
     crosses =
         new CrossLearner(rows, encoded, places, options)
-            .learn(crosses).stream().map(cross -> earlier.widen(cross, encoded)).toList();
+            .learn(crosses, count, name -> notes.add(RARE, name, "")).stream()
+                .map(cross -> earlier.widen(cross, encoded))
+                .toList();
     for (Cross cross : crosses) {
       ColumnMapping first = encoded.get(cross.first());
       ColumnMapping second = encoded.get(cross.second());

@@ -21,11 +21,18 @@ import org.jspecify.annotations.Nullable;
 final class TableProfile implements Serializable {
   private static final long serialVersionUID = 1L;
 
+  /** Five standard errors of the count of values below all. */
+  private static final double NEARLY_ALL = 0.98;
+
   private final ColumnProfile[] columns;
   private final boolean hashing;
   private final LabelCopies copies;
   private long rows;
   private boolean counted = true;
+
+  /** Whether the values were more than the limit. */
+  private boolean crowded;
+
   private @Nullable InputFault fault;
 
   private TableProfile(List<Plan> plans, boolean hashing, LabelCopies copies) {
@@ -59,8 +66,7 @@ final class TableProfile implements Serializable {
   private TableProfile read(CellCursor cursor, int[] places, int[] hashed) {
     KnownCells known = new KnownCells();
     try {
-      boolean withinLimit = true;
-      while (withinLimit && cursor.advance()) {
+      while (cursor.advance()) {
         double weight = cursor.weight();
         long rowHash = hashed.length > 0 && hasOpenIds() ? hash(cursor, hashed) : 0;
         boolean grown = false;
@@ -73,7 +79,9 @@ final class TableProfile implements Serializable {
         copies.add(cursor);
         rows++;
         counted &= weight == Math.rint(weight);
-        withinLimit = !grown || trim(known);
+        if (grown) {
+          trim();
+        }
       }
     } catch (InputException e) {
       fault = new InputFault(cursor.position(), e);
@@ -111,37 +119,45 @@ final class TableProfile implements Serializable {
     if (other.fault != null) {
       fault = fault == null ? other.fault : fault.earlier(other.fault);
     }
-    trim(new KnownCells());
+    crowded |= other.crowded;
+    trim();
     return this;
   }
 
   /**
-   * Drops the values of the largest columns until the rest are within the limit. That is harmless
-   * for ids, numbers and hashed columns; if it hits categories, it returns false.
+   * Drops the values of the largest columns until the rest are within the limit. Ids, numbers and
+   * hashed columns do not need them, and for others {@link CommonValues} finds them again.
    */
-  private boolean trim(KnownCells waiting) {
+  private void trim() {
     long size = 0;
     for (ColumnProfile column : columns) {
       ValueWeights values = column.values();
-      if (hashing && values.hasRepeats() && !column.hasOnlyBooleans() && !values.isDropped()) {
-        values.drop();
+      if (hashing && values.hasRepeats() && !column.hasOnlyBooleans() && values.isInUse()) {
+        values.drop(false);
       }
       size += values.size();
     }
-    boolean harmless = true;
     while (size > InputLimits.CATEGORIES) {
-      waiting.flush();
+      crowded = true;
       ColumnProfile largest =
           Collections.max(List.of(columns), Comparator.comparingLong(c -> c.values().size()));
       size -= largest.values().size();
-      largest.values().drop();
-      harmless &= !(largest.isText() && largest.values().hasRepeats());
+      largest.values().drop(true);
     }
-    return harmless;
   }
 
   ColumnProfile column(int c) {
     return columns[c];
+  }
+
+  /** Whether one of its columns has a value for each row, as an id has. */
+  boolean isDistinct(ColumnProfile column) {
+    // Which repeats are seen before values are dropped depends on the partitions. A count does not.
+    boolean repeats =
+        crowded && column.isText()
+            ? column.values().estimate() < NEARLY_ALL * (double) (rows - column.gapRows())
+            : column.values().hasRepeats();
+    return !repeats && column.mayBeId(counted);
   }
 
   /** Whether the table's column at this place is the label under other names. */

@@ -1,0 +1,105 @@
+package dev.stillpoint.data.table;
+
+import dev.stillpoint.cluster.spark.Rdds;
+import dev.stillpoint.cluster.spark.Shared;
+import dev.stillpoint.data.input.RowHash;
+import dev.stillpoint.model.features.CellRules;
+import dev.stillpoint.model.features.Cells;
+import java.io.Serializable;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import java.util.stream.IntStream;
+
+/**
+ * Collects the commonest values of text columns that together have more than the limit. One pass
+ * weighs the values by their hashes, and a second spells those that were chosen.
+ *
+ * @param seeds of each column's hashes, so that equal values of two columns count apart
+ */
+record CommonValues(List<Integer> places, List<CellRules> rules, List<Long> seeds)
+    implements Serializable {
+  /** A key is a value's hash, but for the low bits, which hold its share of the limit. */
+  private static final long SIZE_BITS = (1 << 19) - 1;
+
+  private interface Sink {
+    void add(int column, String value, double weight);
+  }
+
+  /** The values of the columns at these places, in a table of so many rows. */
+  static List<ValueWeights> of(WeightedTable table, List<Integer> places, long rows) {
+    var columns =
+        new CommonValues(
+            places,
+            places.stream().map(table.rules()::of).toList(),
+            places.stream().map(table.table().names()::get).map(RowHash::text).toList());
+    long[] chosen =
+        HeaviestKeys.of(
+            table.cursors(),
+            (cells, sums) ->
+                columns.open(
+                    cells, (c, value, w) -> sums.merge(columns.key(c, value), w, Double::sum)),
+            rows * places.size(),
+            key -> key & SIZE_BITS);
+    try (var shared = Shared.of(table.cursors().context(), chosen)) {
+      return Rdds.reduce(
+          table.cursors().map(cells -> columns.collect(cells, shared.value())),
+          (some, more) -> {
+            IntStream.range(0, some.size()).forEach(c -> some.get(c).merge(more.get(c)));
+            return some;
+          });
+    }
+  }
+
+  private long key(int column, String value) {
+    return ((ValueWeights.hash(value) ^ seeds.get(column)) & ~SIZE_BITS) | ValueWeights.size(value);
+  }
+
+  private List<ValueWeights> collect(CellCursor cells, long[] chosen) {
+    List<ValueWeights> values = places.stream().map(place -> new ValueWeights(false)).toList();
+    Sink sink =
+        (c, value, weight) -> {
+          if (Arrays.binarySearch(chosen, key(c, value)) >= 0) {
+            Objects.requireNonNull(values.get(c).note(value, 0)).add(weight);
+          } else {
+            values.get(c).passOver();
+          }
+        };
+    HeaviestKeys.read(open(cells, sink), new HashMap<>(), 0); // To the end, or to a fault.
+    return values;
+  }
+
+  /** Each call of the result gives the sink a row's values, or gives false at the end. */
+  private BooleanSupplier open(CellCursor cells, Sink sink) {
+    KnownCells known = new KnownCells();
+    return () -> {
+      if (!cells.advance()) {
+        known.flush();
+        return false;
+      }
+      for (int c = 0; c < places.size(); c++) {
+        if (!known.add(cells.code(places.get(c)), cells.weight())) {
+          read(cells, c, sink, known);
+        }
+      }
+      return true;
+    };
+  }
+
+  private void read(CellCursor cells, int c, Sink sink, KnownCells known) {
+    CellRules own = rules.get(c);
+    List<String> values =
+        own.items(cells.cell(places.get(c))).stream()
+            .map(item -> own.category(Cells.inUtc(item)))
+            .filter(value -> !value.equals(Cells.GAP))
+            .distinct()
+            .toList();
+    KnownCells.Repeat add = (weight, rows) -> values.forEach(value -> sink.add(c, value, weight));
+    add.add(cells.weight(), 1);
+    if (!own.prose()) { // To keep the words of every message would take too much memory.
+      known.put(cells.code(places.get(c)), add);
+    }
+  }
+}
