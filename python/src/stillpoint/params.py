@@ -28,7 +28,10 @@ class StillpointParams(OfAll, OfColumns, HasLabelCol, HasFeaturesCol, HasPredict
 
     def getRegParam(self) -> float:
         """Gets the strength of the penalty: NaN where columns are named and the fit decides it."""
-        return math.nan if self._leaves_to_train("regParam") else self.getOrDefault(self.regParam)
+        learnt = self.isSet(self.strengths) and not self.isSet(self.regParam)
+        if learnt or self._leaves_to_train("regParam"):
+            return math.nan
+        return self.getOrDefault(self.regParam)
 
     def getStandardization(self) -> bool:
         """Gets whether the penalty is on unit-variance features."""

@@ -1,9 +1,7 @@
 package dev.stillpoint.cli;
 
-import dev.stillpoint.Setting;
 import dev.stillpoint.cli.args.Flags;
 import dev.stillpoint.cli.args.Usage;
-import dev.stillpoint.run.options.ObjectiveOptions;
 import dev.stillpoint.run.options.PlanOptions;
 import dev.stillpoint.run.options.TrainOptions;
 import dev.stillpoint.run.report.Plans;

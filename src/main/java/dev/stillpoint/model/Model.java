@@ -34,8 +34,8 @@ public record Model(
   /** In the provenance, this and its key name an option of the run. */
   public static final String OPTION = "--";
 
-/** With a column's name, the key in the provenance of its strength of the penalty. */
-public static final String STRENGTH = "strength of ";
+  /** With a column's name, the key in the provenance of its strength of the penalty. */
+  public static final String STRENGTH = "strength of ";
 
   /** Refuses parts that do not fit each other. */
   public Model {
@@ -112,9 +112,15 @@ public static final String STRENGTH = "strength of ";
         architecture, parameters, mapping, labels, provenance, offsets, moments);
   }
 
-/** The strength of the penalty on each column; empty if it had one lambda for all. */
-public Map<String, Double> strengths() {
-Map<String, Double> strengths = new LinkedHashMap<>();
-provenance.forEach((key, value) -> { if (key.startsWith(STRENGTH)) { strengths.put(key.substring(STRENGTH.length()), Double.valueOf(value)); } });
-return strengths; }
+  /** The strength of the penalty on each column; empty if it had one lambda for all. */
+  public Map<String, Double> strengths() {
+    Map<String, Double> strengths = new LinkedHashMap<>();
+    provenance.forEach(
+        (key, value) -> {
+          if (key.startsWith(STRENGTH)) {
+            strengths.put(key.substring(STRENGTH.length()), Double.valueOf(value));
+          }
+        });
+    return strengths;
+  }
 }

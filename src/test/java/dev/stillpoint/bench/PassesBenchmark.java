@@ -1,6 +1,5 @@
 package dev.stillpoint.bench;
 
-import java.util.stream.Stream;
 import static dev.stillpoint.bench.Timing.print;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -15,10 +14,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 
 /**
- * The passes and the time to a proven optimum on tables of the shapes that users have. Where a case names no penalty it is 1/n, in the features' own units.
+ * The passes and the time to a proven optimum on tables of the shapes that users have. Where a case
+ * names no penalty it is 1/n, in the features' own units.
  */
 final class PassesBenchmark {
   /** A table, what to do with it, and the most passes that it should take. */
@@ -84,9 +85,13 @@ final class PassesBenchmark {
     Path out = Workloads.FOLDER.resolve("run");
     List<String> words = new ArrayList<>(List.of(one.command.split(" ")));
     words.addAll(List.of(table(one.table).toString(), "--out", out.toString(), "--overwrite"));
-    boolean penalised = Stream.concat(words.stream(), options.stream()).anyMatch(word -> word.matches("--l[12]"));
-words.addAll(words.get(0).equals("tune") ? List.of("--penalty-scale=none") : penalised ? List.of() : List.of("--l2=1/n"));
-words.addAll(options);
+    boolean penalised =
+        Stream.concat(words.stream(), options.stream()).anyMatch(word -> word.matches("--l[12]"));
+    words.addAll(
+        words.get(0).equals("tune")
+            ? List.of("--penalty-scale=none")
+            : penalised ? List.of() : List.of("--l2=1/n"));
+    words.addAll(options);
     double[] seconds = new double[runs];
     JsonNode summary = null;
     for (int run = 0; run < runs; run++) {

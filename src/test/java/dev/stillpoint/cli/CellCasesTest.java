@@ -35,7 +35,8 @@ class CellCasesTest {
   @ValueSource(strings = {"month-first-dots", "sas-dates", "dot-for-gap", "na-is-a-value"})
   void ordinaryFormsGiveTheRightCoefficients(String name) throws IOException {
     InputCase input = InputCase.copy(name, temp);
-    input.run(0, "--l2", "1/n").endsWith(0); input.assertCoefficients("run", "value", input.right("coefficients"));
+    input.run(0, "--l2", "1/n").endsWith(0);
+    input.assertCoefficients("run", "value", input.right("coefficients"));
   }
 
   @ParameterizedTest
@@ -84,7 +85,8 @@ class CellCasesTest {
 
   @Test
   void wordsAreHashedInAnyLetterCase() throws IOException {
-    InputCase input = InputCase.copy("hashed-case", temp); input.run(0, "--l2", "1/n").endsWith(0);
+    InputCase input = InputCase.copy("hashed-case", temp);
+    input.run(0, "--l2", "1/n").endsWith(0);
     assertThat(input.run(1, "--json").endsWith(0).json().findValue("rmse").asDouble())
         .isCloseTo(input.right("rmse").asDouble(), within(1e-4));
   }

@@ -67,7 +67,12 @@ class DerivedFeaturesTest {
 
   private static Path train(Path data, String options) {
     Path run = folder.resolve(UUID.randomUUID().toString());
-    CliRun.of("train", data, "--out", run, List.of(("--gap 1e-13 --l2 1/n " + options).strip().split(" ")))
+    CliRun.of(
+            "train",
+            data,
+            "--out",
+            run,
+            List.of(("--gap 1e-13 --l2 1/n " + options).strip().split(" ")))
         .endsWith(0);
     return run;
   }

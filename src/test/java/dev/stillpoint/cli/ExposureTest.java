@@ -23,7 +23,10 @@ class ExposureTest {
   @Test
   void rowsWithoutExposureOrEventsAddNothingAndArePredictedZero() throws IOException {
     InputCase rows = InputCase.copy("zero-exposure", temp);
-    rows.run(0, "--l2", "1/n").endsWith(0); rows.run(1, "--l2", "1/n").endsWith(0); rows.run(2).endsWith(0); rows.assertCoefficients("all", "value", rows.right("coefficients"));
+    rows.run(0, "--l2", "1/n").endsWith(0);
+    rows.run(1, "--l2", "1/n").endsWith(0);
+    rows.run(2).endsWith(0);
+    rows.assertCoefficients("all", "value", rows.right("coefficients"));
     assertThat(rows.coefficients("all", "value")).isEqualTo(rows.coefficients("run", "value"));
     List<Boolean> unexposed =
         rows.table("all.csv").stream().map(row -> isZero(row.get("years"))).toList();

@@ -159,7 +159,8 @@ class MeaningfulFiguresTest {
   @Test
   void aClassifiersConstantComesOnTopOfItsOffsets() throws IOException {
     InputCase given = InputCase.copy("constant-with-offset", temp);
-    assertThat(given.run(0, "--l2", "1/n").endsWith(0).out()).contains("worse than the best constant in log loss");
+    assertThat(given.run(0, "--l2", "1/n").endsWith(0).out())
+        .contains("worse than the best constant in log loss");
     JsonNode measured =
         CliRun.of(
                 "evaluate",

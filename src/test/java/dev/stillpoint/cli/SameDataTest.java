@@ -178,7 +178,9 @@ class SameDataTest {
   @Test
   void weightlessRowsArePredictedButNotLearntFrom() throws IOException {
     Path data = Path.of(TABLES, "zero-weight-rows.csv");
-    Path run = train(data, "--weight", "w", "--gap", 1e-13, "--l2", "1/n"); assertThat(Model.load(run).parameters()).containsExactly(new double[] {0.524610, -0.663028, 0.064332, 0.118317}, within(2e-6));
+    Path run = train(data, "--weight", "w", "--gap", 1e-13, "--l2", "1/n");
+    assertThat(Model.load(run).parameters())
+        .containsExactly(new double[] {0.524610, -0.663028, 0.064332, 0.118317}, within(2e-6));
     assertThat(predict(data, run)).hasSameSizeAs(Files.readAllLines(data));
   }
 

@@ -72,9 +72,11 @@ class TrainCommandTest {
   @Test
   void theBundledExamplesConvergeWithTheDefaultPenalty() {
     CliRun run = train(QUICKSTART).endsWith(0);
-    assertThat(run.err()).contains("learnt from 1,000 rows"); assertThat(run.json().at("/penalty/0/strength").asDouble()).isPositive();
-CliRun fixed = train(QUICKSTART, "--l2", "1/n", "--overwrite").endsWith(0);
-assertThat(fixed.err()).contains("--l2 is 1/n = 0.001"); assertThat(fixed.json().at("/options/l2").asDouble()).isEqualTo(0.001);
+    assertThat(run.err()).contains("learnt from 1,000 rows");
+    assertThat(run.json().at("/penalty/0/strength").asDouble()).isPositive();
+    CliRun fixed = train(QUICKSTART, "--l2", "1/n", "--overwrite").endsWith(0);
+    assertThat(fixed.err()).contains("--l2 is 1/n = 0.001");
+    assertThat(fixed.json().at("/options/l2").asDouble()).isEqualTo(0.001);
     assertThat(run.json().path("gapProven").asBoolean()).isTrue();
     JsonNode churn =
         train("examples/churn.csv", "--label", "churned", "--overwrite").endsWith(0).json();
@@ -150,8 +152,9 @@ assertThat(fixed.err()).contains("--l2 is 1/n = 0.001"); assertThat(fixed.json()
     assertThat(train(data, "--l2", "1e-1", "--engine", "jobs").endsWith(0).json()).isEqualTo(first);
     assertThat(train(data, "--l2", "0.2").endsWith(2).err())
         .contains("--l2 was 0.1 and is now 0.2");
-    assertThat(train(data, "--l2", "1/n").endsWith(2).err()).contains("--l2 was 0.1 and is now 0.083");
-assertThat(train(data).endsWith(2).err()).contains("--l2 was 0.1").doesNotContain("--strength");
+    assertThat(train(data, "--l2", "1/n").endsWith(2).err())
+        .contains("--l2 was 0.1 and is now 0.083");
+    assertThat(train(data).endsWith(2).err()).contains("--l2 was 0.1").doesNotContain("--strength");
     file("data.libsvm", Files.readString(data) + "1 1:1\n");
     assertThat(train(data, "--l2", "0.1").endsWith(2).err()).contains("the data is not the same");
   }
@@ -187,7 +190,8 @@ assertThat(train(data).endsWith(2).err()).contains("--l2 was 0.1").doesNotContai
     double[] before = coefficients();
     Files.delete(out.resolve("model/model.json"));
     train(CLEAN).endsWith(0);
-    assertThat(Model.load(out).parameters()).containsExactly(before, within(1e-9)); }
+    assertThat(Model.load(out).parameters()).containsExactly(before, within(1e-9));
+  }
 
   @Test
   void resultsMayLieBesideTheDataButNotAmongIt() throws IOException {

@@ -101,7 +101,9 @@ class TuneCasesTest {
     double right = hospitals.right("held-out auc, wherever it is shown").asDouble();
     assertThat(summary.at("/selected/mean").asDouble()).isCloseTo(right, within(1e-9));
     assertThat(summary.at("/validation/auc").asDouble()).isCloseTo(right, within(1e-9));
-    assertThat(hospitals.run(0, "--penalty-scale=none").out()).contains("0.640938").doesNotContain("0.3379");
+    assertThat(hospitals.run(0, "--penalty-scale=none").out())
+        .contains("0.640938")
+        .doesNotContain("0.3379");
     assertThat(Files.readString(hospitals.folder().resolve("run/report.html")))
         .as("the accuracy in the table of thresholds")
         .contains("37.8%");

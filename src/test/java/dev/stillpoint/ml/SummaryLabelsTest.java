@@ -116,10 +116,14 @@ class SummaryLabelsTest {
     var model = new StillpointClassifier().setLabelCol("y").fit(rows.select("x", "y"));
     var again =
         stage
-            .setStrengths(model.getStrengths()).setStandardization(model.getStandardization())
+            .setStrengths(model.getStrengths())
+            .setStandardization(model.getStandardization())
             .fit(rows);
-    assertThat(model.getRegParam()).isNaN(); assertThat(again.coefficients().toArray()).containsExactly(model.coefficients().toArray(), within(1e-6));
-model = new StillpointClassifier().setLabelCol("y").setRegParam(0.005).fit(rows.select("x", "y"));
+    assertThat(model.getRegParam()).isNaN();
+    assertThat(again.coefficients().toArray())
+        .containsExactly(model.coefficients().toArray(), within(1e-6));
+    model =
+        new StillpointClassifier().setLabelCol("y").setRegParam(0.005).fit(rows.select("x", "y"));
     // The last release saved neither parameter.
     model.clear(model.regParam()).clear(model.standardization());
     model.save(folder.resolve("saved").toString());

@@ -1,8 +1,8 @@
 package dev.stillpoint.data.dataset;
 
-import dev.stillpoint.cluster.spark.Rdds;
 import dev.stillpoint.cluster.engine.CachedShards;
 import dev.stillpoint.cluster.spark.Cache;
+import dev.stillpoint.cluster.spark.Rdds;
 import dev.stillpoint.data.rows.RowBuffer;
 import dev.stillpoint.math.linalg.Block;
 import dev.stillpoint.math.linalg.Shard;

@@ -34,8 +34,11 @@ public final class StageOptions {
     if (LabelledRows.isOfTable(model)) {
       String l2 = model.provenance().getOrDefault(Model.OPTION + Setting.L2.key(), "0");
       if (!model.strengths().isEmpty()) {
-stage.setStrengths(model.strengths().entrySet().stream().map(Object::toString).toArray(String[]::new));
-} else if (!stage.isSet(stage.regParam())) { stage.setRegParam(Double.parseDouble(l2)); }
+        stage.setStrengths(
+            model.strengths().entrySet().stream().map(Object::toString).toArray(String[]::new));
+      } else if (!stage.isSet(stage.regParam())) {
+        stage.setRegParam(Double.parseDouble(l2));
+      }
       stage.setStandardization(stage.isSet(stage.standardization()) && stage.getStandardization());
     }
     return stage;

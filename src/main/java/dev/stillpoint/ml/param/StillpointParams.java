@@ -39,10 +39,12 @@ public interface StillpointParams<S> extends GeneratedParams<S> {
                             || field.dataType().equals(SQLDataTypes.VectorType())));
   }
 
-  /** NaN where columns are named and the penalty is left to the fit. The model has its value. */
+  /** NaN where columns are named and the penalty is left to the fit, or has a strength for each. */
   @Override
   default double getRegParam() {
-    return namesColumns() && !isSet(regParam()) ? Double.NaN : GeneratedParams.super.getRegParam();
+    return (namesColumns() || isSet(strengths())) && !isSet(regParam())
+        ? Double.NaN
+        : GeneratedParams.super.getRegParam();
   }
 
   @Override

@@ -106,9 +106,11 @@ public record RunIdentity(
     Set<String> keys = union(options.keySet(), other.options.keySet());
     keys.removeIf(key -> isOfReading(key) != otherData);
     // Learnt strengths follow from all else, so they are named only if nothing else differs.
-boolean ofStrengths = keys.remove(Setting.STRENGTH.key());
-found.addAll(differences(other, keys));
-if (ofStrengths && found.isEmpty()) { found.addAll(differences(other, Set.of(Setting.STRENGTH.key()))); }
+    boolean ofStrengths = keys.remove(Setting.STRENGTH.key());
+    found.addAll(differences(other, keys));
+    if (ofStrengths && found.isEmpty()) {
+      found.addAll(differences(other, Set.of(Setting.STRENGTH.key())));
+    }
     return found;
   }
 

@@ -72,7 +72,7 @@ public final class Migration {
       options = options.with(Setting.RESCALE, false);
     }
     if (format < 3) {
-      
+
       options =
           options.with(
               Setting.PENALTY_SCALE,
@@ -92,12 +92,14 @@ public final class Migration {
   }
 
   /**
-   * The same for the default that follows from the rows: format 1's penalty was 1 / (sum of weights), and format 2's was 1/n.
+   * The same for the default that follows from the rows: format 1's penalty was 1 / (sum of
+   * weights), and format 2's was 1/n.
    */
   public static Inputs withEarlierDefaults(int format, Inputs inputs) {
     TrainOptions options = inputs.options();
     return format == 1 && options.network().isLinear() && !options.objective().hasPenalty()
-        ? inputs.with(options.with(Setting.L2, 1 / inputs.data().training().weight())) : format == 2 ? inputs.with(options.withFixedPenalty()) : inputs;
+        ? inputs.with(options.with(Setting.L2, 1 / inputs.data().training().weight()))
+        : format == 2 ? inputs.with(options.withFixedPenalty()) : inputs;
   }
 
   /**

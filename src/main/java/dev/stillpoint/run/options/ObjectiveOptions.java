@@ -1,7 +1,5 @@
 package dev.stillpoint.run.options;
 
-import java.util.Locale;
-import java.util.Map;
 import dev.stillpoint.Options;
 import dev.stillpoint.Setting;
 import dev.stillpoint.math.objective.Loss;
@@ -11,6 +9,8 @@ import dev.stillpoint.optim.problem.Penalty;
 import dev.stillpoint.stats.inference.CovarianceType;
 import dev.stillpoint.stats.inference.WeightKind;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +48,7 @@ public record ObjectiveOptions(
 
   private static final Map<String, Rule> RULES = Map.of("auto", Rule.LEARNT, "1/n", Rule.FIXED);
 
-/** What stands in for an L2 that is not given, where that is not left open. */
+  /** What stands in for an L2 that is not given, where that is not left open. */
   public enum Rule {
     LEARNT,
     FIXED
@@ -63,11 +63,16 @@ public record ObjectiveOptions(
 
   @Override
   public ObjectiveOptions with(Setting setting, @Nullable Object value) {
-    Rule rule = setting == Setting.L2 && value instanceof String text ? RULES.get(text.strip().toLowerCase(Locale.ROOT)) : null;
-return rule == null ? Options.super.with(setting, value) : with(setting, null).with(Setting.L2_RULE, rule);
-}
+    Rule rule =
+        setting == Setting.L2 && value instanceof String text
+            ? RULES.get(text.strip().toLowerCase(Locale.ROOT))
+            : null;
+    return rule == null
+        ? Options.super.with(setting, value)
+        : with(setting, null).with(Setting.L2_RULE, rule);
+  }
 
-public Scale scale() {
+  public Scale scale() {
     return penaltyScale != null ? penaltyScale : standardize ? Scale.ALL : Scale.NONE;
   }
 

@@ -90,7 +90,9 @@ public record TrainOptions(
   private boolean isHeldBack() {
     Penalty penalty = objective.penalty();
     return penalty.l2() + penalty.l1() + penalty.nonconvex() > 0
-        || objective.l2Rule() != null || !objective.strength().isEmpty() || objective.prior() != null
+        || objective.l2Rule() != null
+        || !objective.strength().isEmpty()
+        || objective.prior() != null
         || objective.project() != null;
   }
 
@@ -280,11 +282,13 @@ public record TrainOptions(
   }
 
   private void checkPenalty() {
-    refuseIf((objective.l2Rule() == Rule.LEARNT || !objective.strength().isEmpty()) && !takesStrengths(),
+    refuseIf(
+        (objective.l2Rule() == Rule.LEARNT || !objective.strength().isEmpty()) && !takesStrengths(),
         "%s is for a single fit of a linear model to its optimum. It goes with no other penalty, no %s and no sgd.",
         objective.strength().isEmpty() ? Setting.L2 + " auto" : Setting.STRENGTH,
         PROJECT);
-    refuseIf(objective.standardize() && objective.scale() != Scale.ALL,
+    refuseIf(
+        objective.standardize() && objective.scale() != Scale.ALL,
         "%s is %s all. Drop one of the two.",
         STANDARDIZE,
         Setting.PENALTY_SCALE);
@@ -295,6 +299,8 @@ public record TrainOptions(
         HIDDEN);
   }
 
-/** With 1/n where the penalty would be learnt. */
-public TrainOptions withFixedPenalty() { return takesStrengths() ? with(Setting.L2_RULE, Rule.FIXED) : this; }
+  /** With 1/n where the penalty would be learnt. */
+  public TrainOptions withFixedPenalty() {
+    return takesStrengths() ? with(Setting.L2_RULE, Rule.FIXED) : this;
+  }
 }

@@ -1,20 +1,19 @@
 package dev.stillpoint.run.report;
 
-import org.jspecify.annotations.Nullable;
-import dev.stillpoint.run.options.ObjectiveOptions;
-import dev.stillpoint.optim.problem.Penalty;
-import dev.stillpoint.OptionText;
-import dev.stillpoint.Setting;
 import static dev.stillpoint.run.report.Figures.count;
 import static dev.stillpoint.run.report.Figures.figure;
 import static dev.stillpoint.run.report.Figures.rough;
 import static dev.stillpoint.run.report.Figures.text;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.stillpoint.OptionText;
+import dev.stillpoint.Setting;
+import dev.stillpoint.optim.problem.Penalty;
 import dev.stillpoint.optim.solver.Measurement;
 import dev.stillpoint.optim.solver.Outcome;
 import dev.stillpoint.optim.solver.Result;
 import dev.stillpoint.run.folder.RunSummary;
+import dev.stillpoint.run.options.ObjectiveOptions;
 import dev.stillpoint.run.report.Document.Part;
 import dev.stillpoint.run.tuning.PathPoint;
 import dev.stillpoint.run.tuning.Search;
@@ -22,6 +21,7 @@ import dev.stillpoint.run.tuning.Tuning;
 import dev.stillpoint.stats.folds.Metric;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The choice of a search, and the exact figures of the chosen model on all rows.
@@ -46,7 +46,9 @@ public record TuneSummary(
     double validationLoss,
     long steps,
     double passes,
-    String method, @Nullable String repeatWith, @JsonUnwrapped ModelSummary model,
+    String method,
+    @Nullable String repeatWith,
+    @JsonUnwrapped ModelSummary model,
     QualitySummary validation) {
   static final String CHOICE = "The choice of the penalty";
   static final String HELD_OUT = "The chosen penalty on the held-out rows";
@@ -82,18 +84,26 @@ public record TuneSummary(
         search.chosen().loss().mean(),
         search.steps(),
         (double) search.passes(),
-        search.method(), repeatWith(search.fit().options().objective()),
+        search.method(),
+        repeatWith(search.fit().options().objective()),
         ModelSummary.of(tuning.assessment().model()),
         QualitySummary.of(Objects.requireNonNull(tuning.assessment().quality())));
   }
 
   /** The text for the terminal. */
   private static String repeatWith(ObjectiveOptions chosen) {
-Penalty penalty = chosen.penalty();
-return "%s %s %s %s %s %s".formatted(Setting.L2, penalty.l2(), Setting.L1, penalty.l1(), Setting.PENALTY_SCALE, OptionText.of(chosen.scale()));
-}
+    Penalty penalty = chosen.penalty();
+    return "%s %s %s %s %s %s"
+        .formatted(
+            Setting.L2,
+            penalty.l2(),
+            Setting.L1,
+            penalty.l1(),
+            Setting.PENALTY_SCALE,
+            OptionText.of(chosen.scale()));
+  }
 
-public List<String> lines(RunSummary run) {
+  public List<String> lines(RunSummary run) {
     Document document = new Document();
     describe(document, run);
     return document.lines();
@@ -117,7 +127,9 @@ public List<String> lines(RunSummary run) {
         selected.score(),
         "standard error " + rough(selected.standardError));
     Sections.closeness(part, objective, gap, gapProven);
-if (repeatWith != null) { document.remark("To repeat this choice with train, give it {}.", repeatWith); }
+    if (repeatWith != null) {
+      document.remark("To repeat this choice with train, give it {}.", repeatWith);
+    }
     String work = "in {} shared passes and {} s, with the {} engine";
     part.fact("Fits", fits, work, count(passes), run.seconds().train(), run.engine());
     validation.describe(document.part(HELD_OUT));

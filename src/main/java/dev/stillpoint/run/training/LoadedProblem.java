@@ -134,7 +134,8 @@ public final class LoadedProblem implements AutoCloseable {
       }
       if (learning != null) {
         resolved = learning;
-      } else if (resolved.objective().l2Rule() != null || (architecture.isLinear() && !resolved.objective().hasPenalty())) {
+      } else if (resolved.objective().l2Rule() != null
+          || (architecture.isLinear() && !resolved.objective().hasPenalty())) {
         resolved = DefaultPenalty.added(resolved, statistics, training, prior, notes);
       }
       resolved = resolved.with(Setting.L2_RULE, null);

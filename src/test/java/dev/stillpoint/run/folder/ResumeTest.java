@@ -88,7 +88,7 @@ class ResumeTest {
   @ParameterizedTest
   @CsvSource({
     "--gap=1e-10 --l2=1/n, 2",
-"--gap=1e-10 --method=lbfgs, 1",
+    "--gap=1e-10 --method=lbfgs, 1",
     "--loss=hinge, 2",
     "--l1=0.01 --standardize=true, 2",
     "--method=sgd --steps=400, 333",
