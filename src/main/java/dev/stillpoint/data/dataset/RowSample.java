@@ -7,16 +7,31 @@ import dev.stillpoint.data.rows.RowBuffer;
 import dev.stillpoint.math.linalg.Block;
 import dev.stillpoint.math.linalg.Shard;
 import dev.stillpoint.math.linalg.ShardInfo;
+import dev.stillpoint.math.linalg.Vectors;
 import dev.stillpoint.rounds.Folds;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.spark.TaskContext;
 
 /** A cached copy of a random share of some rows, which is the same on any partitioning. */
 public record RowSample(Cache<Shard> cache, CachedShards shards) implements AutoCloseable {
-  /** One Spark job. */
+  /** A class that would have fewer rows than this keeps them all. */
+  private static final double FEW = 100;
+
+  /** Two Spark jobs. */
   public static RowSample of(PackedDataset data, double share, long key) {
-    Folds drawn = new Folds(Folds.Rule.SHARE, 1, 1, key, new double[] {share});
+    int classes = Math.max(1, data.labels().classes().size());
+    // The sample is what this fold leaves.
+    Folds out = new Folds(Folds.Rule.SHARE, 1, classes, key, new double[] {1 - share});
+    double[] counts =
+        Rdds.reduce(data.shards().map(shard -> count(shard, out)), (a, b) -> Vectors.plus(a, 1, b));
+    Folds drawn =
+        out.keeping(
+            IntStream.range(0, classes)
+                .filter(c -> share * counts[c] < FEW)
+                .asDoubleStream()
+                .toArray());
     Cache<Shard> cache = Cache.of(data.shards().map(shard -> copy(shard, drawn))).keep();
     List<ShardInfo> infos = Rdds.collect(cache.rdd().map(Sharding::describe));
     long[] firstRows = new long[infos.size()];
@@ -36,6 +51,16 @@ public record RowSample(Cache<Shard> cache, CachedShards shards) implements Auto
     return new RowSample(cache, new CachedShards(numbered, List.copyOf(infos)));
   }
 
+  private static double[] count(Shard shard, Folds folds) {
+    double[] counts = new double[folds.classes()];
+    for (Block block : shard.blocks()) {
+      for (double label : block.labels()) {
+        counts[folds.classOf(label)]++;
+      }
+    }
+    return counts;
+  }
+
   private static Shard copy(Shard shard, Folds drawn) {
     int[] foldOf = drawn.assign(shard);
     RowBuffer buffer = new RowBuffer();
@@ -43,7 +68,7 @@ public record RowSample(Cache<Shard> cache, CachedShards shards) implements Auto
     int at = 0;
     for (Block block : shard.blocks()) {
       for (int row = 0; row < block.rows().count(); row++) {
-        if (foldOf[at++] == 0) {
+        if (foldOf[at++] > 0) {
           block.rows().forEach(row, buffer::add);
           buffer.addExtras(block, row);
           buffer.endRow(block.labels()[row], block.weight(row));

@@ -15,6 +15,7 @@ import dev.stillpoint.run.options.ObjectiveOptions;
 import dev.stillpoint.run.options.Strength;
 import dev.stillpoint.run.options.TrainOptions;
 import dev.stillpoint.stats.penalty.PenaltyLearner;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -110,6 +111,7 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
                 scaling -> WeightBounds.under(scaling, bounds),
                 options.solver().seed())
             .learn(start, DriverMemory.room(shape, BatchSolver.VECTORS + 4L, 0));
-    return new LearntPenalty(learnt.strengths(), learnt.point());
+    boolean usable = Arrays.stream(learnt.point()).allMatch(Double::isFinite);
+    return new LearntPenalty(learnt.strengths(), usable ? learnt.point() : null);
   }
 }

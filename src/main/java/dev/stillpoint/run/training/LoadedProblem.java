@@ -31,7 +31,6 @@ import dev.stillpoint.rounds.question.ValuedBlocks;
 import dev.stillpoint.rounds.worker.ShardWorker;
 import dev.stillpoint.run.options.Method;
 import dev.stillpoint.run.options.NetworkOptions;
-import dev.stillpoint.run.options.ObjectiveOptions.Scale;
 import dev.stillpoint.run.options.Start;
 import dev.stillpoint.run.options.TrainOptions;
 import dev.stillpoint.stats.penalty.Groups;
@@ -132,41 +131,22 @@ public final class LoadedProblem implements AutoCloseable {
       if (architecture.loss().hasLogLink() && statistics.labelMoments().mean() == 0) {
         throw new InputException("Every label is 0, so under a log link there is nothing to fit.");
       }
-      if (learning != null) {
-        resolved = learning;
-      } else if (resolved.objective().l2Rule() != null
-          || (architecture.isLinear() && !resolved.objective().hasPenalty())) {
-        resolved = DefaultPenalty.added(resolved, statistics, training, prior, notes);
-      }
-      resolved = resolved.with(Setting.L2_RULE, null);
-      Penalty penalty = resolved.objective().penalty();
-      groups =
-          learning != null || resolved.objective().scale() == Scale.NUMBERS
-              ? PenaltyGroups.of(training.mapping(), statistics)
-              : null;
-      Scaling units =
-          new ScalingChoice(bounds, groups, observations(), notes)
-              .of(statistics, resolved, penalty);
-      if (learning != null && groups != null) {
-        Data rows =
-            sample == null
-                ? stored
-                : new Data(
-                    engine.exchange(cached.size() - 1), sample.shards().infos(), stored.scaling());
-        LearntPenalty learnt =
-            LearntPenalty.of(resolved, init.prior(), groups, rows, units, bounds, notes);
-        resolved = resolved.with(Setting.STRENGTH, groups.named(learnt.strengths()));
-        near = learnt.point();
-        // The solver sees the features in a scale where each strength is 1.
-        units = groups.groups().scaling(units, learnt.strengths());
-        penalty =
-            new Penalty(
-                prior == null ? 1 / observations() : prior.forgotten(training.weight()), 0, 0);
-      }
-      scaling = units;
+      var choice = new PenaltyChoice(training, statistics, bounds, prior, notes);
+      Data rows =
+          sample == null
+              ? stored
+              : new Data(
+                  engine.exchange(cached.size() - 1), sample.shards().infos(), stored.scaling());
+      PenaltyChoice.Settled settled =
+          learning == null ? choice.fixed(resolved) : choice.byColumn(learning, init.prior(), rows);
+      scaling = settled.scaling();
+      groups = settled.groups();
+      near = settled.near();
       stored.close();
-      boolean network = !architecture.isLinear();
-      options = network ? resolved.with(RESCALE, scaling.factors() != null) : resolved;
+      options =
+          architecture.isLinear()
+              ? settled.options()
+              : settled.options().with(RESCALE, scaling.factors() != null);
       noteSymmetry(architecture);
       if (exceedsMemory()) {
         note(
@@ -179,12 +159,7 @@ public final class LoadedProblem implements AutoCloseable {
       problem =
           new Problem(
               architecture,
-              network && options.objective().scale() == Scale.NONE
-                  ? penalty.under(scaling)
-                  : penalty.with(
-                      prior == null
-                          ? null
-                          : prior.term(scaling, training.weight(), learning != null)),
+              settled.penalty(),
               WeightBounds.under(scaling, bounds),
               stored.scaled(scaling),
               data.validation() == null
