@@ -129,6 +129,16 @@ def test_named_columns_give_the_model_of_train(trained, spark, caplog):
     assert model.summary.accuracy == pytest.approx(np.mean(predicted == column(rows, "churned")))
 
 
+def test_prose_is_scored_by_its_words(spark):
+    notes = [("Not good", 0), ("Good, GOOD!", 1), ("not bad", 1), ("bad", 0)]
+    rows = spark.createDataFrame(notes, "note string, label int")
+    model = StillpointClassifier(textCols=["note"], ngrams=2).fit(rows)
+    weights = model.coefficientFrame.set_index("feature")["value"]
+    margin = sum(weights[name] for name in ["note=not", "note=bad", "note=not bad", "(intercept)"])
+    scored = model.transform(spark.createDataFrame([("Really NOT bad.",)], "note string"))
+    assert scored.first()["rawPrediction"][1] == pytest.approx(margin)
+
+
 def test_bad_input_is_one_exception_in_the_parameters_words(spark):
     rows = vectors(spark)
     for stage, data, words in [

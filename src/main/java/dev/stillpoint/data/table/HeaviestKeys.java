@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.HashPartitioner;
 import org.apache.spark.api.java.JavaRDD;
@@ -51,6 +52,10 @@ final class HeaviestKeys {
           sums.stream().mapToLong(Map.Entry::getKey).toArray(),
           sums.stream().mapToDouble(Map.Entry::getValue).toArray());
     }
+
+    Stream<Map.Entry<Long, Double>> stream() {
+      return IntStream.range(0, keys.length).mapToObj(i -> Map.entry(keys[i], weights[i]));
+    }
   }
 
   private HeaviestKeys() {}
@@ -66,12 +71,12 @@ final class HeaviestKeys {
     JavaRDD<Sums> shares =
         Rdds.perPartition(
             Rdds.shuffle(blocks, new HashPartitioner(tasks), false).values(),
-            (p, parts) -> heaviest(parts, size));
-    Sums all = Rdds.reduce(shares, (a, b) -> heaviest(List.of(a, b).iterator(), size));
+            (p, parts) -> heaviest(added(parts), size));
+    Sums all = Rdds.reduce(shares, (a, b) -> heaviest(Stream.concat(a.stream(), b.stream()), size));
     return Arrays.stream(all.keys).sorted().toArray();
   }
 
-  /** Reads rows until there are more sums than so many, and returns them. */
+  /** Empties the sums, and reads rows until they are more than so many. */
   static Map<Long, Double> read(BooleanSupplier nextRow, Map<Long, Double> sums, int most) {
     sums.clear();
     try {
@@ -98,16 +103,17 @@ final class HeaviestKeys {
         .iterator();
   }
 
-  /** The key that reaches the limit stays, so that no lighter one can take its room in a merge. */
-  private static Sums heaviest(Iterator<Sums> parts, Size size) {
+  private static Stream<Map.Entry<Long, Double>> added(Iterator<Sums> parts) {
     Map<Long, Double> sums = new HashMap<>();
-    while (parts.hasNext()) {
-      Sums part = parts.next();
-      for (int i = 0; i < part.keys.length; i++) {
-        sums.merge(part.keys[i], part.weights[i], Double::sum);
-      }
-    }
-    List<Map.Entry<Long, Double>> ranked = sums.entrySet().stream().sorted(HEAVIEST_FIRST).toList();
+    parts.forEachRemaining(
+        part ->
+            part.stream().forEach(sum -> sums.merge(sum.getKey(), sum.getValue(), Double::sum)));
+    return sums.entrySet().stream();
+  }
+
+  /** The key that reaches the limit stays, so that no lighter one can take its room in a merge. */
+  private static Sums heaviest(Stream<Map.Entry<Long, Double>> sums, Size size) {
+    List<Map.Entry<Long, Double>> ranked = sums.sorted(HEAVIEST_FIRST).toList();
     int count = 0;
     for (long used = 0; count < ranked.size() && used < InputLimits.CATEGORIES; count++) {
       used += size.applyAsLong(ranked.get(count).getKey());

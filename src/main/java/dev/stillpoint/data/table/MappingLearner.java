@@ -70,7 +70,7 @@ final class MappingLearner {
       "Read as prose, with a feature for each word: %%s. %s takes whole cells instead."
           .formatted(Setting.CATEGORICAL);
   private static final String RARE =
-      "The rarest values of %%s get no feature and score as zero, since text columns keep the commonest %s, and so do crosses. %s 24 keeps all."
+      "The rarest values of %%s get no feature and score as zero: the text columns share %s features, as do the crosses. %s 24 keeps every value."
           .formatted(InputLimits.CATEGORIES, Setting.HASH_BITS);
   private static final String DATES =
       "Dates count as days since 1970, in UTC: %%s. %s gives a feature for each instead."

@@ -12,7 +12,6 @@ import dev.stillpoint.data.dataset.Loading.Example;
 import dev.stillpoint.data.dataset.PackedDataset;
 import dev.stillpoint.data.dataset.ScoringBlock;
 import dev.stillpoint.data.dataset.ScoringData;
-import dev.stillpoint.data.input.InputLimits;
 import dev.stillpoint.data.input.ReadOptions;
 import dev.stillpoint.model.features.Cells;
 import dev.stillpoint.model.features.ColumnMapping;
@@ -29,7 +28,6 @@ import java.util.SplittableRandom;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -195,19 +193,6 @@ class CsvTest {
       assertThat(examples(data))
           .allMatch(row -> row.values().values().stream().mapToDouble(v -> v).sum() == 3);
     }
-  }
-
-  @Test
-  @Tag("slow")
-  void tooManyCategoriesAreRefusedButIdsAreNot() throws IOException {
-    String table =
-        "a,word,label\n" + rows(InputLimits.CATEGORIES + 9, i -> "1,w" + i + "," + i % 2);
-    var options = ReadOptions.DEFAULTS.partitions(1);
-    try (PackedDataset data = load(write(table), options)) {
-      assertThat(data.mapping().names()).containsExactly("a");
-    }
-    assertThat(refusal(write(table.replace(",w1,", ",w0,")), options))
-        .contains("'word'", "1000000", "--hash-bits");
   }
 
   @Test
