@@ -83,6 +83,16 @@ class FormatTwoTest {
     assertThat(summary.get("objective").asDouble()).isCloseTo(0.68813876953157, within(1e-6));
   }
 
+  /** That release left one column of sentences out, and gave the other a feature for each. */
+  @Test
+  void aRunOnSentencesGoesOnWithoutTheirWords() throws IOException {
+    List<String> command = List.of("train", STORED + "notes.csv", "--method=sgd", "--steps=20000");
+    CliRun resumed = CliRun.of(command, "--out", stored("notes"), "--json").endsWith(0);
+    assertThat(resumed.err()).contains("Resuming").doesNotContain("prose");
+    assertThat(resumed.json().get("objective").asDouble())
+        .isCloseTo(0.5527851568025384, within(1e-9));
+  }
+
   /** That release took the region NA for a gap. */
   @ParameterizedTest
   @CsvSource(
