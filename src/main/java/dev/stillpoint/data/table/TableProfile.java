@@ -154,7 +154,7 @@ final class TableProfile implements Serializable {
   boolean isDistinct(ColumnProfile column) {
     // Which repeats are seen before values are dropped depends on the partitions. A count does not.
     boolean repeats =
-        crowded && column.isText()
+        (crowded && column.isText())
             ? column.values().estimate() < NEARLY_ALL * (double) (rows - column.gapRows())
             : column.values().hasRepeats();
     return !repeats && column.mayBeId(counted);

@@ -134,7 +134,7 @@ public final class RowEncoder {
     for (int c = 0; c < mapping.columns().size(); c++) {
       ColumnMapping column = mapping.columns().get(c);
       ColumnEncoder encoder = index.encoder(c);
-      if (column.encoding() == Encoding.CATEGORIES && !encoder.rules().prose()
+      if ((column.encoding() == Encoding.CATEGORIES && !encoder.rules().prose())
           ? Cells.items(cell(c, cells)).stream()
               .anyMatch(text -> encoder.key(text) == ColumnEncoder.UNSEEN)
           : column.gapless() && Cells.isGap(cell(c, cells))) {
