@@ -74,6 +74,15 @@ public final class Benchmarks {
         options == null ? List.of() : options);
   }
 
+  @Command(name = "penalty", description = "The gain and the cost of learning the penalty.")
+  void penalty(
+      @Option(names = "--rows", split = ",", defaultValue = "500000,2000000,10000000")
+          List<Integer> rows,
+      @Option(names = "--master", defaultValue = "local[2]") String master)
+      throws IOException {
+    PenaltyBenchmark.run(new Setting(master, "", 0), rows);
+  }
+
   @Command(name = "step-scaling", description = "An sgd step on ten times the rows or features.")
   void stepScaling(
       @Mixin Common common, @Option(names = "--batch-size", defaultValue = "256") long batchSize)

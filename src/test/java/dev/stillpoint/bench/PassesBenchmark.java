@@ -138,7 +138,7 @@ final class PassesBenchmark {
         .orElse(Double.NaN);
   }
 
-  private static JsonNode summary(List<String> words, Path out) throws IOException {
+  static JsonNode summary(List<String> words, Path out) throws IOException {
     ByteArrayOutputStream said = new ByteArrayOutputStream();
     PrintStream log = new PrintStream(said, true, StandardCharsets.UTF_8);
     if (Main.run(log, log, words.toArray(String[]::new)) != 0) {
@@ -152,7 +152,7 @@ final class PassesBenchmark {
   }
 
   /** Makes the table the first time. */
-  private static Path table(String name) throws IOException {
+  static Path table(String name) throws IOException {
     if (Files.exists(Path.of(name))) {
       return Path.of(name);
     }

@@ -1,0 +1,51 @@
+package dev.stillpoint.data.dataset;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.stillpoint.Setting;
+import dev.stillpoint.TestSpark;
+import dev.stillpoint.cluster.spark.Rdds;
+import dev.stillpoint.math.linalg.Block;
+import dev.stillpoint.math.linalg.Shard;
+import dev.stillpoint.run.options.TrainOptions;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RowSampleTest {
+  @Test
+  void isTheSameOnAnyPartitioningAndKeepsARareClass(@TempDir Path folder) throws IOException {
+    Path file = folder.resolve("rows.libsvm");
+    Files.write(
+        file,
+        IntStream.rangeClosed(1, 5000).mapToObj(i -> (i % 100 == 0 ? 1 : 0) + " 1:" + i).toList());
+    List<Integer> drawn = sample(file, 1);
+    assertThat(drawn.stream().filter(i -> i % 100 == 0)).hasSize(50);
+    assertThat(drawn).hasSizeBetween(950, 1130).isSorted().isEqualTo(sample(file, 7));
+  }
+
+  /** The values of the drawn rows. */
+  private static List<Integer> sample(Path file, int partitions) {
+    TrainOptions options = TrainOptions.DEFAULTS.with(Setting.PARTITIONS, partitions);
+    List<Integer> values = new ArrayList<>();
+    try (PackedDataset data =
+            new DataLoader(TestSpark.context(), options.reading())
+                .load(file.toString(), options.objective().loss());
+        RowSample sample = RowSample.of(data, 0.2, 1)) {
+      for (Shard shard : Rdds.collect(sample.shards().rdd())) {
+        assertThat(shard.firstRow()).isEqualTo(values.size());
+        for (Block block : shard.blocks()) {
+          for (int row = 0; row < block.rows().count(); row++) {
+            block.rows().forEach(row, (column, value) -> values.add((int) value));
+          }
+        }
+      }
+    }
+    return values;
+  }
+}
