@@ -39,6 +39,7 @@ final class RepeatedValues {
             .filter(column -> column.encoding() == ColumnMapping.Encoding.CATEGORIES)
             .filter(column -> column.width() >= MANY && column.width() < loaded.data().inputRows())
             .map(ColumnMapping::name)
+            .filter(name -> !mapping.rules().of(name).prose())
             .toList();
     columns = mapping.terms().stream().filter(term -> texts.contains(term.name())).toList();
   }

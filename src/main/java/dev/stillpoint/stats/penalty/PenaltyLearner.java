@@ -30,7 +30,7 @@ public final class PenaltyLearner {
   /** How far each round may move a strength. A rough Hessian overshoots, so its steps shrink. */
   private static final double[] EXACT_REACH = {100, 100, 100, 30, 30, 10, 10, 10, 3, 3};
 
-  private static final double[] ROUGH_REACH = {30, 10, 3};
+  private static final double[] ROUGH_REACH = {100, 10};
 
   /** A strength stays within this factor of the first. */
   private static final double RANGE = 1e6;
