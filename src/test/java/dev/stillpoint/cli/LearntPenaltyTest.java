@@ -111,6 +111,7 @@ class LearntPenaltyTest {
         .isCloseTo(within / (between - within / each), withinPercentage(2));
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @ValueSource(ints = {60, 1500})
   void aColumnOfNoiseIsShrunkAndATrueOneKeepsItsSpread(int noises) throws IOException {
@@ -162,6 +163,7 @@ class LearntPenaltyTest {
         .isCloseTo(chance(train(repeated, "--gap 1e-12"), 1, 3), within(1e-6));
   }
 
+  @Tag("slow")
   @Test
   void neitherEngineNorPartitionsNorValidationRowsChangeTheStrengths() throws IOException {
     List<Row> rows = rows(3000, 1200, 5, 4);
@@ -219,13 +221,20 @@ class LearntPenaltyTest {
     assertThat(again.table().get("x")[0]).isBetween(500.0, 1500.0);
   }
 
+  @Tag("slow")
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "--loss hinge", "--loss squared-hinge", "--loss huber:0.5", "--loss poisson",
-            "--loss tweedie:1.5",
-        "--bound city=0:", "--hash-bits 11", "--cross city:noise", "--class-weight balanced",
-            "--method svrg"
+        "--loss hinge",
+        "--loss squared-hinge",
+        "--loss huber:0.5",
+        "--loss poisson",
+        "--loss tweedie:1.5",
+        "--bound city=0:",
+        "--hash-bits 11",
+        "--cross city:noise",
+        "--class-weight balanced",
+        "--method svrg"
       })
   void itServesEveryConvexFit(String options) throws IOException {
     Trained run = train(rows(1500, 40, 4, 7), options);
@@ -248,6 +257,44 @@ class LearntPenaltyTest {
       assertThat(summary.at("/validation/accuracy").asDouble()).isEqualTo(1);
       assertThat(summary.get("gapProven").asBoolean()).isTrue();
     }
+  }
+
+  /** A few upweighted rows must not count as many observations. */
+  @Test
+  void balancedClassesAreNotLearntByHeart() throws IOException {
+    List<Row> rows = new ArrayList<>(rows(8000, 5, 400, 8));
+    rows.removeIf(row -> row.label == 1 && row.hashCode() % 50 != 0);
+    assertThat(train(rows, "--class-weight balanced").summary().at("/penalty/2/spread").asDouble())
+        .isLessThan(0.4);
+  }
+
+  /** A rate without noise says more than one toss of a coin. */
+  @Test
+  void exactRatesKeepTheirSmallEffects() throws IOException {
+    Random random = new Random(1);
+    Path data =
+        write(
+            "city,label",
+            rows(600, 100, 1, 9),
+            row ->
+                "c"
+                    + row.city
+                    + ","
+                    + ((row.city % 2 == 0 ? 0.45 : 0.55) + 0.01 * random.nextGaussian()));
+    assertThat(Policies.train(temp, data, 0, "--loss logistic").table().get("city=c1")[0])
+        .isCloseTo(Math.log(0.55 / 0.45), within(0.04));
+  }
+
+  @Test
+  void aRunWithGivenStrengthsIsNotTakenForALearntOne() throws IOException {
+    Path data = Policies.write(temp, "a,label\np,1\np,3\nq,5\nq,7\n");
+    Path settings = Files.writeString(temp.resolve("auto.conf"), "l2 = auto\nloss = squared\n");
+    Path given = Policies.train(temp, data, 0, "--loss squared --strength a=6").folder();
+    assertThat(CliRun.of("train", data, "--out", given, "--config", settings).endsWith(2).err())
+        .contains("the source of the penalty is not the same");
+    CliRun.of("train", data, "--out", given, "--config", settings, "--overwrite").endsWith(0);
+    assertThat(CliRun.of("train", data, "--out", given, "--config", settings).endsWith(0).err())
+        .contains("already finished");
   }
 
   @Tag("slow")

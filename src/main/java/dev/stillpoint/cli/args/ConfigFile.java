@@ -19,7 +19,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -73,7 +72,8 @@ final class ConfigFile implements IDefaultValueProvider {
         } else if (usage.offers(setting)) {
           Object checked = usage.holder(setting).with(setting, text(value)).settings().get(setting);
           byFlag.put(
-              Flag.spell(setting.toString()), OptionText.of(Objects.requireNonNull(checked)));
+              Flag.spell(setting.toString()),
+              checked == null ? text(value) : OptionText.of(checked));
         }
       } catch (InputException e) {
         int line = value.origin().lineNumber();

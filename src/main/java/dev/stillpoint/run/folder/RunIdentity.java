@@ -9,6 +9,7 @@ import dev.stillpoint.run.migration.Migration;
 import dev.stillpoint.run.options.Method;
 import dev.stillpoint.run.options.TrainOptions;
 import dev.stillpoint.run.training.Inputs;
+import dev.stillpoint.run.training.LoadedProblem;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -80,10 +81,11 @@ public record RunIdentity(
             : given.with(Setting.PARTITIONS, options.get(Setting.PARTITIONS.key()));
     // A run keeps the strengths that it has learnt.
     if (options.get(Setting.STRENGTH.key()) instanceof List<?> learnt
+        && !fingerprints.containsKey(LoadedProblem.GIVEN_STRENGTHS)
         && same instanceof TrainOptions train
         && train.takesStrengths()
         && train.objective().strength().isEmpty()) {
-      same = same.with(Setting.STRENGTH, learnt);
+      same = same.with(Setting.STRENGTH, learnt).with(Setting.L2, "auto");
     }
     return Migration.adapt(runFormat, options, same);
   }

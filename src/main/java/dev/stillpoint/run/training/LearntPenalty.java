@@ -1,5 +1,6 @@
 package dev.stillpoint.run.training;
 
+import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.data.dataset.PackedDataset;
 import dev.stillpoint.data.dataset.RowSample;
@@ -36,13 +37,21 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
   /** More rows can show weaker effects, so a sample has at least this share of them. */
   private static final double LEAST_SHARE = 0.04;
 
+  /** A mean weight above this is worth a note. */
+  private static final double HEAVY = 10;
+
   /**
    * The options, with the scale of the penalty filled in, if it is to have strengths; else null.
    */
   static @Nullable TrainOptions resolve(TrainOptions given, @Nullable Model prior) {
     ObjectiveOptions objective = given.objective();
-    if (!given.takesStrengths()
-        || (prior != null && objective.strength().isEmpty() && prior.strengths().isEmpty())) {
+    boolean hasNone =
+        prior != null && objective.strength().isEmpty() && prior.strengths().isEmpty();
+    if (hasNone && objective.l2Rule() == ObjectiveOptions.Rule.LEARNT) {
+      throw new InputException(
+          "The model of %s has one penalty for all columns, which goes on. Drop %s auto."
+              .formatted(Setting.PRIOR, Setting.L2));
+    } else if (hasNone || !given.takesStrengths()) {
       return null;
     }
     String earlier =
@@ -54,12 +63,21 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
     return given.with(Setting.PENALTY_SCALE, scale);
   }
 
+  private static PenaltyLearner.Observed observed(PackedDataset data) {
+    return new PenaltyLearner.Observed(
+        DefaultPenalty.observations(data) / data.weight(),
+        !data.classFactors().isEmpty(),
+        data.rows() > data.inputRows());
+  }
+
   /** The rows to learn from, if they are not all. */
   static @Nullable RowSample sample(TrainOptions options, Architecture shape, PackedDataset data) {
     double share = Math.max(LEAST_SHARE, SAMPLE_ROWS / (double) data.rows());
     boolean learns =
         options.objective().strength().isEmpty() && options.objective().prior() == null;
-    return learns && share < 0.5 && !PenaltyLearner.isExact(shape)
+    return learns
+            && share < 0.5
+            && !PenaltyLearner.trustsEvidence(shape, observed(data), data.weight())
         ? RowSample.of(data, share, Hash.at(options.solver().seed(), Long.MIN_VALUE + 2))
         : null;
   }
@@ -75,6 +93,7 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
       TrainOptions options,
       @Nullable Model prior,
       PenaltyGroups groups,
+      PackedDataset all,
       Data data,
       Scaling units,
       Constraint bounds,
@@ -98,6 +117,10 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
             Locale.ROOT,
             "No penalty was given, so a strength for each column is learnt from %,d rows.",
             data.rows()));
+    if (all.weight() > HEAVY * (double) all.rows() && !observed(all).rates()) {
+      notes.accept(
+          "The weights count as repeated rows, and leave hardly any penalty. If they are a survey's, divide them by their mean.");
+    }
     Architecture shape = data.shape();
     double[] start = new double[shape.size()];
     if (shape.loss().hasLogLink() && shape.intercept()) {
@@ -106,6 +129,7 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
     PenaltyLearner.Learnt learnt =
         new PenaltyLearner(
                 data,
+                observed(all),
                 units,
                 groups.groups(),
                 scaling -> WeightBounds.under(scaling, bounds),

@@ -31,6 +31,7 @@ import dev.stillpoint.rounds.question.ValuedBlocks;
 import dev.stillpoint.rounds.worker.ShardWorker;
 import dev.stillpoint.run.options.Method;
 import dev.stillpoint.run.options.NetworkOptions;
+import dev.stillpoint.run.options.ObjectiveOptions;
 import dev.stillpoint.run.options.Start;
 import dev.stillpoint.run.options.TrainOptions;
 import dev.stillpoint.stats.penalty.Groups;
@@ -46,6 +47,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A problem that is ready to be solved or planned: data cached, engine open, objective settled. */
 public final class LoadedProblem implements AutoCloseable {
+  /** Among the {@link #fingerprints} of a run whose strengths were not learnt. */
+  public static final String GIVEN_STRENGTHS = "source of the penalty";
+
   private Stopwatch clock = new Stopwatch();
   private final Inputs inputs;
   private boolean ownsInputs;
@@ -336,6 +340,10 @@ public final class LoadedProblem implements AutoCloseable {
     Map<String, String> hashes = inputs.fingerprints();
     if (earlier != null) {
       hashes.put("starting model", Integer.toHexString(Arrays.hashCode(earlier)));
+    }
+    ObjectiveOptions given = inputs.options().objective();
+    if (!given.strength().isEmpty() && given.l2Rule() == null) {
+      hashes.put(GIVEN_STRENGTHS, "given");
     }
     if (prior != null) {
       hashes.put(

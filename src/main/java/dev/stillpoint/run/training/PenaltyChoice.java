@@ -68,7 +68,8 @@ record PenaltyChoice(
   Settled byColumn(TrainOptions options, @Nullable Model earlier, Data rows) {
     PenaltyGroups groups = PenaltyGroups.of(data.mapping(), statistics);
     Scaling units = units(options, groups);
-    LearntPenalty learnt = LearntPenalty.of(options, earlier, groups, rows, units, bounds, notes);
+    LearntPenalty learnt =
+        LearntPenalty.of(options, earlier, groups, data, rows, units, bounds, notes);
     Scaling scaling = groups.groups().scaling(units, learnt.strengths());
     double l2 =
         prior == null ? 1 / DefaultPenalty.observations(data) : prior.forgotten(data.weight());

@@ -25,6 +25,7 @@ record Evidence(double[] factors, double[] point, double move) {
   /**
    * From the optimum of a problem whose strengths are all 1.
    *
+   * @param rates whether some labels are shares, which vary less than one toss does
    * @param block the most features over which the Hessian is a full matrix
    * @param low the least factor for each group, and high the greatest
    */
@@ -32,6 +33,7 @@ record Evidence(double[] factors, double[] point, double move) {
       Problem problem,
       double[] x,
       Groups groups,
+      boolean rates,
       int block,
       double[] low,
       double[] high,
@@ -40,9 +42,12 @@ record Evidence(double[] factors, double[] point, double move) {
     int k = problem.architecture().margins();
     double l2 = problem.penalty().l2();
     // By the identity of the information, a slope's variance is the dispersion times the curvature.
-    boolean dispersed = problem.architecture().loss().isRegression();
+    boolean dispersed = rates || problem.architecture().loss().isRegression();
     double inSample =
-        dispersed ? problem.data().ask(new SlopeSquares(x)).run().mean() / model.curvature() : 1;
+        dispersed
+            ? problem.data().ask(new SlopeSquares(x, rates ? 1 / l2 : 0)).run().mean()
+                / model.curvature()
+            : 1;
     double cube = Math.pow(Math.min(block, problem.architecture().features()), 3);
     double updates = Math.min(MOST_UPDATES, OPERATIONS / (k * (cube + 100.0 * x.length / k)));
     double[] factors = new double[groups.count()];

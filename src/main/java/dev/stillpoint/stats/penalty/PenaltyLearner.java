@@ -1,6 +1,7 @@
 package dev.stillpoint.stats.penalty;
 
 import dev.stillpoint.math.objective.Architecture;
+import dev.stillpoint.math.objective.Family;
 import dev.stillpoint.math.objective.Loss;
 import dev.stillpoint.optim.batch.BatchSettings;
 import dev.stillpoint.optim.batch.BatchSolver;
@@ -16,9 +17,9 @@ import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 
 /**
- * Learns a strength for each group of features. Where the whole Hessian can be inverted, {@link
- * Evidence} does so alone. Among more features it sees the rare ones as independent and errs by a
- * factor, so it sets only the ratios of the strengths, and {@link HeldOutScale} their level.
+ * Learns a strength for each group of features. {@link Evidence} does so alone where it can be
+ * trusted. Elsewhere it errs by a factor, so it sets only the ratios of the strengths, and {@link
+ * HeldOutScale} their level.
  */
 public final class PenaltyLearner {
   /** The Hessian of so many features is inverted in a tenth of a second. */
@@ -48,6 +49,7 @@ public final class PenaltyLearner {
   private static final double SMOOTHING = 0.5;
 
   private final Data stored;
+  private final Observed observed;
   private final Scaling units;
   private final Groups groups;
   private final Function<Scaling, Constraint> bounds;
@@ -63,28 +65,51 @@ public final class PenaltyLearner {
   public record Learnt(double[] strengths, double[] point) {}
 
   /**
+   * How the rows stand for observations.
+   *
+   * @param perWeight the observations in a unit of weight
+   * @param reweighted whether the weights are made up, as those that balance classes are
+   * @param rates whether some rows are shares of a class
+   */
+  public record Observed(double perWeight, boolean reweighted, boolean rates) {}
+
+  /**
    * For some rows, unscaled.
    *
    * @param units in which the penalty takes the features
    * @param bounds the constraint under a scaling
    */
   public PenaltyLearner(
-      Data stored, Scaling units, Groups groups, Function<Scaling, Constraint> bounds, long seed) {
+      Data stored,
+      Observed observed,
+      Scaling units,
+      Groups groups,
+      Function<Scaling, Constraint> bounds,
+      long seed) {
     this.stored = stored;
+    this.observed = observed;
     Architecture shape = units.shape().withLoss(units.shape().loss().smoothed(SMOOTHING));
     this.units = Scaling.none(shape).after(units);
     this.groups = groups;
     this.bounds = bounds;
-    l2 = 1 / Math.max(stored.weight(), (double) stored.rows());
-    double gap = isExact(shape) ? BatchSettings.defaultGap(shape.loss()) : ROUGH_GAP;
+    l2 = 1 / (observed.perWeight * stored.weight());
+    double gap = shape.features() <= EXACT ? BatchSettings.defaultGap(shape.loss()) : ROUGH_GAP;
     settings =
         new BatchSettings(
             BatchSettings.Choice.LBFGS, seed, 0, 0, 0, MOST_EPOCHS, new Stopping(0, gap, 0), false);
   }
 
-  /** Whether no random choice of rows enters the strengths. */
-  public static boolean isExact(Architecture shape) {
-    return shape.features() <= EXACT;
+  /**
+   * Whether the evidence is enough, so that no random choice of rows enters the strengths. It needs
+   * the whole Hessian and a true likelihood. Unless that is normal, Laplace's approximation of it
+   * needs a few observations for each feature too.
+   */
+  public static boolean trustsEvidence(Architecture shape, Observed observed, double weight) {
+    Loss loss = shape.loss();
+    return shape.features() <= EXACT
+        && (loss instanceof Family || loss.isProbabilistic())
+        && !observed.reweighted
+        && (loss.isQuadratic() || observed.perWeight * weight >= 2.0 * shape.features());
   }
 
   /**
@@ -94,12 +119,18 @@ public final class PenaltyLearner {
    * @param room how many models the driver can fit at once
    */
   public Learnt learn(double[] start, int room) {
-    boolean exact = isExact(units.shape());
-    boolean holdsOut = !exact && stored.rows() >= 4 * HeldOutScale.FOLDS;
+    boolean exact = units.shape().features() <= EXACT;
+    boolean holdsOut =
+        !trustsEvidence(stored.shape(), observed, stored.weight())
+            && stored.rows() >= 4 * HeldOutScale.FOLDS;
     double[] first = firstStrengths();
     Learnt now = new Learnt(first, start);
+    if (units.shape().loss().isRegression()
+        && new DataStatistics(stored).labelMoments().deviation() == 0) {
+      return now; // Equal labels leave no noise to measure.
+    }
     double[] reaches =
-        exact ? EXACT_REACH : holdsOut && groups.count() == 1 ? new double[0] : ROUGH_REACH;
+        holdsOut && groups.count() == 1 ? new double[0] : exact ? EXACT_REACH : ROUGH_REACH;
     for (int round = 0; round < reaches.length; round++) {
       double[] strengths = now.strengths;
       double reach = reaches[round];
@@ -113,6 +144,7 @@ public final class PenaltyLearner {
                 problem,
                 x,
                 groups,
+                observed.rates(),
                 exact ? EXACT : BLOCK,
                 byGroup(g -> Math.max(1 / reach, first[g] / RANGE / strengths[g])),
                 byGroup(g -> Math.min(reach, first[g] * RANGE / strengths[g])),

@@ -10,9 +10,14 @@ import dev.stillpoint.rounds.worker.LocalData;
 import dev.stillpoint.rounds.worker.Question;
 import dev.stillpoint.rounds.worker.Sweep;
 
-/** Asks for the mean over the rows of the squared slope of the loss, for a model of one margin. */
+/**
+ * Asks for the mean over the rows of the squared slope of the loss, for a model of one margin.
+ *
+ * @param trials 0 if a row's weight repeats it. Else a row, with both parts of a rate, is the mean
+ *     of its share of so many trials, and its slope is scaled to that of one
+ */
 @SuppressWarnings("ArrayRecordComponent")
-record SlopeSquares(@As(ArrayLayout.PARAMETERS) double[] point)
+record SlopeSquares(@As(ArrayLayout.PARAMETERS) double[] point, double trials)
     implements Question<SlopeSquares.Answer> {
   record Answer(double mean) {}
 
@@ -27,6 +32,7 @@ record SlopeSquares(@As(ArrayLayout.PARAMETERS) double[] point)
     double[] tail = data.tail(point);
     return new Work<>() {
       private double sum;
+      private double ofRow;
 
       @Override
       public void add(Sweep sweep) {
@@ -34,7 +40,10 @@ record SlopeSquares(@As(ArrayLayout.PARAMETERS) double[] point)
         sweep.margins(point, 1, chunk.margins);
         head.backward(chunk, tail, new double[tail.length]);
         for (int i = 0; i < chunk.count; i++) {
-          sum += chunk.factors[i] * chunk.slopes[i] * chunk.slopes[i];
+          double term = chunk.factors[i] * chunk.slopes[i];
+          double before = sweep.block().continuesRow(chunk.rows[i]) ? ofRow : 0;
+          ofRow = before + term;
+          sum += trials == 0 ? term * chunk.slopes[i] : trials * (ofRow * ofRow - before * before);
         }
       }
 
