@@ -57,5 +57,5 @@ def test_a_model_that_is_too_large_for_the_servers_cache_is_returned(connect):
         StillpointClassifier(labelCol="churned").fit(rows).transform(rows), "prediction"
     )
     model = StillpointClassifier(labelCol="churned", hashBits=17).fit(rows)
-    assert model.getStrengths()[0].startswith("(numbers)=")
+    assert any(one.startswith("(hashed)=") for one in model.getStrengths())
     assert list(column(model.transform(rows), "prediction")) == list(expected)

@@ -57,7 +57,9 @@ def test_transform_has_the_guards_of_predict(spark, tmp_path):
     recoded = rows.withColumn("plan", rows.plan.substr(1, 1))
     some = rows.replace("team", "new")
     for model in (fitted, StillpointClassificationModel.load(str(tmp_path / "model"))):
-        assert (model.getRegParam(), model.getStandardization()) == (1 / 60, False)
+        assert np.isnan(model.getRegParam())
+        assert not model.getStandardization()
+        assert [one.split("=")[0] for one in model.getStrengths()] == ["plan", "(numbers)"]
         with pytest.raises(Exception, match="column 'plan' holds"):
             model.transform(recoded).collect()
         assert len(model.transform(some).collect()) == 60

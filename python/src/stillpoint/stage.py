@@ -252,7 +252,9 @@ class Model(Stage, JavaModel, Generic[Summary]):
             self._set(regParam=chosen["lambda"], elasticNetParam=chosen["l1Ratio"])
         # Only with named columns does a fit decide things that the user did not ask for.
         named = "label" in result["options"]
-        if named and not self.isSet("regParam"):
+        if strengths := result["options"].get("strength"):
+            self._set(strengths=strengths)
+        elif named and not self.isSet("regParam"):
             self._set(regParam=result["options"].get("l2", 0))
         if named and not self.isSet("standardization"):
             self._set(standardization=False)

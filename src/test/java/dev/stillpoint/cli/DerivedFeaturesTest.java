@@ -221,7 +221,7 @@ class DerivedFeaturesTest {
 
   @Test
   @Tag("slow")
-  void aCrossPastTheLimitIsRefused() {
+  void aCrossPastTheLimitLosesItsRarestPairs() {
     String data = folder.resolve("lists").toString();
     TestSpark.session()
         .sql(
@@ -229,9 +229,9 @@ class DerivedFeaturesTest {
         .write()
         .parquet(data);
     assertThat(
-            CliRun.of("train", data, "--out", folder.resolve("refused"), "--cross", "tags:tags")
-                .endsWith(2)
+            CliRun.of("train", data, "--out", folder.resolve("kept"), "--cross", "tags:tags")
+                .endsWith(0)
                 .err())
-        .contains("cross of 'tags' and 'tags'", "1000000", "--hash-bits");
+        .contains("The rarest values of 'tags:tags'", "1000000");
   }
 }

@@ -86,7 +86,10 @@ class ProcessIT {
   @Test
   void whatTheMemoryCheckPassesRunsToItsEnd() throws Exception {
     Path churn = Path.of("examples/churn.csv").toAbsolutePath();
-    train("-Xmx1g", churn, "--label", "churned", "--hash-bits", "22", "--steps", "12").endsWith(0);
+    train("-Xmx1g", churn, "--label=churned", "--hash-bits=22", "--steps=12", "--l2=1/n")
+        .endsWith(0);
+    train("-Xmx1150m", churn, "--label=churned", "--hash-bits=22", "--steps=12", "--overwrite")
+        .endsWith(0);
     assertThat(Model.load(temp.resolve("run")).parameters().length).isGreaterThan(1 << 22);
   }
 

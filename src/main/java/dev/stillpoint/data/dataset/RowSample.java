@@ -5,21 +5,31 @@ import dev.stillpoint.cluster.spark.Cache;
 import dev.stillpoint.cluster.spark.Rdds;
 import dev.stillpoint.data.rows.RowBuffer;
 import dev.stillpoint.math.linalg.Block;
+import dev.stillpoint.math.linalg.Rows;
 import dev.stillpoint.math.linalg.Shard;
 import dev.stillpoint.math.linalg.ShardInfo;
 import dev.stillpoint.math.linalg.Vectors;
 import dev.stillpoint.rounds.Folds;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 import org.apache.spark.TaskContext;
 
-/** A cached copy of a random share of some rows, which is the same on any partitioning. */
-public record RowSample(Cache<Shard> cache, CachedShards shards) implements AutoCloseable {
+/**
+ * A cached copy of a random share of some rows, which is the same on any partitioning.
+ *
+ * @param features those that occur in it, ascending. It numbers them anew from 0
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public record RowSample(Cache<Shard> cache, CachedShards shards, int[] features)
+    implements AutoCloseable {
   /** A class that would have fewer rows than this keeps them all. */
   private static final double FEW = 100;
 
-  /** Two Spark jobs. */
+  /** Three Spark jobs. */
   public static RowSample of(PackedDataset data, double share, long key) {
     int classes = Math.max(1, data.labels().classes().size());
     // The sample is what this fold leaves.
@@ -32,7 +42,14 @@ public record RowSample(Cache<Shard> cache, CachedShards shards) implements Auto
                 .filter(c -> share * counts[c] < FEW)
                 .asDoubleStream()
                 .toArray());
-    Cache<Shard> cache = Cache.of(data.shards().map(shard -> copy(shard, drawn))).keep();
+    BitSet occurring =
+        Rdds.reduce(
+            data.shards().map(shard -> occurring(shard, drawn)),
+            (a, b) -> {
+              a.or(b);
+              return a;
+            });
+    Cache<Shard> cache = Cache.of(data.shards().map(shard -> copy(shard, drawn, occurring))).keep();
     List<ShardInfo> infos = Rdds.collect(cache.rdd().map(Sharding::describe));
     long[] firstRows = new long[infos.size()];
     for (int p = 1; p < firstRows.length; p++) {
@@ -48,7 +65,8 @@ public record RowSample(Cache<Shard> cache, CachedShards shards) implements Auto
                         shard.width(),
                         shard.features(),
                         shard.blocks()));
-    return new RowSample(cache, new CachedShards(numbered, List.copyOf(infos)));
+    return new RowSample(
+        cache, new CachedShards(numbered, List.copyOf(infos)), occurring.stream().toArray());
   }
 
   private static double[] count(Shard shard, Folds folds) {
@@ -61,24 +79,49 @@ public record RowSample(Cache<Shard> cache, CachedShards shards) implements Auto
     return counts;
   }
 
-  private static Shard copy(Shard shard, Folds drawn) {
+  /** Shows each drawn row's entries, by their features, and then the row. */
+  private static void forEachDrawn(
+      Shard shard, Folds drawn, Rows.EntryConsumer entries, ObjIntConsumer<Block> end) {
     int[] foldOf = drawn.assign(shard);
-    RowBuffer buffer = new RowBuffer();
-    List<Block> blocks = new ArrayList<>();
+    int[] held = shard.features();
+    Rows.EntryConsumer renamed =
+        (column, value) -> entries.accept(held == null ? column : held[column], value);
     int at = 0;
     for (Block block : shard.blocks()) {
       for (int row = 0; row < block.rows().count(); row++) {
         if (foldOf[at++] > 0) {
-          block.rows().forEach(row, buffer::add);
-          buffer.addExtras(block, row);
-          buffer.endRow(block.labels()[row], block.weight(row));
-        }
-        if (buffer.isFull() || (at == foldOf.length && !buffer.isEmpty())) {
-          blocks.add(buffer.pack(0));
+          block.rows().forEach(row, renamed);
+          end.accept(block, row);
         }
       }
     }
-    return new Shard(0, shard.width(), shard.features(), blocks);
+  }
+
+  private static BitSet occurring(Shard shard, Folds drawn) {
+    BitSet features = new BitSet();
+    forEachDrawn(shard, drawn, (feature, value) -> features.set(feature), (block, row) -> {});
+    return features;
+  }
+
+  private static Shard copy(Shard shard, Folds drawn, BitSet occurring) {
+    int[] features = occurring.stream().toArray();
+    RowBuffer buffer = new RowBuffer();
+    List<Block> blocks = new ArrayList<>();
+    forEachDrawn(
+        shard,
+        drawn,
+        (feature, value) -> buffer.add(Arrays.binarySearch(features, feature), value),
+        (block, row) -> {
+          buffer.addExtras(block, row);
+          buffer.endRow(block.labels()[row], block.weight(row));
+          if (buffer.isFull()) {
+            blocks.add(buffer.pack(0));
+          }
+        });
+    if (!buffer.isEmpty()) {
+      blocks.add(buffer.pack(0));
+    }
+    return new Shard(0, features.length, blocks);
   }
 
   @Override

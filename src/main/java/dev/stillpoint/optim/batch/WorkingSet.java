@@ -7,6 +7,7 @@ import dev.stillpoint.optim.problem.DualityGap;
 import dev.stillpoint.optim.problem.InterceptPrior;
 import dev.stillpoint.optim.problem.Penalty;
 import dev.stillpoint.optim.problem.Problem;
+import dev.stillpoint.optim.problem.Selection;
 import dev.stillpoint.rounds.driver.Inquiry;
 import dev.stillpoint.rounds.question.AnchorPass;
 import dev.stillpoint.rounds.question.SelectedPass;
@@ -59,11 +60,9 @@ final class WorkingSet {
         features == null
             ? whole
             : new Problem(
-                Architecture.linear(shape.loss(), features.length, k, shape.intercept()),
+                new Selection(shape, features).shape(),
                 whole.penalty().with(prior == null ? null : select(prior)),
-                whole.constraint() instanceof Constraint.Bounds bounds
-                    ? new Constraint.Bounds(select(bounds.lows()), select(bounds.highs()))
-                    : whole.constraint(),
+                new Selection(shape, features).of(whole.constraint()),
                 whole.data(),
                 null);
   }
@@ -143,7 +142,11 @@ final class WorkingSet {
           return moved && taken < steps && !isDone(next, left[0], enough, allowed);
         };
     return Inquiry.repeat(() -> stepper.get().step().map(goesOn))
-        .map(ended -> expand(here[0].point()));
+        .map(
+            ended ->
+                features == null
+                    ? here[0].point()
+                    : new Selection(whole.architecture(), features).expand(here[0].point()));
   }
 
   private boolean isDone(Anchor at, Residual residual, double enough, double allowed) {
@@ -185,16 +188,7 @@ final class WorkingSet {
 
   /** The included part of the parameters, or of the weights alone. */
   private double[] select(double[] values) {
-    if (features == null) {
-      return values;
-    }
-    int weights = whole.architecture().weights();
-    double[] part = new double[features.length * k + values.length - weights];
-    for (int i = 0; i < features.length; i++) {
-      System.arraycopy(values, features[i] * k, part, i * k, k);
-    }
-    System.arraycopy(values, weights, part, features.length * k, values.length - weights);
-    return part;
+    return features == null ? values : new Selection(whole.architecture(), features).of(values);
   }
 
   private Penalty.Prior select(Penalty.Prior prior) {
@@ -226,19 +220,5 @@ final class WorkingSet {
             block,
             state.grams(),
             state.heavy()));
-  }
-
-  /** All parameters, with 0 for those left out. */
-  private double[] expand(double[] part) {
-    if (features == null) {
-      return part;
-    }
-    double[] x = new double[whole.architecture().size()];
-    for (int i = 0; i < features.length; i++) {
-      System.arraycopy(part, i * k, x, features[i] * k, k);
-    }
-    int tail = whole.architecture().tailSize();
-    System.arraycopy(part, part.length - tail, x, x.length - tail, tail);
-    return x;
   }
 }

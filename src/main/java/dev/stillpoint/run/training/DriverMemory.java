@@ -33,6 +33,7 @@ public final class DriverMemory {
   static void require(TrainOptions options, Architecture shape, PackedDataset data) {
     int vectors =
         options.method().isSgd() ? Sgd.VECTORS + ModelMoments.VECTORS : BatchSolver.VECTORS;
+    vectors += options.takesStrengths() ? LearntPenalty.VECTORS : 0;
     require(shape, data, vectors, 1);
     if (options.infers()) {
       requireInverse(shape.features());

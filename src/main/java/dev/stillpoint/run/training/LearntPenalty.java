@@ -4,17 +4,20 @@ import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.data.dataset.PackedDataset;
 import dev.stillpoint.data.dataset.RowSample;
+import dev.stillpoint.math.linalg.ShardInfo;
 import dev.stillpoint.math.objective.Architecture;
 import dev.stillpoint.math.sampling.Hash;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.optim.batch.BatchSolver;
 import dev.stillpoint.optim.problem.Constraint;
 import dev.stillpoint.optim.problem.DataStatistics;
+import dev.stillpoint.optim.problem.Selection;
 import dev.stillpoint.rounds.Scaling;
 import dev.stillpoint.rounds.driver.Data;
 import dev.stillpoint.run.options.ObjectiveOptions;
 import dev.stillpoint.run.options.Strength;
 import dev.stillpoint.run.options.TrainOptions;
+import dev.stillpoint.stats.penalty.Groups;
 import dev.stillpoint.stats.penalty.PenaltyLearner;
 import java.util.Arrays;
 import java.util.List;
@@ -31,6 +34,9 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent")
 record LearntPenalty(double[] strengths, double @Nullable [] point) {
+  /** The arrays of the model's size that a run keeps for it: its scales, groups and start. */
+  static final int VECTORS = 5;
+
   /** A strength changes little with the number of rows, so about this many are enough. */
   private static final double SAMPLE_ROWS = 300_000;
 
@@ -39,6 +45,9 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
 
   /** A mean weight above this is worth a note. */
   private static final double HEAVY = 10;
+
+  /** With fewer, a step's work on the driver is less than the jobs that copy the rows. */
+  private static final int MANY_FEATURES = 1 << 16;
 
   /**
    * The options, with the scale of the penalty filled in, if it is to have strengths; else null.
@@ -70,15 +79,22 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
         data.rows() > data.inputRows());
   }
 
-  /** The rows to learn from, if they are not all. */
+  /**
+   * The rows to learn from, if they are not all or if most features, as hash buckets, may be empty.
+   */
   static @Nullable RowSample sample(TrainOptions options, Architecture shape, PackedDataset data) {
     double share = Math.max(LEAST_SHARE, SAMPLE_ROWS / (double) data.rows());
     boolean learns =
         options.objective().strength().isEmpty() && options.objective().prior() == null;
+    boolean hollow =
+        shape.features()
+            > Math.max(
+                MANY_FEATURES, data.infos().stream().mapToLong(ShardInfo::entries).sum() / 8);
     return learns
-            && share < 0.5
+            && (hollow || share < 0.5)
             && !PenaltyLearner.trustsEvidence(shape, observed(data), data.weight())
-        ? RowSample.of(data, share, Hash.at(options.solver().seed(), Long.MIN_VALUE + 2))
+        ? RowSample.of(
+            data, share < 0.5 ? share : 1, Hash.at(options.solver().seed(), Long.MIN_VALUE + 2))
         : null;
   }
 
@@ -86,6 +102,7 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
    * Learns the strengths only if neither the options nor a prior has them.
    *
    * @param data to learn from, unscaled
+   * @param held the features of those rows
    * @param units in which the penalty takes the features
    * @param bounds on the features as given
    */
@@ -95,6 +112,7 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
       PenaltyGroups groups,
       PackedDataset all,
       Data data,
+      Selection held,
       Scaling units,
       Constraint bounds,
       Consumer<String> notes) {
@@ -126,16 +144,27 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
     if (shape.loss().hasLogLink() && shape.intercept()) {
       start[start.length - 1] = new DataStatistics(data).nullIntercept();
     }
+    double[] factors = units.factors();
+    Constraint limits = held.of(bounds);
+    Groups ofHeld =
+        new Groups(
+            groups.groups().names(),
+            Arrays.stream(held.features()).map(j -> groups.groups().ofFeature()[j]).toArray());
+    Scaling inUnits =
+        factors == null
+            ? Scaling.none(shape)
+            : Scaling.by(
+                shape, Arrays.stream(held.features()).mapToDouble(j -> factors[j]).toArray());
     PenaltyLearner.Learnt learnt =
         new PenaltyLearner(
                 data,
                 observed(all),
-                units,
-                groups.groups(),
-                scaling -> WeightBounds.under(scaling, bounds),
+                inUnits,
+                ofHeld,
+                scaling -> WeightBounds.under(scaling, limits),
                 options.solver().seed())
             .learn(start, DriverMemory.room(shape, BatchSolver.VECTORS + 4L, 0));
     boolean usable = Arrays.stream(learnt.point()).allMatch(Double::isFinite);
-    return new LearntPenalty(learnt.strengths(), usable ? learnt.point() : null);
+    return new LearntPenalty(learnt.strengths(), usable ? held.expand(learnt.point()) : null);
   }
 }

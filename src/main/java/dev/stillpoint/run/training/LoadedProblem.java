@@ -23,6 +23,7 @@ import dev.stillpoint.optim.problem.DataStatistics;
 import dev.stillpoint.optim.problem.FeatureScales;
 import dev.stillpoint.optim.problem.Penalty;
 import dev.stillpoint.optim.problem.Problem;
+import dev.stillpoint.optim.problem.Selection;
 import dev.stillpoint.optim.problem.Smoothness;
 import dev.stillpoint.rounds.Scaling;
 import dev.stillpoint.rounds.Subset;
@@ -42,6 +43,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.jspecify.annotations.Nullable;
 
@@ -136,13 +138,25 @@ public final class LoadedProblem implements AutoCloseable {
         throw new InputException("Every label is 0, so under a log link there is nothing to fit.");
       }
       var choice = new PenaltyChoice(training, statistics, bounds, prior, notes);
-      Data rows =
-          sample == null
-              ? stored
-              : new Data(
-                  engine.exchange(cached.size() - 1), sample.shards().infos(), stored.scaling());
-      PenaltyChoice.Settled settled =
-          learning == null ? choice.fixed(resolved) : choice.byColumn(learning, init.prior(), rows);
+      PenaltyChoice.Settled settled;
+      if (learning == null) {
+        settled = choice.fixed(resolved);
+      } else {
+        Selection held =
+            new Selection(
+                architecture,
+                sample == null
+                    ? IntStream.range(0, architecture.features()).toArray()
+                    : sample.features());
+        Data rows =
+            sample == null
+                ? stored
+                : new Data(
+                    engine.exchange(cached.size() - 1),
+                    sample.shards().infos(),
+                    Scaling.none(held.shape()));
+        settled = choice.byColumn(learning, init.prior(), rows, held);
+      }
       scaling = settled.scaling();
       groups = settled.groups();
       near = settled.near();

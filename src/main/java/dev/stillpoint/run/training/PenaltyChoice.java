@@ -6,6 +6,7 @@ import dev.stillpoint.model.Model;
 import dev.stillpoint.optim.problem.Constraint;
 import dev.stillpoint.optim.problem.DataStatistics;
 import dev.stillpoint.optim.problem.Penalty;
+import dev.stillpoint.optim.problem.Selection;
 import dev.stillpoint.rounds.Scaling;
 import dev.stillpoint.rounds.driver.Data;
 import dev.stillpoint.run.options.ObjectiveOptions.Scale;
@@ -64,12 +65,13 @@ record PenaltyChoice(
    * A strength for each column. The solver sees the features in a scale where each is 1.
    *
    * @param rows to learn from, unscaled
+   * @param held their features
    */
-  Settled byColumn(TrainOptions options, @Nullable Model earlier, Data rows) {
+  Settled byColumn(TrainOptions options, @Nullable Model earlier, Data rows, Selection held) {
     PenaltyGroups groups = PenaltyGroups.of(data.mapping(), statistics);
     Scaling units = units(options, groups);
     LearntPenalty learnt =
-        LearntPenalty.of(options, earlier, groups, data, rows, units, bounds, notes);
+        LearntPenalty.of(options, earlier, groups, data, rows, held, units, bounds, notes);
     Scaling scaling = groups.groups().scaling(units, learnt.strengths());
     double l2 =
         prior == null ? 1 / DefaultPenalty.observations(data) : prior.forgotten(data.weight());

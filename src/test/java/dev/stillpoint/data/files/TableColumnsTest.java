@@ -44,7 +44,7 @@ class TableColumnsTest {
   @Tag("slow")
   void aCaseHasItsCoefficients(String name) throws IOException {
     InputCase given = InputCase.copy(name, temp);
-    given.run(0).endsWith(0);
+    given.run(0, "--l2=1/n").endsWith(0);
     given.assertCoefficients("run", "value", given.right("coefficients"));
   }
 
@@ -52,8 +52,8 @@ class TableColumnsTest {
   @Tag("slow")
   void aGlobAndASubfolderKeepTheirColumn() throws IOException {
     InputCase given = InputCase.copy("glob-of-folders", temp);
-    given.run(0).endsWith(0);
-    given.run(1).endsWith(0);
+    given.run(0, "--l2=1/n").endsWith(0);
+    given.run(1, "--l2=1/n").endsWith(0);
     given.assertCoefficients("glob", "value", given.right("coefficients"));
     given.assertCoefficients("run", "value", given.right("coefficients"));
     assertRmse(given, 2);
@@ -63,7 +63,7 @@ class TableColumnsTest {
   @Tag("slow")
   void codesStayAsSpelled() throws IOException {
     InputCase given = InputCase.copy("folder-codes", temp);
-    given.run(0).endsWith(0);
+    given.run(0, "--l2=1/n").endsWith(0);
     assertRmse(given, 1);
     given.run(2).endsWith(0);
     assertThat(given.table("scores.csv").stream().map(row -> row.get("DEPOT")).distinct())

@@ -63,10 +63,11 @@ class SparkSourceTest {
   /** Trains as a user would, and returns the summary's snapshots. */
   private List<String> assertTrainsInto(Path out, Object data, Object... options) {
     JsonNode expected =
-        CliRun.of("train", PLAIN, "--out", folder.resolve("reference"), "--json")
+        CliRun.of("train", PLAIN, "--out", folder.resolve("reference"), "--json", "--l2=1/n")
             .endsWith(0)
             .json();
-    CliRun run = CliRun.of("train", data, "--out", out, "--json", List.of(options)).endsWith(0);
+    CliRun run =
+        CliRun.of("train", data, "--out", out, "--json", "--l2=1/n", List.of(options)).endsWith(0);
     assertThat(run.json().get("fingerprints").toString())
         .as(run.err() + data)
         .isEqualTo(expected.get("fingerprints").toString());
@@ -115,7 +116,11 @@ class SparkSourceTest {
                 FolderOptions.DEFAULTS,
                 note -> {});
         LoadedProblem loaded =
-            LoadedProblem.load(TestSpark.context(), data, TrainOptions.DEFAULTS, note -> {});
+            LoadedProblem.load(
+                TestSpark.context(),
+                data,
+                TrainOptions.DEFAULTS.with(Setting.L2, "1/n"),
+                note -> {});
         PackedDataset expected = load(PLAIN)) {
       Fit fit = new Fit(loaded);
       snapshots = loaded.inputs().snapshots();

@@ -1,0 +1,46 @@
+package dev.stillpoint.optim.problem;
+
+import dev.stillpoint.math.objective.Architecture;
+
+/**
+ * Some features of a linear model.
+ *
+ * @param features ascending
+ */
+@SuppressWarnings("ArrayRecordComponent")
+public record Selection(Architecture whole, int[] features) {
+  /** The model that has only these. */
+  public Architecture shape() {
+    return Architecture.linear(whole.loss(), features.length, whole.margins(), whole.intercept());
+  }
+
+  /** Their part of the parameters, or of the weights alone. */
+  public double[] of(double[] values) {
+    int k = whole.margins();
+    int tail = values.length - whole.weights();
+    double[] part = new double[features.length * k + tail];
+    for (int i = 0; i < features.length; i++) {
+      System.arraycopy(values, features[i] * k, part, i * k, k);
+    }
+    System.arraycopy(values, whole.weights(), part, features.length * k, tail);
+    return part;
+  }
+
+  /** Their limits; any other constraint as it is. */
+  public Constraint of(Constraint constraint) {
+    return constraint instanceof Constraint.Bounds bounds
+        ? new Constraint.Bounds(of(bounds.lows()), of(bounds.highs()))
+        : constraint;
+  }
+
+  /** All parameters, with 0 for those left out. */
+  public double[] expand(double[] part) {
+    int k = whole.margins();
+    double[] x = new double[whole.size()];
+    for (int i = 0; i < features.length; i++) {
+      System.arraycopy(part, i * k, x, features[i] * k, k);
+    }
+    System.arraycopy(part, features.length * k, x, whole.weights(), whole.tailSize());
+    return x;
+  }
+}
