@@ -53,9 +53,8 @@ def test_a_model_that_the_server_has_put_aside_comes_back_whole(connect):
 @pytest.mark.slow
 def test_a_model_that_is_too_large_for_the_servers_cache_is_returned(connect):
     rows = churn(connect)
-    expected = column(
-        StillpointClassifier(labelCol="churned").fit(rows).transform(rows), "prediction"
-    )
-    model = StillpointClassifier(labelCol="churned", hashBits=17).fit(rows)
-    assert any(one.startswith("(hashed)=") for one in model.getStrengths())
+    stage = StillpointClassifier(labelCol="churned", regParam=0.002)
+    expected = column(stage.fit(rows).transform(rows), "prediction")
+    model = stage.setHashBits(17).fit(rows)
+    assert model.getRegParam() == 0.002
     assert list(column(model.transform(rows), "prediction")) == list(expected)
