@@ -60,7 +60,7 @@ class LabelsTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"--partitions 3", "--class-weight balanced", "--positive 0"})
+  @CsvSource({"--partitions 3", "--class-weight balanced --l2 1/n", "--positive 0"})
   void ratesFitAsTheExpandedRows(String given) throws IOException {
     Object[] options = given.split(" ");
     Path run = train(RATES, (Object[]) ("--weight trials " + given).split(" "));

@@ -102,6 +102,7 @@ class LandscapeTest {
   }
 
   @Test
+  @Tag("slow")
   void sharpnessClimbsToTheEdgeOfStabilityAndHovers() throws IOException {
     example("examples/wave.libsvm", "edge-of-stability", "--measure-every", "200").endsWith(0);
     double[] sharpness = column("lambda_max");

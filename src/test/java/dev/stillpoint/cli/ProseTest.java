@@ -23,6 +23,7 @@ import java.util.stream.IntStream;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -120,6 +121,7 @@ class ProseTest {
   }
 
   @Test
+  @Tag("slow")
   void parquetAndTheStageGiveTheModelOfTheCsvFile() throws IOException {
     Path csv = messages();
     Model expected = Model.load(train(csv, "--ngrams", 2));

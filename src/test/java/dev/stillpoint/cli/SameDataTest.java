@@ -18,6 +18,7 @@ import java.util.Random;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -214,6 +215,7 @@ class SameDataTest {
 
   @ParameterizedTest
   @CsvSource({"flags-train.csv, flags-as-digits.csv", "flags-as-digits.csv, flags-train.csv"})
+  @Tag("slow")
   void booleansMatchInEverySpelling(String own, String other) throws IOException {
     Path run = train(TABLES + own);
     Path words = respelled("false", "true");

@@ -76,7 +76,8 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
     return new PenaltyLearner.Observed(
         DefaultPenalty.observations(data) / data.weight(),
         !data.classFactors().isEmpty(),
-        data.rows() > data.inputRows());
+        // Weights give the rates' trials, and with them their variance.
+        data.rows() > data.inputRows() && data.weight() < (double) data.inputRows() + 0.5);
   }
 
   /**
@@ -135,7 +136,7 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
             Locale.ROOT,
             "No penalty was given, so a strength for each column is learnt from %,d rows.",
             data.rows()));
-    if (all.weight() > HEAVY * (double) all.rows() && !observed(all).rates()) {
+    if (all.weight() > HEAVY * (double) all.rows() && all.rows() == all.inputRows()) {
       notes.accept(
           "The weights count as repeated rows, and leave hardly any penalty. If they are a survey's, divide them by their mean.");
     }

@@ -69,7 +69,7 @@ public final class PenaltyLearner {
    *
    * @param perWeight the observations in a unit of weight
    * @param reweighted whether the weights are made up, as those that balance classes are
-   * @param rates whether some rows are shares of a class
+   * @param rates whether some rows are shares of a class, out of unknown numbers of trials
    */
   public record Observed(double perWeight, boolean reweighted, boolean rates) {}
 

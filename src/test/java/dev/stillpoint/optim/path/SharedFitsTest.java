@@ -89,6 +89,7 @@ class SharedFitsTest {
     "huber:0.5, 700, 0.02, 0.5, true",
     "squared-hinge, 20, 0.3, 0.5, true"
   })
+  @Tag("slow")
   void eachModelIsWithinItsGapOfTheOptimumWhateverBecomesOfTheWorkers(
       String loss, int features, double density, double ratio, boolean intercept) {
     ArrayData rows =
