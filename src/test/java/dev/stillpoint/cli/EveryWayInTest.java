@@ -255,6 +255,7 @@ class EveryWayInTest {
   }
 
   @Test
+  @Tag("slow")
   void theStagesReadShuffledRows() {
     assertSameByStages(frame(TestSpark.session()).repartition(3));
   }

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileSystem;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -36,6 +37,7 @@ class FileNamesTest {
   }
 
   @Test
+  @Tag("slow")
   void oddNamesGiveTheResultsOfPlainOnes() throws IOException {
     Path home = Files.createDirectories(folder.resolve(ODD));
     Path parts = Files.createDirectories(home.resolve("parts " + ODD));

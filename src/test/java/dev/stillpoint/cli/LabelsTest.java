@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,6 +62,7 @@ class LabelsTest {
 
   @ParameterizedTest
   @CsvSource({"--partitions 3", "--class-weight balanced --l2 1/n", "--positive 0"})
+  @Tag("slow")
   void ratesFitAsTheExpandedRows(String given) throws IOException {
     Object[] options = given.split(" ");
     Path run = train(RATES, (Object[]) ("--weight trials " + given).split(" "));
@@ -127,6 +129,7 @@ class LabelsTest {
 
   @ParameterizedTest
   @CsvSource({"cat dog bird", "200 404 500", "1 2 3 4 5 6 7 8 9 10 11 12"})
+  @Tag("slow")
   void threeClassesOrMoreSelectSoftmax(String labels) throws IOException {
     Path data = cycle(labels);
     Path run = train(data);

@@ -152,6 +152,7 @@ class LandscapeTest {
   }
 
   @Test
+  @Tag("slow")
   void everyStepGainsWhatTheDescentLemmaPromises() throws IOException {
     JsonNode summary =
         train(

@@ -139,6 +139,7 @@ class LearntPenaltyTest {
 
   @ParameterizedTest
   @CsvSource({"5, 1000, 0", "5, 1e-6, 0", "5, 1, 1e6", "1500, 1000, 1e6"})
+  @Tag("slow")
   void unitsDoNotMatter(int noises, double times, double plus) throws IOException {
     List<Row> rows = rows(3000, 30, noises, 1);
     Trained plain = train(rows, "--gap 1e-12");

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -126,6 +127,7 @@ class MeaningfulFiguresTest {
   }
 
   @Test
+  @Tag("slow")
   void theScaleOfSurveyWeightsDoesNotMatter() throws IOException {
     InputCase given = InputCase.copy("survey-weights", temp);
     for (String run : List.of("one", "small")) {

@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -76,6 +77,7 @@ class NetworkCommandsTest {
     "1e5, --loss huber:1 --activation softplus",
     "1, --loss squared --l2 1e-4"
   })
+  @Tag("slow")
   void defaultsFitAnUnscaledTable(double unit, String options) throws IOException {
     Path data = houses(unit);
     JsonNode summary = train(data, "run", "--hidden 8 --steps 4000 " + options);

@@ -116,6 +116,7 @@ class PriorTest {
   /** The feature is far from 0, and its mean moves from day to day. */
   @ParameterizedTest
   @ValueSource(strings = {"--method lbfgs", "--method svrg"})
+  @Tag("slow")
   void aChainWithAnInterceptIsTheFitToAllDays(String method) throws IOException {
     List<String> days =
         List.of("2001,2\n2002,3\n1999,0\n", "2013,1\n2011,-1\n", "2002,9\n2021,4\n1990,1\n");
@@ -264,6 +265,7 @@ class PriorTest {
         "--positive stays | classes",
         "--no-intercept | has an intercept"
       })
+  @Tag("slow")
   void aConflictIsRefused(String options, String message) throws IOException {
     Trained first = Policies.train(folder, customers(200, 0.25, 1, 4), 0, SETTINGS);
     assertThat(

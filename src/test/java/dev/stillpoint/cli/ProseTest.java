@@ -105,6 +105,7 @@ class ProseTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"--ngrams=1", "--ngrams=2", "--hash-bits=8", "--cross=note:x"})
+  @Tag("slow")
   void everyScorerSplitsAlike(String option) throws IOException {
     Path run = train(messages(), option);
     List<String> cells = List.of("WIN cash, win unheard-of", "win cash", "", "N/A", "null na", "x");

@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -31,6 +32,7 @@ class QualityTest {
 
   /** The rows hold few of the features, so each shard numbers its own columns. */
   @Test
+  @Tag("slow")
   void validationHasTheMetricsOfEvaluateWithoutTheClassWeights() throws IOException {
     Random random = new Random(1);
     List<String> rows =

@@ -148,6 +148,7 @@ class SameDataTest {
 
   @ParameterizedTest
   @CsvSource({"1, logistic", "2, softmax", "3, squared"})
+  @Tag("slow")
   void weightlessRowsDuplicatesAndTheOrderOfColumnsChangeNothing(long seed, String loss)
       throws IOException {
     Random random = new Random(seed);

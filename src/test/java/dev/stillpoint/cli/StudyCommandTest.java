@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -33,6 +34,7 @@ class StudyCommandTest {
   }
 
   @Test
+  @Tag("slow")
   void theBoundHoldsOnA9a() {
     JsonNode summary =
         study(SharedData.path("a9a.gz"), "--config examples/study-a9a.conf --replicas 8 --json")
@@ -217,6 +219,7 @@ class StudyCommandTest {
     DATA + ", study-batch-size.conf, 4",
     DATA + ", study-a9a.conf, 1"
   })
+  @Tag("slow")
   void theExamplesRunOnBundledData(String data, String file, int combinations) {
     JsonNode summary =
         study(data, "--replicas 4 --json --config examples/" + file).endsWith(0).json();

@@ -12,6 +12,7 @@ import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -85,6 +86,7 @@ class TuneCasesTest {
 
   /** So many that each shard numbers its own features. */
   @Test
+  @Tag("slow")
   void theirFoldsAreTheSameOnAnyPartitions() throws IOException {
     Path data =
         table("x,customer,y", 34_000, i -> Math.sin(i) + ",c" + i / 2 + "," + Math.cos(i / 2));

@@ -245,6 +245,7 @@ class TuneCommandTest {
   }
 
   @Test
+  @Tag("slow")
   void awkwardFoldsGiveAResultOrTheirCause() throws IOException {
     Path data =
         table(

@@ -69,6 +69,7 @@ class GeneralizedRegressorTest {
   }
 
   @Test
+  @Tag("slow")
   void aPoissonFitAndItsSummaryAreMllibs() {
     theFitAndItsSummaryAreMllibs("poisson", "claims");
   }
@@ -123,6 +124,7 @@ class GeneralizedRegressorTest {
   }
 
   @Test
+  @Tag("slow")
   void aModelOfNamedColumnsKeepsItsExposure(@TempDir Path folder) throws IOException {
     var model =
         new StillpointGeneralizedRegressor()

@@ -13,6 +13,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -30,6 +31,7 @@ class LongFitsTest {
   }
 
   @Test
+  @Tag("slow")
   void anInterruptedFitResumesToTheSameModel(@TempDir Path folder) throws Exception {
     StillpointClassifier kept = sgd().setCheckpointDir(folder.toString()).setCheckpointSeconds(0);
     FitStatus status = new FitStatus();

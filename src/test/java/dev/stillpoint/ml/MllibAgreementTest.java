@@ -179,6 +179,7 @@ class MllibAgreementTest {
     "l-bfgs, 0.5, true, weight, true",
     "l-bfgs, 0, false, '', true",
   })
+  @Tag("slow")
   void regressorsAgree(
       String solver, double elasticNet, boolean standardize, String weight, boolean intercept) {
     LinearRegression mllib =

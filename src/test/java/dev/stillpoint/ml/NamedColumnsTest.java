@@ -98,6 +98,7 @@ class NamedColumnsTest {
   }
 
   @Test
+  @Tag("slow")
   void classesArePredictedAsTheyWereSpelled(@TempDir Path folder) throws IOException {
     List<Row> expected = predicted(folder, "--label=grade", "--loss=softmax", "--exclude=amount");
     StillpointClassifier stage =

@@ -97,6 +97,7 @@ class StagesTest {
   }
 
   @Test
+  @Tag("slow")
   void aPipelineIsSavedAndLoadedBeforeAndAfterItsFit() throws IOException {
     StillpointClassifier classifier =
         new StillpointClassifier().setRegParam(0.1).setThreshold(0.8).setProbabilityCol("p");

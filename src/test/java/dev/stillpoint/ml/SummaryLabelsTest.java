@@ -109,6 +109,7 @@ class SummaryLabelsTest {
   }
 
   @Test
+  @Tag("slow")
   void theGettersGiveWhatWasFitted(@TempDir Path folder) throws IOException {
     var stage = new StillpointClassifier().setFeaturesCols(X).setLabelCol("y");
     assertThat(stage.getRegParam()).isNaN();

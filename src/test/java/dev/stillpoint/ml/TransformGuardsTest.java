@@ -95,6 +95,7 @@ class TransformGuardsTest {
   }
 
   @Test
+  @Tag("slow")
   void theVerdictIsOnTheWholeFrameHoweverItIsCut() {
     for (int count : new int[] {200, 6000}) {
       Dataset<Row> later =
@@ -156,6 +157,7 @@ class TransformGuardsTest {
   }
 
   @Test
+  @Tag("slow")
   void aMissingValueMatchesFloatsAndAmounts() {
     Dataset<Row> typed = ROWS.selectExpr("if(n = 5, null, float(1000 * n)) fee", "label");
     List<Row> right = scores(new StillpointRegressor().fit(typed), typed);
@@ -232,6 +234,7 @@ class TransformGuardsTest {
   }
 
   @Test
+  @Tag("slow")
   void scoredRowsGoIntoAnyQuery() {
     Dataset<Row> scored = MODEL.transform(ROWS.repartition(3));
     assertThat(scored.groupBy(expr("prediction > 99")).count().first().getLong(1)).isEqualTo(200);

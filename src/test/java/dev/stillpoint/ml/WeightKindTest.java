@@ -7,6 +7,7 @@ import dev.stillpoint.TestSpark;
 import org.apache.spark.ml.feature.VectorAssembler;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -27,6 +28,7 @@ class WeightKindTest {
 
   @ParameterizedTest
   @CsvSource({"w, robust,", "years, robust,", "w, model, frequency", "w, model, variance"})
+  @Tag("slow")
   void vectorsAndNamedColumnsAgree(String weight, String errors, String kind) {
     var stage =
         new StillpointGeneralizedRegressor()

@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -36,6 +37,7 @@ class FormatOneTest {
     "normalised, src/test/resources/inputs/tables/normalised-weights.csv, --weight=w --standardize=true --gap=1e-13, 2, 0.6750215863561708",
     "huber, src/test/resources/inputs/tables/large-amounts.csv, --loss=huber:1.35, 2, 2566.8368742820066"
   })
+  @Tag("slow")
   void resumesUnderItsOwnDefaultsAndLosesNoStep(
       String name, String data, String arguments, int from, double objective) throws IOException {
     Path dir = temp.resolve("run");

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.commons.io.FileUtils;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -48,6 +49,7 @@ class FormatTwoTest {
         "adagrad | --method=adagrad --steps=200 | 0.5822434833284852",
         "adam | --method=adam --steps=200 | 0.5825360205247917"
       })
+  @Tag("slow")
   void aRunGoesOnToTheSameOptimum(String name, String options, double objective)
       throws IOException {
     assertThat(resume(name, "train --exclude=claims,region " + options).get("objective").asDouble())
@@ -101,6 +103,7 @@ class FormatTwoTest {
         "listed | train --exclude claims --cross plan:region --bins age:3 --log fee --gap 1e-13",
         "tuned | tune --exclude claims --folds 3"
       })
+  @Tag("slow")
   void aRunWhoseRowsWereMisreadBeginsAgainAndSaysWhy(String name, String command)
       throws IOException {
     CliRun again =
@@ -140,6 +143,7 @@ class FormatTwoTest {
   /** On its own rows again, only the penalty holds it from their optimum. */
   @ParameterizedTest
   @ValueSource(strings = {"listed", "hashed"})
+  @Tag("slow")
   void aModelServesAsAPrior(String model) {
     Path out = temp.resolve("run");
     assertThat(CliRun.of("train", ROWS, "--prior", STORED + model, "--out", out).endsWith(0).err())

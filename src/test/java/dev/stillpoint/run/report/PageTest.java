@@ -179,6 +179,7 @@ class PageTest {
   }
 
   @Test
+  @Tag("slow")
   void namesStayTextAndTheCommandRepeatsTheRun() throws IOException, InterruptedException {
     String feature = "</td><script>document.title='x'</script>";
     Path data =

@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.DoubleUnaryOperator;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -74,6 +75,7 @@ class RightAnswersTest {
         "--method sgd --project l2-ball:9",
         "--method sgd --batch-size all"
       })
+  @Tag("slow")
   void sgdFitsAnUnscaledTable(String options) {
     double best = train("unscaled.csv", "").json().get("loss").asDouble();
     JsonNode summary = train("unscaled.csv", options).endsWith(0).json();
