@@ -138,25 +138,8 @@ public final class LoadedProblem implements AutoCloseable {
         throw new InputException("Every label is 0, so under a log link there is nothing to fit.");
       }
       var choice = new PenaltyChoice(training, statistics, bounds, prior, notes);
-      PenaltyChoice.Settled settled;
-      if (learning == null) {
-        settled = choice.fixed(resolved);
-      } else {
-        Selection held =
-            new Selection(
-                architecture,
-                sample == null
-                    ? IntStream.range(0, architecture.features()).toArray()
-                    : sample.features());
-        Data rows =
-            sample == null
-                ? stored
-                : new Data(
-                    engine.exchange(cached.size() - 1),
-                    sample.shards().infos(),
-                    Scaling.none(held.shape()));
-        settled = choice.byColumn(learning, init.prior(), rows, held);
-      }
+      PenaltyChoice.Settled settled =
+          learning == null ? choice.fixed(resolved) : learn(choice, learning, stored);
       scaling = settled.scaling();
       groups = settled.groups();
       near = settled.near();
@@ -166,14 +149,7 @@ public final class LoadedProblem implements AutoCloseable {
               ? settled.options()
               : settled.options().with(RESCALE, scaling.factors() != null);
       noteSymmetry(architecture);
-      if (exceedsMemory()) {
-        note(
-            String.format(
-                Locale.ROOT,
-                "The data takes %d MB, more than the executors can cache, so the rest is read from"
-                    + " their local disks. More memory would be faster.",
-                training.bytes() >> 20));
-      }
+      noteMemory();
       problem =
           new Problem(
               architecture,
@@ -407,5 +383,33 @@ public final class LoadedProblem implements AutoCloseable {
         Objects.requireNonNullElse(
             network.activation(), network.isLinear() ? Activation.IDENTITY : Activation.TANH),
         !options.objective().noIntercept());
+  }
+
+  private void noteMemory() {
+    if (exceedsMemory()) {
+      note(
+          String.format(
+              Locale.ROOT,
+              "The data takes %d MB, more than the executors can cache, so the rest is read from"
+                  + " their local disks. More memory would be faster.",
+              data().bytes() >> 20));
+    }
+  }
+
+  /** From the sample, which is the engine's last data set, or else from all rows. */
+  private PenaltyChoice.Settled learn(PenaltyChoice choice, TrainOptions learning, Data stored) {
+    Architecture shape = stored.shape();
+    Selection held =
+        new Selection(
+            shape,
+            sample == null ? IntStream.range(0, shape.features()).toArray() : sample.features());
+    Data rows =
+        sample == null
+            ? stored
+            : new Data(
+                engine.exchange(inputs.dataSets().size()),
+                sample.shards().infos(),
+                Scaling.none(held.shape()));
+    return choice.byColumn(learning, inputs.models().prior(), rows, held);
   }
 }
