@@ -153,15 +153,26 @@ class LearntPenaltyTest {
         .isCloseTo(chance(plain, 2, 3), within(noises < 1000 ? 1e-6 : 3e-4));
   }
 
-  @Test
-  void aRowOfWeightTwoIsThatRowTwiceInAnyOrder() throws IOException {
-    List<Row> rows = rows(400, 30, 5, 2);
+  @ParameterizedTest
+  @CsvSource({
+    "400, --seed 0",
+    "40, --seed 0",
+    "400, --loss squared-hinge",
+    "400, --loss huber:0.1",
+    "400, --class-weight balanced"
+  })
+  void aRowOfWeightTwoIsThatRowTwiceInAnyOrder(int count, String options) throws IOException {
+    List<Row> rows = rows(count, 30, 50, 2);
     List<Row> repeated = new ArrayList<>(rows);
     rows.stream().filter(row -> row.x > 0).forEach(repeated::add);
     Collections.shuffle(repeated, new Random(1));
     Path weighted = write(HEADER + ",w", rows, row -> row.line() + (row.x > 0 ? ",2" : ",1"));
-    assertThat(chance(Policies.train(temp, weighted, 0, "--weight w --gap 1e-12"), 1, 3))
-        .isCloseTo(chance(train(repeated, "--gap 1e-12"), 1, 3), within(1e-6));
+    Map<String, double[]> once =
+        Policies.train(temp, weighted, 0, options + " --weight w --gap 1e-12").table();
+    Map<String, double[]> twice = train(repeated, options + " --gap 1e-12").table();
+    assertThat(twice).containsOnlyKeys(once.keySet());
+    once.forEach(
+        (name, weight) -> assertThat(twice.get(name)[0]).isCloseTo(weight[0], within(1e-4)));
   }
 
   @Tag("slow")

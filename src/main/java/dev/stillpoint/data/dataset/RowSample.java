@@ -29,19 +29,12 @@ public record RowSample(Cache<Shard> cache, CachedShards shards, int[] features)
   /** A class that would have fewer rows than this keeps them all. */
   private static final double FEW = 100;
 
-  /** Three Spark jobs. */
+  /** Up to three Spark jobs. */
   public static RowSample of(PackedDataset data, double share, long key) {
     int classes = Math.max(1, data.labels().classes().size());
     // The sample is what this fold leaves.
     Folds out = new Folds(Folds.Rule.SHARE, 1, classes, key, new double[] {1 - share});
-    double[] counts =
-        Rdds.reduce(data.shards().map(shard -> count(shard, out)), (a, b) -> Vectors.plus(a, 1, b));
-    Folds drawn =
-        out.keeping(
-            IntStream.range(0, classes)
-                .filter(c -> share * counts[c] < FEW)
-                .asDoubleStream()
-                .toArray());
+    Folds drawn = share < 1 ? out.keeping(rareClasses(data, out, share)) : out;
     BitSet occurring =
         Rdds.reduce(
             data.shards().map(shard -> occurring(shard, drawn)),
@@ -67,6 +60,16 @@ public record RowSample(Cache<Shard> cache, CachedShards shards, int[] features)
                         shard.blocks()));
     return new RowSample(
         cache, new CachedShards(numbered, List.copyOf(infos)), occurring.stream().toArray());
+  }
+
+  private static double[] rareClasses(PackedDataset data, Folds folds, double share) {
+    double[] counts =
+        Rdds.reduce(
+            data.shards().map(shard -> count(shard, folds)), (a, b) -> Vectors.plus(a, 1, b));
+    return IntStream.range(0, counts.length)
+        .filter(c -> share * counts[c] < FEW)
+        .asDoubleStream()
+        .toArray();
   }
 
   private static double[] count(Shard shard, Folds folds) {

@@ -21,6 +21,11 @@ public final class Losses {
 
   private Losses() {}
 
+  /** Huber's loss, for a width above 0. */
+  public static Loss huber(double width) {
+    return new HuberLoss(width);
+  }
+
   /** Reads a loss as its {@code toString} writes it, in any letter case. */
   public static Loss parse(String text) {
     String name = text.strip().toLowerCase(Locale.ROOT);
@@ -32,7 +37,7 @@ public final class Losses {
     if (name.matches("huber:(\\d+\\.?\\d*|\\.\\d+)(e[-+]?\\d+)?")) {
       double width = Double.parseDouble(name.substring("huber:".length()));
       if (width > 0 && Double.isFinite(width)) {
-        return new HuberLoss(width);
+        return huber(width);
       }
     }
     if (name.matches("tweedie:1\\.\\d*[1-9]\\d*")) {

@@ -98,15 +98,12 @@ public record BlockPlan(int[] features, boolean complete, double rows, double co
 
   /** The features of the largest block that could be afforded. */
   static int[] largest(Costs costs, double[] counts) {
-    int[] ranked =
-        ranked(IntStream.range(0, counts.length).filter(j -> counts[j] > 0).toArray(), counts);
-    return within(costs, Budget.LARGE, counts, ranked, MOST_FEATURES).features;
+    return within(costs, Budget.LARGE, counts, occurring(counts), MOST_FEATURES).features;
   }
 
   /** At most so many of the most frequent features, with as many rows as some work pays for. */
   static BlockPlan ofFrequent(Costs costs, double[] counts, int most, double work) {
-    int[] ranked =
-        ranked(IntStream.range(0, counts.length).filter(j -> counts[j] > 0).toArray(), counts);
+    int[] ranked = occurring(counts);
     int[] features = Arrays.stream(ranked).limit(most).sorted().toArray();
     double n = (double) costs.problem().data().rows();
     double entries = Arrays.stream(features).mapToDouble(j -> counts[j] / n).sum();
@@ -114,6 +111,10 @@ public record BlockPlan(int[] features, boolean complete, double rows, double co
         Math.max(
             ROWS_A_FEATURE * features.length, work / costs.outerProduct(features.length, entries));
     return new BlockPlan(features, ranked.length <= most, Math.min(n, rows), 0);
+  }
+
+  private static int[] occurring(double[] counts) {
+    return ranked(IntStream.range(0, counts.length).filter(j -> counts[j] > 0).toArray(), counts);
   }
 
   /** The most frequent first. */

@@ -174,7 +174,8 @@ public final class Preconditioner {
     Vectors.axpy(1, change, r);
   }
 
-  private void solveByMargin(double[] r) {
+  /** As {@link #solve(double[])}, with no centring across the classes. */
+  void solveByMargin(double[] r) {
     int size = mean.length;
     double[] along = intercept ? Arrays.copyOfRange(r, size, size + k) : products(meanPart(), r);
     subtract(along, mean, r);

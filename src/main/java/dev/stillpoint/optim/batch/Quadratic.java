@@ -1,13 +1,18 @@
 package dev.stillpoint.optim.batch;
 
+import dev.stillpoint.math.linalg.Gram;
 import dev.stillpoint.math.linalg.Vectors;
 import dev.stillpoint.optim.problem.Constraint;
 import dev.stillpoint.optim.problem.Problem;
+import dev.stillpoint.rounds.Columns;
 import dev.stillpoint.rounds.driver.Inquiry;
 import dev.stillpoint.rounds.question.AnchorPass;
+import dev.stillpoint.rounds.question.CurvatureSample;
+import dev.stillpoint.rounds.question.LeaveOneOut;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntToDoubleFunction;
+import java.util.stream.IntStream;
 
 /**
  * A smooth objective under L2 to second order around a point, with a {@link Preconditioner} for its
@@ -20,6 +25,7 @@ public final class Quadratic {
   private final Problem problem;
   private final Anchor anchor;
   private final Preconditioner hessian;
+  private final CurvatureSample sample;
 
   /**
    * An optimum.
@@ -30,7 +36,9 @@ public final class Quadratic {
   @SuppressWarnings("ArrayRecordComponent")
   public record Optimum(double[] point, double[] variances, double fall) {}
 
-  private Quadratic(Problem problem, Anchor anchor, Preconditioner hessian) {
+  private Quadratic(
+      Problem problem, Anchor anchor, Preconditioner hessian, CurvatureSample sample) {
+    this.sample = sample;
     this.problem = problem;
     this.anchor = anchor;
     this.hessian = hessian;
@@ -54,7 +62,11 @@ public final class Quadratic {
                           .sample(problem, diagonal, counts, x, Smoothing.FIRST.width(), key))
                   .map(
                       found ->
-                          new Quadratic(problem, anchor, builder.withBlock(diagonal, found, 1)));
+                          new Quadratic(
+                              problem,
+                              anchor,
+                              builder.withBlock(diagonal, found, 1),
+                              found.sample()));
             })
         .then(rest -> rest);
   }
@@ -67,13 +79,7 @@ public final class Quadratic {
   /** With so much added to the ridge of each weight. */
   public Optimum under(IntToDoubleFunction added) {
     double[] x = anchor.point();
-    Constraint.Limits limits = (Constraint.Limits) problem.constraint();
-    Preconditioner stiffer =
-        hessian.stiffened(
-            j ->
-                x[j] == limits.low(j) || x[j] == limits.high(j)
-                    ? Double.POSITIVE_INFINITY
-                    : added.applyAsDouble(j));
+    Preconditioner stiffer = stiffened(added);
     double[] gradient = anchor.gradient().clone();
     for (int j = 0; j < problem.architecture().weights(); j++) {
       gradient[j] += added.applyAsDouble(j) * x[j];
@@ -82,5 +88,68 @@ public final class Quadratic {
     stiffer.solve(step);
     return new Optimum(
         Vectors.plus(x, -1, step), stiffer.inverseDiagonal(), 0.5 * Vectors.dot(gradient, step));
+  }
+
+  /**
+   * The mean loss of the observations, each under a fit without it; see {@link LeaveOneOut}. One
+   * pass. The point must be the optimum, and the Hessian full.
+   */
+  public Inquiry<Double> leftOutLoss(double[] shares) {
+    int k = problem.architecture().margins();
+    int size = sample.features().length + 1;
+    double[] inverses = new double[k * Gram.triangle(size)];
+    Preconditioner free = stiffened(j -> 0);
+    // The first solve makes the factors, which the others then share.
+    invert(free, size - 1, inverses);
+    IntStream.range(0, size - 1).parallel().forEach(i -> invert(free, i, inverses));
+    return problem
+        .data()
+        .ask(new LeaveOneOut(sample, inverses, shares))
+        .map(found -> anchor.pass().loss() + found.rise());
+  }
+
+  /**
+   * Sets a row of each margin's triangle: that of a feature as the workers hold it or, last, of the
+   * constant.
+   */
+  private void invert(Preconditioner free, int i, double[] inverses) {
+    int k = problem.architecture().margins();
+    int[] features = sample.features();
+    Columns columns = problem.data().columns();
+    double[] direction = new double[anchor.point().length];
+    if (i < features.length) {
+      Arrays.fill(direction, features[i] * k, (features[i] + 1) * k, columns.scale(features[i]));
+    } else {
+      for (int j = 0; j < i; j++) {
+        Arrays.fill(
+            direction,
+            features[j] * k,
+            (features[j] + 1) * k,
+            columns.scale(features[j]) * sample.shift()[j]);
+      }
+      Arrays.fill(direction, problem.architecture().weights(), direction.length, 1);
+    }
+    double[] solved = direction.clone();
+    free.solveByMargin(solved);
+    for (int c = 0; c < k; c++) {
+      int at = c * Gram.triangle(features.length + 1) + Gram.triangle(i);
+      for (int j = 0; j < i; j++) {
+        inverses[at + j] = columns.scale(features[j]) * solved[features[j] * k + c];
+      }
+      for (int j = c; j < solved.length; j += k) {
+        inverses[at + i] += direction[j] * solved[j];
+      }
+    }
+  }
+
+  /** The Hessian with more on its diagonal, and without the weights that a bound holds. */
+  private Preconditioner stiffened(IntToDoubleFunction added) {
+    double[] x = anchor.point();
+    Constraint.Limits limits = (Constraint.Limits) problem.constraint();
+    return hessian.stiffened(
+        j ->
+            x[j] == limits.low(j) || x[j] == limits.high(j)
+                ? Double.POSITIVE_INFINITY
+                : added.applyAsDouble(j));
   }
 }

@@ -36,7 +36,7 @@ final class WorkingSet {
   private final int k;
 
   /** Null for all. */
-  private final int @Nullable [] features;
+  private final @Nullable Selection selection;
 
   /** Over those features; its data must not be asked. */
   private final Problem problem;
@@ -47,22 +47,23 @@ final class WorkingSet {
   /** Over some ascending features, or all if null. */
   WorkingSet(Passes passes, int @Nullable [] features, Smoothing smoothing) {
     this.passes = passes;
-    this.features = features;
+
     whole = passes.problem;
     Architecture shape = whole.architecture();
     k = shape.margins();
+    selection = features == null ? null : new Selection(shape, features);
     this.smoothing =
         smoothing.share() == 1
             ? smoothing
             : new Smoothing(smoothing.width(), smoothing.share(), select(smoothing.centre()));
     Penalty.Prior prior = whole.penalty().prior();
     problem =
-        features == null
+        selection == null
             ? whole
             : new Problem(
-                new Selection(shape, features).shape(),
+                selection.shape(),
                 whole.penalty().with(prior == null ? null : select(prior)),
-                new Selection(shape, features).of(whole.constraint()),
+                selection.of(whole.constraint()),
                 whole.data(),
                 null);
   }
@@ -142,11 +143,7 @@ final class WorkingSet {
           return moved && taken < steps && !isDone(next, left[0], enough, allowed);
         };
     return Inquiry.repeat(() -> stepper.get().step().map(goesOn))
-        .map(
-            ended ->
-                features == null
-                    ? here[0].point()
-                    : new Selection(whole.architecture(), features).expand(here[0].point()));
+        .map(ended -> selection == null ? here[0].point() : selection.expand(here[0].point()));
   }
 
   private boolean isDone(Anchor at, Residual residual, double enough, double allowed) {
@@ -160,6 +157,7 @@ final class WorkingSet {
     taken++;
     double[] v = smoothing.mix(x);
     Loss loss = smoothing.loss(whole);
+    int[] features = selection == null ? null : selection.features();
     return features == null
         ? passes
             .ask(new AnchorPass(v, loss, AnchorPass.Detail.GRADIENT))
@@ -188,7 +186,7 @@ final class WorkingSet {
 
   /** The included part of the parameters, or of the weights alone. */
   private double[] select(double[] values) {
-    return features == null ? values : new Selection(whole.architecture(), features).of(values);
+    return selection == null ? values : selection.of(values);
   }
 
   private Penalty.Prior select(Penalty.Prior prior) {
@@ -202,10 +200,10 @@ final class WorkingSet {
   }
 
   private Preconditioner select(Preconditioner preconditioner) {
-    int[] selected = features;
-    if (selected == null) {
+    if (selection == null) {
       return preconditioner;
     }
+    int[] selected = selection.features();
     Preconditioner.State state = preconditioner.state();
     int[] block =
         Arrays.stream(state.block())

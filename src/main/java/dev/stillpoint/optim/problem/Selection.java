@@ -1,6 +1,8 @@
 package dev.stillpoint.optim.problem;
 
 import dev.stillpoint.math.objective.Architecture;
+import dev.stillpoint.rounds.Scaling;
+import java.util.Arrays;
 
 /**
  * Some features of a linear model.
@@ -31,6 +33,14 @@ public record Selection(Architecture whole, int[] features) {
     return constraint instanceof Constraint.Bounds bounds
         ? new Constraint.Bounds(of(bounds.lows()), of(bounds.highs()))
         : constraint;
+  }
+
+  /** Their part of a scaling without centres. */
+  public Scaling of(Scaling scaling) {
+    double[] factors = scaling.factors();
+    return factors == null
+        ? Scaling.none(shape())
+        : Scaling.by(shape(), Arrays.stream(features).mapToDouble(j -> factors[j]).toArray());
   }
 
   /** All parameters, with 0 for those left out. */

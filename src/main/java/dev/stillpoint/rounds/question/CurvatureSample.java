@@ -48,6 +48,9 @@ public record CurvatureSample(
     final int[] places = new int[Chunk.CAPACITY];
     final int[] rows = new int[Chunk.CAPACITY];
 
+    /** The chance with which each was drawn. */
+    final double[] chances = new double[Chunk.CAPACITY];
+
     /** By drawn row and margin: its share of the weight times its curvature, over its chance. */
     final double[] curvatures;
 
@@ -90,6 +93,7 @@ public record CurvatureSample(
           for (int c = 0; c < k; c++) {
             curvatures[count * k + c] = curvatures[i * k + c] * looks.factors[i] / chance;
           }
+          chances[count] = chance;
           places[count] = places[i];
           rows[count++] = rows[i];
         }

@@ -10,7 +10,6 @@ import dev.stillpoint.math.sampling.Hash;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.optim.batch.BatchSolver;
 import dev.stillpoint.optim.problem.Constraint;
-import dev.stillpoint.optim.problem.DataStatistics;
 import dev.stillpoint.optim.problem.Selection;
 import dev.stillpoint.rounds.Scaling;
 import dev.stillpoint.rounds.driver.Data;
@@ -23,7 +22,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.apache.commons.math3.stat.StatUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -75,7 +73,7 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
   private static PenaltyLearner.Observed observed(PackedDataset data) {
     return new PenaltyLearner.Observed(
         DefaultPenalty.observations(data) / data.weight(),
-        !data.classFactors().isEmpty(),
+        data.classFactors(),
         // Weights give the rates' trials, and with them their variance.
         data.rows() > data.inputRows() && data.weight() < (double) data.inputRows() + 0.5);
   }
@@ -91,32 +89,15 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
         shape.features()
             > Math.max(
                 MANY_FEATURES, data.infos().stream().mapToLong(ShardInfo::entries).sum() / 8);
-    return learns
-            && (hollow || share < 0.5)
-            && !PenaltyLearner.trustsEvidence(shape, observed(data), data.weight())
+    return learns && (hollow || share < 0.5) && !PenaltyLearner.isExact(shape)
         ? RowSample.of(
             data, share < 0.5 ? share : 1, Hash.at(options.solver().seed(), Long.MIN_VALUE + 2))
         : null;
   }
 
-  /**
-   * Learns the strengths only if neither the options nor a prior has them.
-   *
-   * @param data to learn from, unscaled
-   * @param held the features of those rows
-   * @param units in which the penalty takes the features
-   * @param bounds on the features as given
-   */
-  static LearntPenalty of(
-      TrainOptions options,
-      @Nullable Model prior,
-      PenaltyGroups groups,
-      PackedDataset all,
-      Data data,
-      Selection held,
-      Scaling units,
-      Constraint bounds,
-      Consumer<String> notes) {
+  /** The strengths that the options or else a prior have; null if they are to be learnt. */
+  static @Nullable LearntPenalty known(
+      TrainOptions options, @Nullable Model prior, PenaltyGroups groups) {
     List<Strength> given = options.objective().strength();
     if (!given.isEmpty()) {
       return new LearntPenalty(groups.inOrder(given), null);
@@ -131,40 +112,44 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
           null);
     }
 
-    notes.accept(
-        String.format(
-            Locale.ROOT,
-            "No penalty was given, so a strength for each column is learnt from %,d rows.",
-            data.rows()));
+    return null;
+  }
+
+  /**
+   * Learns the strengths.
+   *
+   * @param data some of all the rows, unscaled
+   * @param held the features of those rows
+   * @param units in which the penalty takes the features
+   */
+  static LearntPenalty learn(
+      PenaltyChoice choice, Groups groups, Data data, Selection held, Scaling units, long seed) {
+    PackedDataset all = choice.data();
+    choice
+        .notes()
+        .accept(
+            String.format(
+                Locale.ROOT,
+                "No penalty was given, so a strength for each column is learnt from %,d rows.",
+                data.rows()));
     if (all.weight() > HEAVY * (double) all.rows() && all.rows() == all.inputRows()) {
-      notes.accept(
-          "The weights count as repeated rows, and leave hardly any penalty. If they are a survey's, divide them by their mean.");
+      choice
+          .notes()
+          .accept(
+              "The weights count as repeated rows, and leave hardly any penalty. If they are a survey's, divide them by their mean.");
     }
-    Architecture shape = data.shape();
-    double[] start = new double[shape.size()];
-    if (shape.loss().hasLogLink() && shape.intercept()) {
-      start[start.length - 1] = new DataStatistics(data).nullIntercept();
-    }
-    double[] factors = units.factors();
-    Constraint limits = held.of(bounds);
-    Groups ofHeld =
-        new Groups(
-            groups.groups().names(),
-            Arrays.stream(held.features()).map(j -> groups.groups().ofFeature()[j]).toArray());
-    Scaling inUnits =
-        factors == null
-            ? Scaling.none(shape)
-            : Scaling.by(
-                shape, Arrays.stream(held.features()).mapToDouble(j -> factors[j]).toArray());
+    Constraint limits = held.of(choice.bounds());
     PenaltyLearner.Learnt learnt =
         new PenaltyLearner(
                 data,
                 observed(all),
-                inUnits,
-                ofHeld,
+                held.of(units),
+                groups.of(held),
                 scaling -> WeightBounds.under(scaling, limits),
-                options.solver().seed())
-            .learn(start, DriverMemory.room(shape, BatchSolver.VECTORS + 4L, 0));
+                seed)
+            .learn(
+                WarmStart.usual(data),
+                DriverMemory.room(data.shape(), BatchSolver.VECTORS + 4L, 0));
     boolean usable = Arrays.stream(learnt.point()).allMatch(Double::isFinite);
     return new LearntPenalty(learnt.strengths(), usable ? held.expand(learnt.point()) : null);
   }

@@ -11,6 +11,7 @@ import dev.stillpoint.rounds.Scaling;
 import dev.stillpoint.rounds.driver.Data;
 import dev.stillpoint.run.options.ObjectiveOptions.Scale;
 import dev.stillpoint.run.options.TrainOptions;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -71,7 +72,11 @@ record PenaltyChoice(
     PenaltyGroups groups = PenaltyGroups.of(data.mapping(), statistics);
     Scaling units = units(options, groups);
     LearntPenalty learnt =
-        LearntPenalty.of(options, earlier, groups, data, rows, held, units, bounds, notes);
+        Objects.requireNonNullElseGet(
+            LearntPenalty.known(options, earlier, groups),
+            () ->
+                LearntPenalty.learn(
+                    this, groups.groups(), rows, held, units, options.solver().seed()));
     Scaling scaling = groups.groups().scaling(units, learnt.strengths());
     double l2 =
         prior == null ? 1 / DefaultPenalty.observations(data) : prior.forgotten(data.weight());

@@ -26,6 +26,8 @@ record PenaltyGroups(Groups groups, BitSet numbers) {
   private static final String NUMBERS = "(numbers)";
 
   /** In arrays, vectors and LIBSVM files, a feature that most rows have is a number. */
+  private static final double MOST = 0.5;
+
   static PenaltyGroups of(FeatureMapping mapping, DataStatistics statistics) {
     Map<String, Integer> places = new LinkedHashMap<>();
     int[] ofFeature = new int[mapping.size()];
@@ -35,15 +37,12 @@ record PenaltyGroups(Groups groups, BitSet numbers) {
     for (ColumnMapping column : mapping.columns()) {
       int end = next + column.width();
       if (column.encoding() == Encoding.POSITIONS) {
-        sortByPresence(
-            statistics,
-            next,
-            end,
-            column.name(),
-            column.name() + " (sparse)",
-            place,
-            ofFeature,
-            numbers);
+        double[] shares = statistics.featureSums().present();
+        String sparse = column.name() + " (sparse)";
+        for (int j = next; j < end; j++) {
+          numbers.set(j, shares[j] > MOST);
+          ofFeature[j] = place.applyAsInt(numbers.get(j) ? column.name() : sparse);
+        }
       } else if (end > next) {
         boolean number = column.encoding() == Encoding.NUMBER || column.encoding() == Encoding.LOG;
         numbers.set(next, end, number);
@@ -52,7 +51,11 @@ record PenaltyGroups(Groups groups, BitSet numbers) {
       next = end;
     }
     if (mapping.kind() != FeatureMapping.Kind.TABLE) {
-      sortByPresence(statistics, 0, mapping.size(), NUMBERS, "(sparse)", place, ofFeature, numbers);
+      double[] shares = statistics.featureSums().present();
+      for (int j = 0; j < shares.length; j++) {
+        numbers.set(j, shares[j] > MOST);
+        ofFeature[j] = place.applyAsInt(numbers.get(j) ? NUMBERS : "(sparse)");
+      }
     }
     for (FeatureMapping.Term term : mapping.terms()) {
       if (term.first() >= next) {
@@ -61,22 +64,6 @@ record PenaltyGroups(Groups groups, BitSet numbers) {
       }
     }
     return new PenaltyGroups(new Groups(List.copyOf(places.keySet()), ofFeature), numbers);
-  }
-
-  private static void sortByPresence(
-      DataStatistics statistics,
-      int from,
-      int to,
-      String dense,
-      String sparse,
-      ToIntFunction<String> place,
-      int[] ofFeature,
-      BitSet numbers) {
-    double[] present = statistics.featureSums().present();
-    for (int j = from; j < to; j++) {
-      numbers.set(j, present[j] > 0.5);
-      ofFeature[j] = place.applyAsInt(numbers.get(j) ? dense : sparse);
-    }
   }
 
   List<Strength> named(double[] strengths) {

@@ -9,9 +9,11 @@ import dev.stillpoint.math.objective.Architecture;
 import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Storage;
+import dev.stillpoint.optim.problem.DataStatistics;
 import dev.stillpoint.optim.problem.Problem;
 import dev.stillpoint.optim.sgd.NetworkDefaults;
 import dev.stillpoint.optim.solver.Starts;
+import dev.stillpoint.rounds.driver.Data;
 import dev.stillpoint.run.options.Start;
 import dev.stillpoint.run.options.TrainOptions;
 import java.util.List;
@@ -134,15 +136,20 @@ public final class WarmStart {
   /** The start of a run that has no earlier model. Biases begin at zero, but under a log link. */
   static double[] cold(@Nullable Start start, Problem problem, long seed) {
     Architecture shape = problem.architecture();
-    if (start == null && !shape.isLinear()) {
-      return NetworkDefaults.start(problem, seed);
-    } else if (start instanceof Start.Normal normal) {
-      return Starts.normal(shape, normal.sigma(), seed);
+    if (start == null) {
+      return shape.isLinear() ? usual(problem.data()) : NetworkDefaults.start(problem, seed);
     }
-    double[] x =
-        Starts.constant(shape, start instanceof Start.Constant constant ? constant.value() : 0);
-    if (start == null && shape.loss().hasLogLink() && shape.intercept()) {
-      x[x.length - 1] = problem.statistics().nullIntercept();
+    return start instanceof Start.Normal normal
+        ? Starts.normal(shape, normal.sigma(), seed)
+        : Starts.constant(shape, start instanceof Start.Constant constant ? constant.value() : 0);
+  }
+
+  /** The same for a linear model without a choice of start. */
+  static double[] usual(Data data) {
+    Architecture shape = data.shape();
+    double[] x = new double[shape.size()];
+    if (shape.loss().hasLogLink() && shape.intercept()) {
+      x[x.length - 1] = new DataStatistics(data).nullIntercept();
     }
     return x;
   }

@@ -65,7 +65,7 @@ public final class Splits {
     }
     Folds drawn = layOut(new FoldDesign(all.data(), strata, options.train().solver().seed()));
     FoldSizes ofDrawn = new FoldSizes(all.data(), drawn, data.classFactors());
-    folds = drawn.keeping(confinedClasses(drawn, ofDrawn));
+    folds = drawn.keeping(keptClasses(ofDrawn.confinedClasses()));
     names = findNames();
     sizes =
         folds.keptClasses().length == 0
@@ -134,24 +134,21 @@ public final class Splits {
   }
 
   /**
-   * The classes that lie wholly in one fold, and can stay in training instead: two others are left
-   * to score, and the user's own folds or groups are not broken up.
+   * Of the classes that lie wholly in one fold, those that stay in training instead: two others are
+   * left to score, and the user's own folds or groups are not broken up.
    */
-  private double[] confinedClasses(Folds drawn, FoldSizes of) {
+  private double[] keptClasses(double[] confined) {
     ReadOptions data = options.train().data();
-    List<Integer> confined =
-        IntStream.range(0, classes.size())
-            .filter(c -> IntStream.range(0, drawn.count()).anyMatch(fold -> of.holdsAll(fold, c)))
-            .boxed()
-            .toList();
-    if (confined.isEmpty()
-        || classes.size() - confined.size() < 2
+    if (confined.length == 0
+        || classes.size() - confined.length < 2
         || data.foldColumn() != null
         || data.group() != null) {
       return new double[0];
     }
-    loaded.note(Validation.noteOnKept(confined.stream().map(classes::get).toList()));
-    return confined.stream().mapToDouble(c -> c).toArray();
+    loaded.note(
+        Validation.noteOnKept(
+            Arrays.stream(confined).mapToObj(c -> classes.get((int) c)).toList()));
+    return confined;
   }
 
   private String part(int fold) {

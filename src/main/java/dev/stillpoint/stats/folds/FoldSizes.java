@@ -59,6 +59,14 @@ public final class FoldSizes {
     return weight(fold, c) > 0 && weightWithout(fold, c) == 0;
   }
 
+  /** The classes that have weight in one fold alone, ascending. */
+  public double[] confinedClasses() {
+    return IntStream.range(0, folds.classes())
+        .filter(c -> IntStream.range(0, folds.count()).anyMatch(fold -> holdsAll(fold, c)))
+        .asDoubleStream()
+        .toArray();
+  }
+
   /** The rows that a fold's model is trained on, with their classes balanced among themselves. */
   public Subset without(int fold) {
     double[] totals =

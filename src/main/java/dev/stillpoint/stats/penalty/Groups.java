@@ -1,5 +1,6 @@
 package dev.stillpoint.stats.penalty;
 
+import dev.stillpoint.optim.problem.Selection;
 import dev.stillpoint.rounds.Scaling;
 import java.util.List;
 import java.util.function.IntToDoubleFunction;
@@ -15,6 +16,11 @@ import java.util.stream.IntStream;
 public record Groups(List<String> names, int[] ofFeature) {
   public int count() {
     return names.size();
+  }
+
+  /** Those of some features. */
+  public Groups of(Selection some) {
+    return new Groups(names, IntStream.of(some.features()).map(j -> ofFeature[j]).toArray());
   }
 
   /** The further scaling under which these strengths are all 1. */

@@ -3,6 +3,7 @@ package dev.stillpoint.stats.penalty;
 import dev.stillpoint.math.objective.Architecture;
 import dev.stillpoint.math.objective.Family;
 import dev.stillpoint.math.objective.Loss;
+import dev.stillpoint.math.objective.Losses;
 import dev.stillpoint.optim.batch.BatchSettings;
 import dev.stillpoint.optim.batch.BatchSolver;
 import dev.stillpoint.optim.problem.Constraint;
@@ -12,6 +13,7 @@ import dev.stillpoint.optim.problem.Problem;
 import dev.stillpoint.optim.solver.Stopping;
 import dev.stillpoint.rounds.Scaling;
 import dev.stillpoint.rounds.driver.Data;
+import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
@@ -23,7 +25,7 @@ import java.util.stream.IntStream;
  */
 public final class PenaltyLearner {
   /** The Hessian of so many features is inverted in a tenth of a second. */
-  private static final int EXACT = 1024;
+  static final int EXACT = 1024;
 
   /** Among more, it is a full matrix for this many. */
   private static final int BLOCK = 384;
@@ -39,7 +41,9 @@ public final class PenaltyLearner {
   /** The rounds end once the model would move by less than this, in squared standard errors. */
   private static final double SETTLED = 0.01;
 
-  /** The gap of the fits on the way; where the Hessian is exact it is the usual one. */
+  /** The gap of the fits on the way. Under an exact Hessian the last digits cost few passes. */
+  private static final double EXACT_GAP = 1e-8;
+
   private static final double ROUGH_GAP = 1e-4;
 
   /** Each fit starts near its optimum, if it has one. */
@@ -48,13 +52,19 @@ public final class PenaltyLearner {
   /** The corner of the hinge is rounded off over this width. */
   private static final double SMOOTHING = 0.5;
 
+  /** Huber's width is this times the root mean square of the slopes: the usual 1.35 sigma. */
+  private static final double WIDTH = 1.6;
+
   private final Data stored;
   private final Observed observed;
-  private final Scaling units;
+
   private final Groups groups;
   private final Function<Scaling, Constraint> bounds;
   private final double l2;
   private final BatchSettings settings;
+
+  /** With the loss that stands in for the given one. */
+  private Scaling units;
 
   /**
    * The strengths, and a point near the optimum under them.
@@ -68,10 +78,10 @@ public final class PenaltyLearner {
    * How the rows stand for observations.
    *
    * @param perWeight the observations in a unit of weight
-   * @param reweighted whether the weights are made up, as those that balance classes are
+   * @param classFactors what each class's weights were multiplied by; empty if they were not
    * @param rates whether some rows are shares of a class, out of unknown numbers of trials
    */
-  public record Observed(double perWeight, boolean reweighted, boolean rates) {}
+  public record Observed(double perWeight, List<Double> classFactors, boolean rates) {}
 
   /**
    * For some rows, unscaled.
@@ -88,28 +98,33 @@ public final class PenaltyLearner {
       long seed) {
     this.stored = stored;
     this.observed = observed;
-    Architecture shape = units.shape().withLoss(units.shape().loss().smoothed(SMOOTHING));
-    this.units = Scaling.none(shape).after(units);
+    this.units = units;
     this.groups = groups;
     this.bounds = bounds;
     l2 = 1 / (observed.perWeight * stored.weight());
-    double gap = shape.features() <= EXACT ? BatchSettings.defaultGap(shape.loss()) : ROUGH_GAP;
+    double gap = isExact(units.shape()) ? EXACT_GAP : ROUGH_GAP;
     settings =
         new BatchSettings(
             BatchSettings.Choice.LBFGS, seed, 0, 0, 0, MOST_EPOCHS, new Stopping(0, gap, 0), false);
   }
 
+  /** Whether the Hessian is taken whole, so that no random choice of rows enters the strengths. */
+  public static boolean isExact(Architecture shape) {
+    return shape.features() <= EXACT;
+  }
+
   /**
-   * Whether the evidence is enough, so that no random choice of rows enters the strengths. It needs
-   * the whole Hessian and a true likelihood. Unless that is normal, Laplace's approximation of it
-   * needs a few observations for each feature too.
+   * The evidence needs the whole Hessian and a true likelihood. Unless that is normal, Laplace's
+   * approximation of it needs a few observations for each feature too. Rates are nearly normal.
    */
-  public static boolean trustsEvidence(Architecture shape, Observed observed, double weight) {
+  private boolean trustsEvidence() {
+    Architecture shape = stored.shape();
     Loss loss = shape.loss();
-    return shape.features() <= EXACT
-        && (loss instanceof Family || loss.isProbabilistic())
-        && !observed.reweighted
-        && (loss.isQuadratic() || observed.perWeight * weight >= 2.0 * shape.features());
+    boolean likelihood =
+        (loss instanceof Family || loss.isProbabilistic()) && observed.classFactors.isEmpty();
+    return isExact(shape)
+        && (observed.rates
+            || (likelihood && (loss.isQuadratic() || 1 / l2 >= 2.0 * shape.features())));
   }
 
   /**
@@ -119,16 +134,56 @@ public final class PenaltyLearner {
    * @param room how many models the driver can fit at once
    */
   public Learnt learn(double[] start, int room) {
-    boolean exact = units.shape().features() <= EXACT;
-    boolean holdsOut =
-        !trustsEvidence(stored.shape(), observed, stored.weight())
-            && stored.rows() >= 4 * HeldOutScale.FOLDS;
+    Loss loss = stored.shape().loss();
+    use(loss.smoothed(SMOOTHING));
+    if (loss.isRegression() && new DataStatistics(stored).labelMoments().deviation() == 0) {
+      return new Learnt(firstStrengths(), start); // Equal labels leave no noise to measure.
+    } else if (!loss.isRegression() || !Double.isFinite(loss.slopeBound())) {
+      return search(start, room);
+    }
+    Learnt wide = search(widen(start, loss.slopeBound()), room);
+    // A strength goes with E slope^2 / E curvature. For normal errors that is near t (2 - t) at t
+    // times the usual width.
+    double t = loss.slopeBound() / units.shape().loss().slopeBound();
+    return new Learnt(byGroup(g -> t * (2 - t) * wide.strengths[g]), wide.point);
+  }
+
+  private void use(Loss loss) {
+    units = Scaling.none(units.shape().withLoss(loss)).after(units);
+  }
+
+  /**
+   * Where few residuals lie within Huber's width, the Hessian says little. So this takes a width of
+   * their own size if that is larger (Huber 1964, proposal 2), and gives the last fit on the way.
+   */
+  private double[] widen(double[] start, double least) {
+    double[] point = start;
+    double width = Double.POSITIVE_INFINITY;
+    double next = Math.max(least, new DataStatistics(stored).labelSize());
+    while (next < 0.8 * width) {
+      width = next;
+      use(Losses.huber(width));
+      Problem problem = problem(firstStrengths());
+      try (Data data = problem.data()) {
+        double[] x = fit(problem, point);
+        next = Math.max(least, WIDTH * Math.sqrt(data.ask(new SlopeSquares(x, 0)).run().mean()));
+        point = data.scaling().toOriginal(x);
+      }
+    }
+    return point;
+  }
+
+  /** The optimum in the problem's own scale, from a start on the features as given. */
+  private double[] fit(Problem problem, double[] start) {
+    double[] from = problem.data().scaling().fromOriginal(start);
+    return new BatchSolver(problem, settings, from, (r, m, at) -> {}).finish().run().parameters();
+  }
+
+  private Learnt search(double[] start, int room) {
+    boolean exact = isExact(units.shape());
+    boolean holdsOut = !trustsEvidence() && (exact || stored.rows() >= 4 * HeldOutFifths.FOLDS);
     double[] first = firstStrengths();
     Learnt now = new Learnt(first, start);
-    if (units.shape().loss().isRegression()
-        && new DataStatistics(stored).labelMoments().deviation() == 0) {
-      return now; // Equal labels leave no noise to measure.
-    }
     double[] reaches =
         holdsOut && groups.count() == 1 ? new double[0] : exact ? EXACT_REACH : ROUGH_REACH;
     for (int round = 0; round < reaches.length; round++) {
@@ -136,9 +191,7 @@ public final class PenaltyLearner {
       double reach = reaches[round];
       Problem problem = problem(strengths);
       try (Data data = problem.data()) {
-        double[] from = data.scaling().fromOriginal(now.point);
-        double[] x =
-            new BatchSolver(problem, settings, from, (r, m, at) -> {}).finish().run().parameters();
+        double[] x = fit(problem, now.point);
         Evidence found =
             Evidence.at(
                 problem,
@@ -164,8 +217,13 @@ public final class PenaltyLearner {
   private Learnt rescaled(Learnt ratios, int room) {
     Problem problem = problem(ratios.strengths);
     try (Data data = problem.data();
-        HeldOutScale scale = new HeldOutScale(problem, settings, room)) {
-      HeldOutScale.Trial best = scale.search(data.scaling().fromOriginal(ratios.point));
+        HeldOutScale scale =
+            isExact(units.shape())
+                ? new HeldOutSingly(problem, settings, observed.classFactors)
+                : new HeldOutFifths(problem, settings, room)) {
+      // An observation on the wrong side costs about 1.
+      double slight = data.shape().loss().isRegression() ? 0 : 0.5 / observed.perWeight;
+      HeldOutScale.Trial best = scale.search(data.scaling().fromOriginal(ratios.point), slight);
       return new Learnt(
           byGroup(g -> ratios.strengths[g] * best.factor()),
           data.scaling().toOriginal(best.point()));

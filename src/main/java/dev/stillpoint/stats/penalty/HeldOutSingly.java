@@ -1,0 +1,45 @@
+package dev.stillpoint.stats.penalty;
+
+import dev.stillpoint.optim.batch.BatchSettings;
+import dev.stillpoint.optim.batch.BatchSolver;
+import dev.stillpoint.optim.batch.Quadratic;
+import dev.stillpoint.optim.path.PathHistory;
+import dev.stillpoint.optim.problem.Penalty;
+import dev.stillpoint.optim.problem.Problem;
+import java.util.List;
+
+/** Holds out each observation by itself, so that nothing is drawn. It needs the whole Hessian. */
+final class HeldOutSingly extends HeldOutScale {
+  private final Problem all;
+  private final BatchSettings settings;
+  private final double[] shares;
+
+  /**
+   * For a problem whose strengths are all 1.
+   *
+   * @param classFactors what each class's weights were multiplied by; empty if they were not
+   */
+  HeldOutSingly(Problem all, BatchSettings settings, List<Double> classFactors) {
+    this.all = all;
+    this.settings = settings;
+    shares =
+        (classFactors.isEmpty() ? List.of(1.0) : classFactors)
+            .stream().mapToDouble(factor -> factor / all.data().weight()).toArray();
+  }
+
+  @Override
+  int fits() {
+    return 1;
+  }
+
+  @Override
+  Trial trial(double factor, List<PathHistory> histories) {
+    Problem problem = all.under(new Penalty(factor * all.penalty().l2(), 0, 0));
+    double[] start = histories.get(0).stops().get(0).point();
+    double[] x =
+        new BatchSolver(problem, settings, start, (r, m, at) -> {}).finish().run().parameters();
+    Quadratic model = Quadratic.at(problem, x, PenaltyLearner.EXACT, settings.seed()).run();
+    double loss = model.leftOutLoss(shares).run() * all.data().weight();
+    return new Trial(factor, loss, List.of(PathHistory.from(x)));
+  }
+}
