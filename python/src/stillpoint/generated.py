@@ -11,7 +11,7 @@ from stillpoint.parameter import Parameter, Parameters, accessors
 
 
 class OfAll(Parameters, HasWeightCol):
-    regParam: Parameter[float] = Parameter(TypeConverters.toFloat, "The strength of the penalty. With named columns, 1/n unless it is set. It is a number from 0 up.", 0.0)
+    regParam: Parameter[float] = Parameter(TypeConverters.toFloat, "The strength of the penalty. With named columns, a fit learns one for each unless it is set. It is a number from 0 up.", 0.0)
     getRegParam, setRegParam = accessors(regParam)
 
     elasticNetParam: Parameter[float] = Parameter(TypeConverters.toFloat, "The share of L1 in the penalty; the rest is L2. It is a number from 0 to 1.", 0.0)

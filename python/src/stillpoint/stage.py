@@ -256,6 +256,8 @@ class Model(Stage, JavaModel, Generic[Summary]):
             self._set(strengths=strengths)
         elif named and not self.isSet("regParam"):
             self._set(regParam=result["options"].get("l2", 0))
+        if scale := result["options"].get("penalty-scale"):
+            self._set(penaltyScale=scale)
         if named and not self.isSet("standardization"):
             self._set(standardization=False)
         level = logging.WARNING if with_notes and named else logging.INFO

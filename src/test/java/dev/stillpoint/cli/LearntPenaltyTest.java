@@ -219,6 +219,61 @@ class LearntPenaltyTest {
   }
 
   @Test
+  void aTunedPriorKeepsItsUnitsWhenSomeIsForgotten() throws IOException {
+    Path data =
+        write(
+            HEADER,
+            rows(300, 10, 5, 6),
+            row -> new Row(1e-4 * row.x, row.city, row.noise, row.label).line());
+    Path tuned = temp.resolve("tuned");
+    CliRun.of("tune", data, "--out", tuned).endsWith(0);
+    assertThat(Policies.train(temp, data, 0, "--forget 0.1 --prior " + tuned).table().get("x")[0])
+        .isBetween(5000.0, 15000.0);
+  }
+
+  @Test
+  void aStudyKeepsOneOverN() throws IOException {
+    Path data = write(HEADER, rows(50, 3, 2, 1), Row::line);
+    assertThat(
+            CliRun.of("study", data, "--out", temp.resolve("study"), "--method=lbfgs", "--steps=5")
+                .endsWith(0)
+                .err())
+        .contains("1/n = 0.02")
+        .doesNotContain("learnt");
+  }
+
+  @Test
+  void gradesAreClasses() throws IOException {
+    Path data = Policies.write(temp, "x,label\n" + "1,I\n2,II\n1,III\n4,IV\n".repeat(5));
+    assertThat(Model.load(Policies.train(temp, data, 0, "--seed 0").folder()).labels().classes())
+        .hasSize(4);
+  }
+
+  @ParameterizedTest
+  @ValueSource(doubles = {30, 1e4, 1e9})
+  void underHuberOutliersNeitherFreeTheNoiseNorHideTheRest(double outlier) throws IOException {
+    Random random = new Random(1);
+    Path data =
+        write(
+            HEADER,
+            rows(1000, 20, 300, 1),
+            row ->
+                row.x
+                    + ",c"
+                    + row.city
+                    + ",n"
+                    + row.noise
+                    + ","
+                    + (random.nextInt(100) == 0
+                        ? outlier
+                        : row.x + row.city % 3 + random.nextGaussian()));
+    JsonNode penalty = Policies.train(temp, data, 0, "--loss huber:1.35").summary().get("penalty");
+    assertThat(penalty.at("/0/spread").asDouble()).isCloseTo(1, within(0.15));
+    assertThat(penalty.at("/1/shrunkToNothing").asBoolean()).isFalse();
+    assertThat(penalty.at("/2/spread").asDouble()).isLessThan(0.15);
+  }
+
+  @Test
   void trainRepeatsTheChoiceOfTune() throws IOException {
     Path data =
         write(

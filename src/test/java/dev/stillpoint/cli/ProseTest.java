@@ -166,6 +166,15 @@ class ProseTest {
         .contains("note=" + pattern.replace("#", "0"));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"none", "the customer did not answer"})
+  void messagesAmongStockPhrasesAreNotWrittenOut(String stock) throws IOException {
+    Path data = write(200, i -> i % 10 == 0 ? "my card " + i + " was refused" : stock);
+    assertThat(Model.load(train(data)).mapping().names())
+        .contains("note=card")
+        .noneMatch(name -> name.contains(" "));
+  }
+
   @Test
   void theOptionsOverruleTheRows() throws IOException {
     String whole = "note=" + String.join(" ", words(1));
@@ -197,10 +206,10 @@ class ProseTest {
   @Test
   void aPriorKeepsItsWayOfReading() throws IOException {
     Path prose = train(messages(), "--ngrams", 2);
-    Path brief = write(10, i -> i < 5 ? "Good day" : "win");
+    Path brief = write(10, i -> i < 5 ? "Good day" : "win nan");
     assertThat(Model.load(train(brief, "--prior", prose)).mapping().names())
         .containsAll(Model.load(prose).mapping().names())
-        .contains("note=good day", "note=good");
+        .contains("note=good day", "note=good", "note=nan");
     Path whole = train(brief);
     assertThat(Model.load(train(messages(), "--prior", whole)).mapping().names())
         .contains("note=Good day", "note=" + String.join(" ", words(1)));

@@ -27,6 +27,7 @@ public final class CellCoder {
 
   private static final int LONGEST_ENTRY = 1023;
   private static final int CODE_BITS = 21;
+  private static final int SLOT = 3;
 
   private final CellStore dictionary = new CellStore();
   private final CellStore literals = new CellStore();
@@ -36,10 +37,10 @@ public final class CellCoder {
   private final boolean[] unique;
 
   /**
-   * Open addressing. A slot is the cell's first eight bytes, then its column, kind and length above
-   * 1 + its code. So finding a short cell touches one cache line.
+   * Open addressing. A slot is the cell's column, kind and length above 1 + its code, and then its
+   * first sixteen bytes. So finding a short cell seldom touches a second cache line.
    */
-  private long[] slots = new long[2 << 10];
+  private long[] slots = new long[SLOT << 10];
 
   private ToDoubleFunction<String> numbers = Cells::number;
   private boolean decimalComma;
@@ -70,7 +71,7 @@ public final class CellCoder {
     return literals.byteCount();
   }
 
-  /** The code of UTF-8 text. The array must hold eight bytes from the text's start. */
+  /** The code of UTF-8 text. The array must hold eight bytes after the text's end. */
   public int text(int column, byte[] bytes, int from, int to) {
     return code(column, CellStore.TEXT, bytes, from, to - from, Double.NaN);
   }
@@ -93,7 +94,7 @@ public final class CellCoder {
     int length = to - from;
     if (entries[column] > TRIAL_ENTRIES && !unique[column] && length <= LONGEST_ENTRY) {
       long tag = tag(column, CellStore.TEXT, length);
-      loaded += slots[firstSlot(head(bytes, from, length), tag, bytes, from, slots)];
+      loaded += slots[firstSlot(tag, bytes, from, slots)];
     }
   }
 
@@ -135,26 +136,35 @@ public final class CellCoder {
     if (unique[column] || length > LONGEST_ENTRY) {
       return ~add(literals, kind, bytes, from, length, number);
     }
-    long head = head(bytes, from, length);
+    long head = word(bytes, from, length);
+    long second = length > Long.BYTES ? word(bytes, from + Long.BYTES, length - Long.BYTES) : 0;
     long tag = tag(column, kind, length);
     long[] table = slots;
-    int slot = firstSlot(head, tag, bytes, from, table);
-    for (long entry = table[slot + 1]; entry != 0; entry = table[slot + 1]) {
-      if (table[slot] == head
-          && entry >>> CODE_BITS == tag
-          && (length <= Long.BYTES || holds(codeIn(entry), bytes, from, length))) {
+    int slot = firstSlot(tag, bytes, from, table);
+    for (long entry = table[slot]; entry != 0; entry = table[slot]) {
+      if (entry >>> CODE_BITS == tag
+          && table[slot + 1] == head
+          && table[slot + 2] == second
+          && (length <= 2 * Long.BYTES || holds(codeIn(entry), bytes, from, length))) {
         return codeIn(entry);
       }
-      slot = (slot + 2) & (table.length - 1);
+      slot = next(slot, table);
     }
+    return enter(column, kind, bytes, from, length, number, slot);
+  }
+
+  /** Gives a new cell a code. This is apart, so that the search is small and compiles soon. */
+  private int enter(
+      int column, byte kind, byte[] bytes, int from, int length, double number, int slot) {
     if (dictionary.size() == MOST_ENTRIES || dictionary.byteCount() > MOST_BYTES) {
       return ~add(literals, kind, bytes, from, length, number);
     }
     int code = add(dictionary, kind, bytes, from, length, number);
-    table[slot] = head;
-    table[slot + 1] = tag << CODE_BITS | (code + 1);
+    slots[slot] = tag(column, kind, length) << CODE_BITS | (code + 1);
+    slots[slot + 1] = word(bytes, from, length);
+    slots[slot + 2] = length > Long.BYTES ? word(bytes, from + Long.BYTES, length - Long.BYTES) : 0;
     unique[column] = ++entries[column] > TRIAL_ENTRIES + 0.9 * rows;
-    if (4 * dictionary.size() > table.length) {
+    if (2 * SLOT * dictionary.size() > slots.length) {
       grow();
     }
     return code;
@@ -164,7 +174,12 @@ public final class CellCoder {
     return (long) column << 14 | (decimalComma ? 1 << 13 : 0) | kind << 10 | length;
   }
 
-  private static long head(byte[] bytes, int from, int length) {
+  private static int next(int slot, long[] table) {
+    return slot + SLOT == table.length ? 0 : slot + SLOT;
+  }
+
+  /** Up to eight bytes. */
+  private static long word(byte[] bytes, int from, int length) {
     return EightBytes.at(bytes, from) & (length >= Long.BYTES ? -1 : (1L << (8 * length)) - 1);
   }
 
@@ -172,14 +187,15 @@ public final class CellCoder {
     return (int) (entry & ((1 << CODE_BITS) - 1)) - 1;
   }
 
-  private static int firstSlot(long head, long tag, byte[] bytes, int from, long[] table) {
+  private static int firstSlot(long tag, byte[] bytes, int from, long[] table) {
     int length = (int) tag & LONGEST_ENTRY;
-    long hash = head + tag * RowHash.BASE;
+    long hash = word(bytes, from, length) + tag * RowHash.BASE;
     for (int at = Long.BYTES; at < length; at += Long.BYTES) {
       hash = (hash ^ (hash >>> 32)) * RowHash.BASE;
       hash += EightBytes.at(bytes, from + Math.min(at, length - Long.BYTES));
     }
-    return (int) (((hash ^ (hash >>> 32)) * RowHash.BASE) >>> 32) & (table.length - 2);
+    return SLOT
+        * (int) ((((hash ^ (hash >>> 32)) * RowHash.BASE) >>> 32) * (table.length / SLOT) >>> 32);
   }
 
   private boolean holds(int code, byte[] bytes, int from, int length) {
@@ -189,16 +205,16 @@ public final class CellCoder {
 
   private void grow() {
     long[] table = new long[2 * slots.length];
-    for (int old = 0; old < slots.length; old += 2) {
-      long entry = slots[old + 1];
+    for (int old = 0; old < slots.length; old += SLOT) {
+      long entry = slots[old];
       if (entry != 0) {
-        int start = dictionary.start(codeIn(entry));
-        int slot = firstSlot(slots[old], entry >>> CODE_BITS, dictionary.bytes(), start, table);
-        while (table[slot + 1] != 0) {
-          slot = (slot + 2) & (table.length - 1);
+        int slot =
+            firstSlot(
+                entry >>> CODE_BITS, dictionary.bytes(), dictionary.start(codeIn(entry)), table);
+        while (table[slot] != 0) {
+          slot = next(slot, table);
         }
-        table[slot] = slots[old];
-        table[slot + 1] = entry;
+        System.arraycopy(slots, old, table, slot, SLOT);
       }
     }
     slots = table;

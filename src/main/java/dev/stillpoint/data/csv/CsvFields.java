@@ -24,7 +24,7 @@ final class CsvFields {
     records = new CsvRecords(dialect);
   }
 
-  /** Holds eight bytes from the start of each field. */
+  /** Holds eight bytes after the end of each field. */
   byte[] bytes() {
     return bytes;
   }

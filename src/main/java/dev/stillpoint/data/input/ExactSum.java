@@ -1,8 +1,5 @@
 package dev.stillpoint.data.input;
 
-import java.io.IOException;
-import java.io.ObjectInput;
-import java.io.ObjectOutput;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -58,19 +55,6 @@ public final class ExactSum implements Serializable {
     } else {
       rest = rest.add(other.total());
     }
-  }
-
-  /** A brief form, for when there are many. */
-  public void writeTo(ObjectOutput out) throws IOException {
-    out.writeDouble(sum);
-    out.writeDouble(error);
-    out.writeObject(rest.signum() == 0 ? null : rest);
-  }
-
-  public void readFrom(ObjectInput in) throws IOException, ClassNotFoundException {
-    sum = in.readDouble();
-    error = in.readDouble();
-    rest = in.readObject() instanceof BigDecimal exact ? exact : BigDecimal.ZERO;
   }
 
   /** The sum to 13 digits, so that weights which tie on paper, 0.1 + 0.2 and 0.3, tie here too. */

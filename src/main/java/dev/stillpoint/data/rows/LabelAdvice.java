@@ -25,7 +25,8 @@ public final class LabelAdvice {
           (one, other) ->
               !hasDigit(one)
                   && !hasDigit(other)
-                  && (one.startsWith(other) || other.startsWith(one)));
+                  && (one.startsWith(other) || other.startsWith(one))
+                  && !(isGrade(one) && isGrade(other)));
 
   private LabelAdvice() {}
 
@@ -89,5 +90,10 @@ public final class LabelAdvice {
 
   private static boolean hasDigit(String text) {
     return text.chars().anyMatch(Character::isDigit);
+  }
+
+  /** Such as III, IV, AA or B+, of which one may begin with another. */
+  private static boolean isGrade(String bare) {
+    return bare.matches("[ivx]+|([a-e])\\1*[-+]?");
   }
 }

@@ -251,9 +251,6 @@ public final class RowBuffer {
     for (int e = 0; e < columns.length; e++) {
       columns[e] = column[e] - firstIndex;
     }
-    return new SparseRows(
-        Arrays.copyOf(start, rows + 1),
-        columns,
-        allOnes ? null : Arrays.copyOf(value, columns.length));
+    return SparseRows.packed(Arrays.copyOf(start, rows + 1), columns, value);
   }
 }

@@ -7,7 +7,9 @@ import dev.stillpoint.model.features.Cells;
 import dev.stillpoint.model.features.ColumnMapping;
 import dev.stillpoint.model.features.Notation;
 import dev.stillpoint.model.features.Spellings;
+import dev.stillpoint.model.features.Vocabulary;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,7 +21,6 @@ import java.util.TreeSet;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,15 +41,6 @@ final class ColumnProfile implements Serializable {
 
   /** More different numbers than this are a measurement, and not grades or codes. */
   private static final int MOST_CODES = 10;
-
-  /**
-   * Four words that start with no capital. Names, addresses and user agents have fewer, and ids and
-   * URLs have no spaces.
-   */
-  private static final Pattern SENTENCE = Pattern.compile("(?s)(?>.*?(?<!\\S)[\\p{Ll}\\p{Lo}]){4}");
-
-  /** More different sentences than this are no list of answers, however often each is given. */
-  private static final int MOST_ANSWERS = 1000;
 
   /** Which of a column's values are collected. */
   enum Collect {
@@ -87,11 +79,7 @@ final class ColumnProfile implements Serializable {
   private final ExactSum lookalikes = new ExactSum();
   private final ExactSum words = new ExactSum();
   private final ExactSum gaps = new ExactSum();
-  private final ExactSum sentences = new ExactSum();
-
-  /** The hashes of the sentences, until they are more than any list of answers. */
-  private final HashSet<Integer> answers = new HashSet<>();
-
+  private final SentenceSample sentences = new SentenceSample();
   private ValueWeights values;
   private final TreeSet<String> gapSpellings = new TreeSet<>();
   private final Quantiles quantiles = new Quantiles();
@@ -99,7 +87,6 @@ final class ColumnProfile implements Serializable {
   private double earliest = Double.POSITIVE_INFINITY;
   private double latest = Double.NEGATIVE_INFINITY;
   private long gapRows;
-  private long sentenceRows;
 
   private boolean onlyBooleans;
   private boolean weighsTwice;
@@ -126,22 +113,15 @@ final class ColumnProfile implements Serializable {
       boolean collected =
           plan.collect() == Collect.ALL
               || (plan.collect() == Collect.UNTIL_REPEATED && !values.hasRepeats());
-      ExactSum ofValue =
-          collected ? remember(Cells.category(row.cell(column)), rowHash, weight) : null;
+      int place = collected ? remember(Cells.category(row.cell(column)), rowHash, weight) : -1;
       if (code >= 0 && (values.hasRepeats() || !collected)) {
         known.put(
             code,
             (more, rows) -> {
               addNumber(number, plan.dated(), more);
-              addTo(ofValue, more);
+              values.add(place, more);
             });
       }
-    }
-  }
-
-  private static void addTo(@Nullable ExactSum sum, double weight) {
-    if (sum != null) {
-      sum.add(weight);
     }
   }
 
@@ -182,33 +162,18 @@ final class ColumnProfile implements Serializable {
     ExactSum ofKind = looksLikeNumber(text) ? lookalikes : words;
     ofKind.add(weight);
     onlyBooleans = onlyBooleans && (values.all().contains(text) || Spellings.truth(text) != null);
-    ExactSum ofValue = remember(text, rowHash, weight);
-    boolean sentence = text.indexOf(' ') > 0 && SENTENCE.matcher(text).lookingAt();
-    if (sentence) {
-      addSentences(weight, 1);
-      addAnswer(text.hashCode());
-    }
+    int place = remember(text, rowHash, weight);
+    SentenceSample.Value sampled = sentences.add(text, weight);
     if (values.hasRepeats()) {
       known.put(
           code,
           (more, rows) -> {
             ofKind.add(more);
-            addTo(ofValue, more);
-            if (sentence) {
-              addSentences(more, rows);
+            values.add(place, more);
+            if (sampled != null) {
+              sampled.add(more, rows);
             }
           });
-    }
-  }
-
-  private void addSentences(double weight, int rows) {
-    sentences.add(weight);
-    sentenceRows += rows;
-  }
-
-  private void addAnswer(int hash) {
-    if (answers.size() <= MOST_ANSWERS) {
-      answers.add(hash);
     }
   }
 
@@ -239,12 +204,9 @@ final class ColumnProfile implements Serializable {
             && Notation.isAnyAmount(text));
   }
 
-  /** Returns the sum of the value's weights, if values are collected. */
-  private @Nullable ExactSum remember(String value, long rowHash, double weight) {
+  private int remember(String value, long rowHash, double weight) {
     weighsTwice |= weight >= 2;
-    ExactSum ofValue = values.note(value, rowHash);
-    addTo(ofValue, weight);
-    return ofValue;
+    return values.note(value, rowHash, weight);
   }
 
   void merge(ColumnProfile other) {
@@ -258,9 +220,7 @@ final class ColumnProfile implements Serializable {
     lookalikes.add(other.lookalikes);
     words.add(other.words);
     gaps.add(other.gaps);
-    sentences.add(other.sentences);
-    sentenceRows += other.sentenceRows;
-    other.answers.forEach(this::addAnswer);
+    sentences.merge(other.sentences);
     gapRows += other.gapRows;
     gapSpellings.addAll(other.gapSpellings);
 
@@ -334,16 +294,8 @@ final class ColumnProfile implements Serializable {
         && total(numbers, dates, lookalikes, words) > total(gaps);
   }
 
-  /**
-   * Whether over a quarter of its cells are sentences, and these are too varied to be long labels.
-   * Many messages are short, or say "none".
-   *
-   * @param counted whether the weights are counts of rows
-   */
-  boolean hasSentences(boolean counted) {
-    double times = counted ? total(sentences) : sentenceRows;
-    return 4 * total(sentences) > total(numbers, dates, lookalikes, words)
-        && answers.size() > Math.min(MOST_ANSWERS, Math.max(1, times / 3));
+  SentenceSample sentences() {
+    return sentences;
   }
 
   /** Whether every row holds the same text. */
@@ -392,7 +344,7 @@ final class ColumnProfile implements Serializable {
   Map<String, Double> weights() {
     Map<String, Double> weights = new HashMap<>();
     values.all().forEach(value -> weights.put(value, values.weightOf(value)));
-    weights.merge(Cells.GAP, total(gaps), Double::sum);
+    weights.merge(Cells.GAP, ValueWeights.rounded(total(gaps)), Double::sum);
     return weights;
   }
 
@@ -410,17 +362,17 @@ final class ColumnProfile implements Serializable {
     UnaryOperator<String> key = flags ? Spellings::flag : Spellings::wholeCode;
     Comparator<String> byWeight =
         Comparator.comparingDouble(
-            v -> values.all().contains(v) ? values.weightOf(v) : total(gaps));
-    Stream<String> gap = gapRows > 0 ? Stream.of(Cells.GAP) : Stream.empty();
-    return Stream.concat(values.all().stream(), gap)
-        .collect(
-            Collectors.toMap(
-                exact ? key : key.andThen(Cells::caseless),
-                value -> value,
-                BinaryOperator.maxBy(byWeight.thenComparing(Comparator.naturalOrder()))))
-        .values()
-        .stream()
-        .sorted()
-        .toList();
+            v -> values.all().contains(v) ? values.weightOf(v) : ValueWeights.rounded(total(gaps)));
+    BinaryOperator<String> better =
+        BinaryOperator.maxBy(byWeight.thenComparing(Comparator.naturalOrder()));
+    Vocabulary keys = new Vocabulary();
+    String[] chosen = new String[values.all().size() + 1];
+    for (int i = 0; i < chosen.length - (gapRows > 0 ? 0 : 1); i++) {
+      String value = i < values.all().size() ? values.all().get(i) : Cells.GAP;
+      int place = keys.place(exact ? key.apply(value) : Cells.caseless(key.apply(value)));
+      chosen[place] = chosen[place] == null ? value : better.apply(chosen[place], value);
+    }
+    Arrays.parallelSort(chosen, 0, keys.size());
+    return Arrays.asList(chosen).subList(0, keys.size());
   }
 }

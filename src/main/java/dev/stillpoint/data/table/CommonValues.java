@@ -9,7 +9,6 @@ import java.io.Serializable;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 
@@ -62,7 +61,7 @@ record CommonValues(List<Integer> places, List<CellRules> rules, List<Long> seed
     Sink sink =
         (c, value, weight) -> {
           if (Arrays.binarySearch(chosen, key(c, value)) >= 0) {
-            Objects.requireNonNull(values.get(c).note(value, 0)).add(weight);
+            values.get(c).note(value, 0, weight);
           } else {
             values.get(c).passOver();
           }

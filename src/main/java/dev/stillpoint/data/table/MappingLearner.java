@@ -267,7 +267,7 @@ final class MappingLearner {
             && !trained.containsKey(column)
             && !isGivenAsText(column)
             && isText(column, profile)
-            && profile.hasSentences(counted);
+            && profile.sentences().isProse(counted);
     if (prose) {
       rules.change(column, known -> known.asProse(runs));
     }

@@ -3,15 +3,11 @@ package dev.stillpoint.data.table;
 import com.clearspring.analytics.hash.MurmurHash;
 import com.clearspring.analytics.stream.cardinality.CardinalityMergeException;
 import com.clearspring.analytics.stream.cardinality.HyperLogLogPlus;
-import dev.stillpoint.data.input.ExactSum;
-import java.io.IOException;
-import java.io.ObjectInputStream;
-import java.io.ObjectOutputStream;
+import dev.stillpoint.model.features.Vocabulary;
 import java.io.Serializable;
 import java.nio.charset.StandardCharsets;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Set;
+import java.util.Arrays;
+import java.util.List;
 import org.apache.commons.lang3.function.Failable;
 import org.jspecify.annotations.Nullable;
 
@@ -25,11 +21,17 @@ final class ValueWeights implements Serializable {
   /** A sketch of 2^16 registers counts to within 0.4%. */
   private static final int SKETCH_BITS = 16;
 
-  /** The weight of a value's rows, and the hash of one of them. */
-  private record Occurrences(long row, ExactSum weight) {}
+  /** Weights are compared without their last so many bits, which show the order of a sum. */
+  private static final int NOISY_BITS = 20;
 
   private final boolean ignoresEqualRows;
-  private transient HashMap<String, Occurrences> values = new HashMap<>();
+  private Vocabulary values = new Vocabulary();
+
+  /** By a value's place, the weight of its rows and, while that matters, the hash of one. */
+  private double[] weights = {};
+
+  private long[] rowHashes = {};
+
   private long size;
   private boolean repeated;
   private boolean dropped;
@@ -43,25 +45,37 @@ final class ValueWeights implements Serializable {
     this.ignoresEqualRows = ignoresEqualRows;
   }
 
-  /**
-   * Notes a value in a row. Returns the sum to add the row's weight to, unless values are dropped.
-   */
-  @Nullable ExactSum note(String value, long rowHash) {
+  /** Notes a value in a row. Returns its place, for {@link #add}. */
+  int note(String value, long rowHash, double weight) {
     if (dropped) {
       if (sketch != null) {
         sketch.offerHashed(hash(value));
       }
-      return null;
+      return -1;
     }
-    Occurrences seen = values.get(value);
-    if (seen == null) {
-      seen = new Occurrences(rowHash, new ExactSum());
-      values.put(value, seen);
-      size += size(value);
+    int known = values.size();
+    int place = values.place(value);
+    if (place == weights.length) {
+      weights = Arrays.copyOf(weights, place + place / 2 + 1);
+      rowHashes = needsRowHash() ? Arrays.copyOf(rowHashes, weights.length) : rowHashes;
+    }
+    if (place < known) {
+      repeated = !needsRowHash() || rowHashes[place] != rowHash;
     } else {
-      repeated |= !ignoresEqualRows || seen.row != rowHash;
+      size += size(value);
+      if (needsRowHash()) {
+        rowHashes[place] = rowHash;
+      }
     }
-    return seen.weight;
+    weights[place] += weight;
+    return place;
+  }
+
+  /** Adds more rows to a value, unless values are dropped or the place is negative. */
+  void add(int place, double weight) {
+    if (!dropped && place >= 0) {
+      weights[place] += weight;
+    }
   }
 
   static long hash(String value) {
@@ -75,13 +89,12 @@ final class ValueWeights implements Serializable {
     if (other.dropped) {
       drop(other.sketch != null);
     }
-    other.values.forEach(
-        (value, seen) -> {
-          ExactSum weight = note(value, seen.row);
-          if (weight != null) {
-            weight.add(seen.weight);
-          }
-        });
+    for (int place = 0; place < other.values.size(); place++) {
+      note(
+          other.values.get(place),
+          other.needsRowHash() ? other.rowHashes[place] : 0,
+          other.weights[place]);
+    }
     if (sketch != null && other.sketch != null) {
       Failable.<HyperLogLogPlus, CardinalityMergeException>accept(sketch::addAll, other.sketch);
     }
@@ -91,7 +104,9 @@ final class ValueWeights implements Serializable {
   void drop(boolean counting) {
     sketch = counting ? sketch() : null;
     dropped = true;
-    values = new HashMap<>();
+    values = new Vocabulary();
+    weights = new double[0];
+    rowHashes = new long[0];
     size = 0;
   }
 
@@ -100,7 +115,7 @@ final class ValueWeights implements Serializable {
       return sketch;
     }
     HyperLogLogPlus made = new HyperLogLogPlus(SKETCH_BITS);
-    values.keySet().forEach(value -> made.offerHashed(hash(value)));
+    values.forEach(value -> made.offerHashed(hash(value)));
     return made;
   }
 
@@ -149,38 +164,18 @@ final class ValueWeights implements Serializable {
     return size;
   }
 
-  Set<String> all() {
-    return values.keySet();
+  List<String> all() {
+    return values;
   }
 
   double weightOf(String value) {
-    Occurrences seen = values.get(value);
-    return seen == null ? 0 : seen.weight.rounded();
+    int place = values.indexOf(value);
+    return place < 0 ? 0 : rounded(weights[place]);
   }
 
-  /** Java's own way takes several times as long over many small objects. */
-  private void writeObject(ObjectOutputStream out) throws IOException {
-    out.defaultWriteObject();
-    out.writeInt(values.size());
-    for (Map.Entry<String, Occurrences> value : values.entrySet()) {
-      byte[] text = value.getKey().getBytes(StandardCharsets.UTF_8);
-      out.writeInt(text.length);
-      out.write(text);
-      out.writeLong(value.getValue().row);
-      value.getValue().weight.writeTo(out);
-    }
-  }
-
-  private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
-    in.defaultReadObject();
-    int count = in.readInt();
-    values = new HashMap<>(2 * count);
-    for (int i = 0; i < count; i++) {
-      byte[] text = new byte[in.readInt()];
-      in.readFully(text);
-      Occurrences seen = new Occurrences(in.readLong(), new ExactSum());
-      seen.weight.readFrom(in);
-      values.put(new String(text, StandardCharsets.UTF_8), seen);
-    }
+  /** To ten digits, so that weights which tie on paper, 0.1 + 0.2 and 0.3, tie here too. */
+  static double rounded(double weight) {
+    long bits = Double.doubleToLongBits(weight);
+    return Double.longBitsToDouble((bits + (1L << (NOISY_BITS - 1))) & -(1L << NOISY_BITS));
   }
 }

@@ -42,10 +42,8 @@ public final class CompactRows {
       grow(at + length);
     }
     System.arraycopy(source.column, from, column, at, length);
-    if (source.value != null) {
-      System.arraycopy(source.value, from, value, at, length);
-    } else if (!allOnes) {
-      Arrays.fill(value, at, at + length, 1);
+    if (!allOnes) {
+      source.copyValues(row, value, at);
     }
     start[++count] = at + length;
   }

@@ -2,7 +2,6 @@ package dev.stillpoint.math.linalg;
 
 import jdk.incubator.vector.DoubleVector;
 import jdk.incubator.vector.VectorSpecies;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The products of rows with several margins on the Vector API. A vector holds neighbouring margins,
@@ -15,29 +14,15 @@ final class SimdProducts {
 
   private SimdProducts() {}
 
-  static int margins(
-      int[] start,
-      int[] column,
-      double @Nullable [] value,
-      int[] rows,
-      int count,
-      double[] x,
-      int k,
-      double[] out) {
+  static int margins(SparseRows a, int[] rows, int count, double[] x, int k, double[] out) {
     int bound = SPECIES.loopBound(k);
     for (int i = 0; i < count; i++) {
-      int from = start[rows[i]];
-      int to = start[rows[i] + 1];
       int c = 0;
       for (; k >= Vectors.SHORTEST_FOR_SIMD && c + 4 * LANES <= bound; c += 4 * LANES) {
-        gatherFour(column, value, from, to, x, k, c, out, i * k + c);
+        gatherFour(a, rows[i], x, k, c, out, i * k + c);
       }
       for (; c < bound; c += LANES) {
-        if (value == null) {
-          gather(column, from, to, x, k, c, out, i * k + c);
-        } else {
-          gather(column, value, from, to, x, k, c, out, i * k + c);
-        }
+        gather(a, rows[i], x, k, c, out, i * k + c);
       }
     }
     return bound;
@@ -45,22 +30,18 @@ final class SimdProducts {
 
   /** Four sums at once do not wait for one another, and use whole lines of the cache. */
   private static void gatherFour(
-      int[] column,
-      double @Nullable [] value,
-      int from,
-      int to,
-      double[] x,
-      int k,
-      int c,
-      double[] out,
-      int at) {
+      SparseRows a, int row, double[] x, int k, int c, double[] out, int at) {
+    int[] column = a.column;
+    double[] value = a.value;
+    int valued = a.valuedEnd(row);
+    int shift = a.shift(row);
     DoubleVector sum0 = DoubleVector.zero(SPECIES);
     DoubleVector sum1 = sum0;
     DoubleVector sum2 = sum0;
     DoubleVector sum3 = sum0;
-    for (int e = from; e < to; e++) {
+    for (int e = a.start[row], to = a.start[row + 1]; e < to; e++) {
       int place = column[e] * k + c;
-      DoubleVector entry = DoubleVector.broadcast(SPECIES, value == null ? 1 : value[e]);
+      DoubleVector entry = DoubleVector.broadcast(SPECIES, e < valued ? value[e + shift] : 1);
       sum0 = DoubleVector.fromArray(SPECIES, x, place).fma(entry, sum0);
       sum1 = DoubleVector.fromArray(SPECIES, x, place + LANES).fma(entry, sum1);
       sum2 = DoubleVector.fromArray(SPECIES, x, place + 2 * LANES).fma(entry, sum2);
@@ -73,80 +54,57 @@ final class SimdProducts {
   }
 
   private static void gather(
-      int[] column, int from, int to, double[] x, int k, int c, double[] out, int at) {
+      SparseRows a, int row, double[] x, int k, int c, double[] out, int at) {
+    int[] column = a.column;
+    double[] value = a.value;
+    int valued = a.valuedEnd(row);
+    int shift = a.shift(row);
     DoubleVector sum = DoubleVector.zero(SPECIES);
-    for (int e = from; e < to; e++) {
+    for (int e = a.start[row]; e < valued; e++) {
+      sum = plus(sum, DoubleVector.fromArray(SPECIES, x, column[e] * k + c), value[e + shift], k);
+    }
+    for (int e = valued, to = a.start[row + 1]; e < to; e++) {
       sum = sum.add(DoubleVector.fromArray(SPECIES, x, column[e] * k + c));
     }
     sum.intoArray(out, at);
   }
 
-  private static void gather(
-      int[] column,
-      double[] value,
-      int from,
-      int to,
-      double[] x,
-      int k,
-      int c,
-      double[] out,
-      int at) {
-    DoubleVector sum = DoubleVector.zero(SPECIES);
-    for (int e = from; e < to; e++) {
-      sum = plus(sum, DoubleVector.fromArray(SPECIES, x, column[e] * k + c), value[e], k);
-    }
-    sum.intoArray(out, at);
-  }
-
   static int addRows(
-      int[] start,
-      int[] column,
-      double @Nullable [] value,
-      int[] rows,
-      int count,
-      double[] factors,
-      int k,
-      boolean squared,
-      double[] sum) {
+      SparseRows a, int[] rows, int count, double[] factors, int k, boolean squared, double[] sum) {
     int bound = SPECIES.loopBound(k);
     for (int i = 0; i < count; i++) {
-      int from = start[rows[i]];
-      int to = start[rows[i] + 1];
       int c = 0;
       for (; k >= Vectors.SHORTEST_FOR_SIMD && c + 4 * LANES <= bound; c += 4 * LANES) {
-        scatterFour(column, value, squared, from, to, factors, i * k, k, c, sum);
+        scatterFour(a, rows[i], squared, factors, i * k, k, c, sum);
       }
       for (; c < bound; c += LANES) {
-        if (value == null) {
-          scatter(column, from, to, factors, i * k, k, c, sum);
-        } else {
-          scatter(column, value, squared, from, to, factors, i * k, k, c, sum);
-        }
+        scatter(a, rows[i], squared, factors, i * k, k, c, sum);
       }
     }
     return bound;
   }
 
   private static void scatterFour(
-      int[] column,
-      double @Nullable [] value,
+      SparseRows a,
+      int row,
       boolean squared,
-      int from,
-      int to,
       double[] factors,
       int at,
       int k,
       int c,
       double[] sum) {
+    int[] column = a.column;
+    double[] value = a.value;
+    int valued = a.valuedEnd(row);
+    int shift = a.shift(row);
     DoubleVector factor0 = DoubleVector.fromArray(SPECIES, factors, at + c);
     DoubleVector factor1 = DoubleVector.fromArray(SPECIES, factors, at + c + LANES);
     DoubleVector factor2 = DoubleVector.fromArray(SPECIES, factors, at + c + 2 * LANES);
     DoubleVector factor3 = DoubleVector.fromArray(SPECIES, factors, at + c + 3 * LANES);
-    for (int e = from; e < to; e++) {
+    for (int e = a.start[row], to = a.start[row + 1]; e < to; e++) {
       int place = column[e] * k + c;
-      DoubleVector entry =
-          DoubleVector.broadcast(
-              SPECIES, value == null ? 1 : squared ? value[e] * value[e] : value[e]);
+      double one = e < valued ? value[e + shift] : 1;
+      DoubleVector entry = DoubleVector.broadcast(SPECIES, squared ? one * one : one);
       factor0.fma(entry, DoubleVector.fromArray(SPECIES, sum, place)).intoArray(sum, place);
       place += LANES;
       factor1.fma(entry, DoubleVector.fromArray(SPECIES, sum, place)).intoArray(sum, place);
@@ -158,30 +116,27 @@ final class SimdProducts {
   }
 
   private static void scatter(
-      int[] column, int from, int to, double[] factors, int at, int k, int c, double[] sum) {
-    DoubleVector factor = DoubleVector.fromArray(SPECIES, factors, at + c);
-    for (int e = from; e < to; e++) {
-      int place = column[e] * k + c;
-      DoubleVector.fromArray(SPECIES, sum, place).add(factor).intoArray(sum, place);
-    }
-  }
-
-  private static void scatter(
-      int[] column,
-      double[] value,
+      SparseRows a,
+      int row,
       boolean squared,
-      int from,
-      int to,
       double[] factors,
       int at,
       int k,
       int c,
       double[] sum) {
+    int[] column = a.column;
+    double[] value = a.value;
+    int valued = a.valuedEnd(row);
+    int shift = a.shift(row);
     DoubleVector factor = DoubleVector.fromArray(SPECIES, factors, at + c);
-    for (int e = from; e < to; e++) {
+    for (int e = a.start[row]; e < valued; e++) {
       int place = column[e] * k + c;
-      double entry = squared ? value[e] * value[e] : value[e];
+      double entry = squared ? value[e + shift] * value[e + shift] : value[e + shift];
       plus(DoubleVector.fromArray(SPECIES, sum, place), factor, entry, k).intoArray(sum, place);
+    }
+    for (int e = valued, to = a.start[row + 1]; e < to; e++) {
+      int place = column[e] * k + c;
+      DoubleVector.fromArray(SPECIES, sum, place).add(factor).intoArray(sum, place);
     }
   }
 

@@ -4,13 +4,20 @@ import java.util.Arrays;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Compressed rows: row r owns the entries from start[r] up to start[r + 1], exclusive. */
+/**
+ * Compressed rows: row r owns the entries from start[r] up to start[r + 1], exclusive. Its first
+ * entries have the values from valueStart[r] up to valueStart[r + 1], and the rest are 1. So a
+ * table's text columns, after its numbers, are bare indices.
+ */
 public final class SparseRows implements Rows {
   private static final long serialVersionUID = 1L;
 
   final int[] start;
   final int[] column;
-  final double @Nullable [] value;
+  final double[] value;
+
+  /** Null if no entry has a value. */
+  private final int @Nullable [] valueStart;
 
   /**
    * Wraps the arrays without copying. Columns ascend within a row, and no value is zero.
@@ -18,9 +25,63 @@ public final class SparseRows implements Rows {
    * @param value the entries, or null if all are 1
    */
   public SparseRows(int[] start, int[] column, double @Nullable [] value) {
+    this(start, column, value == null ? null : start, value == null ? new double[0] : value);
+  }
+
+  private SparseRows(int[] start, int[] column, int @Nullable [] valueStart, double[] value) {
     this.start = start;
     this.column = column;
+    this.valueStart = valueStart;
     this.value = value;
+  }
+
+  /** Takes over the starts and columns, and copies the values that it needs. */
+  public static SparseRows packed(int[] start, int[] column, double[] values) {
+    int rows = start.length - 1;
+    int[] kept = new int[start.length];
+    for (int row = 0; row < rows; row++) {
+      int end = start[row + 1];
+      while (end > start[row] && values[end - 1] == 1) {
+        end--;
+      }
+      kept[row + 1] = kept[row] + end - start[row];
+    }
+    if (kept[rows] == 0 || kept[rows] > 0.75 * start[rows]) {
+      return new SparseRows(
+          start, column, kept[rows] == 0 ? null : Arrays.copyOf(values, start[rows]));
+    }
+    double[] value = new double[kept[rows]];
+    for (int row = 0; row < rows; row++) {
+      System.arraycopy(values, start[row], value, kept[row], kept[row + 1] - kept[row]);
+    }
+    return new SparseRows(start, column, kept, value);
+  }
+
+  /** The end of a row's entries that have a value. */
+  int valuedEnd(int row) {
+    return valueStart == null ? start[row] : valueStart[row + 1] - shift(row);
+  }
+
+  /** What turns the number of such an entry into the place of its value. */
+  int shift(int row) {
+    return valueStart == null ? 0 : valueStart[row] - start[row];
+  }
+
+  /** Writes the value of each of a row's entries, from a place on. Returns the array. */
+  double[] copyValues(int row, double[] into, int at) {
+    int valued = valuedEnd(row) - start[row];
+    System.arraycopy(value, valued == 0 ? 0 : start[row] + shift(row), into, at, valued);
+    Arrays.fill(into, at + valued, at + start[row + 1] - start[row], 1);
+    return into;
+  }
+
+  /** The value of every entry. */
+  double[] allValues() {
+    double[] all = new double[start[count()]];
+    for (int row = 0; row < count(); row++) {
+      copyValues(row, all, start[row]);
+    }
+    return all;
   }
 
   /** A copy of any rows, with column j as column {@code to[j]}, which must ascend. */
@@ -45,12 +106,12 @@ public final class SparseRows implements Rows {
   public SparseRows moved(IntUnaryOperator to) {
     int[] columns = new int[column.length];
     Arrays.setAll(columns, e -> to.applyAsInt(column[e]));
-    return new SparseRows(start, columns, value);
+    return new SparseRows(start, columns, valueStart, value);
   }
 
   @Override
   public boolean allOnes() {
-    return value == null;
+    return valueStart == null;
   }
 
   @Override
@@ -64,114 +125,88 @@ public final class SparseRows implements Rows {
   }
 
   @Override
+  @SuppressWarnings("ReferenceEquality")
   public long bytes() {
-    return 4L * start.length + (value == null ? 4L : 12L) * column.length;
+    return (valueStart == null || valueStart == start ? 4L : 8L) * start.length
+        + 4L * column.length
+        + 8L * value.length;
   }
 
   @Override
   public void margins(int[] rows, int count, double[] weights, int k, double[] out) {
-    double[] values = value;
-    if (k > 1) {
-      int done =
-          Vectors.SIMD
-              ? SimdProducts.margins(start, column, value, rows, count, weights, k, out)
-              : 0;
-      for (int i = 0; done < k && i < count; i++) {
-        Arrays.fill(out, i * k + done, (i + 1) * k, 0);
-        for (int e = start[rows[i]]; e < start[rows[i] + 1]; e++) {
-          double entry = values == null ? 1 : values[e];
-          Vectors.axpy(entry, weights, column[e] * k + done, out, i * k + done, k - done);
-        }
-      }
-    } else if (values == null) {
+    if (k == 1) {
       for (int i = 0; i < count; i++) {
-        out[i] = sumAt(weights, start[rows[i]], start[rows[i] + 1]);
+        out[i] = dot(rows[i], weights, false);
       }
-    } else {
-      for (int i = 0; i < count; i++) {
-        out[i] = dotAt(weights, values, start[rows[i]], start[rows[i] + 1]);
+      return;
+    }
+    int done = Vectors.SIMD ? SimdProducts.margins(this, rows, count, weights, k, out) : 0;
+    for (int i = 0; done < k && i < count; i++) {
+      Arrays.fill(out, i * k + done, (i + 1) * k, 0);
+      int valued = valuedEnd(rows[i]);
+      int shift = shift(rows[i]);
+      for (int e = start[rows[i]]; e < start[rows[i] + 1]; e++) {
+        double entry = e < valued ? value[e + shift] : 1;
+        Vectors.axpy(entry, weights, column[e] * k + done, out, i * k + done, k - done);
       }
     }
   }
 
-  private double sumAt(double[] weights, int from, int to) {
+  private double dot(int row, double[] weights, boolean squared) {
     double sum = 0;
-    for (int e = from; e < to; e++) {
+    int valued = valuedEnd(row);
+    for (int e = start[row], shift = shift(row); e < valued; e++) {
+      double entry = value[e + shift];
+      sum += (squared ? entry * entry : entry) * weights[column[e]];
+    }
+    for (int e = valued, end = start[row + 1]; e < end; e++) {
       sum += weights[column[e]];
-    }
-    return sum;
-  }
-
-  private double dotAt(double[] weights, double[] values, int from, int to) {
-    double sum = 0;
-    for (int e = from; e < to; e++) {
-      sum += values[e] * weights[column[e]];
     }
     return sum;
   }
 
   @Override
   public void addRows(int[] rows, int count, double[] factors, int k, double[] sum) {
-    double[] values = value;
-    if (k > 1) {
-      addToMargins(rows, count, factors, k, false, sum);
-      return;
-    }
-    for (int i = 0; i < count; i++) {
-      int from = start[rows[i]];
-      int to = start[rows[i] + 1];
-      if (values == null) {
-        addAt(factors[i], from, to, sum);
-      } else {
-        addAt(factors[i], values, from, to, sum);
-      }
-    }
-  }
-
-  private void addToMargins(
-      int[] rows, int count, double[] factors, int k, boolean squared, double[] sum) {
-    double[] values = value;
-    int done =
-        Vectors.SIMD
-            ? SimdProducts.addRows(start, column, value, rows, count, factors, k, squared, sum)
-            : 0;
-    for (int i = 0; done < k && i < count; i++) {
-      for (int e = start[rows[i]]; e < start[rows[i] + 1]; e++) {
-        double entry = values == null ? 1 : squared ? values[e] * values[e] : values[e];
-        Vectors.axpy(entry, factors, i * k + done, sum, column[e] * k + done, k - done);
-      }
-    }
-  }
-
-  private void addAt(double factor, int from, int to, double[] sum) {
-    for (int e = from; e < to; e++) {
-      sum[column[e]] += factor;
-    }
-  }
-
-  private void addAt(double factor, double[] values, int from, int to, double[] sum) {
-    for (int e = from; e < to; e++) {
-      sum[column[e]] += factor * values[e];
-    }
+    add(rows, count, factors, k, false, sum);
   }
 
   @Override
   public void addSquares(int[] rows, int count, double[] factors, int k, double[] sum) {
-    double[] values = value;
-    if (values == null) {
-      addRows(rows, count, factors, k, sum);
-    } else if (k > 1) {
-      addToMargins(rows, count, factors, k, true, sum);
-    } else {
+    add(rows, count, factors, k, true, sum);
+  }
+
+  private void add(int[] rows, int count, double[] factors, int k, boolean squared, double[] sum) {
+    if (k == 1) {
       for (int i = 0; i < count; i++) {
-        addSquaresAt(factors[i], values, start[rows[i]], start[rows[i] + 1], sum);
+        add(rows[i], factors[i], squared, sum);
+      }
+      return;
+    }
+    int done = Vectors.SIMD ? SimdProducts.addRows(this, rows, count, factors, k, squared, sum) : 0;
+    for (int i = 0; done < k && i < count; i++) {
+      int valued = valuedEnd(rows[i]);
+      int shift = shift(rows[i]);
+      for (int e = start[rows[i]]; e < start[rows[i] + 1]; e++) {
+        double entry = e < valued ? value[e + shift] : 1;
+        Vectors.axpy(
+            squared ? entry * entry : entry,
+            factors,
+            i * k + done,
+            sum,
+            column[e] * k + done,
+            k - done);
       }
     }
   }
 
-  private void addSquaresAt(double factor, double[] values, int from, int to, double[] sum) {
-    for (int e = from; e < to; e++) {
-      sum[column[e]] += factor * (values[e] * values[e]);
+  private void add(int row, double factor, boolean squared, double[] sum) {
+    int valued = valuedEnd(row);
+    for (int e = start[row], shift = shift(row); e < valued; e++) {
+      double entry = value[e + shift];
+      sum[column[e]] += factor * (squared ? entry * entry : entry);
+    }
+    for (int e = valued, end = start[row + 1]; e < end; e++) {
+      sum[column[e]] += factor;
     }
   }
 
@@ -188,60 +223,69 @@ public final class SparseRows implements Rows {
   @Override
   public double squaredNorm(int row) {
     int length = start[row + 1] - start[row];
-    return value == null ? length : Vectors.dot(value, start[row], value, start[row], length);
+    if (allOnes()) {
+      return length;
+    }
+    // The ones are summed as values, so that the bits do not depend on how a row is stored.
+    boolean whole = valuedEnd(row) == start[row + 1];
+    double[] values = whole ? value : copyValues(row, new double[length], 0);
+    int from = whole ? start[row] + shift(row) : 0;
+    return Vectors.dot(values, from, values, from, length);
   }
 
   @Override
   public void squaredNorms(int[] rows, int count, double[] weights, double[] out) {
-    double[] values = value;
     for (int i = 0; i < count; i++) {
-      double sum = 0;
-      for (int e = start[rows[i]], end = start[rows[i] + 1]; e < end; e++) {
-        sum += weights[column[e]] * (values == null ? 1 : values[e] * values[e]);
-      }
-      out[i] = sum;
+      out[i] = dot(rows[i], weights, true);
     }
   }
 
   @Override
   public void forEach(int row, EntryConsumer consumer) {
-    for (int e = start[row]; e < start[row + 1]; e++) {
-      consumer.accept(column[e], value == null ? 1 : value[e]);
+    int valued = valuedEnd(row);
+    for (int e = start[row], shift = shift(row); e < start[row + 1]; e++) {
+      consumer.accept(column[e], e < valued ? value[e + shift] : 1);
     }
   }
 
   @Override
   public Rows map(EntryFunction function) {
-    double[] mapped = new double[start[count()]];
-    Arrays.setAll(mapped, e -> function.apply(column[e], value == null ? 1 : value[e]));
+    double[] mapped = allValues();
+    Arrays.setAll(mapped, e -> function.apply(column[e], mapped[e]));
     return new SparseRows(start, column, mapped);
   }
 
   @Override
   public Rows select(int[] numbers) {
     int[] starts = new int[start.length];
+    int[] valueStarts = new int[start.length];
     int[] columns = new int[start[count()]];
-    double[] values = value == null ? null : new double[columns.length];
+    double[] values = new double[value.length];
     for (int row = 0; row < count(); row++) {
-      starts[row + 1] = select(row, numbers, starts[row], columns, values);
+      int valued = valuedEnd(row);
+      int at = select(start[row], valued, numbers, starts[row], columns);
+      starts[row + 1] = select(valued, start[row + 1], numbers, at, columns);
+      at = valueStarts[row];
+      for (int e = start[row], shift = shift(row); e < valued; e++) {
+        values[at] = value[e + shift];
+        at += ~numbers[column[e]] >>> 31;
+      }
+      valueStarts[row + 1] = at;
     }
-    int entries = starts[count()];
     return new SparseRows(
         starts,
-        Arrays.copyOf(columns, entries),
-        values == null ? null : Arrays.copyOf(values, entries));
+        Arrays.copyOf(columns, starts[count()]),
+        allOnes() ? null : valueStarts,
+        Arrays.copyOf(values, valueStarts[count()]));
   }
 
-  private int select(int row, int[] numbers, int first, int[] columns, double @Nullable [] values) {
+  /** Writes the new numbers of some entries' columns from a place on, and gives the next place. */
+  private int select(int from, int to, int[] numbers, int first, int[] columns) {
     int at = first;
-    for (int e = start[row], end = start[row + 1]; e < end; e++) {
-      int number = numbers[column[e]];
-      columns[at] = number;
-      if (values != null && value != null) {
-        values[at] = value[e];
-      }
+    for (int e = from; e < to; e++) {
+      columns[at] = numbers[column[e]];
       // Without a branch, which would be mispredicted.
-      at += ~number >>> 31;
+      at += ~numbers[column[e]] >>> 31;
     }
     return at;
   }

@@ -54,7 +54,7 @@ public final class SpillFile {
     if (rows instanceof SparseRows sparse) {
       long starts = write(sparse.start, count + 1);
       long columns = write(sparse.column, entries);
-      long values = sparse.value == null ? -1 : write(sparse.value, entries);
+      long values = sparse.allOnes() ? -1 : write(sparse.allValues(), entries);
       return () ->
           new Spilled(
               count, bytes, read(starts, new int[count + 1], 0, count + 1), 0, columns, values);

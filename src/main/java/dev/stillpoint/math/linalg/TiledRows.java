@@ -1,7 +1,7 @@
 package dev.stillpoint.math.linalg;
 
+import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A copy of many sparse rows, cut into strips of columns. A product goes strip by strip, so that
@@ -21,21 +21,26 @@ public final class TiledRows {
   /** A row's number in the high half, and a column's place in its strip in the low one. */
   private final int[] entry;
 
-  private final double @Nullable [] value;
+  /** The values in the first strips. In the others all are 1. */
+  private final double[][] value;
 
   /** Keeps the compiler from dropping the reads of {@link #fetch}. */
   @SuppressWarnings("UnusedVariable")
   private long fetched;
 
-  /** Copies blocks that have at most {@link #MOST_ROWS} rows together. All have values, or none. */
+  /** Copies blocks that have at most {@link #MOST_ROWS} rows together. */
   public TiledRows(List<SparseRows> blocks, int width) {
     stripStart = new int[(width >>> STRIP_BITS) + 2];
-    blocks.forEach(this::countEntries);
+    int valued = blocks.stream().mapToInt(this::countEntries).max().orElse(0);
     for (int strip = 1; strip < stripStart.length; strip++) {
       stripStart[strip] += stripStart[strip - 1];
     }
     entry = new int[stripStart[stripStart.length - 1]];
-    value = blocks.get(0).allOnes() ? null : new double[entry.length];
+    value = new double[valued][];
+    for (int strip = 0; strip < valued; strip++) {
+      value[strip] = new double[stripStart[strip + 1] - stripStart[strip]];
+      Arrays.fill(value[strip], 1);
+    }
     int[] next = stripStart.clone();
     int rows = 0;
     for (SparseRows block : blocks) {
@@ -45,19 +50,29 @@ public final class TiledRows {
     }
   }
 
-  private void countEntries(SparseRows block) {
+  /** Gives how many strips reach to the block's last value. */
+  private int countEntries(SparseRows block) {
+    int valued = 0;
     for (int e = 0, end = block.start[block.count()]; e < end; e++) {
       stripStart[(block.column[e] >>> STRIP_BITS) + 1]++;
     }
+    for (int row = 0; row < block.count(); row++) {
+      int end = block.valuedEnd(row);
+      valued =
+          Math.max(valued, end > block.start[row] ? (block.column[end - 1] >>> STRIP_BITS) + 1 : 0);
+    }
+    return valued;
   }
 
   private void place(SparseRows block, int row, int number, int[] next) {
+    int valued = block.valuedEnd(row);
+    int shift = block.shift(row);
     for (int e = block.start[row], end = block.start[row + 1]; e < end; e++) {
-      int column = block.column[e];
-      int at = next[column >>> STRIP_BITS]++;
-      entry[at] = (number << ROW_SHIFT) | (column & IN_STRIP);
-      if (value != null && block.value != null) {
-        value[at] = block.value[e];
+      int strip = block.column[e] >>> STRIP_BITS;
+      int at = next[strip]++;
+      entry[at] = (number << ROW_SHIFT) | (block.column[e] & IN_STRIP);
+      if (e < valued) {
+        value[strip][at - stripStart[strip]] = block.value[e + shift];
       }
     }
   }
@@ -82,10 +97,10 @@ public final class TiledRows {
   }
 
   private void gather(int from, int to, double[] weights, int first, double[] out) {
-    double[] values = value;
+    double[] values = first >>> STRIP_BITS < value.length ? value[first >>> STRIP_BITS] : null;
     for (int e = from; e < to; e++) {
       double weight = weights[first + (entry[e] & IN_STRIP)];
-      out[entry[e] >>> ROW_SHIFT] += values == null ? weight : values[e] * weight;
+      out[entry[e] >>> ROW_SHIFT] += values == null ? weight : values[e - from] * weight;
     }
   }
 
@@ -99,11 +114,13 @@ public final class TiledRows {
 
   private void scatter(
       int from, int to, double[] factors, boolean squared, int first, double[] sum) {
-    double[] values = value;
+    double[] values = first >>> STRIP_BITS < value.length ? value[first >>> STRIP_BITS] : null;
     for (int e = from; e < to; e++) {
       double factor = factors[entry[e] >>> ROW_SHIFT];
       sum[first + (entry[e] & IN_STRIP)] +=
-          values == null ? factor : factor * (squared ? values[e] * values[e] : values[e]);
+          values == null
+              ? factor
+              : factor * (squared ? values[e - from] * values[e - from] : values[e - from]);
     }
   }
 }

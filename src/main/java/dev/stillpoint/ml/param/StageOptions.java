@@ -39,6 +39,10 @@ public final class StageOptions {
       } else if (!stage.isSet(stage.regParam())) {
         stage.setRegParam(Double.parseDouble(l2));
       }
+      String scale = model.provenance().get(Model.OPTION + Setting.PENALTY_SCALE.key());
+      if (scale != null) {
+        stage.setPenaltyScale(scale);
+      }
       stage.setStandardization(stage.isSet(stage.standardization()) && stage.getStandardization());
     }
     return stage;
@@ -70,7 +74,8 @@ public final class StageOptions {
     Method named = given.solver().method();
     return options
         .with(Setting.CURVATURE, false)
-        .with(Setting.METHOD, named == Method.AUTO ? Method.SGD : named);
+        .with(Setting.METHOD, named == Method.AUTO ? Method.SGD : named)
+        .withFixedPenalty();
   }
 
   /**

@@ -61,7 +61,7 @@ public record StageParam(
                   ALL,
                   "regParam",
                   double.class,
-                  "The strength of the penalty. With named columns, 1/n unless it is set.")
+                  "The strength of the penalty. With named columns, a fit learns one for each unless it is set.")
               .in(Range.from(0))
               .byDefault(0.0),
           of(

@@ -4,6 +4,7 @@ import dev.stillpoint.model.features.ColumnMapping.Encoding;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.zip.CRC32;
@@ -19,7 +20,7 @@ public final class ColumnEncoder {
 
   private final ColumnMapping column;
   private final CellRules rules;
-  private final Map<String, Integer> categories = new HashMap<>();
+  private final List<String> categories;
   private final double[] edges;
 
   /** Made when a value first has no exact match. */
@@ -37,7 +38,7 @@ public final class ColumnEncoder {
   ColumnEncoder(ColumnMapping column, CellRules rules) {
     this.column = column;
     this.rules = rules;
-    column.categories().forEach(value -> categories.put(value, categories.size()));
+    categories = column.categories();
     edges = column.edges().stream().mapToDouble(Double::doubleValue).toArray();
   }
 
@@ -48,7 +49,7 @@ public final class ColumnEncoder {
   /** The key of a cell of text, in any spelling that leaves no doubt. */
   public long key(@Nullable Object cell) {
     if (rules.prose() && column.encoding() != Encoding.HASHED) {
-      return categories.getOrDefault(rules.category(cell), UNSEEN); // A word has one spelling.
+      return categories.indexOf(rules.category(cell)); // A word has one spelling.
     }
     long key = keyAsSpelled(cell);
     if (key != UNSEEN) {
@@ -65,8 +66,8 @@ public final class ColumnEncoder {
       return checksum(nameOf(cell));
     }
     String value = category(cell);
-    Integer exact = categories.get(value);
-    return exact != null
+    int exact = categories.indexOf(value);
+    return exact != UNSEEN
         ? exact
         : respellings().caseless().getOrDefault(Cells.caseless(value), UNSEEN);
   }
@@ -101,16 +102,14 @@ public final class ColumnEncoder {
   private String category(@Nullable Object cell) {
     String value = rules.category(column.canonical() ? Cells.inUtc(cell) : cell);
     boolean listed =
-        value.equals(Cells.GAP)
-            && cell instanceof String
-            && categories.containsKey(Cells.text(cell));
+        value.equals(Cells.GAP) && cell instanceof String && categories.contains(Cells.text(cell));
     return listed ? Cells.text(cell) : value;
   }
 
   private Respellings respellings() {
     Respellings known = respellings;
     if (known == null) {
-      boolean flags = Spellings.areFlags(categories.keySet());
+      boolean flags = Spellings.areFlags(categories);
       known =
           new Respellings(
               by(Cells::caseless), by(Spellings::code), flags ? by(Spellings::flag) : Map.of());
@@ -121,7 +120,9 @@ public final class ColumnEncoder {
 
   private Map<String, Integer> by(UnaryOperator<String> shared) {
     Map<String, Integer> keys = new HashMap<>();
-    categories.forEach((value, key) -> keys.merge(shared.apply(value), key, (a, b) -> UNSEEN));
+    for (int key = 0; key < categories.size(); key++) {
+      keys.merge(shared.apply(categories.get(key)), key, (a, b) -> UNSEEN);
+    }
     return keys;
   }
 }

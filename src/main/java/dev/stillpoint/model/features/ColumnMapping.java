@@ -64,7 +64,7 @@ public record ColumnMapping(
 
   /** Supplies what format 1 lacks. */
   public ColumnMapping {
-    categories = List.copyOf(categories);
+    categories = Vocabulary.copyOf(categories);
     notation = Objects.requireNonNullElse(notation, Notation.PLAIN);
     edges = List.copyOf(Objects.requireNonNullElse(edges, List.of()));
   }

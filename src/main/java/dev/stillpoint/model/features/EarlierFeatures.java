@@ -48,7 +48,8 @@ public record EarlierFeatures(FeatureMapping earlier, List<String> excluded)
         || (learnt.encoding() != Encoding.BINS && learnt.encoding() != Encoding.CATEGORIES)) {
       return learnt;
     }
-    ColumnEncoder encoder = new ColumnEncoder(before);
+    CellRules rules = earlier.rules().of(before.name());
+    ColumnEncoder encoder = new ColumnEncoder(before, rules.prose() ? rules : CellRules.USUAL);
     // The earlier spelling of a value stays.
     Stream<String> added =
         learnt.categories().stream().filter(value -> encoder.key(value) == ColumnEncoder.UNSEEN);

@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 /** A mapping's look-up tables, from keys to features. Safe to share between threads. */
 public final class FeatureIndex {
   /** 2^64 over the golden ratio, for multiplicative hashing. */
-  private static final long GOLDEN = 0x9E3779B97F4A7C15L;
+  static final long GOLDEN = 0x9E3779B97F4A7C15L;
 
   private final FeatureMapping mapping;
   private final List<ColumnEncoder> encoders;

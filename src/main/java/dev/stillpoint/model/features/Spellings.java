@@ -27,7 +27,8 @@ public final class Spellings {
 
   /** A number in its shortest plain form. Any other text stays as it is. */
   public static String code(String text) {
-    return text.length() <= LONGEST_CODE && CODE.matcher(text).matches()
+    boolean mayBe = !text.isEmpty() && text.charAt(0) <= '9' && text.length() <= LONGEST_CODE;
+    return mayBe && CODE.matcher(text).matches()
         ? new BigDecimal(text.replace(',', '.')).stripTrailingZeros().toPlainString()
         : text;
   }

@@ -56,7 +56,6 @@ final class TiledBlocks {
 
   private boolean hasRoomFor(SparseRows block, int at) {
     return at == firstRow + rows
-        && block.allOnes() == blocks.get(0).allOnes()
         && rows + block.count() <= TiledRows.MOST_ROWS
         && entries + block.entries() <= MOST_ENTRIES;
   }

@@ -78,6 +78,7 @@ public record StudyOptions(
         all.stream()
             .map(one -> one.solver().method() == Method.AUTO ? one.with(METHOD, Method.SGD) : one)
             .map(one -> one.with(ITERATE, one.method().isSgd() ? Averaging.LAST : null))
+            .map(TrainOptions::withFixedPenalty)
             .toList();
     all =
         onlyWhere(

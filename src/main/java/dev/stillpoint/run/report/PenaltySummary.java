@@ -1,10 +1,12 @@
 package dev.stillpoint.run.report;
 
+import dev.stillpoint.math.objective.Loss;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.run.options.Strength;
 import dev.stillpoint.run.training.Assessment;
 import dev.stillpoint.run.training.LoadedProblem;
 import dev.stillpoint.stats.penalty.Groups;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -27,12 +29,17 @@ public record PenaltySummary(
     }
     Groups groups = loaded.groups();
     Model model = assessment.model();
-    double nothing = NOTHING * loaded.problem().statistics().labelSize();
+
     int k = model.architecture().margins();
     double[] x = model.parameters();
     double[] sizes = groups.sums(1, j -> 1);
     double[] variances =
         groups.sums(k, j -> Math.pow(x[j] * assessment.deviations()[j / k], 2) / k);
+    Loss loss = model.architecture().loss();
+    // Under Huber's loss, outliers must not set the scale.
+    double robust =
+        loss.isRegression() ? loss.slopeBound() + Math.sqrt(Arrays.stream(variances).sum()) : 1;
+    double nothing = NOTHING * Math.min(robust, loaded.problem().statistics().labelSize());
     return IntStream.range(0, groups.count())
         .mapToObj(
             g -> {

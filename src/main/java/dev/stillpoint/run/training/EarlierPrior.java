@@ -127,7 +127,8 @@ record EarlierPrior(
   /**
    * As a term of the mean loss over rows of this total weight; null if all is forgotten.
    *
-   * @param carried whether the scaling holds the earlier strengths, and the ridge is in its units
+   * @param carried whether the scaling is that of the earlier penalty, so that the ridge is in its
+   *     units
    */
   Penalty.@Nullable Prior term(Scaling scaling, double weight, boolean carried) {
     double[] units = scaling.units();

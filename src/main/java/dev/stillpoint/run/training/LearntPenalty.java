@@ -61,13 +61,18 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
     } else if (hasNone || !given.takesStrengths()) {
       return null;
     }
-    String earlier =
-        prior == null ? null : prior.provenance().get(Model.OPTION + Setting.PENALTY_SCALE.key());
+    String earlier = scaleOf(prior);
     Object scale =
         objective.penaltyScale() != null || objective.standardize()
             ? objective.scale()
             : earlier != null ? earlier : ObjectiveOptions.Scale.NUMBERS;
     return given.with(Setting.PENALTY_SCALE, scale);
+  }
+
+  static @Nullable String scaleOf(@Nullable Model prior) {
+    return prior == null
+        ? null
+        : prior.provenance().get(Model.OPTION + Setting.PENALTY_SCALE.key());
   }
 
   private static PenaltyLearner.Observed observed(PackedDataset data) {

@@ -139,7 +139,7 @@ public final class LoadedProblem implements AutoCloseable {
       }
       var choice = new PenaltyChoice(training, statistics, bounds, prior, notes);
       PenaltyChoice.Settled settled =
-          learning == null ? choice.fixed(resolved) : learn(choice, learning, stored);
+          learning == null ? choice.fixed(resolved, init.prior()) : learn(choice, learning, stored);
       scaling = settled.scaling();
       groups = settled.groups();
       near = settled.near();

@@ -1,5 +1,6 @@
 package dev.stillpoint.run.training;
 
+import dev.stillpoint.OptionText;
 import dev.stillpoint.Setting;
 import dev.stillpoint.data.dataset.PackedDataset;
 import dev.stillpoint.model.Model;
@@ -40,8 +41,17 @@ record PenaltyChoice(
       @Nullable PenaltyGroups groups,
       double @Nullable [] near) {}
 
-  /** The penalty that is given, or else 1/n. */
-  Settled fixed(TrainOptions given) {
+  /** The penalty that is given, or else 1/n or that of the prior. */
+  Settled fixed(TrainOptions asked, @Nullable Model earlier) {
+    // The prior's ridge holds only in its own units.
+    boolean carried =
+        Objects.equals(LearntPenalty.scaleOf(earlier), OptionText.of(Scale.NUMBERS))
+            && (asked.objective().scale() == Scale.NUMBERS
+                || (asked.objective().penaltyScale() == null
+                    && !asked.objective().standardize()
+                    && !asked.objective().hasPenalty()
+                    && asked.objective().project() == null));
+    TrainOptions given = carried ? asked.with(Setting.PENALTY_SCALE, Scale.NUMBERS) : asked;
     boolean linear = given.network().isLinear();
     TrainOptions options =
         given.objective().l2Rule() != null || (linear && !given.objective().hasPenalty())
@@ -56,7 +66,7 @@ record PenaltyChoice(
         options.with(Setting.L2_RULE, null),
         !linear && scale == Scale.NONE
             ? penalty.under(scaling)
-            : withPrior(penalty, scaling, false),
+            : withPrior(penalty, scaling, carried),
         scaling,
         groups,
         null);
@@ -95,7 +105,7 @@ record PenaltyChoice(
         .of(statistics, options, options.objective().penalty());
   }
 
-  private Penalty withPrior(Penalty penalty, Scaling scaling, boolean byColumn) {
-    return penalty.with(prior == null ? null : prior.term(scaling, data.weight(), byColumn));
+  private Penalty withPrior(Penalty penalty, Scaling scaling, boolean carried) {
+    return penalty.with(prior == null ? null : prior.term(scaling, data.weight(), carried));
   }
 }

@@ -38,7 +38,8 @@ final class HeldOutSingly extends HeldOutScale {
     double[] start = histories.get(0).stops().get(0).point();
     double[] x =
         new BatchSolver(problem, settings, start, (r, m, at) -> {}).finish().run().parameters();
-    Quadratic model = Quadratic.at(problem, x, PenaltyLearner.EXACT, settings.seed()).run();
+    Quadratic model =
+        Quadratic.at(problem, x, all.architecture().features(), settings.seed()).run();
     double loss = model.leftOutLoss(shares).run() * all.data().weight();
     return new Trial(factor, loss, List.of(PathHistory.from(x)));
   }

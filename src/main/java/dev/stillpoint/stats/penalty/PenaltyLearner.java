@@ -25,10 +25,13 @@ import java.util.stream.IntStream;
  */
 public final class PenaltyLearner {
   /** The Hessian of so many features is inverted in a tenth of a second. */
-  static final int EXACT = 1024;
+  private static final int EXACT = 1024;
 
   /** Among more, it is a full matrix for this many. */
   private static final int BLOCK = 384;
+
+  /** Each class has its own Hessian. All together hold at most so many numbers, or 64 MB. */
+  private static final double MOST_ENTRIES = 1 << 23;
 
   /** How far each round may move a strength. A rough Hessian overshoots, so its steps shrink. */
   private static final double[] EXACT_REACH = {100, 100, 100, 30, 30, 10, 10, 10, 3, 3};
@@ -110,7 +113,11 @@ public final class PenaltyLearner {
 
   /** Whether the Hessian is taken whole, so that no random choice of rows enters the strengths. */
   public static boolean isExact(Architecture shape) {
-    return shape.features() <= EXACT;
+    return shape.features() <= Math.min(EXACT, widest(shape));
+  }
+
+  private static int widest(Architecture shape) {
+    return (int) Math.sqrt(MOST_ENTRIES / shape.margins());
   }
 
   /**
@@ -198,7 +205,7 @@ public final class PenaltyLearner {
                 x,
                 groups,
                 observed.rates(),
-                exact ? EXACT : BLOCK,
+                exact ? EXACT : Math.min(BLOCK, widest(stored.shape())),
                 byGroup(g -> Math.max(1 / reach, first[g] / RANGE / strengths[g])),
                 byGroup(g -> Math.min(reach, first[g] * RANGE / strengths[g])),
                 settings.seed());
@@ -237,7 +244,7 @@ public final class PenaltyLearner {
   private double[] firstStrengths() {
     DataStatistics statistics = new DataStatistics(stored);
     Loss loss = units.shape().loss();
-    double dispersion = loss.isRegression() ? loss.typicalCurvature(statistics.labelSize()) : 1;
+    double dispersion = 1;
     if (loss.hasLogLink()) {
       DataStatistics.LabelMoments labels = statistics.labelMoments();
       dispersion =

@@ -1,0 +1,152 @@
+package dev.stillpoint.model.features;
+
+import java.io.IOException;
+import java.io.ObjectOutputStream;
+import java.io.Serializable;
+import java.util.AbstractList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.RandomAccess;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A list of texts that finds each one's place at once. It is a few flat arrays, since a million
+ * small objects cost seconds to send and to collect. Threads may share one that no longer grows.
+ */
+public final class Vocabulary extends AbstractList<String> implements RandomAccess, Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private char[] letters = {};
+  private int[] starts = {0};
+  private int size;
+  private boolean fixed;
+
+  /** Open addressing: a text's hash above 1 + its place. Made when first needed. */
+  private transient volatile long @Nullable [] slots;
+
+  /** One that cannot grow. */
+  static Vocabulary copyOf(List<String> texts) {
+    if (texts instanceof Vocabulary known && known.fixed) {
+      return known;
+    }
+    Vocabulary copy = new Vocabulary();
+    texts.forEach(copy::append);
+    copy.fixed = true;
+    return copy;
+  }
+
+  @Override
+  public int size() {
+    return size;
+  }
+
+  @Override
+  public String get(int place) {
+    return new String(letters, starts[Objects.checkIndex(place, size)], length(place));
+  }
+
+  @Override
+  public boolean contains(@Nullable Object text) {
+    return indexOf(text) >= 0;
+  }
+
+  @Override
+  public int indexOf(@Nullable Object text) {
+    if (!(text instanceof String wanted)) {
+      return -1;
+    }
+    long[] table = slots();
+    return (int) table[slotOf(wanted, hash(wanted), table)] - 1;
+  }
+
+  /** The place of a text, which is added at the end if it is new. */
+  public int place(String text) {
+    long[] table = slots();
+    int hash = hash(text);
+    int slot = slotOf(text, hash, table);
+    if (table[slot] != 0) {
+      return (int) table[slot] - 1;
+    }
+    append(text);
+    table[slot] = (long) hash << 32 | size;
+    if (2 * size > table.length) {
+      long[] larger = new long[4 * table.length];
+      for (long entry : table) {
+        insert(entry, larger);
+      }
+      slots = larger;
+    }
+    return size - 1;
+  }
+
+  private void append(String text) {
+    if (fixed) {
+      throw new UnsupportedOperationException();
+    }
+    int end = Math.addExact(starts[size], text.length());
+    letters = end > letters.length ? Arrays.copyOf(letters, end + end / 2) : letters;
+    starts = size + 1 == starts.length ? Arrays.copyOf(starts, 2 * size + 2) : starts;
+    text.getChars(0, text.length(), letters, starts[size]);
+    starts[++size] = end;
+  }
+
+  private int length(int place) {
+    return starts[place + 1] - starts[place];
+  }
+
+  /** The slot that holds a text, or else the empty one where it belongs. */
+  private int slotOf(String text, int hash, long[] table) {
+    int slot = hash & (table.length - 1);
+    while (table[slot] != 0 && !(table[slot] >> 32 == hash && holds((int) table[slot] - 1, text))) {
+      slot = (slot + 1) & (table.length - 1);
+    }
+    return slot;
+  }
+
+  private boolean holds(int place, String text) {
+    boolean same = length(place) == text.length();
+    for (int i = 0; same && i < text.length(); i++) {
+      same = letters[starts[place] + i] == text.charAt(i);
+    }
+    return same;
+  }
+
+  private long[] slots() {
+    long[] table = slots;
+    if (table == null) {
+      table = new long[4 * Integer.highestOneBit(size + 1)];
+      for (int place = 0; place < size; place++) {
+        insert((long) hash(get(place)) << 32 | (place + 1), table);
+      }
+      slots = table;
+    }
+    return table;
+  }
+
+  private static void insert(long entry, long[] table) {
+    int slot = (int) (entry >> 32) & (table.length - 1);
+    while (entry != 0 && table[slot] != 0) {
+      slot = (slot + 1) & (table.length - 1);
+    }
+    table[slot] |= entry;
+  }
+
+  /** String's own hash is the same for many short ids. */
+  private static int hash(String text) {
+    long hash = text.length();
+    for (int i = 0; i < text.length(); i++) {
+      hash = (Long.rotateLeft(hash, 23) ^ text.charAt(i)) * FeatureIndex.GOLDEN;
+    }
+    return (int) (hash >>> 32);
+  }
+
+  private void writeObject(ObjectOutputStream out) throws IOException {
+    ObjectOutputStream.PutField fields = out.putFields();
+    fields.put("letters", Arrays.copyOf(letters, starts[size]));
+    fields.put("starts", Arrays.copyOf(starts, size + 1));
+    fields.put("size", size);
+    fields.put("fixed", fixed);
+    out.writeFields();
+  }
+}
