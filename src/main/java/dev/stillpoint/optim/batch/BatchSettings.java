@@ -11,8 +11,7 @@ import dev.stillpoint.optim.solver.Stopping;
  * @param batchSize rows per step, in place of the size that follows from the data
  * @param epochs the most rows that the batches draw, over n
  * @param mostEpochs after which a run without a budget gives up
- * @param audited whether a gap that is met, but only estimated, is checked; if not, that is left to
- *     the caller
+ * @param check what a gap that seems met must pass
  */
 public record BatchSettings(
     Choice choice,
@@ -22,7 +21,7 @@ public record BatchSettings(
     double epochs,
     int mostEpochs,
     Stopping stopping,
-    boolean audited) {
+    Check check) {
   /** The usual {@link #mostEpochs}. */
   public static final int MOST_EPOCHS = 2000;
 
@@ -34,11 +33,21 @@ public record BatchSettings(
       double epochs,
       int mostEpochs,
       Stopping stopping) {
-    this(choice, seed, batchSize, steps, epochs, mostEpochs, stopping, true);
+    this(choice, seed, batchSize, steps, epochs, mostEpochs, stopping, Check.PROOF_OR_AUDIT);
   }
 
-  public BatchSettings unaudited() {
-    return new BatchSettings(choice, seed, batchSize, steps, epochs, mostEpochs, stopping, false);
+  public BatchSettings with(Check other) {
+    return new BatchSettings(choice, seed, batchSize, steps, epochs, mostEpochs, stopping, other);
+  }
+
+  /** What a gap that seems met must pass. */
+  public enum Check {
+    /** A proof, and where there can be none a {@link GapAudit}. */
+    PROOF_OR_AUDIT,
+    /** The audit is left to the caller. */
+    PROOF,
+    /** For a fit on the way to another: that the proof is expected to succeed. */
+    NONE
   }
 
   /** Which method may take the steps. */

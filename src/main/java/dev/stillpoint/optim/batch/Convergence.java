@@ -118,10 +118,15 @@ public final class Convergence {
     Certificate.Gap estimate =
         new Certificate.Gap(monitor.estimate(anchor, at.residual.decrement()), false);
     boolean provable = DualityGap.exists(problem);
+    boolean unchecked = settings.check() == BatchSettings.Check.NONE;
     Inquiry<Certificate.Gap> gap =
-        provable
-            ? certificate.gap(anchor, at.residual, at.curvature, at.smoothing, allowed)
-            : Inquiry.of(estimate);
+        provable && unchecked
+            ? Inquiry.of(
+                new Certificate.Gap(
+                    at.residual.expected(problem, anchor, anchor.pass().exactLoss()), false))
+            : provable
+                ? certificate.gap(anchor, at.residual, at.curvature, at.smoothing, allowed)
+                : Inquiry.of(estimate);
     return gap.then(
         found ->
             problem
@@ -131,7 +136,9 @@ public final class Convergence {
                       Measurement now = report(at, norm, found, held);
                       Result here = Result.at(anchor.point(), now, found.proven());
                       if (found.size() <= allowed
-                          && (found.proven() || !(settings.audited() || provable))) {
+                          && (found.proven()
+                              || unchecked
+                              || (settings.check() == BatchSettings.Check.PROOF && !provable))) {
                         result = here.ending(Outcome.CONVERGED, now);
                         return Inquiry.of(false);
                       } else if (estimate.size() <= allowed

@@ -2,6 +2,7 @@ package dev.stillpoint.optim.path;
 
 import dev.stillpoint.optim.batch.BatchSettings;
 import dev.stillpoint.optim.batch.BatchSolver;
+import dev.stillpoint.optim.batch.Passes;
 import dev.stillpoint.optim.problem.Problem;
 import dev.stillpoint.optim.solver.Result;
 import dev.stillpoint.optim.solver.Solver;
@@ -36,7 +37,10 @@ public final class SharedFits {
       double[] start = histories.get(m).predict(problems.get(m), lambda);
       solvers.add(
           new BatchSolver(
-              shared.of(m, problems.get(m)), settings, start, (replica, measured, x) -> {}));
+              problems.size() == 1 ? new Passes(problems.get(m)) : shared.of(m, problems.get(m)),
+              settings,
+              start,
+              (replica, measured, x) -> {}));
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.stillpoint.rounds.question;
 
 import dev.stillpoint.math.linalg.DenseRows;
+import dev.stillpoint.math.linalg.Rows;
 import dev.stillpoint.math.objective.Architecture;
 import dev.stillpoint.rounds.ArrayLayout;
 import dev.stillpoint.rounds.As;
@@ -52,6 +53,7 @@ public record ColumnSums(@As(ArrayLayout.COLUMNS) double[] centres, double other
     return new Work<>() {
       private double pairShare;
       private @Nullable DenseAdder dense;
+      private @Nullable SparseAdder sparse;
 
       @Override
       public void add(Sweep sweep) {
@@ -63,25 +65,55 @@ public record ColumnSums(@As(ArrayLayout.COLUMNS) double[] centres, double other
             dense.add(rows, sweep.chunk.rows[i], share);
             continue;
           }
-          sweep
-              .rows()
-              .forEach(
-                  sweep.chunk.rows[i],
-                  (j, value) -> {
-                    double distance = centres.length == 0 ? value : value - centres[j];
-                    sums.present[j] += share;
-                    sums.sums[j] += share * distance;
-                    sums.squares[j] += share * distance * distance;
-                    sums.largest[j] = Math.max(sums.largest[j], Math.abs(distance));
-                  });
+          sparse = sparse == null ? new SparseAdder(sums.present.length, centres) : sparse;
+          sparse.share = share;
+          sweep.rows().forEach(sweep.chunk.rows[i], sparse);
         }
       }
 
       @Override
       public Answer end() {
+        if (sparse != null) {
+          sparse.addTo(sums);
+        }
         return new Answer(sums.present, sums.sums, sums.squares, sums.largest, pairShare);
       }
     };
+  }
+
+  /** Keeps a column's centre and sums side by side, so that an entry waits for memory once. */
+  private static final class SparseAdder implements Rows.EntryConsumer {
+    private static final int CELLS = 5;
+    private final double[] cells;
+    double share;
+
+    SparseAdder(int width, double[] centres) {
+      cells = new double[CELLS * width];
+      for (int j = 0; j < centres.length; j++) {
+        cells[CELLS * j] = centres[j];
+      }
+    }
+
+    @Override
+    public void accept(int column, double value) {
+      int at = CELLS * column;
+      double distance = value - cells[at];
+      cells[at + 1] += share;
+      cells[at + 2] += share * distance;
+      cells[at + 3] += share * distance * distance;
+      if (Math.abs(distance) > cells[at + 4]) {
+        cells[at + 4] = Math.abs(distance);
+      }
+    }
+
+    void addTo(Answer sums) {
+      for (int j = 0; j < sums.present.length; j++) {
+        sums.present[j] += cells[CELLS * j + 1];
+        sums.sums[j] += cells[CELLS * j + 2];
+        sums.squares[j] += cells[CELLS * j + 3];
+        sums.largest[j] = Math.max(sums.largest[j], cells[CELLS * j + 4]);
+      }
+    }
   }
 
   /** Adds the same terms, in loops that have no branch, so that the compiler makes them SIMD. */

@@ -3,6 +3,7 @@ package dev.stillpoint.run.training;
 import dev.stillpoint.OptionText;
 import dev.stillpoint.Setting;
 import dev.stillpoint.model.Model;
+import dev.stillpoint.optim.batch.BatchSettings;
 import dev.stillpoint.optim.batch.BatchSolver;
 import dev.stillpoint.optim.sgd.FullStep;
 import dev.stillpoint.optim.sgd.Sgd;
@@ -53,7 +54,9 @@ public final class Fit implements Training {
       solver =
           new BatchSolver(
               loaded.problem(),
-              FitInference.replacesAudit(loaded) ? batch.settings().unaudited() : batch.settings(),
+              FitInference.replacesAudit(loaded)
+                  ? batch.settings().with(BatchSettings.Check.PROOF)
+                  : batch.settings(),
               start,
               this::record);
     }

@@ -108,7 +108,14 @@ public final class PenaltyLearner {
     double gap = isExact(units.shape()) ? EXACT_GAP : ROUGH_GAP;
     settings =
         new BatchSettings(
-            BatchSettings.Choice.LBFGS, seed, 0, 0, 0, MOST_EPOCHS, new Stopping(0, gap, 0), false);
+            BatchSettings.Choice.LBFGS,
+            seed,
+            0,
+            0,
+            0,
+            MOST_EPOCHS,
+            new Stopping(0, gap, 0),
+            BatchSettings.Check.NONE);
   }
 
   /** Whether the Hessian is taken whole, so that no random choice of rows enters the strengths. */
@@ -238,8 +245,8 @@ public final class PenaltyLearner {
   }
 
   /**
-   * Those under which each group is expected to explain a third of a margin's usual variance. They
-   * are on the strong side, where fits are quick.
+   * Those under which the groups are expected to explain equal parts of a third of a margin's usual
+   * variance. They are on the strong side, where fits are quick.
    */
   private double[] firstStrengths() {
     DataStatistics statistics = new DataStatistics(stored);
@@ -262,7 +269,7 @@ public final class PenaltyLearner {
               // A scaled feature's variance is 1, which rounding may hide behind a large mean.
               return factor == 1 ? Math.max(0, size * size - mean * mean) : factor == 0 ? 0 : 1;
             });
-    double scale = 3 * dispersion;
+    double scale = 3 * dispersion * groups.count();
     return byGroup(g -> scale * variances[g] > 0 ? Math.min(1e200, scale * variances[g]) : 1);
   }
 
