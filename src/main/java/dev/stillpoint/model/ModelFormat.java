@@ -23,7 +23,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.DoubleBuffer;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -56,6 +56,11 @@ final class ModelFormat {
   private static final String FORMAT = "stillpoint-model";
   private static final int VERSION = 3;
   private static final String ENCODING = "float64, little-endian";
+
+  /** Each run of equal values is its length and its value. */
+  private static final String RUNS = "runs of int32 and float64, little-endian";
+
+  private static final int RUN_BYTES = Integer.BYTES + Double.BYTES;
   private static final int BUFFER_VALUES = 1 << 16;
 
   /** The description's own checksum, which comes before any text of the user's. */
@@ -169,15 +174,33 @@ final class ModelFormat {
 
   private static ParameterFile write(double[] values, String name, ByName<OutputStream> create)
       throws IOException {
-    byte[] buffer = new byte[BUFFER_VALUES * Double.BYTES];
-    try (var out = new CheckedOutputStream(create.apply(name), new CRC32C())) {
-      for (int at = 0; at < values.length; at += Math.min(BUFFER_VALUES, values.length - at)) {
-        int count = Math.min(BUFFER_VALUES, values.length - at);
-        doubles(buffer).put(values, at, count);
-        out.write(buffer, 0, count * Double.BYTES);
-      }
-      return new ParameterFile(name, ENCODING, values.length, hex(out.getChecksum()));
+    long runs = 0;
+    for (int at = 0; at < values.length; at = endOfRun(values, at)) {
+      runs++;
     }
+    boolean inRuns =
+        values.length > BUFFER_VALUES && runs * RUN_BYTES < (long) values.length * Double.BYTES;
+    ByteBuffer buffer = buffer();
+    try (var out = new CheckedOutputStream(create.apply(name), new CRC32C())) {
+      for (int at = 0, end; at < values.length; at = end) {
+        end = inRuns ? endOfRun(values, at) : at + 1;
+        (inRuns ? buffer.putInt(end - at) : buffer).putDouble(values[at]);
+        if (!buffer.hasRemaining() || end == values.length) {
+          out.write(buffer.array(), 0, buffer.position());
+          buffer.clear();
+        }
+      }
+      return new ParameterFile(
+          name, inRuns ? RUNS : ENCODING, values.length, hex(out.getChecksum()));
+    }
+  }
+
+  private static int endOfRun(double[] values, int from) {
+    int end = from + 1;
+    while (end < values.length && Double.compare(values[end], values[from]) == 0) {
+      end++;
+    }
+    return end;
   }
 
   /** Reads the model in a folder, or in its {@code model/}. */
@@ -247,17 +270,23 @@ final class ModelFormat {
       throw damaged(source, name, "the file is missing");
     }
     double[] values = new double[expected.count()];
-    byte[] buffer = new byte[BUFFER_VALUES * Double.BYTES];
+    boolean inRuns = expected.encoding().equals(RUNS);
+    ByteBuffer buffer = buffer().limit(0);
     try (var in = new CheckedInputStream(source.open.apply(name), new CRC32C())) {
-      for (int at = 0; at < values.length; at += Math.min(BUFFER_VALUES, values.length - at)) {
-        int count = Math.min(BUFFER_VALUES, values.length - at);
-        if (in.readNBytes(buffer, 0, count * Double.BYTES) < count * Double.BYTES) {
+      for (int at = 0, length; at < values.length; at += length) {
+        if (!buffer.hasRemaining()) {
+          buffer.clear().limit(in.readNBytes(buffer.array(), 0, buffer.capacity()));
+        }
+        if (buffer.remaining() < (inRuns ? RUN_BYTES : Double.BYTES)) {
           throw damaged(source, name, "it is cut short");
         }
-
-        doubles(buffer).get(values, at, count);
+        // A damaged length stays within the array, and shows in the checksum.
+        length = inRuns ? Math.max(1, Math.min(buffer.getInt(), values.length - at)) : 1;
+        Arrays.fill(values, at, at + length, buffer.getDouble());
       }
-      if (in.read() >= 0 || !hex(in.getChecksum()).equals(expected.crc32c())) {
+      if (buffer.hasRemaining()
+          || in.read() >= 0
+          || !hex(in.getChecksum()).equals(expected.crc32c())) {
         throw damaged(source, name, "its checksum does not match");
       }
     }
@@ -279,8 +308,9 @@ final class ModelFormat {
     return HexFormat.of().toHexDigits((int) checksum.getValue());
   }
 
-  private static DoubleBuffer doubles(byte[] bytes) {
-    return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asDoubleBuffer();
+  /** Holds a whole number of values, and of runs. */
+  private static ByteBuffer buffer() {
+    return ByteBuffer.allocate(BUFFER_VALUES * RUN_BYTES).order(ByteOrder.LITTLE_ENDIAN);
   }
 
   private static InputException damaged(Source source, String name, String cause) {

@@ -6,10 +6,13 @@ import dev.stillpoint.data.input.RowHash;
 import dev.stillpoint.model.features.CellRules;
 import dev.stillpoint.model.features.Cells;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.DoubleConsumer;
 import java.util.stream.IntStream;
 
 /**
@@ -24,11 +27,12 @@ record CommonValues(List<Integer> places, List<CellRules> rules, List<Long> seed
   private static final long SIZE_BITS = (1 << 19) - 1;
 
   private interface Sink {
-    void add(int column, String value, double weight);
+    /** Takes a cell's value, and gives what takes the weight of each row with it. */
+    DoubleConsumer open(int column, String value);
   }
 
-  /** The values of the columns at these places, in a table of so many rows. */
-  static List<ValueWeights> of(WeightedTable table, List<Integer> places, long rows) {
+  /** The values of the columns at these places, in a table of so many rows, up to a limit. */
+  static List<ValueWeights> of(WeightedTable table, List<Integer> places, long rows, long limit) {
     var columns =
         new CommonValues(
             places,
@@ -39,9 +43,14 @@ record CommonValues(List<Integer> places, List<CellRules> rules, List<Long> seed
             table.cursors(),
             (cells, sums) ->
                 columns.open(
-                    cells, (c, value, w) -> sums.merge(columns.key(c, value), w, Double::sum)),
+                    cells,
+                    (c, value) -> {
+                      long key = columns.key(c, value);
+                      return weight -> sums.add(key, weight);
+                    }),
             rows * places.size(),
-            key -> key & SIZE_BITS);
+            key -> key & SIZE_BITS,
+            limit);
     try (var shared = Shared.of(table.cursors().context(), chosen)) {
       return Rdds.reduce(
           table.cursors().map(cells -> columns.collect(cells, shared.value())),
@@ -59,14 +68,16 @@ record CommonValues(List<Integer> places, List<CellRules> rules, List<Long> seed
   private List<ValueWeights> collect(CellCursor cells, long[] chosen) {
     List<ValueWeights> values = places.stream().map(place -> new ValueWeights(false)).toList();
     Sink sink =
-        (c, value, weight) -> {
-          if (Arrays.binarySearch(chosen, key(c, value)) >= 0) {
-            values.get(c).note(value, 0, weight);
-          } else {
-            values.get(c).passOver();
+        (c, value) -> {
+          ValueWeights own = values.get(c);
+          if (Arrays.binarySearch(chosen, key(c, value)) < 0) {
+            own.passOver();
+            return weight -> {};
           }
+          int place = own.note(value, 0, 0);
+          return weight -> own.add(place, weight);
         };
-    HeaviestKeys.read(open(cells, sink), new HashMap<>(), 0); // To the end, or to a fault.
+    HeaviestKeys.read(open(cells, sink), new KeyWeights(), 0); // To the end, or to a fault.
     return values;
   }
 
@@ -89,13 +100,15 @@ record CommonValues(List<Integer> places, List<CellRules> rules, List<Long> seed
 
   private void read(CellCursor cells, int c, Sink sink, KnownCells known) {
     CellRules own = rules.get(c);
-    List<String> values =
-        own.items(cells.cell(places.get(c))).stream()
-            .map(item -> own.category(Cells.inUtc(item)))
-            .filter(value -> !value.equals(Cells.GAP))
-            .distinct()
-            .toList();
-    KnownCells.Repeat add = (weight, rows) -> values.forEach(value -> sink.add(c, value, weight));
+    Set<String> seen = new HashSet<>();
+    List<DoubleConsumer> sums = new ArrayList<>(1);
+    for (Object item : own.items(cells.cell(places.get(c)))) {
+      String value = own.category(Cells.inUtc(item));
+      if (!value.equals(Cells.GAP) && seen.add(value)) {
+        sums.add(sink.open(c, value));
+      }
+    }
+    KnownCells.Repeat add = (weight, rows) -> sums.forEach(sum -> sum.accept(weight));
     add.add(cells.weight(), 1);
     if (!own.prose()) { // To keep the words of every message would take too much memory.
       known.put(cells.code(places.get(c)), add);

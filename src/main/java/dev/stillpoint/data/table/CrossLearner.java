@@ -12,7 +12,6 @@ import dev.stillpoint.model.features.FeatureMapping;
 import dev.stillpoint.model.features.RowFeatures;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
@@ -94,12 +93,12 @@ record CrossLearner(
       open.forEach(
           x ->
               crowded.accept(columns.get(x.first()).name() + ":" + columns.get(x.second()).name()));
-      return HeaviestKeys.of(cursors, reader, count * open.size(), pair -> 1);
+      return HeaviestKeys.of(
+          cursors, reader, count * open.size(), pair -> 1, InputLimits.CATEGORIES);
     }
   }
 
-  private static BooleanSupplier pairs(
-      CellCursor cells, FeatureCells features, Map<Long, Double> sums) {
+  private static BooleanSupplier pairs(CellCursor cells, FeatureCells features, KeyWeights sums) {
     var sink =
         new RowFeatures.Sink() {
           @Override
@@ -107,7 +106,7 @@ record CrossLearner(
 
           @Override
           public void unseenPair(int cross, long pair) {
-            sums.merge((long) cross << PAIR_BITS | pair, cells.weight(), Double::sum);
+            sums.add((long) cross << PAIR_BITS | pair, cells.weight());
           }
         };
     Irregularities unused = new Irregularities();
@@ -122,9 +121,8 @@ record CrossLearner(
 
   /** A task's pairs, or once they are more than the limit, some of them. */
   private static long[] untilLimit(CellCursor cells, HeaviestKeys.Reader reader) {
-    Map<Long, Double> sums = new HashMap<>();
-    HeaviestKeys.read(reader.open(cells, sums), sums, InputLimits.CATEGORIES);
-    return sums.keySet().stream().mapToLong(Long::longValue).sorted().toArray();
+    KeyWeights sums = new KeyWeights();
+    return HeaviestKeys.read(reader.open(cells, sums), sums, InputLimits.CATEGORIES).keys();
   }
 
   private static long[] union(long[] one, long[] other) {

@@ -6,15 +6,10 @@ import dev.stillpoint.data.input.InputLimits;
 import dev.stillpoint.data.input.RowHash;
 import java.io.Serializable;
 import java.util.Arrays;
-import java.util.Collection;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongUnaryOperator;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.HashPartitioner;
@@ -29,34 +24,16 @@ final class HeaviestKeys {
   /** A task sends its sums on once it holds so many. */
   private static final int BLOCK_KEYS = 1 << 18;
 
-  private static final long ENTRIES_PER_TASK = 2_000_000;
-
-  /** Weights are compared as floats, which do not show the order of a sum. A hash breaks ties. */
-  private static final Comparator<Map.Entry<Long, Double>> HEAVIEST_FIRST =
-      Comparator.<Map.Entry<Long, Double>>comparingDouble(sum -> -sum.getValue().floatValue())
-          .thenComparingLong(sum -> RowHash.mix(sum.getKey()));
+  private static final long ENTRIES_PER_TASK = 4_000_000;
 
   /** Opens a task's rows. */
   interface Reader extends Serializable {
     /** Each call of the result adds a row's weight to its keys' sums, or gives false at the end. */
-    BooleanSupplier open(CellCursor rows, Map<Long, Double> sums);
+    BooleanSupplier open(CellCursor rows, KeyWeights sums);
   }
 
   /** A key's share of the limit. */
   interface Size extends LongUnaryOperator, Serializable {}
-
-  @SuppressWarnings("ArrayRecordComponent")
-  private record Sums(long[] keys, double[] weights) implements Serializable {
-    static Sums of(Collection<Map.Entry<Long, Double>> sums) {
-      return new Sums(
-          sums.stream().mapToLong(Map.Entry::getKey).toArray(),
-          sums.stream().mapToDouble(Map.Entry::getValue).toArray());
-    }
-
-    Stream<Map.Entry<Long, Double>> stream() {
-      return IntStream.range(0, keys.length).mapToObj(i -> Map.entry(keys[i], weights[i]));
-    }
-  }
 
   private HeaviestKeys() {}
 
@@ -64,20 +41,25 @@ final class HeaviestKeys {
    * The keys in ascending order.
    *
    * @param entries roughly how many keys the rows have, with repeats
+   * @param limit on the sum of their sizes
    */
-  static long[] of(JavaRDD<CellCursor> cursors, Reader reader, long entries, Size size) {
+  static long[] of(
+      JavaRDD<CellCursor> cursors, Reader reader, long entries, Size size, long limit) {
     int tasks = (int) Math.min(InputLimits.PARTITIONS, 2 + entries / ENTRIES_PER_TASK);
     var blocks = cursors.flatMapToPair(rows -> blocks(rows, reader, tasks));
-    JavaRDD<Sums> shares =
+    JavaRDD<KeyWeights> shares =
         Rdds.perPartition(
             Rdds.shuffle(blocks, new HashPartitioner(tasks), false).values(),
-            (p, parts) -> heaviest(added(parts), size));
-    Sums all = Rdds.reduce(shares, (a, b) -> heaviest(Stream.concat(a.stream(), b.stream()), size));
-    return Arrays.stream(all.keys).sorted().toArray();
+            (p, parts) -> {
+              KeyWeights sums = new KeyWeights();
+              parts.forEachRemaining(sums::addAll);
+              return heaviest(sums, size, limit);
+            });
+    return Rdds.reduce(shares, (a, b) -> heaviest(a.addAll(b), size, limit)).keys();
   }
 
   /** Empties the sums, and reads rows until they are more than so many. */
-  static Map<Long, Double> read(BooleanSupplier nextRow, Map<Long, Double> sums, int most) {
+  static KeyWeights read(BooleanSupplier nextRow, KeyWeights sums, int most) {
     sums.clear();
     try {
       boolean more = true;
@@ -90,34 +72,55 @@ final class HeaviestKeys {
     return sums;
   }
 
-  private static Iterator<Tuple2<Integer, Sums>> blocks(CellCursor rows, Reader reader, int tasks) {
-    Map<Long, Double> sums = new HashMap<>();
+  private static Iterator<Tuple2<Integer, KeyWeights>> blocks(
+      CellCursor rows, Reader reader, int tasks) {
+    KeyWeights sums = new KeyWeights();
     BooleanSupplier nextRow = reader.open(rows, sums);
-    var byTask =
-        Collectors.<Map.Entry<Long, Double>, Integer>groupingBy(
-            sum -> Math.floorMod(RowHash.mix(sum.getKey()), tasks));
     return Stream.generate(() -> read(nextRow, sums, BLOCK_KEYS))
-        .takeWhile(block -> !block.isEmpty())
-        .flatMap(block -> block.entrySet().stream().collect(byTask).entrySet().stream())
-        .map(share -> new Tuple2<>(share.getKey(), Sums.of(share.getValue())))
+        .takeWhile(block -> block.size() > 0)
+        .flatMap(block -> byTask(block, tasks))
         .iterator();
   }
 
-  private static Stream<Map.Entry<Long, Double>> added(Iterator<Sums> parts) {
-    Map<Long, Double> sums = new HashMap<>();
-    parts.forEachRemaining(
-        part ->
-            part.stream().forEach(sum -> sums.merge(sum.getKey(), sum.getValue(), Double::sum)));
-    return sums.entrySet().stream();
+  private static Stream<Tuple2<Integer, KeyWeights>> byTask(KeyWeights block, int tasks) {
+    List<KeyWeights> shares = Stream.generate(KeyWeights::new).limit(tasks).toList();
+    for (int place = 0; place < block.size(); place++) {
+      shares
+          .get(Math.floorMod(RowHash.mix(~block.key(place)), tasks))
+          .add(block.key(place), block.weight(place));
+    }
+    return IntStream.range(0, tasks)
+        .filter(task -> shares.get(task).size() > 0)
+        .mapToObj(task -> new Tuple2<>(task, shares.get(task)));
   }
 
   /** The key that reaches the limit stays, so that no lighter one can take its room in a merge. */
-  private static Sums heaviest(Stream<Map.Entry<Long, Double>> sums, Size size) {
-    List<Map.Entry<Long, Double>> ranked = sums.sorted(HEAVIEST_FIRST).toList();
-    int count = 0;
-    for (long used = 0; count < ranked.size() && used < InputLimits.CATEGORIES; count++) {
-      used += size.applyAsLong(ranked.get(count).getKey());
+  private static KeyWeights heaviest(KeyWeights sums, Size size, long limit) {
+    // Weights are compared as floats, which do not show the order of a sum. A hash breaks ties.
+    long[] ranks = new long[sums.size()];
+    Arrays.setAll(
+        ranks,
+        place ->
+            (long) Float.floatToIntBits((float) sums.weight(place)) << 32
+                | RowHash.mix(sums.key(place)) >>> 32);
+    if (IntStream.range(0, ranks.length).mapToLong(sums::key).map(size).sum() <= limit) {
+      return sums;
     }
-    return Sums.of(ranked.subList(0, count));
+    // The highest rank at which the keys from there up reach the limit, bit by bit.
+    long least = 0;
+    for (long bit = 1L << 62; bit > 0; bit >>= 1) {
+      long used = 0;
+      for (int place = 0; place < ranks.length && used < limit; place++) {
+        used += ranks[place] >= (least | bit) ? size.applyAsLong(sums.key(place)) : 0;
+      }
+      least |= used >= limit ? bit : 0;
+    }
+    KeyWeights kept = new KeyWeights();
+    for (int place = 0; place < ranks.length; place++) {
+      if (ranks[place] >= least) {
+        kept.add(sums.key(place), sums.weight(place));
+      }
+    }
+    return kept;
   }
 }

@@ -32,6 +32,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -141,7 +142,7 @@ final class MappingLearner {
         texts.put(column, profile.column(c));
       }
     }
-    keepCommonest(texts, profile.rows());
+    keepCommonest(texts, profile.rows(), InputLimits.CATEGORIES / 2 / read.size());
     for (int c = 0; c < read.size(); c++) {
       decide(
           read.get(c),
@@ -177,11 +178,21 @@ final class MappingLearner {
         earlier.withReferences(full), c -> profile.column(read.indexOf(places.get(c))), allNotes);
   }
 
-  /** If these text columns have more values than the limit, leaves them with the commonest. */
-  private void keepCommonest(Map<Integer, ColumnProfile> texts, long count) {
+  /**
+   * If these text columns have more values than the limit, leaves them with the commonest.
+   *
+   * @param few a column of at most this size keeps all. It was never the largest, so it has them on
+   *     any partitioning
+   */
+  private void keepCommonest(Map<Integer, ColumnProfile> texts, long count, long few) {
     if (options.hashBits() == 0 && texts.values().stream().anyMatch(t -> t.values().isDropped())) {
+      Predicate<ColumnProfile> small = t -> !t.values().isDropped() && t.values().size() <= few;
+      long left =
+          InputLimits.CATEGORIES
+              - texts.values().stream().filter(small).mapToLong(t -> t.values().size()).sum();
+      texts.values().removeIf(small);
       Iterator<ValueWeights> common =
-          CommonValues.of(rows, List.copyOf(texts.keySet()), count).iterator();
+          CommonValues.of(rows, List.copyOf(texts.keySet()), count, left).iterator();
       texts.values().forEach(text -> text.keepOnly(common.next()));
     }
   }

@@ -29,6 +29,9 @@ public record BlockPlan(int[] features, boolean complete, double rows, double co
   /** With fewer rows for each feature, the sample's noise would cost more passes than it saves. */
   private static final double ROWS_A_FEATURE = 30;
 
+  /** More rows than this save no pass, however cheap they are beside one. */
+  private static final double AMPLE_ROWS = 500_000;
+
   /** Dense rows are dear: beyond so many passes' worth, more save less than they cost. */
   private static final double DEAR = 10;
 
@@ -161,7 +164,8 @@ public record BlockPlan(int[] features, boolean complete, double rows, double co
     boolean trial = budget == Budget.PILOT && size < features.length;
     double affordable = Math.max(FEWEST_A_FEATURE * size, DEAR * pass / perRow);
     double wanted = Math.min(ROWS_A_FEATURE * size, affordable);
-    double rows = Math.min(n, Math.max(wanted, trial ? 0 : (pass + costs.factor(size)) / perRow));
+    double cheap = trial ? 0 : Math.min(AMPLE_ROWS, (pass + costs.factor(size)) / perRow);
+    double rows = Math.min(n, Math.max(wanted, cheap));
     return new BlockPlan(
         Arrays.stream(features, 0, size).sorted().toArray(),
         size == features.length,

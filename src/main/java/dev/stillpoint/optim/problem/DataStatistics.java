@@ -30,6 +30,9 @@ public record DataStatistics(Data data) {
 
   private static final int MOST_NULL_ROUNDS = 200;
 
+  /** So many rows give the largest eigenvalue to a few percent. */
+  private static final double ROUGH_ROWS = 100_000;
+
   /**
    * For each feature: the share of the weight where it is not zero, its mean and root mean square.
    */
@@ -54,16 +57,19 @@ public record DataStatistics(Data data) {
 
   /** The product with M or, if absolute, with the M of the entries' absolute values; one pass. */
   public double[] secondMomentProduct(double[] vector, boolean absolute) {
-    return data.ask(new MomentProduct(vector, absolute)).run().product();
+    return data.ask(new MomentProduct(vector, absolute, 1)).run().product();
   }
 
-  /** M's largest eigenvalue, from below, after some passes of power iteration. */
+  /** About M's largest eigenvalue, after some passes of power iteration over a sample. */
   public double roughEigenvalue(int passes) {
+    double share = Math.min(1, ROUGH_ROWS / (double) data.rows());
     double[] v = Hash.signs(rowSize(), 0);
     double norm = Vectors.norm(v);
     for (int pass = 0; pass < passes && norm > 0; pass++) {
       Vectors.scale(1 / norm, v);
-      v = secondMomentProduct(v, false);
+      v = data.ask(new MomentProduct(v, false, share)).run().product();
+      data.countRows(
+          Math.round((share - 1) * (double) data.rows())); // It was counted as a whole pass.
       norm = Vectors.norm(v);
     }
     return norm;
@@ -87,9 +93,15 @@ public record DataStatistics(Data data) {
    * @param observations how many the weights stand for; 0 if each row is one, however heavy
    */
   public double[] standardDeviations(double observations) {
+    return standardDeviations(observations, data.shape().features());
+  }
+
+  /** The same for the first so many features, which is quicker. The others get 0. */
+  public double[] standardDeviations(double observations, int count) {
     return inRange(
         (view, unit) -> {
-          double[] means = view.recall(ColumnSums.PLAIN).run().sums();
+          double[] means = view.recall(ColumnSums.PLAIN).run().sums().clone();
+          Arrays.fill(means, count, means.length, Double.NaN);
           ColumnSums.Answer found =
               view.ask(new ColumnSums(means, observations > 0 ? 1 / observations : 0)).run();
           return byFeature(

@@ -24,11 +24,13 @@ public final class FeatureScales {
   private final double[] sizes;
   private final double labelSize;
 
-  /** Takes two passes. */
+  /** Takes a pass, and another if some feature is in every row. */
   public FeatureScales(DataStatistics statistics) {
     shape = statistics.data().shape();
     sums = statistics.featureSums();
-    double[] deviations = statistics.standardDeviations(0);
+    int last = IntStream.range(0, shape.features()).filter(this::isEverywhere).max().orElse(-1);
+    double[] deviations =
+        shape.intercept() && last >= 0 ? statistics.standardDeviations(0, last + 1) : new double[0];
     sizes = new double[shape.features()];
     // By its deviation, a rare feature would become huge in the rows that have it.
     Arrays.setAll(sizes, j -> shape.intercept() && isEverywhere(j) ? deviations[j] : entrySize(j));

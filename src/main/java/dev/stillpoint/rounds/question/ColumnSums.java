@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * Sums over each feature's non-zero entries, as the workers hold them, by each row's share of the
  * weight.
  *
- * @param centres what the entries are measured from; empty for 0
+ * @param centres what the entries are measured from; empty for 0. The last ones are NaN if their
+ *     sums are not wanted
  * @param otherShare what a row's share is multiplied by in {@code pairShare}; 0 for the share
  *     itself
  */
@@ -87,9 +88,13 @@ public record ColumnSums(@As(ArrayLayout.COLUMNS) double[] centres, double other
     private final double[] cells;
     double share;
 
-    SparseAdder(int width, double[] centres) {
+    SparseAdder(int columns, double[] centres) {
+      int width = columns;
+      while (width > 0 && centres.length > 0 && Double.isNaN(centres[width - 1])) {
+        width--;
+      }
       cells = new double[CELLS * width];
-      for (int j = 0; j < centres.length; j++) {
+      for (int j = 0; j < width && centres.length > 0; j++) {
         cells[CELLS * j] = centres[j];
       }
     }
@@ -97,6 +102,9 @@ public record ColumnSums(@As(ArrayLayout.COLUMNS) double[] centres, double other
     @Override
     public void accept(int column, double value) {
       int at = CELLS * column;
+      if (at >= cells.length) {
+        return;
+      }
       double distance = value - cells[at];
       cells[at + 1] += share;
       cells[at + 2] += share * distance;
@@ -107,7 +115,7 @@ public record ColumnSums(@As(ArrayLayout.COLUMNS) double[] centres, double other
     }
 
     void addTo(Answer sums) {
-      for (int j = 0; j < sums.present.length; j++) {
+      for (int j = 0; j < cells.length / CELLS; j++) {
         sums.present[j] += cells[CELLS * j + 1];
         sums.sums[j] += cells[CELLS * j + 2];
         sums.squares[j] += cells[CELLS * j + 3];

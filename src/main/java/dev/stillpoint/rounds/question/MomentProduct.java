@@ -3,6 +3,7 @@ package dev.stillpoint.rounds.question;
 import dev.stillpoint.math.linalg.Rows;
 import dev.stillpoint.math.objective.Architecture;
 import dev.stillpoint.math.objective.Chunk;
+import dev.stillpoint.math.sampling.Hash;
 import dev.stillpoint.rounds.ArrayLayout;
 import dev.stillpoint.rounds.As;
 import dev.stillpoint.rounds.worker.LocalData;
@@ -13,9 +14,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * The product of a vector with {@link MomentMatrix M} or, if absolute, with the M of the entries'
  * absolute values.
+ *
+ * @param share of the rows that stand in for all, drawn by their numbers; 1 if absolute
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record MomentProduct(@As(ArrayLayout.ROW) double[] vector, boolean absolute)
+public record MomentProduct(@As(ArrayLayout.ROW) double[] vector, boolean absolute, double share)
     implements Question<MomentProduct.Answer> {
   /** As long as the vector. */
   public record Answer(@As(ArrayLayout.ROW) double[] product) {}
@@ -30,32 +33,45 @@ public record MomentProduct(@As(ArrayLayout.ROW) double[] vector, boolean absolu
     int constant = data.shard.width();
     double[] product = data.zeros(vector.length);
     double[] margins = new double[Chunk.CAPACITY];
+    double[] factors = new double[Chunk.CAPACITY];
+    int[] rows = new int[Chunk.CAPACITY];
     return new Work<>() {
-      private @Nullable Rows unsigned;
+      /** The block, unless the sweep's products with all its rows will do. */
+      private @Nullable Rows own;
 
       @Override
       public void add(Sweep sweep) {
         Chunk chunk = sweep.chunk;
         if (chunk.rows[0] == 0) {
-          boolean ones = sweep.rows().allOnes();
-          unsigned = absolute && !ones ? sweep.rows().map((j, value) -> Math.abs(value)) : null;
+          boolean signed = absolute && !sweep.rows().allOnes();
+          own =
+              signed
+                  ? sweep.rows().map((j, value) -> Math.abs(value))
+                  : share < 1 ? sweep.rows() : null;
         }
-        if (unsigned == null) {
+        int count = 0;
+        for (int i = 0; i < chunk.count; i++) {
+          if (share == 1 || Hash.uniform(0, data.shard.firstRow() + sweep.shardRow(i)) < share) {
+            rows[count] = chunk.rows[i];
+            factors[count++] = chunk.factors[i] / share;
+          }
+        }
+        if (own == null) {
           sweep.margins(vector, 1, margins);
         } else {
-          unsigned.margins(chunk.rows, chunk.count, vector, 1, margins);
+          own.margins(rows, count, vector, 1, margins);
         }
-        for (int i = 0; i < chunk.count; i++) {
+        for (int i = 0; i < count; i++) {
           if (vector.length > constant) {
             margins[i] += vector[constant];
-            product[constant] += chunk.factors[i] * margins[i];
+            product[constant] += factors[i] * margins[i];
           }
-          margins[i] *= chunk.factors[i];
+          margins[i] *= factors[i];
         }
-        if (unsigned == null) {
+        if (own == null) {
           sweep.addRows(margins, 1, product);
         } else {
-          unsigned.addRows(chunk.rows, chunk.count, margins, 1, product);
+          own.addRows(rows, count, margins, 1, product);
         }
       }
 

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 /** Writes a model's first layer as a table: a row for each feature, then the intercept. */
 public final class Coefficients {
 
+  /** Among more features than this, those whose weights are all 0 get no row. */
+  private static final int MOST_LISTED = 1 << 20;
+
   private Coefficients() {}
 
   /** With the columns of the standard errors, if there are some. */
@@ -28,8 +31,16 @@ public final class Coefficients {
     header.addAll(valueColumns(model));
     csv.row(header);
     List<String> names = model.mapping().names();
+    double[] x = model.parameters();
+    int k = shape.margins();
     for (int j = 0; j < shape.features(); j++) {
-      csv.row(row(names.get(j), model.parameters(), j * shape.margins(), shape.margins()));
+      boolean listed = shape.features() <= MOST_LISTED;
+      for (int c = 0; c < k; c++) {
+        listed |= x[j * k + c] != 0;
+      }
+      if (listed) {
+        csv.row(row(names.get(j), x, j * k, k));
+      }
     }
     if (shape.intercept()) {
       csv.row(row(Inference.INTERCEPT, model.parameters(), shape.weights(), shape.margins()));

@@ -52,7 +52,11 @@ record ScalingChoice(
     double[] deviations =
         scale == Scale.NUMBERS && !shape.intercept()
             ? statistics.featureSums().sizes()
-            : statistics.standardDeviations(objective.reliabilityWeights() ? 0 : observations);
+            : statistics.standardDeviations(
+                objective.reliabilityWeights() ? 0 : observations,
+                scale == Scale.ALL || objective.dropConstants()
+                    ? shape.features()
+                    : numbers.length());
     // A constant feature is multiplied by 0, and so gets the coefficient 0, unless a prior or its
     // bounds call for another.
     double ofConstant = objective.prior() == null ? 0 : 1;
