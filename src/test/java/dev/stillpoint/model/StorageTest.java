@@ -66,6 +66,29 @@ class StorageTest {
   }
 
   @Test
+  void aSparseModelsFileGrowsWithItsNonZeros() throws IOException {
+    Architecture shape = Architecture.linear(Losses.SQUARED, 1 << 21, 1, true);
+    double[] parameters = new double[shape.size()];
+    Random random = new Random(1);
+    random.ints(50_000, 0, parameters.length).forEach(j -> parameters[j] = random.nextDouble());
+    parameters[5] = -0.0;
+    Model sparse =
+        new Model(
+            shape, parameters, FeatureMapping.indexed(1, 1 << 21), Labels.numeric(), Map.of());
+    write(sparse);
+    assertThat(holds(sparse)).isTrue();
+    assertThat(Files.size(folder.resolve("parameters.bin"))).isLessThan(25 * 50_000);
+    assertRefused("parameters.bin", bytes -> Arrays.copyOf(bytes, 1001), "cut short");
+    assertRefused(
+        "parameters.bin",
+        bytes -> {
+          bytes[3] ^= 64;
+          return bytes;
+        },
+        "checksum");
+  }
+
+  @Test
   void aNetworkOverATableComesBackWhole() throws IOException {
     List<String> awkward = List.of("\"crc32c\" : \"0\"", "a\r\nb", "日本😀", "\uD800");
     FeatureMapping mapping =

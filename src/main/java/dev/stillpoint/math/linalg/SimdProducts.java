@@ -7,6 +7,9 @@ import jdk.incubator.vector.VectorSpecies;
  * The products of rows with several margins on the Vector API. A vector holds neighbouring margins,
  * and stays in a register for a whole row. Each method covers the margins that fill whole vectors
  * and returns their number. The bits are those of one {@link Vectors#axpy} for each entry.
+ *
+ * <p>No method takes or returns a vector. Where the compiler does not inline such a call, it puts
+ * every vector on the heap, and a pass takes many times as long.
  */
 final class SimdProducts {
   private static final VectorSpecies<Double> SPECIES = DoubleVector.SPECIES_PREFERRED;
@@ -18,7 +21,7 @@ final class SimdProducts {
     int bound = SPECIES.loopBound(k);
     for (int i = 0; i < count; i++) {
       int c = 0;
-      for (; k >= Vectors.SHORTEST_FOR_SIMD && c + 4 * LANES <= bound; c += 4 * LANES) {
+      for (; fuses(k) && c + 4 * LANES <= bound; c += 4 * LANES) {
         gatherFour(a, rows[i], x, k, c, out, i * k + c);
       }
       for (; c < bound; c += LANES) {
@@ -61,7 +64,9 @@ final class SimdProducts {
     int shift = a.shift(row);
     DoubleVector sum = DoubleVector.zero(SPECIES);
     for (int e = a.start[row]; e < valued; e++) {
-      sum = plus(sum, DoubleVector.fromArray(SPECIES, x, column[e] * k + c), value[e + shift], k);
+      DoubleVector part = DoubleVector.fromArray(SPECIES, x, column[e] * k + c);
+      DoubleVector entry = DoubleVector.broadcast(SPECIES, value[e + shift]);
+      sum = fuses(k) ? part.fma(entry, sum) : sum.add(part.mul(entry));
     }
     for (int e = valued, to = a.start[row + 1]; e < to; e++) {
       sum = sum.add(DoubleVector.fromArray(SPECIES, x, column[e] * k + c));
@@ -74,7 +79,7 @@ final class SimdProducts {
     int bound = SPECIES.loopBound(k);
     for (int i = 0; i < count; i++) {
       int c = 0;
-      for (; k >= Vectors.SHORTEST_FOR_SIMD && c + 4 * LANES <= bound; c += 4 * LANES) {
+      for (; fuses(k) && c + 4 * LANES <= bound; c += 4 * LANES) {
         scatterFour(a, rows[i], squared, factors, i * k, k, c, sum);
       }
       for (; c < bound; c += LANES) {
@@ -131,8 +136,14 @@ final class SimdProducts {
     DoubleVector factor = DoubleVector.fromArray(SPECIES, factors, at + c);
     for (int e = a.start[row]; e < valued; e++) {
       int place = column[e] * k + c;
-      double entry = squared ? value[e + shift] * value[e + shift] : value[e + shift];
-      plus(DoubleVector.fromArray(SPECIES, sum, place), factor, entry, k).intoArray(sum, place);
+      double one = value[e + shift];
+      DoubleVector entry = DoubleVector.broadcast(SPECIES, squared ? one * one : one);
+      DoubleVector total = DoubleVector.fromArray(SPECIES, sum, place);
+      if (fuses(k)) {
+        factor.fma(entry, total).intoArray(sum, place);
+      } else {
+        total.add(factor.mul(entry)).intoArray(sum, place);
+      }
     }
     for (int e = valued, to = a.start[row + 1]; e < to; e++) {
       int place = column[e] * k + c;
@@ -167,10 +178,21 @@ final class SimdProducts {
     DoubleVector sum3 = sum0;
     for (int j = 0; j < width; j++) {
       DoubleVector part = DoubleVector.fromArray(SPECIES, x, j * k + c);
-      sum0 = plus(sum0, part, a[row0 + j], k);
-      sum1 = plus(sum1, part, a[row1 + j], k);
-      sum2 = plus(sum2, part, a[row2 + j], k);
-      sum3 = plus(sum3, part, a[row3 + j], k);
+      DoubleVector entry0 = DoubleVector.broadcast(SPECIES, a[row0 + j]);
+      DoubleVector entry1 = DoubleVector.broadcast(SPECIES, a[row1 + j]);
+      DoubleVector entry2 = DoubleVector.broadcast(SPECIES, a[row2 + j]);
+      DoubleVector entry3 = DoubleVector.broadcast(SPECIES, a[row3 + j]);
+      if (fuses(k)) {
+        sum0 = part.fma(entry0, sum0);
+        sum1 = part.fma(entry1, sum1);
+        sum2 = part.fma(entry2, sum2);
+        sum3 = part.fma(entry3, sum3);
+      } else {
+        sum0 = sum0.add(part.mul(entry0));
+        sum1 = sum1.add(part.mul(entry1));
+        sum2 = sum2.add(part.mul(entry2));
+        sum3 = sum3.add(part.mul(entry3));
+      }
     }
     sum0.intoArray(out, i0 * k + c);
     sum1.intoArray(out, i1 * k + c);
@@ -202,15 +224,27 @@ final class SimdProducts {
     DoubleVector factor3 = DoubleVector.fromArray(SPECIES, factors, (i + 3) * k + c);
     for (int j = 0; j < width; j++) {
       DoubleVector total = DoubleVector.fromArray(SPECIES, sum, j * k + c);
-      total = plus(total, factor0, a[row0 + j], k);
-      total = plus(total, factor1, a[row1 + j], k);
-      total = plus(total, factor2, a[row2 + j], k);
-      plus(total, factor3, a[row3 + j], k).intoArray(sum, j * k + c);
+      DoubleVector entry0 = DoubleVector.broadcast(SPECIES, a[row0 + j]);
+      DoubleVector entry1 = DoubleVector.broadcast(SPECIES, a[row1 + j]);
+      DoubleVector entry2 = DoubleVector.broadcast(SPECIES, a[row2 + j]);
+      DoubleVector entry3 = DoubleVector.broadcast(SPECIES, a[row3 + j]);
+      if (fuses(k)) {
+        factor3
+            .fma(entry3, factor2.fma(entry2, factor1.fma(entry1, factor0.fma(entry0, total))))
+            .intoArray(sum, j * k + c);
+      } else {
+        total
+            .add(factor0.mul(entry0))
+            .add(factor1.mul(entry1))
+            .add(factor2.mul(entry2))
+            .add(factor3.mul(entry3))
+            .intoArray(sum, j * k + c);
+      }
     }
   }
 
-  private static DoubleVector plus(DoubleVector sum, DoubleVector part, double entry, int k) {
-    DoubleVector times = DoubleVector.broadcast(SPECIES, entry);
-    return k < Vectors.SHORTEST_FOR_SIMD ? sum.add(part.mul(times)) : part.fma(times, sum);
+  /** Whether {@link Vectors#axpy} rounds a product and its sum once, at this length. */
+  private static boolean fuses(int k) {
+    return k >= Vectors.SHORTEST_FOR_SIMD;
   }
 }

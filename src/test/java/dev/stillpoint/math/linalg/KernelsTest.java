@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -45,7 +46,9 @@ class KernelsTest {
     int[] start = {0, 2, 2, 5, 6, 8, 9, 10, 11, 12};
     int[] column = {0, 3, 1, 2, 4, 0, 2, 3, 4, 1, 0, 2};
     Rows valued = new SparseRows(start, column, random.doubles(12, -1, 1).toArray());
-    for (Rows rows : List.of(dense, valued, new SparseRows(start, column, null))) {
+    Rows mixed =
+        SparseRows.packed(start, column, new double[] {2, 1, 1, 3, 1, 1, 1, 1, 1, 5, 1, 1});
+    for (Rows rows : List.of(dense, valued, mixed, new SparseRows(start, column, null))) {
       int[] listed = random.ints(7, 0, 9).toArray();
       double[] weights = random.doubles((long) width * k, -1, 1).toArray();
       double[] factors = random.doubles(7L * k, -1, 1).toArray();
@@ -66,6 +69,37 @@ class KernelsTest {
       rows.addSquares(listed, 7, factors, k, found[2]);
       assertThat(found).isEqualTo(expected);
     }
+  }
+
+  @Test
+  void trailingOnesTakeNoRoomAndChangeNoBit() {
+    int[] start = IntStream.rangeClosed(0, 20).map(row -> 30 * row).toArray();
+    int[] column = IntStream.range(0, 600).map(e -> e % 30).toArray();
+    double[] values =
+        IntStream.range(0, 600)
+            .mapToDouble(e -> e % 30 < e / 90 ? random.nextDouble() : 1)
+            .toArray();
+    Rows whole = new SparseRows(start, column, values);
+    Rows packed = SparseRows.packed(start, column, values);
+    int[] even = IntStream.range(0, 30).map(j -> j % 2 == 0 ? j / 2 : -1).toArray();
+    assertThat(packed.bytes()).isLessThan(whole.bytes() / 2);
+    assertThat(products(packed)).isEqualTo(products(whole));
+    assertThat(products(packed.map((j, value) -> j + value)))
+        .isEqualTo(products(whole.map((j, value) -> j + value)));
+    assertThat(products(packed.select(even))[0])
+        .containsExactly(products(new DenseRows(20, 30, values).select(even))[0], within(1e-12));
+  }
+
+  private static double[][] products(Rows rows) {
+    int[] all = IntStream.range(0, 20).toArray();
+    double[] x = new SplittableRandom(2).doubles(30).toArray();
+    double[][] found = new double[5][30];
+    rows.margins(all, 20, x, 1, found[0]);
+    rows.addRows(all, 20, x, 1, found[1]);
+    rows.addSquares(all, 20, x, 1, found[2]);
+    rows.squaredNorms(all, 20, x, found[3]);
+    Arrays.setAll(found[4], row -> rows.squaredNorm(row % 20));
+    return found;
   }
 
   private void compare(double[] initial, double tolerance, BiConsumer<Kernels, double[]> call) {

@@ -38,7 +38,7 @@ class SweepTest {
 
     List<TiledBlocks> panels = TiledBlocks.of(shard);
     panels.forEach(TiledBlocks::tile);
-    assertThat(panels).extracting(TiledBlocks::rows).containsExactly(65_536, 70, 101, 9);
+    assertThat(panels).extracting(TiledBlocks::rows).containsExactly(65_536, 171, 9);
     assertThat(panels).allMatch(panel -> panel.tiled() != null);
     assertThat(Arrays.deepEquals(products(shard, panels), products(shard, List.of()))).isTrue();
   }
@@ -65,7 +65,11 @@ class SweepTest {
       Arrays.stream(own).forEach(columns);
       start[row + 1] = start[row] + own.length;
     }
-    double[] values = allOnes ? null : random.doubles(start[rows], 0.5, 2).toArray();
-    return new SparseRows(start, columns.build().toArray(), values);
+    int[] all = columns.build().toArray();
+    double[] values =
+        Arrays.stream(all)
+            .mapToDouble(j -> allOnes || j > WIDTH / 3 ? 1 : random.nextDouble())
+            .toArray();
+    return SparseRows.packed(start, all, values);
   }
 }

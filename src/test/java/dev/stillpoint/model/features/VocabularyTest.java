@@ -1,0 +1,33 @@
+package dev.stillpoint.model.features;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.apache.commons.lang3.SerializationUtils;
+import org.junit.jupiter.api.Test;
+
+class VocabularyTest {
+  @Test
+  void itNumbersTextsAsAMapDoesAlsoAfterAJourney() {
+    Random random = new Random(1);
+    Map<String, Integer> expected = new LinkedHashMap<>();
+    Vocabulary words = new Vocabulary();
+    for (int i = 0; i < 5000; i++) {
+      String text = "é\0".repeat(random.nextInt(3)) + "" + random.nextInt(1000);
+      text = i % 100 == 0 ? "" : text;
+      expected.putIfAbsent(text, expected.size());
+      words = i % 1000 == 0 ? SerializationUtils.clone(words) : words;
+      assertThat(words.place(text)).isEqualTo(expected.get(text));
+    }
+    Vocabulary fixed = Vocabulary.copyOf(words);
+
+    assertThat(List.copyOf(fixed)).isEqualTo(List.copyOf(expected.keySet()));
+    expected.forEach((text, place) -> assertThat(fixed.indexOf(text)).isEqualTo(place));
+    assertThat(fixed.indexOf("1000")).isEqualTo(-1);
+    assertThatThrownBy(() -> fixed.place("1000")).isInstanceOf(UnsupportedOperationException.class);
+  }
+}
