@@ -244,7 +244,10 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
     if (svrg != null) {
       return sample(svrg, anchor, left, allowed);
     }
-    boolean few = movable != null && WorkingSet.pays(costs, movable, curvature.counts());
+    boolean few =
+        movable != null
+            && curvature.preconditioner().state().heavy().isEmpty()
+            && WorkingSet.pays(costs, movable, curvature.counts());
     if (few || !problem.architecture().loss().isSmooth()) {
       return workOnSet(few ? movable : null, anchor, left, allowed);
     }

@@ -70,7 +70,7 @@ final class WorkingSet {
 
   /** The features that can matter at an anchor; null for all. */
   static int @Nullable [] movable(Problem problem, Anchor anchor, Smoothing smoothing) {
-    if (!problem.hasProx() || !(problem.constraint() instanceof Constraint.Limits limits)) {
+    if (!(problem.constraint() instanceof Constraint.Limits limits)) {
       return null;
     }
     int[] features = new int[problem.architecture().features()];
@@ -90,7 +90,7 @@ final class WorkingSet {
         }
       }
     }
-    return Arrays.copyOf(features, count);
+    return count == features.length && !problem.hasProx() ? null : Arrays.copyOf(features, count);
   }
 
   /**

@@ -33,7 +33,7 @@ public record PathHistory(List<Stop> stops) {
    * Where the solution at lambda should be: on the polynomial in ln(lambda) through the last ones.
    * Under L1 the path bends at every change of the support, so a line must do, and it ends at 0.
    */
-  double[] predict(Problem problem, double lambda) {
+  public double[] predict(Problem problem, double lambda) {
     boolean bends = problem.hasProx() || !problem.architecture().loss().isSmooth();
     double[] latest = stops.get(0).point;
     for (int count = Math.min(stops.size(), bends ? 2 : LONGEST); count > 1; count--) {

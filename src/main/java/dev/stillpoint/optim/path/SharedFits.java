@@ -2,7 +2,6 @@ package dev.stillpoint.optim.path;
 
 import dev.stillpoint.optim.batch.BatchSettings;
 import dev.stillpoint.optim.batch.BatchSolver;
-import dev.stillpoint.optim.batch.Passes;
 import dev.stillpoint.optim.problem.Problem;
 import dev.stillpoint.optim.solver.Result;
 import dev.stillpoint.optim.solver.Solver;
@@ -37,10 +36,7 @@ public final class SharedFits {
       double[] start = histories.get(m).predict(problems.get(m), lambda);
       solvers.add(
           new BatchSolver(
-              problems.size() == 1 ? new Passes(problems.get(m)) : shared.of(m, problems.get(m)),
-              settings,
-              start,
-              (replica, measured, x) -> {}));
+              shared.of(m, problems.get(m)), settings, start, (replica, measured, x) -> {}));
     }
   }
 

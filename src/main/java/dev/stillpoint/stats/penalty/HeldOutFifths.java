@@ -69,12 +69,20 @@ final class HeldOutFifths extends HeldOutScale {
                         part,
                         null))
             .toList();
-    SharedFits fits = new SharedFits(whole, problems, histories, factor, settings);
-    Inquiry.repeat(fits::advance).run();
+    List<Result> results;
+    if (problems.size() == 1) {
+      results =
+          List.of(
+              fit(problems.get(0), settings, histories.get(0).predict(problems.get(0), factor)));
+    } else {
+      SharedFits fits = new SharedFits(whole, problems, histories, factor, settings);
+      Inquiry.repeat(fits::advance).run();
+      results = fits.results();
+    }
     double loss = 0;
     List<PathHistory> longer = new ArrayList<>();
     for (int m = 0; m < parts.size(); m++) {
-      Result fit = fits.results().get(m);
+      Result fit = results.get(m);
       var pass = new AnchorPass(fit.parameters(), data.shape().loss(), AnchorPass.Detail.SLOPES);
       loss += data.ask(pass).run().loss() * data.weight();
       loss -= fit.measurement().loss() * parts.get(m).weight();

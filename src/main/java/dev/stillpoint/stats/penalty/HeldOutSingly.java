@@ -1,7 +1,6 @@
 package dev.stillpoint.stats.penalty;
 
 import dev.stillpoint.optim.batch.BatchSettings;
-import dev.stillpoint.optim.batch.BatchSolver;
 import dev.stillpoint.optim.batch.Quadratic;
 import dev.stillpoint.optim.path.PathHistory;
 import dev.stillpoint.optim.problem.Penalty;
@@ -36,8 +35,7 @@ final class HeldOutSingly extends HeldOutScale {
   Trial trial(double factor, List<PathHistory> histories) {
     Problem problem = all.under(new Penalty(factor * all.penalty().l2(), 0, 0));
     double[] start = histories.get(0).stops().get(0).point();
-    double[] x =
-        new BatchSolver(problem, settings, start, (r, m, at) -> {}).finish().run().parameters();
+    double[] x = fit(problem, settings, start).parameters();
     Quadratic model =
         Quadratic.at(problem, x, all.architecture().features(), settings.seed()).run();
     double loss = model.leftOutLoss(shares).run() * all.data().weight();

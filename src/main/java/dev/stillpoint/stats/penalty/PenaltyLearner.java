@@ -5,7 +5,6 @@ import dev.stillpoint.math.objective.Family;
 import dev.stillpoint.math.objective.Loss;
 import dev.stillpoint.math.objective.Losses;
 import dev.stillpoint.optim.batch.BatchSettings;
-import dev.stillpoint.optim.batch.BatchSolver;
 import dev.stillpoint.optim.problem.Constraint;
 import dev.stillpoint.optim.problem.DataStatistics;
 import dev.stillpoint.optim.problem.Penalty;
@@ -190,7 +189,7 @@ public final class PenaltyLearner {
   /** The optimum in the problem's own scale, from a start on the features as given. */
   private double[] fit(Problem problem, double[] start) {
     double[] from = problem.data().scaling().fromOriginal(start);
-    return new BatchSolver(problem, settings, from, (r, m, at) -> {}).finish().run().parameters();
+    return HeldOutScale.fit(problem, settings, from).parameters();
   }
 
   private Learnt search(double[] start, int room) {
