@@ -122,7 +122,12 @@ final class ModelFormat {
     }
   }
 
-  record ParameterFile(String file, String encoding, int count, String crc32c) {}
+  record ParameterFile(String file, String encoding, int count, String crc32c) {
+    ParameterFile {
+      Objects.requireNonNull(file);
+      Objects.requireNonNull(encoding);
+    }
+  }
 
   /** A file of {@link TrainingMoments#values}. */
   record StoredMoments(ParameterFile values, double ridge) {}
@@ -137,7 +142,19 @@ final class ModelFormat {
       Labels labels,
       FeatureMapping mapping,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Offsets offsets,
-      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StoredMoments moments) {}
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StoredMoments moments) {
+    /** Refuses what another program may have written, with a checksum to match. */
+    Description {
+      Objects.requireNonNull(provenance);
+      int least = architecture.features() + architecture.weights();
+      if (parameters.count != architecture.size()
+          || mapping.size() != architecture.features()
+          || labels.outputs() != architecture.outputs()
+          || (moments != null && moments.values.count < least)) {
+        throw new IllegalArgumentException("The parts do not fit each other");
+      }
+    }
+  }
 
   private ModelFormat() {}
 

@@ -243,6 +243,26 @@ class LearntPenaltyTest {
   }
 
   @Test
+  void aLabelAloneIsRefused() throws IOException {
+    assertThat(
+            Policies.train(temp, Policies.write(temp, "x,label\n1,0\n2,1\n"), 2, "--exclude x")
+                .run()
+                .err())
+        .contains("feature")
+        .doesNotContain("Exception");
+  }
+
+  @Tag("slow")
+  @Test
+  void emptyBucketsCostNoRowsAndChangeNoWeight() throws IOException {
+    List<Row> rows = rows(300, 10, 5, 6);
+    Trained hashed = train(rows, "--l2 0.01 --gap 1e-12 --hash-bits 21");
+    assertThat(hashed.table()).hasSize(1 + 10 + 5 + 1);
+    assertThat(chance(hashed, 1, 3))
+        .isCloseTo(chance(train(rows, "--l2 0.01 --gap 1e-12"), 1, 3), within(1e-6));
+  }
+
+  @Test
   void gradesAreClasses() throws IOException {
     Path data = Policies.write(temp, "x,label\n" + "1,I\n2,II\n1,III\n4,IV\n".repeat(5));
     assertThat(Model.load(Policies.train(temp, data, 0, "--seed 0").folder()).labels().classes())

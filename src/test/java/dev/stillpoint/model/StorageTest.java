@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.RawLocalFileSystem;
@@ -133,6 +134,10 @@ class StorageTest {
     assertRefused("model.json", bytes -> Arrays.copyOf(bytes, 100), "cut short");
     assertRefused("model.json", bytes -> new byte[0], "damaged");
     assertRefused("model.json", edit("\"firstIndex\" : 1", "\"firstIndex\" : 0"), "checksum");
+    assertRefused("model.json", resealed("\"count\" : ", "\"count\" : -"), "damaged");
+    assertRefused("model.json", resealed("\"size\" : ", "\"size\" : 1"), "damaged");
+    assertRefused(
+        "model.json", resealed("\"encoding\" : \"float64, little-endian\",", ""), "damaged");
     assertRefused("model.json", edit("\"version\" : 3", "\"version\" : 4"), "newer Stillpoint");
     Files.delete(folder.resolve("parameters.bin"));
     assertThatThrownBy(() -> Model.load(folder)).hasMessageContaining("the file is missing");
@@ -140,6 +145,19 @@ class StorageTest {
 
   private static UnaryOperator<byte[]> edit(String from, String to) {
     return bytes -> new String(bytes, UTF_8).replace(from, to).getBytes(UTF_8);
+  }
+
+  /** An edit, and the checksum that goes with it. */
+  private static UnaryOperator<byte[]> resealed(String from, String to) {
+    return bytes -> {
+      String own = "\"crc32c\" : \"\\w*\"";
+      String text =
+          new String(bytes, UTF_8).replace(from, to).replaceFirst(own, "\"crc32c\" : \"\"");
+      CRC32C sum = new CRC32C();
+      sum.update(text.getBytes(UTF_8));
+      return text.replaceFirst(own, "\"crc32c\" : \"%08x\"".formatted(sum.getValue()))
+          .getBytes(UTF_8);
+    };
   }
 
   private void assertRefused(String name, UnaryOperator<byte[]> damage, String cause)

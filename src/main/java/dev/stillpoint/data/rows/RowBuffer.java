@@ -204,7 +204,10 @@ public final class RowBuffer {
     return hash;
   }
 
-  /** Takes out the closed rows, with firstIndex as column 0, in the smaller of the two layouts. */
+  /**
+   * Takes out the closed rows, with firstIndex as column 0. They are dense if that takes no more
+   * room than an index and a value for each entry.
+   */
   public Block pack(int firstIndex) {
     int columns = width - firstIndex;
     long sparseBytes = (allOnes ? 4L : 12L) * start[rows] + 4L * rows;

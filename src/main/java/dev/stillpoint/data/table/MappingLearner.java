@@ -142,7 +142,7 @@ final class MappingLearner {
         texts.put(column, profile.column(c));
       }
     }
-    keepCommonest(texts, profile.rows(), InputLimits.CATEGORIES / 2 / read.size());
+    keepCommonest(texts, profile.rows(), InputLimits.CATEGORIES / 2 / Math.max(1, read.size()));
     for (int c = 0; c < read.size(); c++) {
       decide(
           read.get(c),

@@ -104,10 +104,7 @@ public record BlockPlan(int[] features, boolean complete, double rows, double co
     return within(costs, Budget.LARGE, counts, occurring(counts), MOST_FEATURES).features;
   }
 
-  /**
-   * At most so many of the most frequent features, with all rows if that is every feature, so that
-   * their order plays no part. Else with as many as some work pays for.
-   */
+  /** At most so many of the most frequent features, with as many rows as some work pays for. */
   static BlockPlan ofFrequent(Costs costs, double[] counts, int most, double work) {
     int[] ranked = occurring(counts);
     int[] features = Arrays.stream(ranked).limit(most).sorted().toArray();
@@ -116,8 +113,7 @@ public record BlockPlan(int[] features, boolean complete, double rows, double co
     double rows =
         Math.max(
             ROWS_A_FEATURE * features.length, work / costs.outerProduct(features.length, entries));
-    boolean complete = ranked.length <= most;
-    return new BlockPlan(features, complete, complete ? n : Math.min(n, rows), 0);
+    return new BlockPlan(features, ranked.length <= most, Math.min(n, rows), 0);
   }
 
   private static int[] occurring(double[] counts) {

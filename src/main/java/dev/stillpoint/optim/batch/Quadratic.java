@@ -19,8 +19,14 @@ import java.util.stream.IntStream;
  * Hessian. It tells, without a pass, where the optimum would be under other ridges.
  */
 public final class Quadratic {
-  /** Outer products that cost this much take a fraction of a second, so no row is left out. */
+  /** What a part of the Hessian may cost in outer products: a fraction of a second. */
   private static final double CHEAP = 2e8;
+
+  /**
+   * The whole may take some seconds. So no row is left out, and their order plays no part, unless
+   * they are so many that the penalty hardly does.
+   */
+  private static final double DEAR = 4e9;
 
   private final Problem problem;
   private final Anchor anchor;
@@ -58,7 +64,11 @@ public final class Quadratic {
               Preconditioner.State diagonal = builder.diagonal(anchor.pass(), List.of()).state();
               return passes
                   .grams(
-                      BlockPlan.ofFrequent(new Costs(problem, 1), counts, most, CHEAP)
+                      BlockPlan.ofFrequent(
+                              new Costs(problem, 1),
+                              counts,
+                              most,
+                              most >= counts.length ? DEAR : CHEAP)
                           .sample(problem, diagonal, counts, x, Smoothing.FIRST.width(), key))
                   .map(
                       found ->

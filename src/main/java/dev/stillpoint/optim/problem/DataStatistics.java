@@ -30,9 +30,6 @@ public record DataStatistics(Data data) {
 
   private static final int MOST_NULL_ROUNDS = 200;
 
-  /** So many rows give the largest eigenvalue to a few percent. */
-  private static final double ROUGH_ROWS = 100_000;
-
   /**
    * For each feature: the share of the weight where it is not zero, its mean and root mean square.
    */
@@ -60,9 +57,12 @@ public record DataStatistics(Data data) {
     return data.ask(new MomentProduct(vector, absolute, 1)).run().product();
   }
 
-  /** About M's largest eigenvalue, after some passes of power iteration over a sample. */
-  public double roughEigenvalue(int passes) {
-    double share = Math.min(1, ROUGH_ROWS / (double) data.rows());
+  /**
+   * About M's largest eigenvalue, after some passes of power iteration over a sample of so many
+   * rows.
+   */
+  public double roughEigenvalue(int passes, double rows) {
+    double share = Math.min(1, rows / (double) data.rows());
     double[] v = Hash.signs(rowSize(), 0);
     double norm = Vectors.norm(v);
     for (int pass = 0; pass < passes && norm > 0; pass++) {

@@ -81,7 +81,8 @@ public final class NetworkDefaults {
       longRow = Math.sqrt(longRow * smoothness.norms().meanSquare());
     }
     double ofRows =
-        sampler.varianceFactor() * longRow + problem.statistics().roughEigenvalue(POWER_PASSES);
+        sampler.varianceFactor() * longRow
+            + problem.statistics().roughEigenvalue(POWER_PASSES, (double) sampler.rows());
     double ofLayers = shape.hiddenUnits();
     double reach = Math.max(1, reach(problem));
     double scale = problem.data().scaling().outputScale();

@@ -20,11 +20,19 @@ public final class SgdDefaults {
 
   private static final int POWER_PASSES = 8;
 
+  /**
+   * Each reads the rows of so many large batches. Rows that these miss weigh less in the eigenvalue
+   * than the longest row does in a batch.
+   */
+  private static final int POWER_BATCHES = 25;
+
+  private static final int LARGEST_BATCH = 4096;
+
   private SgdDefaults() {}
 
   /** About 256 steps to an epoch, but enough rows to be worth a round trip. */
   public static long batchSize(long rows) {
-    return Math.min(rows, Math.max(32, Math.min(4096, Long.highestOneBit(rows / 128))));
+    return Math.min(rows, Math.max(32, Math.min(LARGEST_BATCH, Long.highestOneBit(rows / 128))));
   }
 
   /** Ten epochs, and at least 5,000 steps, or 1,000 of gradient descent. */
@@ -94,7 +102,9 @@ public final class SgdDefaults {
       Smoothness rough =
           new Smoothness(
               statistics.rowNorms(),
-              statistics.roughEigenvalue(POWER_PASSES),
+              statistics.roughEigenvalue(
+                  POWER_PASSES,
+                  POWER_BATCHES * Math.max(LARGEST_BATCH, (double) sampler.batchSize())),
               Smoothness.Method.RANDOM_POWER);
       double penalty = rescaled.penalty().smoothness();
       double size =

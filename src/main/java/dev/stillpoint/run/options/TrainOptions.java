@@ -301,6 +301,10 @@ public record TrainOptions(
 
   /** With 1/n where the penalty would be learnt. */
   public TrainOptions withFixedPenalty() {
+    refuseIf(
+        objective.l2Rule() == Rule.LEARNT,
+        "%s auto is for train. A plan or a study needs its penalty beforehand.",
+        Setting.L2);
     return takesStrengths() ? with(Setting.L2_RULE, Rule.FIXED) : this;
   }
 }

@@ -11,7 +11,7 @@ import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a model's first layer as a table: a row for each feature, then the intercept. */
+/** Writes a model's first layer as a table: a row for each feature in use, then the intercept. */
 public final class Coefficients {
 
   /** Among more features than this, those whose weights are all 0 get no row. */

@@ -62,7 +62,7 @@ final class Sections {
 
   /** The same for a fit's model, with what its strongest hashed features stand for. */
   static void effects(Part part, Assessment fit, String whose) {
-    effects(part, fit.model(), fit.deviations(), whose + "; coefficients.csv has all features.");
+    effects(part, fit.model(), fit.deviations(), whose + "; coefficients.csv has the others.");
     List<String> names = fit.model().mapping().names();
     String note =
         "The values of the training data that fell on each, the most frequent first. They share its coefficient.";

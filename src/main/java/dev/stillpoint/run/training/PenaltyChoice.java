@@ -10,6 +10,7 @@ import dev.stillpoint.optim.problem.Penalty;
 import dev.stillpoint.optim.problem.Selection;
 import dev.stillpoint.rounds.Scaling;
 import dev.stillpoint.rounds.driver.Data;
+import dev.stillpoint.run.options.ObjectiveOptions;
 import dev.stillpoint.run.options.ObjectiveOptions.Scale;
 import dev.stillpoint.run.options.TrainOptions;
 import java.util.Objects;
@@ -44,14 +45,15 @@ record PenaltyChoice(
   /** The penalty that is given, or else 1/n or that of the prior. */
   Settled fixed(TrainOptions asked, @Nullable Model earlier) {
     // The prior's ridge holds only in its own units.
-    boolean carried =
-        Objects.equals(LearntPenalty.scaleOf(earlier), OptionText.of(Scale.NUMBERS))
-            && (asked.objective().scale() == Scale.NUMBERS
-                || (asked.objective().penaltyScale() == null
-                    && !asked.objective().standardize()
-                    && !asked.objective().hasPenalty()
-                    && asked.objective().project() == null));
-    TrainOptions given = carried ? asked.with(Setting.PENALTY_SCALE, Scale.NUMBERS) : asked;
+    String scaled = LearntPenalty.scaleOf(earlier);
+    ObjectiveOptions own = asked.objective();
+    boolean open =
+        own.penaltyScale() == null
+            && !own.standardize()
+            && !own.hasPenalty()
+            && own.project() == null;
+    TrainOptions given = scaled != null && open ? asked.with(Setting.PENALTY_SCALE, scaled) : asked;
+    boolean carried = OptionText.of(given.objective().scale()).equals(scaled);
     boolean linear = given.network().isLinear();
     TrainOptions options =
         given.objective().l2Rule() != null || (linear && !given.objective().hasPenalty())
