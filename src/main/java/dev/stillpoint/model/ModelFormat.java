@@ -143,8 +143,7 @@ final class ModelFormat {
       FeatureMapping mapping,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Offsets offsets,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StoredMoments moments) {
-    /** Refuses what another program may have written, with a checksum to match. */
-    Description {
+    Description { // Another program may have written it, with a checksum to match.
       Objects.requireNonNull(provenance);
       int least = architecture.features() + architecture.weights();
       if (parameters.count != architecture.size()

@@ -262,6 +262,16 @@ class LearntPenaltyTest {
         .isCloseTo(chance(train(rows, "--l2 0.01 --gap 1e-12"), 1, 3), within(1e-6));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"logistic", "squared-hinge"})
+  void aSurveysWeightsAreNotMillionsOfRows(String loss) throws IOException {
+    List<Row> rows = rows(400, 30, 50, 2);
+    Path survey = write(HEADER + ",w", rows, row -> row.line() + ",2500.5");
+    assertThat(
+            Policies.train(temp, survey, 0, "--weight w --loss " + loss).table().get("city=c3")[0])
+        .isCloseTo(train(rows, "--loss " + loss).table().get("city=c3")[0], within(2e-3));
+  }
+
   @Test
   void gradesAreClasses() throws IOException {
     Path data = Policies.write(temp, "x,label\n" + "1,I\n2,II\n1,III\n4,IV\n".repeat(5));

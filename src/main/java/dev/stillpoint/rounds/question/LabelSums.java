@@ -10,12 +10,17 @@ import dev.stillpoint.rounds.worker.Sweep;
  * squared loss, a label counts less its offset.
  */
 public record LabelSums(double centre) implements Question<LabelSums.Answer> {
-  /** The two means, and the sum of the squares of the rows' shares of the weight. */
-  public record Answer(double mean, double meanSquare, double pairShare) {}
+  /**
+   * The two means.
+   *
+   * @param pairShare the sum of the squares of the rows' shares of the weight
+   * @param fractional how many weights are no whole numbers
+   */
+  public record Answer(double mean, double meanSquare, double pairShare, double fractional) {}
 
   @Override
   public Answer zero(Architecture shape, int shards) {
-    return new Answer(0, 0, 0);
+    return new Answer(0, 0, 0, 0);
   }
 
   /** It reads the labels alone. */
@@ -30,6 +35,7 @@ public record LabelSums(double centre) implements Question<LabelSums.Answer> {
       double sum = 0;
       double squares = 0;
       double pairShare = 0;
+      double fractional = 0;
       for (Sweep sweep = data.sweep(); sweep.next(); ) {
         for (int i = 0; i < sweep.chunk.count; i++) {
           double distance =
@@ -37,11 +43,13 @@ public record LabelSums(double centre) implements Question<LabelSums.Answer> {
                   - (data.shape.loss().isQuadratic() ? sweep.chunk.offsets[i] : 0)
                   - centre;
           pairShare += sweep.chunk.factors[i] * sweep.chunk.factors[i];
+          double weight = sweep.block().weight(sweep.chunk.rows[i]);
+          fractional += weight == Math.rint(weight) ? 0 : 1;
           sum += sweep.chunk.factors[i] * distance;
           squares += sweep.chunk.factors[i] * distance * distance;
         }
       }
-      return new Answer(sum, squares, pairShare);
+      return new Answer(sum, squares, pairShare, fractional);
     };
   }
 }

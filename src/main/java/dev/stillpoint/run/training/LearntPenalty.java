@@ -5,6 +5,7 @@ import dev.stillpoint.Setting;
 import dev.stillpoint.data.dataset.PackedDataset;
 import dev.stillpoint.data.dataset.RowSample;
 import dev.stillpoint.math.linalg.ShardInfo;
+import dev.stillpoint.math.linalg.Vectors;
 import dev.stillpoint.math.objective.Architecture;
 import dev.stillpoint.math.sampling.Hash;
 import dev.stillpoint.model.Model;
@@ -13,6 +14,7 @@ import dev.stillpoint.optim.problem.Constraint;
 import dev.stillpoint.optim.problem.Selection;
 import dev.stillpoint.rounds.Scaling;
 import dev.stillpoint.rounds.driver.Data;
+import dev.stillpoint.rounds.question.LabelSums;
 import dev.stillpoint.run.options.ObjectiveOptions;
 import dev.stillpoint.run.options.Strength;
 import dev.stillpoint.run.options.TrainOptions;
@@ -22,6 +24,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.commons.math3.stat.StatUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +44,7 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
   /** More rows can show weaker effects, so a sample has at least this share of them. */
   private static final double LEAST_SHARE = 0.04;
 
-  /** A mean weight above this is worth a note. */
+  /** With a mean above this, it matters whether the weights are counts. */
   private static final double HEAVY = 10;
 
   /** With fewer, a step's work on the driver is less than the jobs that copy the rows. */
@@ -75,9 +78,24 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
         : prior.provenance().get(Model.OPTION + Setting.PENALTY_SCALE.key());
   }
 
-  private static PenaltyLearner.Observed observed(PackedDataset data) {
+  /**
+   * Heavy weights that cannot be counts are a survey's, and stand for Kish's effective number of
+   * rows.
+   */
+  private static PenaltyLearner.Observed observed(
+      PackedDataset data, Data rows, Consumer<String> notes) {
+    double perWeight = DefaultPenalty.observations(data) / data.weight();
+    if (data.weight() > HEAVY * (double) data.rows() && data.rows() == data.inputRows()) {
+      LabelSums.Answer sums = rows.recall(new LabelSums(0)).run();
+      boolean survey = sums.fractional() > 0 && data.classFactors().isEmpty();
+      perWeight = survey ? 1 / (sums.pairShare() * rows.weight()) : perWeight;
+      notes.accept(
+          survey
+              ? "The weights are large and not whole, so they are taken as a survey's, and not as repeated rows."
+              : "The weights count as repeated rows, and leave hardly any penalty. If they are a survey's, divide them by their mean.");
+    }
     return new PenaltyLearner.Observed(
-        DefaultPenalty.observations(data) / data.weight(),
+        perWeight,
         data.classFactors(),
         // Weights give the rates' trials, and with them their variance.
         data.rows() > data.inputRows() && data.weight() < (double) data.inputRows() + 0.5);
@@ -137,17 +155,12 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
                 Locale.ROOT,
                 "No penalty was given, so a strength for each column is learnt from %,d rows.",
                 data.rows()));
-    if (all.weight() > HEAVY * (double) all.rows() && all.rows() == all.inputRows()) {
-      choice
-          .notes()
-          .accept(
-              "The weights count as repeated rows, and leave hardly any penalty. If they are a survey's, divide them by their mean.");
-    }
+    PenaltyLearner.Observed observed = observed(all, data, choice.notes());
     Constraint limits = held.of(choice.bounds());
     PenaltyLearner.Learnt learnt =
         new PenaltyLearner(
                 data,
-                observed(all),
+                observed,
                 held.of(units),
                 groups.of(held),
                 scaling -> WeightBounds.under(scaling, limits),
@@ -155,6 +168,8 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
             .learn(
                 WarmStart.usual(data),
                 DriverMemory.room(data.shape(), BatchSolver.VECTORS + 4L, 0));
+    Vectors.scale(
+        DefaultPenalty.observations(all) / all.weight() / observed.perWeight(), learnt.strengths());
     boolean usable = Arrays.stream(learnt.point()).allMatch(Double::isFinite);
     return new LearntPenalty(learnt.strengths(), usable ? held.expand(learnt.point()) : null);
   }

@@ -13,17 +13,17 @@ final class HeldOutSingly extends HeldOutScale {
   private final BatchSettings settings;
   private final double[] shares;
 
-  /**
-   * For a problem whose strengths are all 1.
-   *
-   * @param classFactors what each class's weights were multiplied by; empty if they were not
-   */
-  HeldOutSingly(Problem all, BatchSettings settings, List<Double> classFactors) {
+  /** For a problem whose strengths are all 1. */
+  HeldOutSingly(Problem all, BatchSettings settings, PenaltyLearner.Observed observed) {
     this.all = all;
     this.settings = settings;
+    List<Double> factors = observed.classFactors();
+    // Where a unit of weight is less than an observation, a row is left out whole.
+    double unit = observed.perWeight() < 1 ? 1 : 1 / all.data().weight();
     shares =
-        (classFactors.isEmpty() ? List.of(1.0) : classFactors)
-            .stream().mapToDouble(factor -> factor / all.data().weight()).toArray();
+        factors.isEmpty()
+            ? new double[] {unit}
+            : factors.stream().mapToDouble(factor -> factor * unit).toArray();
   }
 
   @Override

@@ -232,7 +232,7 @@ public final class PenaltyLearner {
     try (Data data = problem.data();
         HeldOutScale scale =
             isExact(units.shape())
-                ? new HeldOutSingly(problem, settings, observed.classFactors)
+                ? new HeldOutSingly(problem, settings, observed)
                 : new HeldOutFifths(problem, settings, room)) {
       // An observation on the wrong side costs about 1.
       double slight = data.shape().loss().isRegression() ? 0 : 0.5 / observed.perWeight;
