@@ -61,7 +61,12 @@ final class ModelFormat {
   private static final String RUNS = "runs of int32 and float64, little-endian";
 
   private static final int RUN_BYTES = Integer.BYTES + Double.BYTES;
-  private static final int BUFFER_VALUES = 1 << 16;
+
+  /** So many values stay plain, for any program to read. */
+  private static final int FEW_VALUES = 1 << 16;
+
+  /** A whole number of values, and of runs. */
+  private static final int BUFFER_BYTES = RUN_BYTES << 16;
 
   /** The description's own checksum, which comes before any text of the user's. */
   private static final Pattern OWN_CHECKSUM = Pattern.compile("\"crc32c\" : \"\\w*\"");
@@ -195,14 +200,15 @@ final class ModelFormat {
       runs++;
     }
     boolean inRuns =
-        values.length > BUFFER_VALUES && runs * RUN_BYTES < (long) values.length * Double.BYTES;
-    ByteBuffer buffer = buffer();
+        values.length > FEW_VALUES && runs * RUN_BYTES < (long) values.length * Double.BYTES;
+    byte[] bytes = new byte[BUFFER_BYTES];
+    ByteBuffer buffer = littleEndian(bytes);
     try (var out = new CheckedOutputStream(create.apply(name), new CRC32C())) {
       for (int at = 0, end; at < values.length; at = end) {
         end = inRuns ? endOfRun(values, at) : at + 1;
         (inRuns ? buffer.putInt(end - at) : buffer).putDouble(values[at]);
         if (!buffer.hasRemaining() || end == values.length) {
-          out.write(buffer.array(), 0, buffer.position());
+          out.write(bytes, 0, buffer.position());
           buffer.clear();
         }
       }
@@ -287,11 +293,12 @@ final class ModelFormat {
     }
     double[] values = new double[expected.count()];
     boolean inRuns = expected.encoding().equals(RUNS);
-    ByteBuffer buffer = buffer().limit(0);
+    byte[] bytes = new byte[BUFFER_BYTES];
+    ByteBuffer buffer = littleEndian(bytes).limit(0);
     try (var in = new CheckedInputStream(source.open.apply(name), new CRC32C())) {
       for (int at = 0, length; at < values.length; at += length) {
         if (!buffer.hasRemaining()) {
-          buffer.clear().limit(in.readNBytes(buffer.array(), 0, buffer.capacity()));
+          buffer.clear().limit(in.readNBytes(bytes, 0, buffer.capacity()));
         }
         if (buffer.remaining() < (inRuns ? RUN_BYTES : Double.BYTES)) {
           throw damaged(source, name, "it is cut short");
@@ -324,9 +331,8 @@ final class ModelFormat {
     return HexFormat.of().toHexDigits((int) checksum.getValue());
   }
 
-  /** Holds a whole number of values, and of runs. */
-  private static ByteBuffer buffer() {
-    return ByteBuffer.allocate(BUFFER_VALUES * RUN_BYTES).order(ByteOrder.LITTLE_ENDIAN);
+  private static ByteBuffer littleEndian(byte[] bytes) {
+    return ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
   }
 
   private static InputException damaged(Source source, String name, String cause) {

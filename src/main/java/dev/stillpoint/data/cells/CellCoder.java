@@ -194,8 +194,8 @@ public final class CellCoder {
       hash = (hash ^ (hash >>> 32)) * RowHash.BASE;
       hash += EightBytes.at(bytes, from + Math.min(at, length - Long.BYTES));
     }
-    return SLOT
-        * (int) ((((hash ^ (hash >>> 32)) * RowHash.BASE) >>> 32) * (table.length / SLOT) >>> 32);
+    long share = ((hash ^ (hash >>> 32)) * RowHash.BASE) >>> 32;
+    return SLOT * (int) ((share * (table.length / SLOT)) >>> 32);
   }
 
   private boolean holds(int code, byte[] bytes, int from, int length) {

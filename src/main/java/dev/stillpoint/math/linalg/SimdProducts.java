@@ -17,7 +17,7 @@ final class SimdProducts {
 
   private SimdProducts() {}
 
-  static int margins(SparseRows a, int[] rows, int count, double[] x, int k, double[] out) {
+  static int margins(CompressedRows a, int[] rows, int count, double[] x, int k, double[] out) {
     int bound = SPECIES.loopBound(k);
     for (int i = 0; i < count; i++) {
       int c = 0;
@@ -33,7 +33,7 @@ final class SimdProducts {
 
   /** Four sums at once do not wait for one another, and use whole lines of the cache. */
   private static void gatherFour(
-      SparseRows a, int row, double[] x, int k, int c, double[] out, int at) {
+      CompressedRows a, int row, double[] x, int k, int c, double[] out, int at) {
     int[] column = a.column;
     double[] value = a.value;
     int valued = a.valuedEnd(row);
@@ -57,7 +57,7 @@ final class SimdProducts {
   }
 
   private static void gather(
-      SparseRows a, int row, double[] x, int k, int c, double[] out, int at) {
+      CompressedRows a, int row, double[] x, int k, int c, double[] out, int at) {
     int[] column = a.column;
     double[] value = a.value;
     int valued = a.valuedEnd(row);
@@ -75,7 +75,13 @@ final class SimdProducts {
   }
 
   static int addRows(
-      SparseRows a, int[] rows, int count, double[] factors, int k, boolean squared, double[] sum) {
+      CompressedRows a,
+      int[] rows,
+      int count,
+      double[] factors,
+      int k,
+      boolean squared,
+      double[] sum) {
     int bound = SPECIES.loopBound(k);
     for (int i = 0; i < count; i++) {
       int c = 0;
@@ -90,7 +96,7 @@ final class SimdProducts {
   }
 
   private static void scatterFour(
-      SparseRows a,
+      CompressedRows a,
       int row,
       boolean squared,
       double[] factors,
@@ -121,7 +127,7 @@ final class SimdProducts {
   }
 
   private static void scatter(
-      SparseRows a,
+      CompressedRows a,
       int row,
       boolean squared,
       double[] factors,

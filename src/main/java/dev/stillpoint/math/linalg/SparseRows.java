@@ -4,20 +4,9 @@ import java.util.Arrays;
 import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Compressed rows: row r owns the entries from start[r] up to start[r + 1], exclusive. Its first
- * entries have the values from valueStart[r] up to valueStart[r + 1], and the rest are 1. So a
- * table's text columns, after its numbers, are bare indices.
- */
-public final class SparseRows implements Rows {
+/** The products of {@link CompressedRows}. */
+public final class SparseRows extends CompressedRows implements Rows {
   private static final long serialVersionUID = 1L;
-
-  final int[] start;
-  final int[] column;
-  final double[] value;
-
-  /** Null if no entry has a value. */
-  private final int @Nullable [] valueStart;
 
   /**
    * Wraps the arrays without copying. Columns ascend within a row, and no value is zero.
@@ -29,10 +18,7 @@ public final class SparseRows implements Rows {
   }
 
   private SparseRows(int[] start, int[] column, int @Nullable [] valueStart, double[] value) {
-    this.start = start;
-    this.column = column;
-    this.valueStart = valueStart;
-    this.value = value;
+    super(start, column, valueStart, value);
   }
 
   /** Takes over the starts and columns, and copies the values that it needs. */
@@ -55,33 +41,6 @@ public final class SparseRows implements Rows {
       System.arraycopy(values, start[row], value, kept[row], kept[row + 1] - kept[row]);
     }
     return new SparseRows(start, column, kept, value);
-  }
-
-  /** The end of a row's entries that have a value. */
-  int valuedEnd(int row) {
-    return valueStart == null ? start[row] : valueStart[row + 1] - shift(row);
-  }
-
-  /** What turns the number of such an entry into the place of its value. */
-  int shift(int row) {
-    return valueStart == null ? 0 : valueStart[row] - start[row];
-  }
-
-  /** Writes the value of each of a row's entries, from a place on. Returns the array. */
-  double[] copyValues(int row, double[] into, int at) {
-    int valued = valuedEnd(row) - start[row];
-    System.arraycopy(value, valued == 0 ? 0 : start[row] + shift(row), into, at, valued);
-    Arrays.fill(into, at + valued, at + start[row + 1] - start[row], 1);
-    return into;
-  }
-
-  /** The value of every entry. */
-  double[] allValues() {
-    double[] all = new double[start[count()]];
-    for (int row = 0; row < count(); row++) {
-      copyValues(row, all, start[row]);
-    }
-    return all;
   }
 
   /** A copy of any rows, with column j as column {@code to[j]}, which must ascend. */

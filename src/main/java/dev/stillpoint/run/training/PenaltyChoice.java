@@ -3,16 +3,23 @@ package dev.stillpoint.run.training;
 import dev.stillpoint.OptionText;
 import dev.stillpoint.Setting;
 import dev.stillpoint.data.dataset.PackedDataset;
+import dev.stillpoint.math.linalg.Vectors;
 import dev.stillpoint.model.Model;
+import dev.stillpoint.optim.batch.BatchSolver;
 import dev.stillpoint.optim.problem.Constraint;
 import dev.stillpoint.optim.problem.DataStatistics;
 import dev.stillpoint.optim.problem.Penalty;
 import dev.stillpoint.optim.problem.Selection;
 import dev.stillpoint.rounds.Scaling;
 import dev.stillpoint.rounds.driver.Data;
+import dev.stillpoint.rounds.question.LabelSums;
 import dev.stillpoint.run.options.ObjectiveOptions;
 import dev.stillpoint.run.options.ObjectiveOptions.Scale;
 import dev.stillpoint.run.options.TrainOptions;
+import dev.stillpoint.stats.penalty.Groups;
+import dev.stillpoint.stats.penalty.PenaltyLearner;
+import java.util.Arrays;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +35,10 @@ record PenaltyChoice(
     Constraint bounds,
     @Nullable EarlierPrior prior,
     Consumer<String> notes) {
+
+  /** With a mean above this, it matters whether the weights are counts. */
+  private static final double HEAVY = 10;
+
   /**
    * A penalty on the scaled features, and the options that name it.
    *
@@ -86,9 +97,7 @@ record PenaltyChoice(
     LearntPenalty learnt =
         Objects.requireNonNullElseGet(
             LearntPenalty.known(options, earlier, groups),
-            () ->
-                LearntPenalty.learn(
-                    this, groups.groups(), rows, held, units, options.solver().seed()));
+            () -> learn(groups.groups(), rows, held, units, options.solver().seed()));
     Scaling scaling = groups.groups().scaling(units, learnt.strengths());
     double l2 =
         prior == null ? 1 / DefaultPenalty.observations(data) : prior.forgotten(data.weight());
@@ -100,6 +109,62 @@ record PenaltyChoice(
         scaling,
         groups,
         learnt.point());
+  }
+
+  /**
+   * Learns the strengths.
+   *
+   * @param rows some of all the rows, unscaled
+   * @param held the features of those rows
+   * @param units in which the penalty takes the features
+   */
+  private LearntPenalty learn(Groups groups, Data rows, Selection held, Scaling units, long seed) {
+
+    notes.accept(
+        String.format(
+            Locale.ROOT,
+            "No penalty was given, so a strength for each column is learnt from %,d rows.",
+            rows.rows()));
+    PenaltyLearner.Observed observed = observed(rows);
+    Constraint limits = held.of(bounds);
+    PenaltyLearner.Learnt learnt =
+        new PenaltyLearner(
+                rows,
+                observed,
+                held.of(units),
+                groups.of(held),
+                scaling -> WeightBounds.under(scaling, limits),
+                seed)
+            .learn(
+                WarmStart.usual(rows),
+                DriverMemory.room(rows.shape(), BatchSolver.VECTORS + 4L, 0));
+    Vectors.scale(
+        DefaultPenalty.observations(data) / data.weight() / observed.perWeight(),
+        learnt.strengths());
+    boolean usable = Arrays.stream(learnt.point()).allMatch(Double::isFinite);
+    return new LearntPenalty(learnt.strengths(), usable ? held.expand(learnt.point()) : null);
+  }
+
+  /**
+   * Heavy weights that cannot be counts are a survey's, and stand for Kish's effective number of
+   * rows.
+   */
+  private PenaltyLearner.Observed observed(Data rows) {
+    double perWeight = DefaultPenalty.observations(data) / data.weight();
+    if (data.weight() > HEAVY * (double) data.rows() && data.rows() == data.inputRows()) {
+      LabelSums.Answer sums = rows.recall(new LabelSums(0)).run();
+      boolean survey = sums.fractional() > 0 && data.classFactors().isEmpty();
+      perWeight = survey ? 1 / (sums.pairShare() * rows.weight()) : perWeight;
+      notes.accept(
+          survey
+              ? "The weights are large and not whole, so they are taken as a survey's, and not as repeated rows."
+              : "The weights count as repeated rows, and leave hardly any penalty. If they are a survey's, divide them by their mean.");
+    }
+    return new PenaltyLearner.Observed(
+        perWeight,
+        data.classFactors(),
+        // Weights give the rates' trials, and with them their variance.
+        data.rows() > data.inputRows() && data.weight() < (double) data.inputRows() + 0.5);
   }
 
   private Scaling units(TrainOptions options, @Nullable PenaltyGroups groups) {
