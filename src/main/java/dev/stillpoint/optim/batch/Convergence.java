@@ -119,14 +119,13 @@ public final class Convergence {
         new Certificate.Gap(monitor.estimate(anchor, at.residual.decrement()), false);
     boolean provable = DualityGap.exists(problem);
     boolean unchecked = settings.check() == BatchSettings.Check.NONE;
-    Inquiry<Certificate.Gap> gap =
-        provable && unchecked
-            ? Inquiry.of(
-                new Certificate.Gap(
-                    at.residual.expected(problem, anchor, anchor.pass().exactLoss()), false))
-            : provable
-                ? certificate.gap(anchor, at.residual, at.curvature, at.smoothing, allowed)
-                : Inquiry.of(estimate);
+    Inquiry<Certificate.Gap> gap = Inquiry.of(estimate);
+    if (provable && unchecked) {
+      double expected = at.residual.expected(problem, anchor, anchor.pass().exactLoss());
+      gap = Inquiry.of(new Certificate.Gap(expected, false));
+    } else if (provable) {
+      gap = certificate.gap(anchor, at.residual, at.curvature, at.smoothing, allowed);
+    }
     return gap.then(
         found ->
             problem

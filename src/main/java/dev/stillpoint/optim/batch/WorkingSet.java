@@ -47,7 +47,6 @@ final class WorkingSet {
   /** Over some ascending features, or all if null. */
   WorkingSet(Passes passes, int @Nullable [] features, Smoothing smoothing) {
     this.passes = passes;
-
     whole = passes.problem;
     Architecture shape = whole.architecture();
     k = shape.margins();

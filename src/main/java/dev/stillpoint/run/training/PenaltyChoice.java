@@ -17,6 +17,7 @@ import dev.stillpoint.run.options.ObjectiveOptions;
 import dev.stillpoint.run.options.ObjectiveOptions.Scale;
 import dev.stillpoint.run.options.TrainOptions;
 import dev.stillpoint.stats.penalty.Groups;
+import dev.stillpoint.stats.penalty.Observed;
 import dev.stillpoint.stats.penalty.PenaltyLearner;
 import java.util.Arrays;
 import java.util.Locale;
@@ -119,13 +120,12 @@ record PenaltyChoice(
    * @param units in which the penalty takes the features
    */
   private LearntPenalty learn(Groups groups, Data rows, Selection held, Scaling units, long seed) {
-
     notes.accept(
         String.format(
             Locale.ROOT,
             "No penalty was given, so a strength for each column is learnt from %,d rows.",
             rows.rows()));
-    PenaltyLearner.Observed observed = observed(rows);
+    Observed observed = observed(rows);
     Constraint limits = held.of(bounds);
     PenaltyLearner.Learnt learnt =
         new PenaltyLearner(
@@ -149,7 +149,7 @@ record PenaltyChoice(
    * Heavy weights that cannot be counts are a survey's, and stand for Kish's effective number of
    * rows.
    */
-  private PenaltyLearner.Observed observed(Data rows) {
+  private Observed observed(Data rows) {
     double perWeight = DefaultPenalty.observations(data) / data.weight();
     if (data.weight() > HEAVY * (double) data.rows() && data.rows() == data.inputRows()) {
       LabelSums.Answer sums = rows.recall(new LabelSums(0)).run();
@@ -160,7 +160,7 @@ record PenaltyChoice(
               ? "The weights are large and not whole, so they are taken as a survey's, and not as repeated rows."
               : "The weights count as repeated rows, and leave hardly any penalty. If they are a survey's, divide them by their mean.");
     }
-    return new PenaltyLearner.Observed(
+    return new Observed(
         perWeight,
         data.classFactors(),
         // Weights give the rates' trials, and with them their variance.

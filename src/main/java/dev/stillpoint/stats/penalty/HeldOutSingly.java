@@ -14,7 +14,7 @@ final class HeldOutSingly extends HeldOutScale {
   private final double[] shares;
 
   /** For a problem whose strengths are all 1. */
-  HeldOutSingly(Problem all, BatchSettings settings, PenaltyLearner.Observed observed) {
+  HeldOutSingly(Problem all, BatchSettings settings, Observed observed) {
     this.all = all;
     this.settings = settings;
     List<Double> factors = observed.classFactors();

@@ -12,7 +12,6 @@ import dev.stillpoint.optim.problem.Problem;
 import dev.stillpoint.optim.solver.Stopping;
 import dev.stillpoint.rounds.Scaling;
 import dev.stillpoint.rounds.driver.Data;
-import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
@@ -77,15 +76,6 @@ public final class PenaltyLearner {
   public record Learnt(double[] strengths, double[] point) {}
 
   /**
-   * How the rows stand for observations.
-   *
-   * @param perWeight the observations in a unit of weight
-   * @param classFactors what each class's weights were multiplied by; empty if they were not
-   * @param rates whether some rows are shares of a class, out of unknown numbers of trials
-   */
-  public record Observed(double perWeight, List<Double> classFactors, boolean rates) {}
-
-  /**
    * For some rows, unscaled.
    *
    * @param units in which the penalty takes the features
@@ -103,7 +93,7 @@ public final class PenaltyLearner {
     this.units = units;
     this.groups = groups;
     this.bounds = bounds;
-    l2 = 1 / (observed.perWeight * stored.weight());
+    l2 = 1 / (observed.perWeight() * stored.weight());
     double gap = isExact(units.shape()) ? EXACT_GAP : ROUGH_GAP;
     settings =
         new BatchSettings(
@@ -134,9 +124,9 @@ public final class PenaltyLearner {
     Architecture shape = stored.shape();
     Loss loss = shape.loss();
     boolean likelihood =
-        (loss instanceof Family || loss.isProbabilistic()) && observed.classFactors.isEmpty();
+        (loss instanceof Family || loss.isProbabilistic()) && observed.classFactors().isEmpty();
     return isExact(shape)
-        && (observed.rates
+        && (observed.rates()
             || (likelihood && (loss.isQuadratic() || 1 / l2 >= 2.0 * shape.features())));
   }
 
@@ -235,7 +225,7 @@ public final class PenaltyLearner {
                 ? new HeldOutSingly(problem, settings, observed)
                 : new HeldOutFifths(problem, settings, room)) {
       // An observation on the wrong side costs about 1.
-      double slight = data.shape().loss().isRegression() ? 0 : 0.5 / observed.perWeight;
+      double slight = data.shape().loss().isRegression() ? 0 : 0.5 / observed.perWeight();
       HeldOutScale.Trial best = scale.search(data.scaling().fromOriginal(ratios.point), slight);
       return new Learnt(
           byGroup(g -> ratios.strengths[g] * best.factor()),
