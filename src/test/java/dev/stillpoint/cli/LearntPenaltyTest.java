@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.apache.commons.math3.stat.StatUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -42,9 +43,14 @@ class LearntPenaltyTest {
     this.temp = temp;
   }
 
-  /** The cities' effects have a standard deviation of 1, and the noise has none. */
+  /** Drawn with a standard deviation of 1. */
+  private static double[] effects(int cities) {
+    return new Random(0).doubles(cities, -Math.sqrt(3), Math.sqrt(3)).toArray();
+  }
+
+  /** The cities have effects, and the noise has none. */
   private static List<Row> rows(int count, int cities, int noises, long seed) {
-    double[] effects = new Random(0).doubles(cities, -Math.sqrt(3), Math.sqrt(3)).toArray();
+    double[] effects = effects(cities);
     Random random = new Random(seed);
     List<Row> rows = new ArrayList<>();
     for (int i = 0; i < count; i++) {
@@ -119,7 +125,8 @@ class LearntPenaltyTest {
     JsonNode penalty = run.summary().get("penalty");
     assertThat(penalty.findValuesAsText("column")).containsExactly("(numbers)", "city", "noise");
     assertThat(penalty.at("/0/spread").asDouble()).isCloseTo(1, within(0.1));
-    assertThat(penalty.at("/1/spread").asDouble()).isCloseTo(1, within(0.15));
+    assertThat(penalty.at("/1/spread").asDouble())
+        .isCloseTo(Math.sqrt(StatUtils.variance(effects(100))), within(0.1));
     assertThat(penalty.at("/2/spread").asDouble()).isLessThan(0.05);
     assertThat(penalty.at("/1/shrunkToNothing").asBoolean()).isFalse();
     assertThat(run.summary().get("gapProven").asBoolean()).isTrue();

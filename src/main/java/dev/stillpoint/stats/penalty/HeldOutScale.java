@@ -15,7 +15,7 @@ abstract class HeldOutScale implements AutoCloseable {
 
   private static final int MOST_STEPS = 12;
 
-  /** A step that gains less than this share of the loss is the last. */
+  /** A step that gains less than this share of the loss is not taken. */
   private static final double FLAT = 1e-4;
 
   /** The fits under one factor, and their loss summed over the held-out rows. */
@@ -39,8 +39,8 @@ abstract class HeldOutScale implements AutoCloseable {
   /**
    * Steps downhill from a factor of 1, and ends at the vertex of the last three trials' parabola.
    *
-   * @param slight a gain that is not worth another step. On separable rows each step gains a large
-   *     share of next to nothing
+   * @param slight a gain that is not worth a step. On separable rows each step gains a large share
+   *     of next to nothing
    */
   Trial search(double[] start, double slight) {
     Trial before = trial(1, Collections.nCopies(fits(), PathHistory.from(start)));
@@ -57,7 +57,7 @@ abstract class HeldOutScale implements AutoCloseable {
         double factor = Math.pow(next.factor / best.factor, Double.isNaN(vertex) ? 0 : vertex);
         return new Trial(best.factor * factor, best.loss, best.histories);
       } else if (best.loss - next.loss < Math.max(slight, FLAT * best.loss)) {
-        return next;
+        return best;
       }
       before = best;
       best = next;
