@@ -131,7 +131,8 @@ class LearntPenaltyTest {
     assertThat(penalty.at("/1/shrunkToNothing").asBoolean()).isFalse();
     assertThat(run.summary().get("gapProven").asBoolean()).isTrue();
     assertThat(Files.readString(run.folder().resolve("report.html")))
-        .contains("The penalty, by column");
+        .contains("The penalty, by column")
+        .doesNotContain("No penalty holds");
   }
 
   @Test

@@ -68,7 +68,9 @@ public record TrainPage(
         .line("gap", steps, trace.column(Measurements.GAP));
     part.chart("Step size", "η", "Of the step that follows each measurement.")
         .line("η", steps, trace.column(Measurements.STEP_SIZE));
-    if (options.objective().penalty().equals(Penalty.NONE) && options.objective().prior() == null) {
+    if (options.objective().penalty().equals(Penalty.NONE)
+        && options.objective().strength().isEmpty()
+        && options.objective().prior() == null) {
       part.chart("Weight norm", "‖x‖", "No penalty holds the weights back.")
           .line("‖x‖", steps, trace.column(Measurements.WEIGHT_NORM));
     }
