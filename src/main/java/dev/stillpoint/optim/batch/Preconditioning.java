@@ -317,7 +317,8 @@ public final class Preconditioning {
     outdated = false;
     builtAt = anchor.objective();
     builtAfter = spent;
-    cost = held ? HEAVY_COST : 0;
+    // Among more features than rows, each new diagonal comes with a search for heavy rows.
+    cost = held || isWide() ? HEAVY_COST : 0;
   }
 
   private void addBlock(BlockPlan plan, Passes.Grams grams, Smoothing smoothing) {
