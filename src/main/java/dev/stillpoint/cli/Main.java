@@ -13,6 +13,7 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /** The entry point: {@code stillpoint COMMAND DATA [options]}. */
@@ -38,6 +39,7 @@ public final class Main {
     Console console = new Console(utf8(FileDescriptor.out), err, columns, secrets);
     Consumer<Boolean> prepare =
         verbose -> {
+          CompletableFuture.runAsync(Compilation::direct);
           Logging.configure(verbose);
           SuddenEndings.watch(console);
         };

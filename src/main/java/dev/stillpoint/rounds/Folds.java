@@ -102,7 +102,7 @@ public record Folds(
         } else {
           folds[at] = of(keys == null ? number++ : Double.doubleToLongBits(keys[row]), firstRow);
         }
-        if (Arrays.binarySearch(keptClasses, c) >= 0) {
+        if (keptClasses.length > 0 && Arrays.binarySearch(keptClasses, c) >= 0) {
           folds[at] = count;
         }
       }

@@ -221,6 +221,11 @@ public final class Benchmarks {
     PriorBenchmark.run(common.setting(), ridge);
   }
 
+  @Command(name = "used-jvms", description = "A dense fit in JVMs that first ran other work.")
+  void usedJvms(@Option(names = "--jvms", defaultValue = "20") int jvms) throws IOException {
+    UsedJvmBenchmark.run(jvms);
+  }
+
   @Command(description = "JMH benchmarks of the kernels and the parser.")
   void kernels() throws RunnerException {
     Map<String, Double> times = new HashMap<>();

@@ -37,11 +37,12 @@ public abstract class BatchReader implements Iterator<CellBatch> {
 
   protected BatchReader(int width) {
     this.width = width;
-    coder = new CellCoder(width);
+
     mostValues = Math.max(MOST_VALUES, LEAST_ROWS * width);
     files = new int[Math.min(MOST_ROWS, mostValues / Math.max(1, width))];
     offsets = new long[files.length];
     codes = new int[files.length * width];
+    coder = new CellCoder(width, codes);
   }
 
   /** Adds some rows, unless none are left. Throws an {@link InputException} at a fault. */
@@ -61,7 +62,7 @@ public abstract class BatchReader implements Iterator<CellBatch> {
     return rows * width;
   }
 
-  /** Closes the next row, whose codes are set. An array counts as all its values. */
+  /** Closes the next row, whose cells the coder has. An array counts as all its values. */
   protected final void endRow(int file, long offset, long valueCount) {
     files[rows] = file;
     offsets[rows++] = offset;
@@ -93,9 +94,6 @@ public abstract class BatchReader implements Iterator<CellBatch> {
       fault = new InputFault(position(), e);
     }
     return coder.batch(
-        Arrays.copyOf(codes, rows * width),
-        Arrays.copyOf(files, rows),
-        Arrays.copyOf(offsets, rows),
-        fault);
+        rows * width, Arrays.copyOf(files, rows), Arrays.copyOf(offsets, rows), fault);
   }
 }

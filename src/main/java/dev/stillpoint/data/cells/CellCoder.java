@@ -17,47 +17,70 @@ import org.jspecify.annotations.Nullable;
 /**
  * Gives cells the codes of a {@link CellBatch}, so that a cell that repeats is stored and parsed
  * once. Equal cells of two columns have different codes.
+ *
+ * <p>A lookup mostly waits for memory. So cells are queued, and looked up many at a time in a small
+ * loop, where the waits overlap.
  */
 public final class CellCoder {
   private static final int MOST_ENTRIES = 1 << 20;
-  private static final int MOST_BYTES = 32 << 20;
+  private static final int MOST_WORDS = 6 << 20;
 
   /** Past so many entries, a column whose cells are nearly all new is no longer looked up. */
   private static final int TRIAL_ENTRIES = 256;
 
   private static final int LONGEST_ENTRY = 1023;
   private static final int CODE_BITS = 21;
-  private static final int SLOT = 3;
+  private static final int KIND_SHIFT = 10;
+  private static final int COLUMN_SHIFT = 14;
 
-  private final CellStore dictionary = new CellStore();
+  /** The words of a key of up to sixteen bytes. */
+  private static final int SHORT_KEY = 3;
+
+  private static final int QUEUED_WORDS = 768;
+
+  private final int[] codes;
+  private final CellStore added = new CellStore();
   private final CellStore literals = new CellStore();
   private final DecimalParser decimals = new DecimalParser();
+  private final byte[] spelled = new byte[LONGEST_ENTRY + 2 * Long.BYTES];
   private byte[] scratch = new byte[64];
   private final int[] entries;
   private final boolean[] unique;
 
   /**
-   * Open addressing. A slot is the cell's column, kind and length above 1 + its code, and then its
-   * first sixteen bytes. So finding a short cell seldom touches a second cache line.
+   * The dictionary's keys, from place 1 on. A key is a word with the cell's column, kind and length
+   * above its code, and then its bytes. Common cells tend to come first, and so share cache lines.
    */
-  private long[] slots = new long[SLOT << 10];
+  private long[] keys = new long[1 << 10];
 
+  private int keyWords = 1;
+  private int size;
+
+  /** Open addressing: the place of a key, or 0. */
+  private int[] slots = new int[1 << 10];
+
+  /** The keys that wait, and for each its hash, its place in the batch and its first slot. */
+  private final long[] queue = new long[QUEUED_WORDS + words(LONGEST_ENTRY)];
+
+  private final int[] hashes = new int[QUEUED_WORDS / SHORT_KEY + 1];
+  private final int[] places = new int[hashes.length];
+  private final int[] guesses = new int[hashes.length];
+  private int queued;
+  private int queuedWords;
   private ToDoubleFunction<String> numbers = Cells::number;
   private boolean decimalComma;
   private long rows;
-  private int published;
 
-  /** Keeps the compiler from dropping a prefetch. */
-  @SuppressWarnings("UnusedVariable")
-  private long loaded;
-
-  CellCoder(int columns) {
+  /** Writes to the codes of the open batch, where they are once the coder is {@link #settle}d. */
+  CellCoder(int columns, int[] codes) {
+    this.codes = codes;
     entries = new int[columns];
     unique = new boolean[columns];
   }
 
   /** Says how the text that follows writes numbers. */
   public void readNumbers(ToDoubleFunction<String> parser, boolean withDecimalComma) {
+    settle();
     numbers = parser;
     decimalComma = withDecimalComma;
   }
@@ -71,51 +94,40 @@ public final class CellCoder {
     return literals.byteCount();
   }
 
-  /** The code of UTF-8 text. The array must hold eight bytes after the text's end. */
-  public int text(int column, byte[] bytes, int from, int to) {
-    return code(column, CellStore.TEXT, bytes, from, to - from, Double.NaN);
+  /** Codes UTF-8 text at a place of the batch. The array must hold eight bytes after its end. */
+  public void text(int at, int column, byte[] bytes, int from, int to) {
+    put(at, column, CellStore.TEXT, bytes, from, to - from);
   }
 
-  /** The code of the UTF-8 text that remains in a buffer. */
-  public int text(int column, ByteBuffer text) {
+  /** The same for the text that remains in a buffer. */
+  public void text(int at, int column, ByteBuffer text) {
     int length = text.remaining();
     if (length + Long.BYTES > scratch.length) {
       scratch = new byte[2 * length + Long.BYTES];
     }
     text.get(scratch, 0, length);
-    return text(column, scratch, 0, length);
+    text(at, column, scratch, 0, length);
   }
 
-  /**
-   * Starts to load what {@link #text} will look at. A lookup waits for memory, and these waits
-   * overlap if a row's cells are first all prefetched.
-   */
-  public void prefetch(int column, byte[] bytes, int from, int to) {
-    int length = to - from;
-    if (entries[column] > TRIAL_ENTRIES && !unique[column] && length <= LONGEST_ENTRY) {
-      long tag = tag(column, CellStore.TEXT, length);
-      loaded += slots[firstSlot(tag, bytes, from, slots)];
-    }
-  }
-
-  /** The code of a cell of any type. */
-  public int of(int column, @Nullable Object cell) {
+  /** The same for a cell of any type. */
+  public void cell(int at, int column, @Nullable Object cell) {
     if (cell == null) {
-      return code(column, CellStore.NULL, scratch, 0, 0, Double.NaN);
+      put(at, column, CellStore.NULL, scratch, 0, 0);
     } else if (cell instanceof Long whole) {
-      return bits(column, CellStore.WHOLE, whole, whole.doubleValue());
+      bits(at, column, CellStore.WHOLE, whole);
     } else if (cell instanceof Double real) {
-      return bits(column, CellStore.DOUBLE, Double.doubleToLongBits(real), real);
+      bits(at, column, CellStore.DOUBLE, Double.doubleToLongBits(real));
     } else if (cell instanceof Float real) {
-      return bits(column, CellStore.FLOAT, Double.doubleToLongBits(real), real);
+      bits(at, column, CellStore.FLOAT, Double.doubleToLongBits(real));
     } else if (cell instanceof LocalDate date) {
-      return bits(column, CellStore.DATE, date.toEpochDay(), Double.NaN);
+      bits(at, column, CellStore.DATE, date.toEpochDay());
     } else if (cell instanceof String text) {
-      return text(column, ByteBuffer.wrap(text.getBytes(StandardCharsets.UTF_8)));
+      text(at, column, ByteBuffer.wrap(text.getBytes(StandardCharsets.UTF_8)));
+    } else {
+      int literal = literals.add(cell);
+      literals.setNumber(literal, cell instanceof Number n ? n.doubleValue() : Double.NaN);
+      codes[at] = ~literal;
     }
-    int literal = literals.add(cell);
-    literals.setNumber(literal, cell instanceof Number number ? number.doubleValue() : Double.NaN);
-    return ~literal;
   }
 
   /** The cell of bare bytes: their text, as older writers mean them, or else their digits. */
@@ -127,55 +139,105 @@ public final class CellCoder {
     }
   }
 
-  private int bits(int column, byte kind, long bits, double number) {
+  private void bits(int at, int column, byte kind, long bits) {
     EightBytes.set(scratch, 0, bits);
-    return code(column, kind, scratch, 0, Long.BYTES, number);
+    put(at, column, kind, scratch, 0, Long.BYTES);
   }
 
-  private int code(int column, byte kind, byte[] bytes, int from, int length, double number) {
+  private void put(int at, int column, byte kind, byte[] bytes, int from, int length) {
     if (unique[column] || length > LONGEST_ENTRY) {
-      return ~add(literals, kind, bytes, from, length, number);
+      codes[at] = ~add(literals, kind, bytes, from, length);
+      return;
     }
-    long head = word(bytes, from, length);
-    long second = length > Long.BYTES ? word(bytes, from + Long.BYTES, length - Long.BYTES) : 0;
-    long tag = tag(column, kind, length);
-    long[] table = slots;
-    int slot = firstSlot(tag, bytes, from, table);
-    for (long entry = table[slot]; entry != 0; entry = table[slot]) {
-      if (entry >>> CODE_BITS == tag
-          && table[slot + 1] == head
-          && table[slot + 2] == second
-          && (length <= 2 * Long.BYTES || holds(codeIn(entry), bytes, from, length))) {
-        return codeIn(entry);
-      }
-      slot = next(slot, table);
+    int key = queuedWords;
+    int comma = decimalComma ? 1 << (COLUMN_SHIFT - 1) : 0;
+    queue[key] = ((long) column << COLUMN_SHIFT | comma | kind << KIND_SHIFT | length) << CODE_BITS;
+    queue[key + 1] = word(bytes, from, length);
+    queue[key + 2] = length > Long.BYTES ? word(bytes, from + Long.BYTES, length - Long.BYTES) : 0;
+    queuedWords += SHORT_KEY;
+    for (int done = 2 * Long.BYTES; done < length; done += Long.BYTES) {
+      queue[queuedWords++] = word(bytes, from + done, length - done);
     }
-    return enter(column, kind, bytes, from, length, number, slot);
+    hashes[queued] = hash(queue, key);
+    places[queued++] = at;
+    if (queuedWords >= QUEUED_WORDS) {
+      settle();
+    }
   }
 
-  /** Gives a new cell a code. This is apart, so that the search is small and compiles soon. */
-  private int enter(
-      int column, byte kind, byte[] bytes, int from, int length, double number, int slot) {
-    if (dictionary.size() == MOST_ENTRIES || dictionary.byteCount() > MOST_BYTES) {
-      return ~add(literals, kind, bytes, from, length, number);
+  /** Writes the codes of all cells that were given. */
+  public void settle() {
+    for (int i = 0; i < queued; i++) {
+      guesses[i] = slots[hashes[i] & (slots.length - 1)];
     }
-    int code = add(dictionary, kind, bytes, from, length, number);
-    slots[slot] = tag(column, kind, length) << CODE_BITS | (code + 1);
-    slots[slot + 1] = word(bytes, from, length);
-    slots[slot + 2] = length > Long.BYTES ? word(bytes, from + Long.BYTES, length - Long.BYTES) : 0;
+    for (int i = 0; i < queued; i++) {
+      codes[places[i]] = codeIn(keys[guesses[i]]);
+    }
+    for (int i = 0, key = 0; i < queued; key += words(lengthIn(queue[key])), i++) {
+      if (!holds(guesses[i], key)) {
+        codes[places[i]] = find(key, hashes[i]);
+      }
+    }
+    queued = 0;
+    queuedWords = 0;
+  }
+
+  /** Whether the dictionary has, at a place, a key of the queue. */
+  private boolean holds(int place, int key) {
+    long differences = (keys[place] ^ queue[key]) >>> CODE_BITS;
+    differences |= (keys[place + 1] ^ queue[key + 1]) | (keys[place + 2] ^ queue[key + 2]);
+    int words = words(lengthIn(queue[key]));
+    return place > 0
+        && differences == 0
+        && (words == SHORT_KEY
+            || Arrays.equals(keys, place + 1, place + words, queue, key + 1, key + words));
+  }
+
+  private int find(int key, int hash) {
+    int slot = hash & (slots.length - 1);
+    while (slots[slot] != 0 && !holds(slots[slot], key)) {
+      slot = (slot + 1) & (slots.length - 1);
+    }
+    return slots[slot] != 0 ? codeIn(keys[slots[slot]]) : enter(key, slot);
+  }
+
+  /** Gives a new cell a code. */
+  private int enter(int key, int slot) {
+    long tag = queue[key] >>> CODE_BITS;
+    int length = lengthIn(queue[key]);
+    int words = words(length);
+    for (int w = 1; w < words; w++) {
+      EightBytes.set(spelled, (w - 1) * Long.BYTES, queue[key + w]);
+    }
+    boolean full = size == MOST_ENTRIES || keyWords > MOST_WORDS;
+    int cell = add(full ? literals : added, (byte) (tag >>> KIND_SHIFT & 7), spelled, 0, length);
+    if (full) {
+      return ~cell;
+    }
+    if (keyWords + words > keys.length) {
+      keys = Arrays.copyOf(keys, 2 * keys.length);
+    }
+    System.arraycopy(queue, key, keys, keyWords, words);
+    keys[keyWords] |= size;
+    slots[slot] = keyWords;
+    keyWords += words;
+    int column = (int) (tag >>> COLUMN_SHIFT);
     unique[column] = ++entries[column] > TRIAL_ENTRIES + 0.9 * rows;
-    if (2 * SLOT * dictionary.size() > slots.length) {
+    if (2 * size > slots.length) {
       grow();
     }
-    return code;
+    return size++;
   }
 
-  private long tag(int column, byte kind, int length) {
-    return (long) column << 14 | (decimalComma ? 1 << 13 : 0) | kind << 10 | length;
-  }
-
-  private static int next(int slot, long[] table) {
-    return slot + SLOT == table.length ? 0 : slot + SLOT;
+  private void grow() {
+    slots = new int[4 * slots.length];
+    for (int place = 1; place < keyWords; place += words(lengthIn(keys[place]))) {
+      int slot = hash(keys, place) & (slots.length - 1);
+      while (slots[slot] != 0) {
+        slot = (slot + 1) & (slots.length - 1);
+      }
+      slots[slot] = place;
+    }
   }
 
   /** Up to eight bytes. */
@@ -183,46 +245,43 @@ public final class CellCoder {
     return EightBytes.at(bytes, from) & (length >= Long.BYTES ? -1 : (1L << (8 * length)) - 1);
   }
 
-  private static int codeIn(long entry) {
-    return (int) (entry & ((1 << CODE_BITS) - 1)) - 1;
+  private static int words(int length) {
+    return Math.max(SHORT_KEY, 1 + ((length + 7) >> 3));
   }
 
-  private static int firstSlot(long tag, byte[] bytes, int from, long[] table) {
-    int length = (int) tag & LONGEST_ENTRY;
-    long hash = word(bytes, from, length) + tag * RowHash.BASE;
-    for (int at = Long.BYTES; at < length; at += Long.BYTES) {
-      hash = (hash ^ (hash >>> 32)) * RowHash.BASE;
-      hash += EightBytes.at(bytes, from + Math.min(at, length - Long.BYTES));
+  private static int lengthIn(long header) {
+    return (int) (header >>> CODE_BITS) & LONGEST_ENTRY;
+  }
+
+  private static int codeIn(long header) {
+    return (int) header & ((1 << CODE_BITS) - 1);
+  }
+
+  private static int hash(long[] words, int key) {
+    long hash =
+        stir(stir((words[key] >>> CODE_BITS) * RowHash.BASE, words[key + 1]), words[key + 2]);
+    for (int w = SHORT_KEY; w < words(lengthIn(words[key])); w++) {
+      hash = stir(hash, words[key + w]);
     }
-    long share = ((hash ^ (hash >>> 32)) * RowHash.BASE) >>> 32;
-    return SLOT * (int) ((share * (table.length / SLOT)) >>> 32);
+    return (int) (hash >>> 32);
   }
 
-  private boolean holds(int code, byte[] bytes, int from, int length) {
-    int start = dictionary.start(code);
-    return Arrays.equals(dictionary.bytes(), start, start + length, bytes, from, from + length);
+  private static long stir(long hash, long word) {
+    long sum = hash + word;
+    return (sum ^ (sum >>> 32)) * RowHash.BASE;
   }
 
-  private void grow() {
-    long[] table = new long[2 * slots.length];
-    for (int old = 0; old < slots.length; old += SLOT) {
-      long entry = slots[old];
-      if (entry != 0) {
-        int slot =
-            firstSlot(
-                entry >>> CODE_BITS, dictionary.bytes(), dictionary.start(codeIn(entry)), table);
-        while (table[slot] != 0) {
-          slot = next(slot, table);
-        }
-        System.arraycopy(slots, old, table, slot, SLOT);
-      }
-    }
-    slots = table;
-  }
-
-  private int add(CellStore store, byte kind, byte[] bytes, int from, int length, double number) {
+  private int add(CellStore store, byte kind, byte[] bytes, int from, int length) {
     int cell = store.add(kind, bytes, from, length);
-    store.setNumber(cell, kind == CellStore.TEXT ? parseLast(store) : number);
+    store.setNumber(
+        cell,
+        switch (kind) {
+          case CellStore.TEXT -> parseLast(store);
+          case CellStore.WHOLE -> (double) EightBytes.at(bytes, from);
+          case CellStore.FLOAT, CellStore.DOUBLE ->
+              Double.longBitsToDouble(EightBytes.at(bytes, from));
+          default -> Double.NaN;
+        });
     return cell;
   }
 
@@ -240,12 +299,10 @@ public final class CellCoder {
     return numbers.applyAsDouble(String.valueOf(store.get(cell)));
   }
 
-  /** A batch of the codes given since the last one. */
-  CellBatch batch(int[] codes, int[] files, long[] offsets, @Nullable InputFault fault) {
-    var batch =
-        new CellBatch(codes, dictionary.from(published), literals.from(0), files, offsets, fault);
-    published = dictionary.size();
-    literals.clear();
-    return batch;
+  /** A batch of the first so many codes. */
+  CellBatch batch(int count, int[] files, long[] offsets, @Nullable InputFault fault) {
+    settle();
+    return new CellBatch(
+        Arrays.copyOf(codes, count), added.drain(), literals.drain(), files, offsets, fault);
   }
 }

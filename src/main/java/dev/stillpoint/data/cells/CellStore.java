@@ -87,33 +87,28 @@ public final class CellStore implements Serializable {
     return cell;
   }
 
-  /** Adds the cells of another store from a place on. Only an empty store takes objects. */
-  public void addAll(CellStore other, int first) {
-    int count = other.size - first;
-    int length = other.byteCount() - other.starts[first];
-    reserve(count, length);
-    System.arraycopy(other.kinds, first, kinds, size, count);
-    System.arraycopy(other.numbers, first, numbers, size, count);
-    System.arraycopy(other.bytes, other.starts[first], bytes, starts[size], length);
-    for (int i = 1; i <= count; i++) {
-      starts[size + i] = starts[size] + other.starts[first + i] - other.starts[first];
+  /** Adds the cells of another store. Only an empty store takes objects. */
+  public void addAll(CellStore other) {
+    reserve(other.size, other.byteCount());
+    System.arraycopy(other.kinds, 0, kinds, size, other.size);
+    System.arraycopy(other.numbers, 0, numbers, size, other.size);
+    System.arraycopy(other.bytes, 0, bytes, starts[size], other.byteCount());
+    for (int i = 1; i <= other.size; i++) {
+      starts[size + i] = starts[size] + other.starts[i];
     }
     if (other.objects.length > 0) {
-      objects = Arrays.copyOfRange(other.objects, first, other.size);
+      objects = Arrays.copyOf(other.objects, other.size);
     }
-    size += count;
+    size += other.size;
   }
 
-  /** The cells from a place on, in arrays that just fit. */
-  CellStore from(int first) {
+  /** Takes out the cells, in arrays that just fit. */
+  CellStore drain() {
     CellStore copy = new CellStore();
-    copy.addAll(this, first);
-    return copy;
-  }
-
-  void clear() {
+    copy.addAll(this);
     size = 0;
     objects = new Object[0];
+    return copy;
   }
 
   private void reserve(int cells, int length) {

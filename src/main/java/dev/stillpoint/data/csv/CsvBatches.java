@@ -83,23 +83,19 @@ final class CsvBatches extends BatchReader {
     for (int c = 0; c < fieldOf.length; c++) {
       int field = fieldOf[c];
       if (field >= 0) {
-        coder.prefetch(c, row.bytes(), row.from(field), row.to(field));
+        coder.text(first + c, c, row.bytes(), row.from(field), row.to(field));
+      } else {
+        addAbsent(first + c, c);
       }
-    }
-    for (int c = 0; c < fieldOf.length; c++) {
-      int field = fieldOf[c];
-      codes[first + c] =
-          field < 0 ? absent(c) : coder.text(c, row.bytes(), row.from(field), row.to(field));
     }
     endRow(file, offset, fieldOf.length);
   }
 
   /** A folder's name has a decimal point, whatever its files have. */
-  private int absent(int column) {
+  private void addAbsent(int at, int column) {
     coder.readNumbers(Cells::number, false);
-    int code = coder.of(column, fromFolders[column]);
+    coder.cell(at, column, fromFolders[column]);
     coder.readNumbers(numbers, layouts.get(file).decimalComma());
-    return code;
   }
 
   private static void checkWidth(CsvFields row, CsvLayout layout) {

@@ -85,6 +85,7 @@ final class RecordBoundaries {
           fromOutside = records.endsInQuotes(lines, fromOutside);
           fromInside = agreed ? fromOutside : records.endsInQuotes(lines, fromInside);
           firstRecord = fromInside ? firstRecord : Math.min(firstRecord, lines.nextOffset());
+          lines.skipLinesWithout(layout.dialect().quote());
         }
       }
     } catch (InputException e) {

@@ -11,9 +11,9 @@ import dev.stillpoint.math.linalg.ShardInfo;
 import dev.stillpoint.math.linalg.Vectors;
 import dev.stillpoint.rounds.Folds;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 import org.apache.spark.TaskContext;
@@ -107,13 +107,14 @@ public record RowSample(Cache<Shard> cache, CachedShards shards, int[] features)
   }
 
   private static Shard copy(Shard shard, Folds drawn, BitSet occurring) {
-    int[] features = occurring.stream().toArray();
+
+    IntUnaryOperator placeOf = new HeldFeatures(occurring.toLongArray())::columnOf;
     RowBuffer buffer = new RowBuffer();
     List<Block> blocks = new ArrayList<>();
     forEachDrawn(
         shard,
         drawn,
-        (feature, value) -> buffer.add(Arrays.binarySearch(features, feature), value),
+        (feature, value) -> buffer.add(placeOf.applyAsInt(feature), value),
         (block, row) -> {
           buffer.addExtras(block, row);
           buffer.endRow(block.labels()[row], block.weight(row));
@@ -124,7 +125,7 @@ public record RowSample(Cache<Shard> cache, CachedShards shards, int[] features)
     if (!buffer.isEmpty()) {
       blocks.add(buffer.pack(0));
     }
-    return new Shard(0, features.length, blocks);
+    return new Shard(0, occurring.cardinality(), blocks);
   }
 
   @Override

@@ -8,7 +8,6 @@ import dev.stillpoint.math.linalg.Shard;
 import dev.stillpoint.math.linalg.SparseRows;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
 import java.util.function.LongPredicate;
 import java.util.function.ToDoubleFunction;
@@ -140,31 +139,5 @@ final class ShardPacker {
           }
         };
     numbered.forEach(block, coding.labels(), takes, append);
-  }
-
-  /** The features that a shard holds, numbered in ascending order. */
-  private static final class HeldFeatures {
-    private final long[] words;
-    private final int[] before;
-
-    HeldFeatures(long[] words) {
-      this.words = words;
-      before = new int[words.length + 1];
-      for (int w = 0; w < words.length; w++) {
-        before[w + 1] = before[w] + Long.bitCount(words[w]);
-      }
-    }
-
-    int count() {
-      return before[words.length];
-    }
-
-    int columnOf(int feature) {
-      return before[feature >>> 6] + Long.bitCount(words[feature >>> 6] & ((1L << feature) - 1));
-    }
-
-    int[] toArray() {
-      return BitSet.valueOf(words).stream().toArray();
-    }
   }
 }

@@ -12,6 +12,7 @@ import dev.stillpoint.math.linalg.Shard;
 import dev.stillpoint.math.linalg.ShardInfo;
 import dev.stillpoint.math.linalg.SparseRows;
 import dev.stillpoint.model.Labels;
+import dev.stillpoint.model.features.FeatureMapping;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -106,7 +107,12 @@ final class Sharding {
     Arrays.setAll(sizes, p -> rows[p] + sizes[p]);
     Ranges packed = Ranges.ofSizes(sizes);
     boolean share = sharesChunks && selection.takesAll();
-    Shared<DataCoding> shared = Shared.of(chunks.context(), coding);
+    // Packing needs no names, which may be a million.
+    FeatureMapping numbered =
+        FeatureMapping.indexed(coding.mapping().firstIndex(), coding.mapping().size());
+    Shared<DataCoding> shared =
+        Shared.of(
+            chunks.context(), new DataCoding(numbered, coding.labels(), coding.classFactors()));
     return Rdds.perPartition(
         chunks,
         (p, arrived) -> {

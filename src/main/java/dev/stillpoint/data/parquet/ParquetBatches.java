@@ -204,7 +204,7 @@ final class ParquetBatches extends BatchReader implements Closeable {
   private Codes oneByOne(int column, Supplier<@Nullable Object> cells) {
     return (to, first, end, stride) -> {
       for (int at = first; at < end; at += stride) {
-        to[at] = coder.of(column, cells.get());
+        coder.cell(at, column, cells.get());
       }
     };
   }

@@ -36,8 +36,12 @@ final class ParquetLeaf {
   private final int empty;
 
   private long unread;
-  private boolean coding;
-  private int code;
+
+  /** While cells are coded, the batch's codes and the place of the next; else empty. */
+  private int[] codes = {};
+
+  private int at;
+  private final Values values;
   private @Nullable Object value;
 
   /** Where a leaf's pages come from. */
@@ -59,7 +63,8 @@ final class ParquetLeaf {
     }
     empty = schema.getMaxDefinitionLevel(above);
     unread = chunk.pages().getTotalValueCount();
-    reader = new ColumnReaderImpl(leaf, chunk.pages(), new Values(chunk.pages()), chunk.writer());
+    values = new Values(chunk.pages());
+    reader = new ColumnReaderImpl(leaf, chunk.pages(), values, chunk.writer());
     for (long row = 0; row < firstRow; row++) {
       do {
         if (level() == present) {
@@ -83,17 +88,17 @@ final class ParquetLeaf {
   }
 
   /** Writes the codes of the next rows' cells to every stride-th place of a range. */
-  void readCodes(int[] codes, int from, int to, int stride) {
-    coding = true;
-    for (int at = from; at < to; at += stride) {
+  void readCodes(int[] batch, int from, int to, int stride) {
+    codes = batch;
+    for (at = from; at < to; at += stride) {
       if (level() == present) {
         reader.writeCurrentValueToConverter();
-        codes[at] = code;
       } else {
-        codes[at] = coder.of(column, null);
+        coder.cell(at, column, null);
       }
       reader.consume();
     }
+    values.learnCodes();
   }
 
   /** The values of the next row: none for an empty array, and null for a null one. */
@@ -101,18 +106,18 @@ final class ParquetLeaf {
     if (reader.getCurrentRepetitionLevel() > 0) {
       throw new ParquetDecodingException("a column starts in the middle of a row");
     }
-    List<@Nullable Object> values = new ArrayList<>();
+    List<@Nullable Object> row = new ArrayList<>();
     int level;
     do {
       level = level();
       if (level == present) {
         reader.writeCurrentValueToConverter();
-        values.add(value);
+        row.add(value);
       } else if (level > empty) {
-        values.add(null);
+        row.add(null);
       }
     } while (continues());
-    return level < empty ? null : values;
+    return level < empty ? null : row;
   }
 
   /** Takes each value from the reader. A dictionary's first entries are coded only once. */
@@ -120,6 +125,11 @@ final class ParquetLeaf {
     private final PageReader pages;
     private @Nullable Dictionary dictionary;
     private int[] codeOfEntry = {};
+
+    /** Entries that the coder was just given, each followed by its place in the batch. */
+    private int[] given = new int[16];
+
+    private int givenCount;
 
     Values(PageReader pages) {
       this.pages = pages;
@@ -142,9 +152,10 @@ final class ParquetLeaf {
 
     @Override
     public void addValueFromDictionary(int entry) {
-      boolean known = entry < codeOfEntry.length;
-      code = known ? codeOfEntry[entry] : -1;
-      if (code < 0 && dictionary != null) {
+      boolean known = entry < codeOfEntry.length && codes.length > 0;
+      if (known && codeOfEntry[entry] >= 0) {
+        codes[at] = codeOfEntry[entry];
+      } else if (dictionary != null) {
         switch (type.stored()) {
           case INT32 -> addInt(dictionary.decodeToInt(entry));
           case INT64 -> addLong(dictionary.decodeToLong(entry));
@@ -153,15 +164,25 @@ final class ParquetLeaf {
           default -> addBinary(dictionary.decodeToBinary(entry));
         }
         if (known) {
-          codeOfEntry[entry] = code;
+          given = givenCount == given.length ? Arrays.copyOf(given, 2 * givenCount) : given;
+          given[givenCount++] = entry;
+          given[givenCount++] = at;
         }
       }
     }
 
+    void learnCodes() {
+      coder.settle();
+      for (int i = 0; i < givenCount; i += 2) {
+        codeOfEntry[given[i]] = codes[given[i + 1]];
+      }
+      givenCount = 0;
+    }
+
     @Override
     public void addBinary(Binary bytes) {
-      if (coding && type.isText()) {
-        code = coder.text(column, bytes.toByteBuffer());
+      if (codes.length > 0 && type.isText()) {
+        coder.text(at, column, bytes.toByteBuffer());
       } else {
         add(type.of(bytes, rebase));
       }
@@ -169,7 +190,7 @@ final class ParquetLeaf {
 
     @Override
     public void addBoolean(boolean flag) {
-      add(coding ? Boolean.toString(flag) : (Object) (flag ? 1.0 : 0.0));
+      add(codes.length > 0 ? Boolean.toString(flag) : (Object) (flag ? 1.0 : 0.0));
     }
 
     @Override
@@ -193,8 +214,8 @@ final class ParquetLeaf {
     }
 
     private void add(Object cell) {
-      if (coding) {
-        code = coder.of(column, cell);
+      if (codes.length > 0) {
+        coder.cell(at, column, cell);
       } else {
         value = cell;
       }

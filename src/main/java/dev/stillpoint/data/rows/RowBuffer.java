@@ -10,6 +10,7 @@ import dev.stillpoint.math.linalg.SparseRows;
 import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Collects rows entry by entry, and packs them into blocks of exact size. */
@@ -82,6 +83,25 @@ public final class RowBuffer {
       columns[from + e] = firstIndex + (indices == null ? e : indices[e]);
     }
     size += count;
+  }
+
+  /** Takes out the open row, sorted and without zeros. Entries of one index are added up. */
+  public <T> T takeRow(BiFunction<int[], double[], T> make) {
+    sortRow(true);
+    int from = start[rows];
+    int end = from;
+    for (int e = from; e < size; e++) {
+      column[end] = column[e];
+      value[end] = value[e];
+      end += value[e] == 0 ? 0 : 1;
+    }
+    dropRow();
+    return make.apply(Arrays.copyOfRange(column, from, end), Arrays.copyOfRange(value, from, end));
+  }
+
+  /** Forgets the open row's entries. */
+  public void dropRow() {
+    size = start[rows];
   }
 
   /** Sorts the open row. An index that it holds twice is added up if that is allowed. */

@@ -30,15 +30,18 @@ record Ranking(Areas areas, Totals totals, List<Totals> curve) implements Serial
   static Ranking of(JavaRDD<ScoreCounts> counts, int rangeSize) {
     double[] cuts = cuts(counts, rangeSize);
     // Range r is all of partition r.
-    JavaRDD<ScoreCounts> ranges =
+    JavaRDD<List<ScoreCounts>> ranges =
         Rdds.shuffle(
                 counts.<Integer, ScoreCounts>flatMapToPair(part -> slices(part, cuts)),
                 new HashPartitioner(cuts.length + 1),
                 false)
             .values()
-            .glom()
-            .map(ScoreCounts::merge);
-    List<Totals> totals = Rdds.collect(ranges.map(ScoreCounts::totals));
+            .glom();
+    List<Totals> totals =
+        Rdds.collect(
+            ranges.map(
+                parts ->
+                    parts.stream().map(ScoreCounts::totals).reduce(Totals.ZERO, Totals::plus)));
     // above[r] holds the totals of ranges r and higher.
     Totals[] above = new Totals[cuts.length + 2];
     above[cuts.length + 1] = Totals.ZERO;
@@ -49,7 +52,12 @@ record Ranking(Areas areas, Totals totals, List<Totals> curve) implements Serial
     List<Totals> curve = new ArrayList<>();
     for (Ranking part :
         Rdds.collect(
-            ranges.map(range -> of(range, above[TaskContext.getPartitionId() + 1], above[0])))) {
+            ranges.map(
+                parts ->
+                    of(
+                        ScoreCounts.merge(parts),
+                        above[TaskContext.getPartitionId() + 1],
+                        above[0])))) {
       areas = areas.plus(part.areas);
       curve.addAll(0, part.curve);
     }

@@ -27,6 +27,9 @@ import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.DoubleType;
+import org.apache.spark.sql.types.IntegerType;
+import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.UserDefinedType;
 import org.jspecify.annotations.Nullable;
@@ -71,6 +74,11 @@ public final class SqlBatches extends BatchReader {
 
   /** Makes the same cells of the values that a {@code Row} holds, none of them null. */
   public static UnaryOperator<Object> cellsOf(DataType type) {
+    if (type instanceof StringType || type instanceof DoubleType || type instanceof LongType) {
+      return value -> value;
+    } else if (type instanceof IntegerType) {
+      return value -> ((Integer) value).longValue();
+    }
     Getter getter = getter(type);
     Function1<Object, Object> stored = CatalystTypeConverters.createToCatalystConverter(type);
     return value -> getter.get(new GenericInternalRow(new Object[] {stored.apply(value)}), 0);
@@ -142,10 +150,10 @@ public final class SqlBatches extends BatchReader {
     long values = types.length;
     for (int c = 0; c < types.length; c++) {
       if (types[c] instanceof StringType && !row.isNullAt(c)) {
-        codes[nextRow() + c] = coder.text(c, row.getUTF8String(c).getByteBuffer());
+        coder.text(nextRow() + c, c, row.getUTF8String(c).getByteBuffer());
       } else {
         Object cell = row.isNullAt(c) ? absent.cell(position.file(), c) : getters[c].get(row, c);
-        codes[nextRow() + c] = coder.of(c, cell);
+        coder.cell(nextRow() + c, c, cell);
         values += cell instanceof double[] array ? array.length : 0;
         values += cell instanceof Vector vector ? vector.numActives() : 0;
       }

@@ -58,7 +58,7 @@ class BatchCursor implements CellCursor {
       }
       batch = batches.next();
       codes = batch.codes();
-      dictionary.addAll(batch.added(), 0);
+      dictionary.addAll(batch.added());
       row = -1;
     }
     follows = !scattered || (batch.files()[row] == file && batch.offsets()[row] == offset + 1);

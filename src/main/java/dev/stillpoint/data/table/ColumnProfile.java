@@ -9,7 +9,7 @@ import dev.stillpoint.model.features.Notation;
 import dev.stillpoint.model.features.Spellings;
 import dev.stillpoint.model.features.Vocabulary;
 import java.io.Serializable;
-import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,6 +21,7 @@ import java.util.TreeSet;
 import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -365,14 +366,36 @@ final class ColumnProfile implements Serializable {
             v -> values.all().contains(v) ? values.weightOf(v) : ValueWeights.rounded(total(gaps)));
     BinaryOperator<String> better =
         BinaryOperator.maxBy(byWeight.thenComparing(Comparator.naturalOrder()));
-    Vocabulary keys = new Vocabulary();
-    String[] chosen = new String[values.all().size() + 1];
-    for (int i = 0; i < chosen.length - (gapRows > 0 ? 0 : 1); i++) {
-      String value = i < values.all().size() ? values.all().get(i) : Cells.GAP;
-      int place = keys.place(exact ? key.apply(value) : Cells.caseless(key.apply(value)));
-      chosen[place] = chosen[place] == null ? value : better.apply(chosen[place], value);
+    UnaryOperator<String> form =
+        value -> exact ? key.apply(value) : Cells.caseless(key.apply(value));
+    Vocabulary all =
+        spellings() > values.all().size() ? values.all().with(Cells.GAP) : values.all();
+    // Only a value that is not its own form can share that with another.
+    int[] respelled =
+        IntStream.range(0, all.size())
+            .parallel()
+            .filter(
+                i -> {
+                  String value = all.get(i);
+                  return !form.apply(value).equals(value);
+                })
+            .toArray();
+    Vocabulary forms = new Vocabulary();
+    String[] chosen = new String[respelled.length];
+    BitSet beaten = new BitSet();
+    for (int i : respelled) {
+      String value = all.get(i);
+      String shared = form.apply(value);
+      int place = forms.place(shared);
+      String rival =
+          chosen[place] == null && all.contains(shared) && form.apply(shared).equals(shared)
+              ? shared
+              : chosen[place];
+      chosen[place] = rival == null ? value : better.apply(rival, value);
+      if (rival != null) {
+        beaten.set(chosen[place].equals(rival) ? i : all.indexOf(rival));
+      }
     }
-    Arrays.parallelSort(chosen, 0, keys.size());
-    return Arrays.asList(chosen).subList(0, keys.size());
+    return all.sorted(place -> !beaten.get(place));
   }
 }

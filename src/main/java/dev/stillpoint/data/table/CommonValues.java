@@ -13,11 +13,13 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.DoubleConsumer;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /**
- * Collects the commonest values of text columns that together have more than the limit. One pass
- * weighs the values by their hashes, and a second spells those that were chosen.
+ * Collects the commonest values of text columns that together have more than the limit. If some
+ * were dropped, one pass weighs the values by their hashes, and a second spells those that were
+ * chosen.
  *
  * @param seeds of each column's hashes, so that equal values of two columns count apart
  */
@@ -31,13 +33,24 @@ record CommonValues(List<Integer> places, List<CellRules> rules, List<Long> seed
     DoubleConsumer open(int column, String value);
   }
 
-  /** The values of the columns at these places, in a table of so many rows, up to a limit. */
-  static List<ValueWeights> of(WeightedTable table, List<Integer> places, long rows, long limit) {
+  /**
+   * Of the values that were collected for the columns at some places, in a table of so many rows,
+   * up to a limit.
+   */
+  static List<ValueWeights> of(
+      WeightedTable table,
+      List<Integer> places,
+      List<ValueWeights> collected,
+      long rows,
+      long limit) {
     var columns =
         new CommonValues(
             places,
             places.stream().map(table.rules()::of).toList(),
             places.stream().map(table.table().names()::get).map(RowHash::text).toList());
+    if (collected.stream().noneMatch(ValueWeights::isDropped)) {
+      return columns.among(collected, limit);
+    }
     long[] chosen =
         HeaviestKeys.of(
             table.cursors(),
@@ -59,6 +72,24 @@ record CommonValues(List<Integer> places, List<CellRules> rules, List<Long> seed
             return some;
           });
     }
+  }
+
+  /** The same choice, where no value was dropped. */
+  private List<ValueWeights> among(List<ValueWeights> collected, long limit) {
+    KeyWeights sums = new KeyWeights();
+    int[][] sumOf = new int[collected.size()][];
+    for (int c = 0; c < sumOf.length; c++) {
+      int column = c;
+      ValueWeights values = collected.get(c);
+      long[] keys = new long[values.all().size()];
+      Arrays.parallelSetAll(keys, place -> key(column, values.all().get(place)));
+      sumOf[c] = new int[keys.length];
+      Arrays.setAll(sumOf[c], place -> sums.add(keys[place], values.weightAt(place)));
+    }
+    IntPredicate chosen = HeaviestKeys.choose(sums, key -> key & SIZE_BITS, limit);
+    return IntStream.range(0, sumOf.length)
+        .mapToObj(c -> collected.get(c).only(place -> chosen.test(sumOf[c][place])))
+        .toList();
   }
 
   private long key(int column, String value) {

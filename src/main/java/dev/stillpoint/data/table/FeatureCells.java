@@ -288,7 +288,8 @@ final class FeatureCells {
     if (gap) {
       allowGap(c);
     }
-    if (!(rules.prose() || cell instanceof List || cell instanceof double[])) {
+    if (!rules.prose()
+        && (cell instanceof String || !(cell instanceof List || cell instanceof double[]))) {
       long key = key(c, cell, found);
       if (!gap && fewValues.get(c)) {
         compare(c, cell, key != ColumnEncoder.UNSEEN, found.mismatches());

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.IntPredicate;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -94,8 +95,20 @@ final class HeaviestKeys {
         .mapToObj(task -> new Tuple2<>(task, shares.get(task)));
   }
 
-  /** The key that reaches the limit stays, so that no lighter one can take its room in a merge. */
   private static KeyWeights heaviest(KeyWeights sums, Size size, long limit) {
+    IntPredicate chosen = choose(sums, size, limit);
+    KeyWeights kept = new KeyWeights();
+    IntStream.range(0, sums.size())
+        .filter(chosen)
+        .forEach(place -> kept.add(sums.key(place), sums.weight(place)));
+    return kept;
+  }
+
+  /**
+   * By place. The key that reaches the limit stays, so that no lighter one can take its room in a
+   * merge.
+   */
+  static IntPredicate choose(KeyWeights sums, Size size, long limit) {
     // Weights are compared as floats, which do not show the order of a sum. A hash breaks ties.
     long[] ranks = new long[sums.size()];
     Arrays.setAll(
@@ -103,24 +116,23 @@ final class HeaviestKeys {
         place ->
             (long) Float.floatToIntBits((float) sums.weight(place)) << 32
                 | RowHash.mix(sums.key(place)) >>> 32);
-    if (IntStream.range(0, ranks.length).mapToLong(sums::key).map(size).sum() <= limit) {
-      return sums;
-    }
-    // The highest rank at which the keys from there up reach the limit, bit by bit.
+    // The highest rank at which the keys from there up reach the limit, sixteen bits at a time.
     long least = 0;
-    for (long bit = 1L << 62; bit > 0; bit >>= 1) {
-      long used = 0;
-      for (int place = 0; place < ranks.length && used < limit; place++) {
-        used += ranks[place] >= (least | bit) ? size.applyAsLong(sums.key(place)) : 0;
+    long left = limit;
+    for (int shift = 48; shift >= 0; shift -= 16) {
+      long[] used = new long[1 << 16];
+      for (int place = 0; place < ranks.length; place++) {
+        if ((ranks[place] ^ least) >>> shift < used.length) {
+          used[(char) (ranks[place] >>> shift)] += size.applyAsLong(sums.key(place));
+        }
       }
-      least |= used >= limit ? bit : 0;
-    }
-    KeyWeights kept = new KeyWeights();
-    for (int place = 0; place < ranks.length; place++) {
-      if (ranks[place] >= least) {
-        kept.add(sums.key(place), sums.weight(place));
+      int digit = Character.MAX_VALUE;
+      while (digit > 0 && used[digit] < left) {
+        left -= used[digit--];
       }
+      least |= (long) digit << shift;
     }
-    return kept;
+    long lowest = least;
+    return place -> ranks[place] >= lowest;
   }
 }

@@ -27,7 +27,8 @@ final class KeyWeights implements Serializable {
     return weights[place];
   }
 
-  void add(long key, double weight) {
+  /** Returns the place of the key. */
+  int add(long key, double weight) {
     if (slots == null || 2 * size >= slots.length) {
       slots = new int[8 * Integer.highestOneBit(size + 1)];
       for (int place = 0; place < size; place++) {
@@ -41,6 +42,7 @@ final class KeyWeights implements Serializable {
     } else {
       weights[slots[slot] - 1] += weight;
     }
+    return slots[slot] - 1;
   }
 
   /** Returns this. */

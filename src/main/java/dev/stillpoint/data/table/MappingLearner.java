@@ -185,14 +185,24 @@ final class MappingLearner {
    *     any partitioning
    */
   private void keepCommonest(Map<Integer, ColumnProfile> texts, long count, long few) {
-    if (options.hashBits() == 0 && texts.values().stream().anyMatch(t -> t.values().isDropped())) {
+    boolean crowded =
+        texts.values().stream().anyMatch(t -> t.values().isDropped())
+            || texts.values().stream().mapToLong(t -> t.values().size()).sum()
+                > InputLimits.CATEGORIES;
+    if (options.hashBits() == 0 && crowded) {
       Predicate<ColumnProfile> small = t -> !t.values().isDropped() && t.values().size() <= few;
       long left =
           InputLimits.CATEGORIES
               - texts.values().stream().filter(small).mapToLong(t -> t.values().size()).sum();
       texts.values().removeIf(small);
       Iterator<ValueWeights> common =
-          CommonValues.of(rows, List.copyOf(texts.keySet()), count, left).iterator();
+          CommonValues.of(
+                  rows,
+                  List.copyOf(texts.keySet()),
+                  texts.values().stream().map(ColumnProfile::values).toList(),
+                  count,
+                  left)
+              .iterator();
       texts.values().forEach(text -> text.keepOnly(common.next()));
     }
   }

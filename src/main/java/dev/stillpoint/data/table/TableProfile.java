@@ -2,6 +2,7 @@ package dev.stillpoint.data.table;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.cluster.spark.Rdds;
+import dev.stillpoint.cluster.spark.SparkInternals;
 import dev.stillpoint.data.input.InputFault;
 import dev.stillpoint.data.input.InputLimits;
 import dev.stillpoint.data.input.RowHash;
@@ -14,6 +15,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import org.apache.commons.lang3.ArrayUtils;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +26,17 @@ final class TableProfile implements Serializable {
   /** Five standard errors of the count of values below all. */
   private static final double NEARLY_ALL = 0.98;
 
+  /** The most values that are collected at once, and that all partitions together send back. */
+  private static final long MOST_HELD = 3L * InputLimits.CATEGORIES;
+
+  private static final long MOST_SENT = 16L * InputLimits.CATEGORIES;
+
+  /** Of the heap, for each value that is collected. */
+  private static final long BYTES_A_VALUE = 512;
+
   private final ColumnProfile[] columns;
   private final boolean hashing;
+  private final long room;
   private final LabelCopies copies;
   private long rows;
   private boolean counted = true;
@@ -35,7 +46,8 @@ final class TableProfile implements Serializable {
 
   private @Nullable InputFault fault;
 
-  private TableProfile(List<Plan> plans, boolean hashing, LabelCopies copies) {
+  private TableProfile(List<Plan> plans, boolean hashing, long room, LabelCopies copies) {
+    this.room = room;
     this.copies = copies;
     this.columns = plans.stream().map(ColumnProfile::new).toArray(ColumnProfile[]::new);
     this.hashing = hashing;
@@ -56,11 +68,22 @@ final class TableProfile implements Serializable {
     int[] places = columns.stream().mapToInt(Integer::intValue).toArray();
     int[] hashed =
         plans.stream().anyMatch(Plan::namedLikeId) ? ArrayUtils.add(places, label) : new int[0];
+    JavaRDD<CellCursor> cursors = table.cursors();
+    long heap =
+        Math.min(
+            Runtime.getRuntime().maxMemory(),
+            cursors.context().isLocal()
+                ? Long.MAX_VALUE
+                : SparkInternals.executorMemory(cursors.context()));
+    long room =
+        Math.min(
+            MOST_HELD,
+            Math.min(MOST_SENT, heap / BYTES_A_VALUE) / Math.max(1, cursors.getNumPartitions()));
     Function<CellCursor, TableProfile> read =
         cursor ->
-            new TableProfile(plans, hashing, new LabelCopies(label, kind, cells))
+            new TableProfile(plans, hashing, room, new LabelCopies(label, kind, cells))
                 .read(cursor, places, hashed);
-    return Rdds.reduce(table.cursors().map(read), TableProfile::merge);
+    return Rdds.reduce(cursors.map(read), TableProfile::merge);
   }
 
   private TableProfile read(CellCursor cursor, int[] places, int[] hashed) {
@@ -125,8 +148,9 @@ final class TableProfile implements Serializable {
   }
 
   /**
-   * Drops the values of the largest columns until the rest are within the limit. Ids, numbers and
-   * hashed columns do not need them, and for others {@link CommonValues} finds them again.
+   * Drops the values of the largest columns until the rest are within the limit, or within the room
+   * if it is larger. Ids, numbers and hashed columns do not need them, and for others {@link
+   * CommonValues} finds them again.
    */
   private void trim() {
     long size = 0;
@@ -141,6 +165,9 @@ final class TableProfile implements Serializable {
       crowded = true;
       ColumnProfile largest =
           Collections.max(List.of(columns), Comparator.comparingLong(c -> c.values().size()));
+      if (size <= room && largest.values().hasRepeats()) {
+        return;
+      }
       size -= largest.values().size();
       largest.values().drop(true);
     }
@@ -155,7 +182,7 @@ final class TableProfile implements Serializable {
     // Which repeats are seen before values are dropped depends on the partitions. A count does not.
     boolean repeats =
         (crowded && column.isText())
-            ? column.values().estimate() < NEARLY_ALL * (double) (rows - column.gapRows())
+            ? column.values().areFewerThan(NEARLY_ALL * (double) (rows - column.gapRows()))
             : column.values().hasRepeats();
     return !repeats && column.mayBeId(counted);
   }

@@ -7,7 +7,7 @@ import dev.stillpoint.model.features.Vocabulary;
 import java.io.Serializable;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import java.util.List;
+import java.util.function.IntPredicate;
 import org.apache.commons.lang3.function.Failable;
 import org.jspecify.annotations.Nullable;
 
@@ -119,12 +119,28 @@ final class ValueWeights implements Serializable {
     return made;
   }
 
-  /**
-   * Roughly how many values there are, the same whether or when they were dropped; 0 if uncounted.
-   */
-  long estimate() {
-    HyperLogLogPlus all = sketch();
-    return all == null ? 0 : all.cardinality();
+  /** By a rough count, which is the same whether or when they were dropped; 0 if uncounted. */
+  boolean areFewerThan(double count) {
+    HyperLogLogPlus all = !dropped && values.size() < count / 2 ? null : sketch();
+    return (all == null ? 0 : all.cardinality()) < count;
+  }
+
+  /** A copy with the values at some places. */
+  ValueWeights only(IntPredicate kept) {
+    ValueWeights some = new ValueWeights(false);
+    some.weights = new double[values.size()];
+    for (int place = 0; place < values.size(); place++) {
+      if (kept.test(place)) {
+        some.weights[some.values.size()] = weights[place];
+        some.values.add(values.get(place));
+      }
+    }
+    some.partial = some.values.size() < values.size();
+    return some;
+  }
+
+  double weightAt(int place) {
+    return weights[place];
   }
 
   /** Notes that a value was too rare to be collected. */
@@ -164,7 +180,7 @@ final class ValueWeights implements Serializable {
     return size;
   }
 
-  List<String> all() {
+  Vocabulary all() {
     return values;
   }
 

@@ -105,6 +105,18 @@ public final class Lines implements Closeable {
     }
   }
 
+  /**
+   * Passes over the lines ahead, as far as they are at hand, that lack an ASCII character. It does
+   * not count them.
+   */
+  public void skipLinesWithout(char wanted) {
+    int end = Math.min(filled - 1, EightBytes.find(buffer, next, filled, wanted));
+    while (end > next && buffer[end - 1] != '\n') {
+      end--;
+    }
+    next = Math.max(next, end);
+  }
+
   void skipAll() {
     boolean more = true;
     while (more) {

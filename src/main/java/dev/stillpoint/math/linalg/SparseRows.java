@@ -181,15 +181,13 @@ public final class SparseRows extends CompressedRows implements Rows {
 
   @Override
   public double squaredNorm(int row) {
-    int length = start[row + 1] - start[row];
-    if (allOnes()) {
-      return length;
+    // The last ones are counted, stored or not, so that the bits do not depend on the storage.
+    int from = start[row] + shift(row);
+    int valued = valuedEnd(row) - start[row];
+    while (valued > 0 && value[from + valued - 1] == 1) {
+      valued--;
     }
-    // The ones are summed as values, so that the bits do not depend on how a row is stored.
-    boolean whole = valuedEnd(row) == start[row + 1];
-    double[] values = whole ? value : copyValues(row, new double[length], 0);
-    int from = whole ? start[row] + shift(row) : 0;
-    return Vectors.dot(values, from, values, from, length);
+    return Vectors.dot(value, from, value, from, valued) + (start[row + 1] - start[row] - valued);
   }
 
   @Override

@@ -4,11 +4,10 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * A copy of many sparse rows, cut into strips of columns. A product goes strip by strip, so that
- * the weights at hand stay in the processor's cache. Each sum adds the same terms in the same order
- * as under {@link SparseRows}, and so has the same bits.
+ * Rows cut into strips of columns. A product goes strip by strip, so that the weights at hand stay
+ * in the processor's cache.
  */
-public final class TiledRows {
+public final class TiledRows implements Tile {
   public static final int MOST_ROWS = 1 << 16;
 
   private static final int STRIP_BITS = 15;
@@ -77,11 +76,11 @@ public final class TiledRows {
     }
   }
 
-  /** Adds each row's product with the weights to its place in out. */
-  public void addMargins(double[] weights, double[] out) {
+  @Override
+  public void addMargins(double[] weights, boolean squared, double[] out) {
     for (int strip = 0; strip + 1 < stripStart.length; strip++) {
       fetch(strip, weights);
-      gather(stripStart[strip], stripStart[strip + 1], weights, strip << STRIP_BITS, out);
+      gather(stripStart[strip], stripStart[strip + 1], weights, squared, strip << STRIP_BITS, out);
     }
   }
 
@@ -96,15 +95,19 @@ public final class TiledRows {
     fetched = bits;
   }
 
-  private void gather(int from, int to, double[] weights, int first, double[] out) {
+  private void gather(
+      int from, int to, double[] weights, boolean squared, int first, double[] out) {
     double[] values = first >>> STRIP_BITS < value.length ? value[first >>> STRIP_BITS] : null;
     for (int e = from; e < to; e++) {
       double weight = weights[first + (entry[e] & IN_STRIP)];
-      out[entry[e] >>> ROW_SHIFT] += values == null ? weight : values[e - from] * weight;
+      out[entry[e] >>> ROW_SHIFT] +=
+          values == null
+              ? weight
+              : (squared ? values[e - from] * values[e - from] : values[e - from]) * weight;
     }
   }
 
-  /** Adds each row, times its factor, to sum; if asked, with every entry squared. */
+  @Override
   public void addRows(double[] factors, boolean squared, double[] sum) {
     for (int strip = 0; strip + 1 < stripStart.length; strip++) {
       fetch(strip, sum);

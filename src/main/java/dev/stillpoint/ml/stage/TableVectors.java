@@ -4,6 +4,7 @@ import dev.stillpoint.InputException;
 import dev.stillpoint.data.input.InputFault;
 import dev.stillpoint.data.input.Phrases;
 import dev.stillpoint.data.rows.Irregularities;
+import dev.stillpoint.data.rows.RowBuffer;
 import dev.stillpoint.data.sql.SqlBatches;
 import dev.stillpoint.data.sql.SqlColumn;
 import dev.stillpoint.data.table.LoneRows;
@@ -21,8 +22,6 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.SerializationUtils;
@@ -154,14 +153,14 @@ final class TableVectors implements Serializable {
     private final @Nullable TaskContext task = TaskContext.get();
     private final LoneRows rows = new LoneRows(mapping, guards.reading());
     private final Irregularities found = new Irregularities();
-    private final SortedMap<Integer, Double> entries = new TreeMap<>();
+    private final RowBuffer entries = new RowBuffer();
     private final List<UnaryOperator<Object>> readers =
         Arrays.stream(types).map(SqlBatches::cellsOf).toList();
     private final RowFeatures.Sink sink =
         new RowFeatures.Sink() {
           @Override
           public void add(int feature, double value) {
-            entries.merge(feature, value, Double::sum);
+            entries.add(feature, value);
           }
 
           @Override
@@ -178,7 +177,7 @@ final class TableVectors implements Serializable {
 
     /** Fills the entries, and returns whether it could. */
     boolean read(@Nullable Object[] cells, boolean refuses) {
-      entries.clear();
+      entries.dropRow();
       try {
         rows.read(cells, sink, found);
         return true;
@@ -204,11 +203,7 @@ final class TableVectors implements Serializable {
         }
         throw refusal(unseen(cells));
       }
-      entries.values().removeIf(value -> value == 0);
-      return Vectors.sparse(
-          mapping.size(),
-          entries.keySet().stream().mapToInt(Integer::intValue).toArray(),
-          entries.values().stream().mapToDouble(Double::doubleValue).toArray());
+      return entries.takeRow((indices, values) -> Vectors.sparse(mapping.size(), indices, values));
     }
 
     private String unseen(@Nullable Object[] cells) {

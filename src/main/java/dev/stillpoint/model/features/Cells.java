@@ -133,7 +133,12 @@ public final class Cells {
 
   /** What spellings that differ only in letter case or Unicode form have in common. */
   public static String caseless(String text) {
-    return Normalizer.normalize(text, Normalizer.Form.NFKC).toLowerCase(Locale.ROOT);
+    int ascii = 0;
+    while (ascii < text.length() && text.charAt(ascii) < 0x80) {
+      ascii++;
+    }
+    return (ascii == text.length() ? text : Normalizer.normalize(text, Normalizer.Form.NFKC))
+        .toLowerCase(Locale.ROOT);
   }
 
   /** The place of a name among column names, in any letter case if none is exact; or -1. */

@@ -3,9 +3,7 @@ package dev.stillpoint.model.features;
 import dev.stillpoint.model.features.ColumnMapping.Encoding;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
@@ -23,12 +21,9 @@ public final class ColumnEncoder {
   private final List<String> categories;
   private final double[] edges;
 
-  /** Made when a value first has no exact match. */
-  private volatile @Nullable Respellings respellings;
-
-  /** The keys by what other spellings share with them; UNSEEN where that leaves a doubt. */
-  private record Respellings(
-      Map<String, Integer> caseless, Map<String, Integer> codes, Map<String, Integer> flags) {}
+  private final Respelling caseless = new Respelling(Cells::caseless);
+  private final Respelling codes = new Respelling(Spellings::code);
+  private final @Nullable Respelling flags;
 
   /** For look-ups of values that are spelled as a mapping lists them. */
   ColumnEncoder(ColumnMapping column) {
@@ -39,6 +34,7 @@ public final class ColumnEncoder {
     this.column = column;
     this.rules = rules;
     categories = column.categories();
+    flags = Spellings.areFlags(categories) ? new Respelling(Spellings::flag) : null;
     edges = column.edges().stream().mapToDouble(Double::doubleValue).toArray();
   }
 
@@ -56,8 +52,7 @@ public final class ColumnEncoder {
       return key;
     }
     String value = category(cell);
-    Integer code = respellings().codes().get(Spellings.code(value));
-    return code != null ? code : respellings().flags().getOrDefault(Spellings.flag(value), UNSEEN);
+    return codes.key(value, flags == null ? UNSEEN : flags.key(value, UNSEEN));
   }
 
   /** As {@link #key}, but a boolean or a code must have the spelling of its category. */
@@ -67,9 +62,7 @@ public final class ColumnEncoder {
     }
     String value = category(cell);
     int exact = categories.indexOf(value);
-    return exact != UNSEEN
-        ? exact
-        : respellings().caseless().getOrDefault(Cells.caseless(value), UNSEEN);
+    return exact != UNSEEN ? exact : caseless.key(value, UNSEEN);
   }
 
   /** The bin of a number, or of NaN for a gap. */
@@ -106,23 +99,51 @@ public final class ColumnEncoder {
     return listed ? Cells.text(cell) : value;
   }
 
-  private Respellings respellings() {
-    Respellings known = respellings;
-    if (known == null) {
-      boolean flags = Spellings.areFlags(categories);
-      known =
-          new Respellings(
-              by(Cells::caseless), by(Spellings::code), flags ? by(Spellings::flag) : Map.of());
-      respellings = known;
-    }
-    return known;
-  }
+  /** Finds a category by what its other spellings share with it. */
+  private final class Respelling {
+    private final UnaryOperator<String> shared;
 
-  private Map<String, Integer> by(UnaryOperator<String> shared) {
-    Map<String, Integer> keys = new HashMap<>();
-    for (int key = 0; key < categories.size(); key++) {
-      keys.merge(shared.apply(categories.get(key)), key, (a, b) -> UNSEEN);
+    /**
+     * The shared forms that differ from their categories, and the keys of those. Made on demand.
+     */
+    private final Vocabulary changed = new Vocabulary();
+
+    private volatile int @Nullable [] keys;
+
+    Respelling(UnaryOperator<String> shared) {
+      this.shared = shared;
     }
-    return keys;
+
+    /** UNSEEN if several categories have the value's form, and the default if none has. */
+    int key(String value, int otherwise) {
+      int[] known = keys;
+      int[] byPlace = known == null ? index() : known;
+      String form = shared.apply(value);
+      int place = changed.indexOf(form);
+      int own = categories.indexOf(form);
+      if (own >= 0 && shared.apply(form).equals(form)) {
+        return place < 0 ? own : UNSEEN;
+      }
+      return place < 0 ? otherwise : byPlace[place];
+    }
+
+    private synchronized int[] index() {
+      int[] found = keys;
+      if (found == null) {
+        found = new int[categories.size()];
+        for (int key = 0; key < found.length; key++) {
+          String category = categories.get(key);
+          String form = shared.apply(category);
+          if (!form.equals(category)) {
+            int next = changed.size();
+            int place = changed.place(form);
+            found[place] = place == next ? key : UNSEEN;
+          }
+        }
+        found = Arrays.copyOf(found, changed.size());
+        keys = found;
+      }
+      return found;
+    }
   }
 }

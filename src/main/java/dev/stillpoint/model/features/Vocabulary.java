@@ -4,10 +4,14 @@ import java.io.IOException;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.util.AbstractList;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.RandomAccess;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Vocabulary extends AbstractList<String> implements RandomAccess, Serializable {
   private static final long serialVersionUID = 1L;
+
+  private static final int PLACE_BITS = 29;
+  private static final int PLACE_MASK = (1 << PLACE_BITS) - 1;
 
   private char[] letters = {};
   private int[] starts = {0};
@@ -78,6 +85,67 @@ public final class Vocabulary extends AbstractList<String> implements RandomAcce
       slots = larger;
     }
     return size - 1;
+  }
+
+  /** Adds a text that the caller knows to be new. */
+  @Override
+  public boolean add(String text) {
+    append(text);
+    if (slots != null) {
+      slots = null;
+    }
+    return true;
+  }
+
+  /** A copy with one more text, which is new. */
+  public Vocabulary with(String text) {
+    Vocabulary copy = new Vocabulary();
+    copy.letters = letters.clone();
+    copy.starts = starts.clone();
+    copy.size = size;
+    copy.append(text);
+    return copy;
+  }
+
+  /**
+   * The texts at some places, in the order of strings, as one that cannot grow. They are sorted by
+   * two letters at a time, as numbers, which is several times quicker than comparing them.
+   */
+  public Vocabulary sorted(IntPredicate kept) {
+    long[] order = IntStream.range(0, size).filter(kept).asLongStream().toArray();
+    Deque<int[]> ties = new ArrayDeque<>(List.of(new int[] {0, order.length, 0}));
+    while (!ties.isEmpty()) {
+      int[] tie = ties.pop();
+      sortByTwoLetters(order, tie[0], tie[1], tie[2], ties);
+    }
+    Vocabulary copy = new Vocabulary();
+    for (long entry : order) {
+      copy.append(get((int) entry & PLACE_MASK));
+    }
+    copy.fixed = true;
+    return copy;
+  }
+
+  /** Sorts texts that share their first so many letters, and notes the ranges that still tie. */
+  private void sortByTwoLetters(long[] order, int from, int to, int shared, Deque<int[]> ties) {
+    for (int i = from; i < to; i++) {
+      int place = (int) order[i] & PLACE_MASK;
+      order[i] = (letter(place, shared) << 17 | letter(place, shared + 1)) << PLACE_BITS | place;
+    }
+    Arrays.sort(order, from, to);
+    for (int first = from, i = from + 1; i <= to; i++) {
+      if (i == to || order[i] >>> PLACE_BITS != order[first] >>> PLACE_BITS) {
+        if (i - first > 1 && order[first] >>> PLACE_BITS != 0) {
+          ties.push(new int[] {first, i, shared + 2});
+        }
+        first = i;
+      }
+    }
+  }
+
+  /** 0 past the text's end. */
+  private long letter(int place, int at) {
+    return at < length(place) ? letters[starts[place] + at] + 1 : 0;
   }
 
   private void append(String text) {

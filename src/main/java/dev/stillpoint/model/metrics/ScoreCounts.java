@@ -71,28 +71,45 @@ public final class ScoreCounts implements Serializable {
 
   /** Counts entries that come in any order, and may repeat a score. */
   public static ScoreCounts of(double[] scores, double[] positives, double[] negatives) {
-    double[] distinct = sortedDistinct(scores);
-    ScoreCounts counts =
-        new ScoreCounts(distinct, new double[distinct.length], new double[distinct.length]);
-    for (int i = 0; i < scores.length; i++) {
-      int at = Arrays.binarySearch(distinct, scores[i] + 0.0);
-      counts.positives[at] += positives[i];
-      counts.negatives[at] += negatives[i];
+    int count = scores.length;
+    ScoreCounts counts = new ScoreCounts(new double[count], new double[count], new double[count]);
+    int last = -1;
+    for (int i : order(scores)) {
+      // Adding zero turns -0.0 into 0.0, which comparing would otherwise tell apart.
+      if (last < 0 || Double.compare(scores[i] + 0.0, counts.scores[last]) != 0) {
+        counts.scores[++last] = scores[i] + 0.0;
+      }
+      counts.positives[last] += positives[i];
+      counts.negatives[last] += negatives[i];
     }
-    return counts;
+    return last + 1 == count ? counts : counts.slice(0, last + 1);
   }
 
-  private static double[] sortedDistinct(double[] scores) {
-    // Adding zero turns -0.0 into 0.0, which sorting would otherwise tell apart.
-    double[] sorted = Arrays.stream(scores).map(score -> score + 0.0).toArray();
-    Arrays.sort(sorted);
-    int count = 0;
-    for (double score : sorted) {
-      if (count == 0 || Double.compare(score, sorted[count - 1]) != 0) {
-        sorted[count++] = score;
+  /**
+   * The places in ascending order of score. Each place is sorted in the low bits of its score, so
+   * that only the few scores that share their other bits must be compared in full.
+   */
+  private static int[] order(double[] scores) {
+    long low = 2L * Integer.highestOneBit(scores.length) - 1 | 1;
+    long[] keys = new long[scores.length];
+    Arrays.setAll(keys, i -> (sortable(scores[i]) & ~low) | i);
+    Arrays.sort(keys);
+    for (int first = 0, end = 1; end <= keys.length; end++) {
+      if (end == keys.length || ((keys[end] ^ keys[first]) & ~low) != 0) {
+        for (int i = first; end - first > 1 && i < end; i++) {
+          keys[i] = (sortable(scores[(int) (keys[i] & low)]) & low) << 32 | (keys[i] & low);
+        }
+        Arrays.sort(keys, first, end);
+        first = end;
       }
     }
-    return Arrays.copyOf(sorted, count);
+    return Arrays.stream(keys).mapToInt(key -> (int) (key & low)).toArray();
+  }
+
+  /** Bits that are in the order of their numbers. */
+  private static long sortable(double score) {
+    long bits = Double.doubleToLongBits(score + 0.0);
+    return bits ^ (bits >> 63 >>> 1);
   }
 
   public static ScoreCounts merge(List<ScoreCounts> parts) {

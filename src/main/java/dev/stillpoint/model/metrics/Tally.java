@@ -23,7 +23,7 @@ public final class Tally implements Serializable {
   private final Labels labels;
 
   /** Keyed by actual * classes + predicted; sparse, as there may be thousands of classes. */
-  private final TreeMap<Long, Double> confusion = new TreeMap<>();
+  private final TreeMap<Long, double[]> confusion = new TreeMap<>();
 
   private long rows;
   private boolean hasOffsets;
@@ -83,7 +83,7 @@ public final class Tally implements Serializable {
     hasOffsets |= offset != 0;
     int actual = labels.classOf(label);
     long cell = (long) actual * labels.classes().size() + prediction.classIndex();
-    confusion.merge(cell, rowWeight, Double::sum);
+    count(cell, rowWeight);
     if (thresholds != null) {
       thresholds.add(prediction.score(), actual, rowWeight);
     }
@@ -99,6 +99,10 @@ public final class Tally implements Serializable {
     }
   }
 
+  private void count(long cell, double weight) {
+    confusion.computeIfAbsent(cell, absent -> new double[1])[0] += weight;
+  }
+
   public void merge(Tally other) {
     rows += other.rows;
     hasOffsets |= other.hasOffsets;
@@ -109,7 +113,7 @@ public final class Tally implements Serializable {
     halfDevianceOfOffsets += other.halfDevianceOfOffsets;
     levels.merge(other.levels);
     levelsForDeviance.merge(other.levelsForDeviance);
-    other.confusion.forEach((cell, count) -> confusion.merge(cell, count, Double::sum));
+    other.confusion.forEach((cell, count) -> count(cell, count[0]));
     targets.merge(other.targets);
     byPrediction.merge(other.byPrediction);
     byResidual.merge(other.byResidual);
@@ -150,7 +154,7 @@ public final class Tally implements Serializable {
     Map<Long, Double> shares = new TreeMap<>();
     confusion.forEach(
         (cell, count) ->
-            shares.merge(cell / labels.classes().size(), count / weight(), Double::sum));
+            shares.merge(cell / labels.classes().size(), count[0] / weight(), Double::sum));
     double entropy = shares.values().stream().mapToDouble(share -> -share * Math.log(share)).sum();
     return ofClasses(Math.max(0, entropy), Collections.max(shares.values()), null);
   }
@@ -175,13 +179,13 @@ public final class Tally implements Serializable {
     List<String> classes = labels.classes();
     Map<String, Map<String, Number>> table = new LinkedHashMap<>();
     double correct = 0;
-    for (Map.Entry<Long, Double> cell : confusion.entrySet()) {
+    for (Map.Entry<Long, double[]> cell : confusion.entrySet()) {
       int actual = (int) (cell.getKey() / classes.size());
       int predicted = (int) (cell.getKey() % classes.size());
-      correct += actual == predicted ? cell.getValue() : 0;
+      correct += actual == predicted ? cell.getValue()[0] : 0;
       table
           .computeIfAbsent(classes.get(actual), name -> new LinkedHashMap<>())
-          .put(classes.get(predicted), wholeIfPossible(cell.getValue()));
+          .put(classes.get(predicted), wholeIfPossible(cell.getValue()[0]));
     }
     return ofClasses(logLoss / weight, correct / weight, table);
   }

@@ -90,9 +90,13 @@ public record BlockPlan(int[] features, boolean complete, double rows, double co
     }
     int k = costs.problem().architecture().margins();
     IntPredicate isStiff =
-        feature ->
-            IntStream.range(feature * k, (feature + 1) * k)
-                .anyMatch(j -> stiffness.applyAsDouble(j) > STIFF);
+        feature -> {
+          boolean any = false;
+          for (int j = feature * k; !any && j < (feature + 1) * k; j++) {
+            any = stiffness.applyAsDouble(j) > STIFF;
+          }
+          return any;
+        };
     IntStream free = movable == null ? IntStream.range(0, counts.length) : Arrays.stream(movable);
     int[] stiff = ranked(free.filter(j -> counts[j] > 0).filter(isStiff).toArray(), counts);
     return within(

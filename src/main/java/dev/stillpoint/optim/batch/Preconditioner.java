@@ -193,7 +193,9 @@ public final class Preconditioner {
 
   /** The diagonal of P^-1 over the weights, if there are no heavy rows. */
   double[] inverseDiagonal() {
-    double[] inverse = Arrays.stream(diagonal).map(entry -> 1 / entry).toArray();
+    double[] inverse = new double[diagonal.length];
+    Arrays.fill(inverse, 1);
+    divide(inverse, 0, inverse.length);
     for (int c = 0; c < grams.length; c++) {
       Factor factor = factor(c);
       int margin = c;

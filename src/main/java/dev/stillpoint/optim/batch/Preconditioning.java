@@ -264,7 +264,8 @@ public final class Preconditioning {
       return 0;
     }
     double curvature = preconditioner().diagonal(j);
-    double ofL1 = problem.penalty().l1() * Math.sqrt(curvature / (2 * builtAt));
+    double l1 = problem.penalty().l1();
+    double ofL1 = l1 == 0 ? 0 : l1 * Math.sqrt(curvature / (2 * builtAt));
     return curvature / (problem.penalty().ridge(j) + ofL1);
   }
 

@@ -28,6 +28,11 @@ public record DataStatistics(Data data) {
   /** A share of the weight or a relative spread below this is rounding. */
   private static final double ROUNDING = 1e-11;
 
+  /**
+   * A variance below this share of the mean square would lose over two digits as their difference.
+   */
+  private static final double CANCELLED = 0.01;
+
   private static final int MOST_NULL_ROUNDS = 200;
 
   /**
@@ -88,7 +93,8 @@ public record DataStatistics(Data data) {
   }
 
   /**
-   * Each feature's weighted, unbiased standard deviation; exactly 0 for a constant. Two passes.
+   * Each feature's weighted, unbiased standard deviation; exactly 0 for a constant. It takes a
+   * second pass only if a mean dwarfs its deviation.
    *
    * @param observations how many the weights stand for; 0 if each row is one, however heavy
    */
@@ -100,17 +106,22 @@ public record DataStatistics(Data data) {
   public double[] standardDeviations(double observations, int count) {
     return inRange(
         (view, unit) -> {
-          double[] means = view.recall(ColumnSums.PLAIN).run().sums().clone();
-          Arrays.fill(means, count, means.length, Double.NaN);
-          ColumnSums.Answer found =
-              view.ask(new ColumnSums(means, observations > 0 ? 1 / observations : 0)).run();
+          ColumnSums.Answer plain = view.recall(ColumnSums.PLAIN).run();
+          double[] centres = plain.sums().clone();
+          boolean cancels =
+              IntStream.range(0, count)
+                  .anyMatch(j -> centres[j] * centres[j] > (1 - CANCELLED) * plain.squares()[j]);
+          Arrays.fill(centres, cancels ? count : 0, centres.length, cancels ? Double.NaN : 0);
+          ColumnSums.Answer found = cancels ? view.ask(new ColumnSums(centres)).run() : plain;
+          double bias = 1 - (observations > 0 ? 1 / observations : plain.pairShare());
           return byFeature(
               j -> {
                 double absent = 1 - found.present()[j] < ROUNDING ? 0 : 1 - found.present()[j];
-                double error = found.sums()[j] - absent * means[j];
-                double variance = found.squares()[j] + absent * means[j] * means[j] - error * error;
-                return variance > Math.pow(ROUNDING * means[j], 2)
-                    ? Math.sqrt(variance / (1 - found.pairShare())) * unit[j]
+                double error = found.sums()[j] - absent * centres[j];
+                double variance =
+                    found.squares()[j] + absent * centres[j] * centres[j] - error * error;
+                return j < count && variance > Math.pow(ROUNDING * centres[j], 2)
+                    ? Math.sqrt(variance / bias) * unit[j]
                     : 0;
               });
         });

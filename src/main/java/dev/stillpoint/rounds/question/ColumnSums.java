@@ -8,6 +8,7 @@ import dev.stillpoint.rounds.As;
 import dev.stillpoint.rounds.worker.LocalData;
 import dev.stillpoint.rounds.worker.Question;
 import dev.stillpoint.rounds.worker.Sweep;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,14 +17,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param centres what the entries are measured from; empty for 0. The last ones are NaN if their
  *     sums are not wanted
- * @param otherShare what a row's share is multiplied by in {@code pairShare}; 0 for the share
- *     itself
  */
 @SuppressWarnings("ArrayRecordComponent")
-public record ColumnSums(@As(ArrayLayout.COLUMNS) double[] centres, double otherShare)
+public record ColumnSums(@As(ArrayLayout.COLUMNS) double[] centres)
     implements Question<ColumnSums.Answer> {
   /** From 0. */
-  public static final ColumnSums PLAIN = new ColumnSums(new double[0], 0);
+  public static final ColumnSums PLAIN = new ColumnSums(new double[0]);
 
   /**
    * Of 1, the entries' distances from the centre, and their squares.
@@ -60,7 +59,7 @@ public record ColumnSums(@As(ArrayLayout.COLUMNS) double[] centres, double other
       public void add(Sweep sweep) {
         for (int i = 0; i < sweep.chunk.count; i++) {
           double share = sweep.chunk.factors[i];
-          pairShare += share * (otherShare > 0 ? otherShare : share);
+          pairShare += share * share;
           if (sweep.rows() instanceof DenseRows rows) {
             dense = dense == null ? new DenseAdder(sums, centres) : dense;
             dense.add(rows, sweep.chunk.rows[i], share);
@@ -82,44 +81,64 @@ public record ColumnSums(@As(ArrayLayout.COLUMNS) double[] centres, double other
     };
   }
 
-  /** Keeps a column's centre and sums side by side, so that an entry waits for memory once. */
+  /**
+   * Keeps a column's sums side by side, so that an entry waits for memory once. Entries of 1, which
+   * are most of a table's, need only their share.
+   */
   private static final class SparseAdder implements Rows.EntryConsumer {
-    private static final int CELLS = 5;
-    private final double[] cells;
+    private static final int CELLS = 4;
+    private final double[] centres;
+    private final double[] ones;
+
+    private double[] cells = {};
     double share;
 
     SparseAdder(int columns, double[] centres) {
+      this.centres = centres;
       int width = columns;
       while (width > 0 && centres.length > 0 && Double.isNaN(centres[width - 1])) {
         width--;
       }
-      cells = new double[CELLS * width];
-      for (int j = 0; j < width && centres.length > 0; j++) {
-        cells[CELLS * j] = centres[j];
-      }
+      ones = new double[width];
     }
 
     @Override
     public void accept(int column, double value) {
-      int at = CELLS * column;
-      if (at >= cells.length) {
+      if (column >= ones.length) {
         return;
+      } else if (value == 1 && share > 0) {
+        ones[column] += share;
+        return;
+      } else if (CELLS * column >= cells.length) {
+        cells = Arrays.copyOf(cells, CELLS * Math.min(ones.length, 2 * column + 1));
       }
-      double distance = value - cells[at];
-      cells[at + 1] += share;
-      cells[at + 2] += share * distance;
-      cells[at + 3] += share * distance * distance;
-      if (Math.abs(distance) > cells[at + 4]) {
-        cells[at + 4] = Math.abs(distance);
+      int at = CELLS * column;
+      double distance = distance(column, value);
+      cells[at] += share;
+      cells[at + 1] += share * distance;
+      cells[at + 2] += share * distance * distance;
+      if (Math.abs(distance) > cells[at + 3]) {
+        cells[at + 3] = Math.abs(distance);
       }
+    }
+
+    private double distance(int column, double value) {
+      return centres.length == 0 ? value : value - centres[column];
     }
 
     void addTo(Answer sums) {
       for (int j = 0; j < cells.length / CELLS; j++) {
-        sums.present[j] += cells[CELLS * j + 1];
-        sums.sums[j] += cells[CELLS * j + 2];
-        sums.squares[j] += cells[CELLS * j + 3];
-        sums.largest[j] = Math.max(sums.largest[j], cells[CELLS * j + 4]);
+        sums.present[j] += cells[CELLS * j];
+        sums.sums[j] += cells[CELLS * j + 1];
+        sums.squares[j] += cells[CELLS * j + 2];
+        sums.largest[j] = Math.max(sums.largest[j], cells[CELLS * j + 3]);
+      }
+      for (int j = 0; j < ones.length; j++) {
+        double distance = ones[j] > 0 ? distance(j, 1) : 0;
+        sums.present[j] += ones[j];
+        sums.sums[j] += ones[j] * distance;
+        sums.squares[j] += ones[j] * distance * distance;
+        sums.largest[j] = Math.max(sums.largest[j], Math.abs(distance));
       }
     }
   }

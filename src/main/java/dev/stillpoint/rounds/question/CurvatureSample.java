@@ -64,8 +64,11 @@ public record CurvatureSample(
     Drawn(LocalData data) {
       this.data = data;
       formulas = data.shape.loss().smoothed(width).formulas(data.k);
-      byColumn =
-          Arrays.stream(data.places(features)).mapToDouble(i -> i < 0 ? 0 : leverage[i]).toArray();
+      int[] placeOf = data.places(features);
+      byColumn = data.zeros(placeOf.length);
+      for (int j = 0; j < placeOf.length; j++) {
+        byColumn[j] = placeOf[j] < 0 ? 0 : leverage[placeOf[j]];
+      }
       looks = new Chunk(data.k);
       curvatures = new double[Chunk.CAPACITY * data.k];
     }
@@ -77,8 +80,8 @@ public record CurvatureSample(
       if (seen == 0) {
         return;
       }
-      margins(sweep, seen, weights, intercepts, looks.margins);
-      sweep.rows().squaredNorms(rows, seen, byColumn, lengths);
+      margins(sweep, seen, looked, weights, intercepts, looks.margins);
+      sweep.marginsOf(rows, seen, looked, byColumn, k, true, lengths);
       formulas.slopes(seen, looks.margins, looks.labels, looks.factors, looks.slopes);
       formulas.curvatureWeight(seen, looks.margins, looks.labels, looks.slopes, curvatures);
       for (int i = 0; i < seen; i++) {
@@ -116,10 +119,15 @@ public record CurvatureSample(
       return seen;
     }
 
-    /** Sets the outputs of a model for the first so many listed rows. */
-    void margins(Sweep sweep, int listed, double[] ofFeatures, double[] biases, double[] out) {
+    /** Sets the outputs of a model for the drawn rows. */
+    void margins(Sweep sweep, double[] ofFeatures, double[] biases, double[] out) {
+      margins(sweep, count, 0, ofFeatures, biases, out);
+    }
+
+    private void margins(
+        Sweep sweep, int listed, double share, double[] ofFeatures, double[] biases, double[] out) {
       int k = data.k;
-      sweep.rows().margins(rows, listed, ofFeatures, k, out);
+      sweep.marginsOf(rows, listed, share, ofFeatures, k, false, out);
       for (int i = 0; i < listed; i++) {
         double offset = sweep.chunk.hasOffsets ? sweep.chunk.offsets[places[i]] : 0;
         for (int c = 0; c < k; c++) {

@@ -71,7 +71,7 @@ public record LeaveOneOut(CurvatureSample sample, double[] inverses, double[] sh
       drawn.draw(sweep);
       int k = margins.length;
       double[] all = new double[drawn.count * k];
-      drawn.margins(sweep, drawn.count, sample.weights(), sample.intercepts(), all);
+      drawn.margins(sweep, sample.weights(), sample.intercepts(), all);
       for (int i = 0; i < drawn.count; i++) {
         double[] label = {sweep.chunk.labels[drawn.places[i]]};
         double factor = sweep.chunk.factors[drawn.places[i]];

@@ -60,7 +60,7 @@ public record Tilt(
         sweep -> {
           Chunk chunk = sweep.chunk;
           drawn.draw(sweep);
-          drawn.margins(sweep, drawn.count, point, intercept, chunk.margins);
+          drawn.margins(sweep, point, intercept, chunk.margins);
           sweep.rows().margins(drawn.rows, drawn.count, move, 1, moves);
           for (int i = 0; i < drawn.count; i++) {
             double factor = chunk.factors[drawn.places[i]];

@@ -1,8 +1,10 @@
 package dev.stillpoint.rounds.worker;
 
+import dev.stillpoint.math.linalg.Rows;
 import dev.stillpoint.math.linalg.Shard;
-import dev.stillpoint.math.linalg.TiledRows;
+import dev.stillpoint.math.linalg.Tile;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -13,9 +15,16 @@ import org.jspecify.annotations.Nullable;
 public final class Sweep extends ChunkCursor {
   private enum Product {
     MARGINS,
+    NORMS,
     ROWS,
     SQUARES
   }
+
+  /**
+   * For more than this share of the rows, a tile is quicker with all than their block is with
+   * those.
+   */
+  private static final double MANY = 0.4;
 
   /** A value for each row of the tile: its margin under the array, or its factor in that sum. */
   @SuppressWarnings("ArrayRecordComponent")
@@ -23,9 +32,10 @@ public final class Sweep extends ChunkCursor {
 
   private final List<TiledBlocks> tiles;
   private final List<Pending> pending = new ArrayList<>();
+  private final List<double[]> buffers = new ArrayList<>();
   private int nextTile;
   private @Nullable TiledBlocks untried;
-  private @Nullable TiledRows tiled;
+  private @Nullable Tile tiled;
   private int firstRow;
   private int tileRows;
 
@@ -39,7 +49,8 @@ public final class Sweep extends ChunkCursor {
     boolean more = super.next();
     if (position() == firstRow + tileRows) {
       for (Pending each : pending) {
-        if (tiled != null && each.product() != Product.MARGINS) {
+        if (tiled != null
+            && (each.product() == Product.ROWS || each.product() == Product.SQUARES)) {
           tiled.addRows(each.byRow(), each.product() == Product.SQUARES, each.array());
         }
       }
@@ -57,7 +68,7 @@ public final class Sweep extends ChunkCursor {
 
   /** Sets the chunk's k margins for each row. The weights must not change during the walk. */
   public void margins(double[] weights, int k, double[] out) {
-    TiledRows tiles = tiles(k);
+    Tile tiles = tiles(k);
     if (tiles == null) {
       rows().margins(chunk.rows, chunk.count, weights, k, out);
     } else {
@@ -66,9 +77,36 @@ public final class Sweep extends ChunkCursor {
     }
   }
 
+  /**
+   * As {@link #margins} for some rows of the chunk, or if squared, as {@link Rows#squaredNorms}.
+   *
+   * @param listed their numbers in the block
+   * @param share of the walk's rows that are listed
+   */
+  public void marginsOf(
+      int[] listed,
+      int count,
+      double share,
+      double[] weights,
+      int k,
+      boolean squared,
+      double[] out) {
+    Tile tiles = share > MANY ? tiles(k) : null;
+    if (tiles != null) {
+      double[] all = byRow(tiles, squared ? Product.NORMS : Product.MARGINS, weights);
+      for (int i = 0, shift = position() - firstRow - chunk.rows[0]; i < count; i++) {
+        out[i] = all[listed[i] + shift];
+      }
+    } else if (squared) {
+      rows().squaredNorms(listed, count, weights, out);
+    } else {
+      rows().margins(listed, count, weights, k, out);
+    }
+  }
+
   /** Adds the chunk's rows, times k factors each; once for each chunk and sum. */
   public void addRows(double[] factors, int k, double[] sum) {
-    TiledRows tiles = tiles(k);
+    Tile tiles = tiles(k);
     if (tiles == null) {
       rows().addRows(chunk.rows, chunk.count, factors, k, sum);
     } else {
@@ -79,7 +117,7 @@ public final class Sweep extends ChunkCursor {
 
   /** As {@link #addRows}, with every entry squared. */
   public void addSquares(double[] factors, int k, double[] sum) {
-    TiledRows tiles = tiles(k);
+    Tile tiles = tiles(k);
     if (tiles == null) {
       rows().addSquares(chunk.rows, chunk.count, factors, k, sum);
     } else {
@@ -88,7 +126,7 @@ public final class Sweep extends ChunkCursor {
     }
   }
 
-  private @Nullable TiledRows tiles(int k) {
+  private @Nullable Tile tiles(int k) {
     if (k == 1 && untried != null) {
       tiled = untried.tiled();
       untried = null;
@@ -97,15 +135,19 @@ public final class Sweep extends ChunkCursor {
   }
 
   @SuppressWarnings("ReferenceEquality")
-  private double[] byRow(TiledRows tiles, Product product, double[] array) {
+  private double[] byRow(Tile tiles, Product product, double[] array) {
     for (Pending each : pending) {
       if (each.product() == product && each.array() == array) {
         return each.byRow();
       }
     }
-    double[] byRow = new double[tileRows];
-    if (product == Product.MARGINS) {
-      tiles.addMargins(array, byRow);
+    if (buffers.size() == pending.size()) {
+      buffers.add(new double[this.tiles.stream().mapToInt(TiledBlocks::rows).max().orElseThrow()]);
+    }
+    double[] byRow = buffers.get(pending.size());
+    Arrays.fill(byRow, 0);
+    if (product == Product.MARGINS || product == Product.NORMS) {
+      tiles.addMargins(array, product == Product.NORMS, byRow);
     }
     pending.add(new Pending(product, array, byRow));
     return byRow;

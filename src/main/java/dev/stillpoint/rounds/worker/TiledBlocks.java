@@ -1,16 +1,19 @@
 package dev.stillpoint.rounds.worker;
 
 import dev.stillpoint.math.linalg.Block;
+import dev.stillpoint.math.linalg.FieldRows;
 import dev.stillpoint.math.linalg.Shard;
 import dev.stillpoint.math.linalg.SparseRows;
+import dev.stillpoint.math.linalg.Tile;
 import dev.stillpoint.math.linalg.TiledRows;
 import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Consecutive sparse blocks of a wide shard, with a tiled copy of them while the heap has room to
+ * Consecutive sparse blocks of a shard, with a {@link Tile} of them while the heap has room to
  * spare. The copy changes no result, so the garbage collector may take it at any time.
  */
 final class TiledBlocks {
@@ -19,32 +22,45 @@ final class TiledBlocks {
 
   private static final long MOST_ENTRIES = 1 << 22;
 
+  /** With fewer, turning to the next field costs as much as its rows. */
+  private static final int FEWEST_ROWS = 256;
+
   /** The number in the shard of its first row. */
   final int firstRow;
 
   private final int width;
+
+  /** Those of the whole shard, found when first needed. */
+  private final Supplier<int[]> fields;
+
   private final List<SparseRows> blocks = new ArrayList<>();
   private int rows;
   private long entries;
-  private @Nullable SoftReference<TiledRows> copy;
+  private @Nullable SoftReference<@Nullable Tile> copy;
 
-  private TiledBlocks(int firstRow, int width) {
+  private TiledBlocks(int firstRow, int width, Supplier<int[]> fields) {
+    this.fields = fields;
     this.firstRow = firstRow;
     this.width = width;
   }
 
-  /** In row order; none if tiling would not pay. */
+  /** In row order. */
   static List<TiledBlocks> of(Shard shard) {
     List<TiledBlocks> tiles = new ArrayList<>();
+    List<SparseRows> all = new ArrayList<>();
+    int[][] found = new int[1][];
+    Supplier<int[]> fields =
+        () -> found[0] = found[0] == null ? FieldRows.starts(all, shard.width()) : found[0];
     TiledBlocks open = null;
     int row = 0;
-    for (Block block : shard.width() < NARROWEST ? List.<Block>of() : shard.blocks()) {
+    for (Block block : shard.rows() < FEWEST_ROWS ? List.<Block>of() : shard.blocks()) {
       int count = block.rows().count();
       if (block.rows() instanceof SparseRows sparse && count > 0 && count <= TiledRows.MOST_ROWS) {
         if (open == null || !open.hasRoomFor(sparse, row)) {
-          open = new TiledBlocks(row, shard.width());
+          open = new TiledBlocks(row, shard.width(), fields);
           tiles.add(open);
         }
+        all.add(sparse);
         open.blocks.add(sparse);
         open.rows += count;
         open.entries += sparse.entries();
@@ -64,8 +80,10 @@ final class TiledBlocks {
     return rows;
   }
 
-  /** Null if the heap is short. A copy that was collected is not made again. */
-  @Nullable TiledRows tiled() {
+  /**
+   * Null if it would not pay, or the heap is short. A copy that was collected is not made again.
+   */
+  @Nullable Tile tiled() {
     Runtime heap = Runtime.getRuntime();
     if (copy == null && heap.totalMemory() - heap.freeMemory() < heap.maxMemory() / 2) {
       tile();
@@ -75,6 +93,11 @@ final class TiledBlocks {
 
   /** Makes the copy, however full the heap is. */
   void tile() {
-    copy = new SoftReference<>(new TiledRows(blocks, width));
+    int[] starts = fields.get();
+    copy =
+        new SoftReference<>(
+            starts.length > 0
+                ? new FieldRows(blocks, starts)
+                : width < NARROWEST ? null : new TiledRows(blocks, width));
   }
 }

@@ -291,11 +291,11 @@ public final class LoadedProblem implements AutoCloseable {
         : WarmStart.cold(options.solver().init(), problem, seed);
   }
 
-  /** f at the start. The first call takes a pass. */
+  /** f at the start. The first call takes a pass, unless the labels alone give it. */
   public double startObjective() {
     if (startObjective == null) {
       double[] x = problem.feasible(start(options.solver().seed()));
-      startObjective = problem.objective(x, problem.pass(x).run().loss());
+      startObjective = problem.objective(x, problem.loss(x));
     }
     return startObjective;
   }

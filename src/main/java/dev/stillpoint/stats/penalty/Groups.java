@@ -33,8 +33,16 @@ public record Groups(List<String> names, int[] ofFeature) {
   /** For each group, the sum of a term over its weights, of which a feature has k. */
   public double[] sums(int k, IntToDoubleFunction term) {
     double[] sums = new double[count()];
-    for (int j = 0; j < ofFeature.length * k; j++) {
-      sums[ofFeature[j / k]] += term.applyAsDouble(j);
+    for (int feature = 0, j = 0; feature < ofFeature.length; ) {
+      int group = ofFeature[feature];
+      while (feature < ofFeature.length && ofFeature[feature] == group) {
+        feature++;
+      }
+      double sum = sums[group];
+      for (; j < feature * k; j++) {
+        sum += term.applyAsDouble(j);
+      }
+      sums[group] = sum;
     }
     return sums;
   }

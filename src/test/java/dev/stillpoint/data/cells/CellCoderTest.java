@@ -35,20 +35,20 @@ class CellCoderTest {
   @Test
   void cellsComeBackWithTheirNumbersAndACodeStandsForOneCell() {
     Random random = new Random(1);
-    CellCoder coder = new CellCoder(COLUMNS);
+    int[] codes = new int[2000 * COLUMNS];
+    CellCoder coder = new CellCoder(COLUMNS, codes);
     CellStore dictionary = new CellStore();
     Map<Integer, Integer> columnOfCode = new HashMap<>();
     for (int round = 0; round < 5; round++) {
       List<Object> cells = new ArrayList<>();
-      int[] codes = new int[2000 * COLUMNS];
       for (int i = 0; i < codes.length; i++) {
         int column = i % COLUMNS;
         coder.expect(column == 0 ? 1 : 0);
         cells.add(column == 2 ? "id " + round + " " + i : cell(random, column == 0 ? 5 : 500));
-        codes[i] = coder.of(column, cells.get(i));
+        coder.cell(i, column, cells.get(i));
       }
-      CellBatch batch = coder.batch(codes, new int[0], new long[0], null);
-      dictionary.addAll(batch.added(), 0);
+      CellBatch batch = coder.batch(codes.length, new int[0], new long[0], null);
+      dictionary.addAll(batch.added());
       for (int i = 0; i < codes.length; i++) {
         CellStore store = codes[i] < 0 ? batch.literals() : dictionary;
         int place = codes[i] < 0 ? ~codes[i] : codes[i];

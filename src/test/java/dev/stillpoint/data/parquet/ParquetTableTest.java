@@ -76,7 +76,7 @@ class ParquetTableTest {
         if (batch.fault() != null) {
           throw new InputException(batch.fault().cause());
         }
-        dictionary.addAll(batch.added(), 0);
+        dictionary.addAll(batch.added());
         for (int code : batch.codes()) {
           Object cell = code < 0 ? batch.literals().get(~code) : dictionary.get(code);
           cells.add(cell instanceof double[] array ? Arrays.stream(array).boxed().toList() : cell);
