@@ -42,9 +42,7 @@ public record ScoringOptions(
             .with(Setting.OFFSET, fitted.offsets().offset())
             .with(Setting.EXPOSURE, fitted.offsets().exposure());
     if (data.weight() == null && labels != null && !noWeight) {
-      reading =
-          reading.with(
-              Setting.WEIGHT, fitted.provenance().get(Model.OPTION + Setting.WEIGHT.key()));
+      reading = reading.with(Setting.WEIGHT, fitted.option(Setting.WEIGHT));
     }
     ScoringData rows =
         new DataLoader(call.spark(), reading)

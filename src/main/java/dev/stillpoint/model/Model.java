@@ -1,6 +1,7 @@
 package dev.stillpoint.model;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.Setting;
 import dev.stillpoint.math.objective.Architecture;
 import dev.stillpoint.model.features.FeatureMapping;
 import java.io.IOException;
@@ -122,5 +123,10 @@ public record Model(
           }
         });
     return strengths;
+  }
+
+  /** The value that an option had in training, if it had one. */
+  public @Nullable String option(Setting setting) {
+    return provenance.get(OPTION + setting.key());
   }
 }

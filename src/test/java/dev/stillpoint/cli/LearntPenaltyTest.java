@@ -228,11 +228,7 @@ class LearntPenaltyTest {
 
   @Test
   void aTunedPriorKeepsItsUnitsWhenSomeIsForgotten() throws IOException {
-    Path data =
-        write(
-            HEADER,
-            rows(300, 10, 5, 6),
-            row -> new Row(1e-4 * row.x, row.city, row.noise, row.label).line());
+    Path data = inSmallUnits(1e-4);
     Path tuned = temp.resolve("tuned");
     CliRun.of("tune", data, "--out", tuned).endsWith(0);
     assertThat(Policies.train(temp, data, 0, "--forget 0.1 --prior " + tuned).table().get("x")[0])
@@ -313,11 +309,7 @@ class LearntPenaltyTest {
 
   @Test
   void trainRepeatsTheChoiceOfTune() throws IOException {
-    Path data =
-        write(
-            HEADER,
-            rows(300, 10, 5, 6),
-            row -> new Row(1e-3 * row.x, row.city, row.noise, row.label).line());
+    Path data = inSmallUnits(1e-3);
     Path out = temp.resolve("tuned");
     JsonNode tuned = CliRun.of("tune", data, "--out", out, "--json").endsWith(0).json();
     Trained again = Policies.train(temp, data, 0, tuned.get("repeatWith").asText());
@@ -414,5 +406,12 @@ class LearntPenaltyTest {
         Policies.train(
             temp, SharedData.path(rows), 0, options + " --validation " + SharedData.path(held));
     assertThat(run.summary().get("validationLoss").asDouble()).isLessThan(loss);
+  }
+
+  private Path inSmallUnits(double unit) throws IOException {
+    return write(
+        HEADER,
+        rows(300, 10, 5, 6),
+        row -> new Row(unit * row.x, row.city, row.noise, row.label).line());
   }
 }

@@ -1,5 +1,6 @@
 package dev.stillpoint.cluster.spark;
 
+import java.util.Iterator;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.storage.StorageLevel;
@@ -17,7 +18,31 @@ public record Cache<T>(JavaRDD<T> rdd, JavaRDD<?> stored) implements AutoCloseab
     return new Cache<>(stored.map(Parcel::unwrap), stored);
   }
 
-  public Cache<T> keep() {
+  /** For the last job that reads it: each partition makes room once a task has read it through. */
+  public JavaRDD<T> lastRead() {
+    int id = stored.id();
+    return rdd.mapPartitionsWithIndex((p, elements) -> dropping(elements, id, p), false);
+}
+
+private static <T> Iterator<T> dropping(Iterator<T> elements, int id, int partition) {
+ return new Iterator<>() {
+        @Override
+        public boolean hasNext() {
+          boolean more = elements.hasNext();
+          if (!more) {
+            SparkInternals.dropHere(id, partition);
+          }
+          return more;
+        }
+
+        @Override
+        public T next() {
+          return elements.next();
+        }
+      };
+}
+
+public Cache<T> keep() {
     return keep(StorageLevel.MEMORY_AND_DISK());
   }
 

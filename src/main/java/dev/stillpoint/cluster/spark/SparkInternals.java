@@ -113,6 +113,13 @@ public final class SparkInternals {
     return SparkEnv.get().blockManager().getStatus(new RDDBlockId(rddId, partition)).isDefined();
   }
 
+  /** Removes a partition from this executor's cache. The task must have read it to its end. */
+  static void dropHere(int rddId, int partition) {
+    if (isCachedHere(rddId, partition)) {
+      SparkEnv.get().blockManager().removeBlock(new RDDBlockId(rddId, partition), true);
+    }
+  }
+
   /** A task's connection to an endpoint on the driver. */
   public static final class Connection implements AutoCloseable {
     private static final ClassTag<byte[]> BYTES = ClassTag.apply(byte[].class);

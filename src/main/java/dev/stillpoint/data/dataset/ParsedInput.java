@@ -225,15 +225,22 @@ final class ParsedInput implements AutoCloseable {
 
   /** The chunks with their rows' numbers. If one is computed again, it must be as it is now. */
   JavaRDD<NumberedChunk> numbered() {
+    return numbered(chunks.rdd());
+  }
+
+  /** The same for the last job that reads them. */
+  JavaRDD<NumberedChunk> lastRead() {
+    return numbered(chunks.lastRead());
+  }
+
+  private JavaRDD<NumberedChunk> numbered(JavaRDD<RowChunk> read) {
     List<List<FirstRead>> now =
         byPartition.stream().map(infos -> infos.stream().map(this::firstRead).toList()).toList();
     Shared<List<List<FirstRead>>> expected = Shared.of(chunks.rdd().context(), now);
     String name = source.name();
     return Rdds.determinate(
-        chunks
-            .rdd()
-            .mapPartitionsWithIndex(
-                (p, part) -> unchanged(name, part, expected.value().get(p)), false));
+        read.mapPartitionsWithIndex(
+            (p, part) -> unchanged(name, part, expected.value().get(p)), false));
   }
 
   private FirstRead firstRead(ChunkInfo info) {

@@ -113,8 +113,10 @@ final class Sharding {
     Shared<DataCoding> shared =
         Shared.of(
             chunks.context(), new DataCoding(numbered, coding.labels(), coding.classFactors()));
+    // Spark would count the arrays that a shard takes over twice.
+    boolean last = share && parsed.source().layout() == RowSource.Layout.FINAL;
     return Rdds.perPartition(
-        chunks,
+        last ? parsed.lastRead() : chunks,
         (p, arrived) -> {
           // Filtered one by one, since chunks from disk take room that Spark does not count.
           List<NumberedChunk> own =

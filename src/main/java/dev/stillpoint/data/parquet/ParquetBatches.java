@@ -195,7 +195,7 @@ final class ParquetBatches extends BatchReader implements Closeable {
     ParquetLeaf leaf = leaves.get(0);
     return switch (shape) {
       case CELL -> leaf::readCodes;
-      case NUMBERS -> oneByOne(c, () -> numbers(leaf.readRow()));
+      case NUMBERS -> oneByOne(c, leaf::readNumbers);
       case TEXTS -> oneByOne(c, () -> texts(leaf.readRow()));
       case VECTOR -> oneByOne(c, () -> vector(leaves));
     };
@@ -209,24 +209,16 @@ final class ParquetBatches extends BatchReader implements Closeable {
     };
   }
 
-  private static double @Nullable [] numbers(@Nullable List<@Nullable Object> values) {
-    return values == null
-        ? null
-        : values.stream()
-            .mapToDouble(value -> value instanceof Number n ? n.doubleValue() : Double.NaN)
-            .toArray();
-  }
-
   private static @Nullable List<String> texts(@Nullable List<@Nullable Object> values) {
     return values == null ? null : values.stream().map(Cells::inUtc).map(Cells::text).toList();
   }
 
   /** MLlib stores a vector's type, which is 1 if it is dense, its size, indices and values. */
   private static @Nullable Object vector(List<ParquetLeaf> leaves) {
-    double[] type = numbers(leaves.get(0).readRow());
-    double[] size = numbers(leaves.get(1).readRow());
-    double[] indices = numbers(leaves.get(2).readRow());
-    double[] values = numbers(leaves.get(3).readRow());
+    double[] type = leaves.get(0).readNumbers();
+    double[] size = leaves.get(1).readNumbers();
+    double[] indices = leaves.get(2).readNumbers();
+    double[] values = leaves.get(3).readNumbers();
     if (type == null || values == null) {
       return null;
     }

@@ -44,6 +44,13 @@ final class ParquetLeaf {
   private final Values values;
   private @Nullable Object value;
 
+  /** For arrays of numbers: the last one unless it is the value, and those of the row so far. */
+  private boolean unboxed;
+
+  private double number;
+  private double[] numbers = new double[16];
+  private int count;
+
   /** Where a leaf's pages come from. */
   record Pages(
       FileMetaData file, ColumnDescriptor leaf, PageReader pages, @Nullable ParsedVersion writer) {}
@@ -103,21 +110,40 @@ final class ParquetLeaf {
 
   /** The values of the next row: none for an empty array, and null for a null one. */
   @Nullable List<@Nullable Object> readRow() {
+    List<@Nullable Object> row = new ArrayList<>();
+    return readRow(() -> row.add(value)) ? row : null;
+  }
+
+  /** The same as numbers, with NaN for any other value. */
+  double @Nullable [] readNumbers() {
+    count = 0;
+    unboxed = true;
+    return readRow(this::addNumber) ? Arrays.copyOf(numbers, count) : null;
+  }
+
+  private void addNumber() {
+    numbers = count == numbers.length ? Arrays.copyOf(numbers, 2 * count) : numbers;
+    numbers[count++] = value instanceof Number boxed ? boxed.doubleValue() : number;
+  }
+
+  /** Tells of each value of the next row, and returns whether that is not null. */
+  private boolean readRow(Runnable taken) {
     if (reader.getCurrentRepetitionLevel() > 0) {
       throw new ParquetDecodingException("a column starts in the middle of a row");
     }
-    List<@Nullable Object> row = new ArrayList<>();
     int level;
     do {
       level = level();
+      value = null;
+      number = Double.NaN;
       if (level == present) {
         reader.writeCurrentValueToConverter();
-        row.add(value);
-      } else if (level > empty) {
-        row.add(null);
+      }
+      if (level > empty || level == present) {
+        taken.run();
       }
     } while (continues());
-    return level < empty ? null : row;
+    return level >= empty;
   }
 
   /** Takes each value from the reader. A dictionary's first entries are coded only once. */
@@ -194,23 +220,31 @@ final class ParquetLeaf {
     }
 
     @Override
-    public void addDouble(double number) {
-      add(number);
+    public void addDouble(double real) {
+      if (unboxed) {
+        number = real;
+      } else {
+        add(real);
+      }
     }
 
     @Override
-    public void addFloat(float number) {
-      add(number);
+    public void addFloat(float real) {
+      if (unboxed) {
+        number = real;
+      } else {
+        add(real);
+      }
     }
 
     @Override
-    public void addInt(int number) {
-      add(type.of(number, rebase));
+    public void addInt(int whole) {
+      add(type.of(whole, rebase));
     }
 
     @Override
-    public void addLong(long number) {
-      add(type.of(number, rebase));
+    public void addLong(long whole) {
+      add(type.of(whole, rebase));
     }
 
     private void add(Object cell) {

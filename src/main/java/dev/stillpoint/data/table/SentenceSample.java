@@ -2,8 +2,9 @@ package dev.stillpoint.data.table;
 
 import dev.stillpoint.data.input.RowHash;
 import java.io.Serializable;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
-import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +29,13 @@ final class SentenceSample implements Serializable {
   /** A sentence that comes fewer times than this is somebody's own. */
   private static final int RARE = 3;
 
-  private final TreeMap<Long, Value> values = new TreeMap<>();
+  /**
+   * The lowest hashes, perhaps with repeats and some higher ones, and the values that have spaces.
+   */
+  private long[] hashes = new long[8];
+
+  private int count;
+  private final HashMap<Long, Value> phrases = new HashMap<>();
   private long highest = Long.MAX_VALUE;
 
   /** How often a value comes. */
@@ -45,31 +52,54 @@ final class SentenceSample implements Serializable {
     }
   }
 
-  /** Notes a row with this text. Gives what takes further ones, unless the text is passed over. */
+  /**
+   * Notes a row with this text. Gives what takes further ones, if it may be a sentence of the
+   * sample.
+   */
   @Nullable Value add(String text, double weight) {
     long hash = RowHash.mix(text.hashCode());
     if (hash > highest) {
       return null;
     }
-    Value value = add(hash, weight, 1);
-    value.sentence |=
-        value.rows == 1 && text.indexOf(' ') > 0 && SENTENCE.matcher(text).lookingAt();
+    note(hash);
+    if (text.indexOf(' ') <= 0) {
+      return null;
+    }
+    Value value = phrases.computeIfAbsent(hash, absent -> new Value());
+    value.sentence |= value.rows == 0 && SENTENCE.matcher(text).lookingAt();
+    value.add(weight, 1);
     return value;
   }
 
-  private Value add(long hash, double weight, long rows) {
-    Value value = values.computeIfAbsent(hash, absent -> new Value());
-    value.add(weight, rows);
-    if (values.size() > SIZE) {
-      values.pollLastEntry();
-      highest = values.lastKey();
+  private void note(long hash) {
+    if (count == hashes.length) {
+      prune();
+      hashes = Arrays.copyOf(hashes, Math.max(hashes.length, 3 * count));
     }
-    return value;
+    hashes[count++] = hash;
+  }
+
+  private void prune() {
+    Arrays.sort(hashes, 0, count);
+    int all = count;
+    count = 0;
+    for (int i = 0; i < all && count < SIZE; i++) {
+      if (count == 0 || hashes[i] != hashes[count - 1]) {
+        hashes[count++] = hashes[i];
+      }
+    }
+    highest = count == SIZE ? hashes[count - 1] : highest;
+    phrases.keySet().removeIf(hash -> hash > highest);
   }
 
   void merge(SentenceSample other) {
-    other.values.forEach(
-        (hash, seen) -> add(hash, seen.weight, seen.rows).sentence |= seen.sentence);
+    Arrays.stream(other.hashes, 0, other.count).forEach(this::note);
+    other.phrases.forEach(
+        (hash, seen) -> {
+          Value value = phrases.computeIfAbsent(hash, absent -> new Value());
+          value.add(seen.weight, seen.rows);
+          value.sentence |= seen.sentence;
+        });
   }
 
   /**
@@ -78,9 +108,10 @@ final class SentenceSample implements Serializable {
    * @param counted whether the weights are counts of rows
    */
   boolean isProse(boolean counted) {
-    List<Value> sentences = values.values().stream().filter(value -> value.sentence).toList();
+    prune();
+    List<Value> sentences = phrases.values().stream().filter(value -> value.sentence).toList();
     long rare = sentences.stream().filter(one -> (counted ? one.weight : one.rows) < RARE).count();
-    return 4 * sentences.size() > values.size()
+    return 4 * sentences.size() > count
         && (rare > Math.max(1, sentences.size() / 8) || sentences.size() > MOST_ANSWERS);
   }
 }

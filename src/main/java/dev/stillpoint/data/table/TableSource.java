@@ -228,9 +228,11 @@ public final class TableSource {
         };
     String label = roles.label() == ColumnRoles.NONE ? null : roles.names().get(roles.label());
     List<String> types = roles.keep().stream().map(c -> table.columns().get(c).sqlType()).toList();
+    // The cells make room for the rows, unless hashed values will be looked up in them.
+    boolean last = layout == RowSource.Layout.FINAL && mapping.hashBits() == 0;
     return new RowSource(
         table.name(),
-        rows.cursors().flatMap(chunks),
+        (last ? rows.from(batches.lastRead()) : rows).cursors().flatMap(chunks),
         layout,
         learning ? mapping : target.mapping(),
         label,

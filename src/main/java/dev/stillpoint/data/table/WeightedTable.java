@@ -1,6 +1,7 @@
 package dev.stillpoint.data.table;
 
 import dev.stillpoint.cluster.spark.Rdds;
+import dev.stillpoint.data.cells.CellBatch;
 import dev.stillpoint.data.rows.RowSource;
 import dev.stillpoint.model.features.CellRules;
 import dev.stillpoint.model.features.ColumnMapping;
@@ -30,6 +31,11 @@ record WeightedTable(
   Notation notationOf(int place) {
     return notations.getOrDefault(
         place, rules.of(place).dateFormat() == null ? Notation.PLAIN : Notation.DATE);
+  }
+
+  WeightedTable from(JavaRDD<CellBatch> same) {
+    return new WeightedTable(
+        table, roles, read, new InputTable.Batches(same, batches.layout()), notations, rules);
   }
 
   WeightedTable writtenIn(Map<Integer, Notation> others) {

@@ -18,6 +18,7 @@ import dev.stillpoint.run.options.TuneOptions;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.function.Predicate;
 import org.apache.spark.ml.param.Param;
 import org.apache.spark.ml.param.Params;
@@ -32,14 +33,14 @@ public final class StageOptions {
   /** Gives the model of a table the values that its fit took for what was not set. */
   public static <S extends StillpointParams<?>> S asFitted(S stage, Model model) {
     if (LabelledRows.isOfTable(model)) {
-      String l2 = model.provenance().getOrDefault(Model.OPTION + Setting.L2.key(), "0");
+      String l2 = Objects.requireNonNullElse(model.option(Setting.L2), "0");
       if (!model.strengths().isEmpty()) {
         stage.setStrengths(
             model.strengths().entrySet().stream().map(Object::toString).toArray(String[]::new));
       } else if (!stage.isSet(stage.regParam())) {
         stage.setRegParam(Double.parseDouble(l2));
       }
-      String scale = model.provenance().get(Model.OPTION + Setting.PENALTY_SCALE.key());
+      String scale = model.option(Setting.PENALTY_SCALE);
       if (scale != null) {
         stage.setPenaltyScale(scale);
       }

@@ -43,7 +43,7 @@ public record LabelledRows(Dataset<Row> rows, String label, String weight) {
 
   /** Whether the model's fit read named columns, and so had the rules and defaults of train. */
   public static boolean isOfTable(Model model) {
-    return model.provenance().containsKey(Model.OPTION + Setting.LABEL.key());
+    return model.option(Setting.LABEL) != null;
   }
 
   /** Of any rows, given the names of their columns. A table's row of weight 0 is not there. */

@@ -1,6 +1,7 @@
 package dev.stillpoint.ml.stage;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.cluster.spark.Shared;
 import dev.stillpoint.data.input.InputFault;
 import dev.stillpoint.data.input.Phrases;
 import dev.stillpoint.data.rows.Irregularities;
@@ -50,14 +51,14 @@ final class TableVectors implements Serializable {
 
   private static final String WAY_OUT = " To score such rows or to drop them, set handleInvalid.";
 
-  private final FeatureMapping mapping;
+  private final Shared<FeatureMapping> shared;
   private final DataType[] types;
   private final Guards guards;
   private final ScoringLog log = new ScoringLog();
   private transient @Nullable Reader reader;
 
-  private TableVectors(FeatureMapping mapping, DataType[] types, Guards guards) {
-    this.mapping = mapping;
+  private TableVectors(Shared<FeatureMapping> shared, DataType[] types, Guards guards) {
+    this.shared = shared;
     this.types = types;
     this.guards = guards;
   }
@@ -70,7 +71,8 @@ final class TableVectors implements Serializable {
             .mapToObj(c -> used.get(c).in(frame).as("cell" + c))
             .toArray(Column[]::new);
     DataType[] types = used.stream().map(one -> one.field().dataType()).toArray(DataType[]::new);
-    TableVectors vectors = new TableVectors(mapping, types, guards);
+    TableVectors vectors =
+        new TableVectors(Shared.of(frame.sparkSession().sparkContext(), mapping), types, guards);
     frame.sparkSession().sparkContext().register(vectors.log);
     boolean judged = !frame.isStreaming() && guards.judges();
     UDF2<Row, @Nullable String, @Nullable Vector> encode = vectors::encode;
@@ -151,6 +153,7 @@ final class TableVectors implements Serializable {
   /** One task's state. */
   private final class Reader {
     private final @Nullable TaskContext task = TaskContext.get();
+    private final FeatureMapping mapping = shared.value();
     private final LoneRows rows = new LoneRows(mapping, guards.reading());
     private final Irregularities found = new Irregularities();
     private final RowBuffer entries = new RowBuffer();

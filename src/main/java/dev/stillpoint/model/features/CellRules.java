@@ -223,7 +223,7 @@ public record CellRules(
   public double readAlone(Notation trained, @Nullable Object cell) {
     // The usual cell needs no search; only $1,000 could be misread, and only with a decimal comma.
     double value = trained == Notation.DECIMAL_COMMA ? Double.NaN : read(trained, cell);
-    return Double.isNaN(value) ? read(notationOf(cell, trained), cell) : value;
+    return Double.isNaN(value) && cell != null ? read(notationOf(cell, trained), cell) : value;
   }
 
   /**

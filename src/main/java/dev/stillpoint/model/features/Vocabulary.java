@@ -1,8 +1,10 @@
 package dev.stillpoint.model.features;
 
 import java.io.IOException;
+import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
+import java.nio.ByteBuffer;
 import java.util.AbstractList;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -24,8 +26,8 @@ public final class Vocabulary extends AbstractList<String> implements RandomAcce
   private static final int PLACE_BITS = 29;
   private static final int PLACE_MASK = (1 << PLACE_BITS) - 1;
 
-  private char[] letters = {};
-  private int[] starts = {0};
+  private transient char[] letters = {};
+  private transient int[] starts = {0};
   private int size;
   private boolean fixed;
 
@@ -210,11 +212,20 @@ public final class Vocabulary extends AbstractList<String> implements RandomAcce
   }
 
   private void writeObject(ObjectOutputStream out) throws IOException {
-    ObjectOutputStream.PutField fields = out.putFields();
-    fields.put("letters", Arrays.copyOf(letters, starts[size]));
-    fields.put("starts", Arrays.copyOf(starts, size + 1));
-    fields.put("size", size);
-    fields.put("fixed", fixed);
-    out.writeFields();
+    out.defaultWriteObject();
+    // As bytes, which a stream copies at once.
+    ByteBuffer bytes = ByteBuffer.allocate(Math.toIntExact(2L * starts[size] + 4L * (size + 1)));
+    bytes.asIntBuffer().put(starts, 0, size + 1);
+    bytes.position(4 * (size + 1)).asCharBuffer().put(letters, 0, starts[size]);
+    out.writeObject(bytes.array());
+  }
+
+  private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
+    in.defaultReadObject();
+    ByteBuffer bytes = ByteBuffer.wrap((byte[]) in.readObject());
+    starts = new int[size + 1];
+    bytes.asIntBuffer().get(starts);
+    letters = new char[starts[size]];
+    bytes.position(4 * (size + 1)).asCharBuffer().get(letters);
   }
 }

@@ -128,6 +128,13 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
     kept = candidate;
   }
 
+  /** A whole run that nobody watches. */
+  public static Result fit(Problem problem, BatchSettings settings, double[] start) {
+    return new BatchSolver(problem, settings, start, (replica, measurement, x) -> {})
+        .finish()
+        .run();
+  }
+
   /** The choice of the method: SVRG, or else L-BFGS. */
   private static boolean samples(Problem problem, BatchSettings settings) {
     boolean hasBatches = settings.batchSize() > 0 && settings.batchSize() < problem.data().rows();

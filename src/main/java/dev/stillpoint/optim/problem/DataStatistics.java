@@ -8,6 +8,7 @@ import dev.stillpoint.rounds.Columns;
 import dev.stillpoint.rounds.Scaling;
 import dev.stillpoint.rounds.driver.Data;
 import dev.stillpoint.rounds.question.ColumnSums;
+import dev.stillpoint.rounds.question.FeatureMeans;
 import dev.stillpoint.rounds.question.LabelSums;
 import dev.stillpoint.rounds.question.MomentMatrix;
 import dev.stillpoint.rounds.question.MomentProduct;
@@ -104,13 +105,27 @@ public record DataStatistics(Data data) {
 
   /** The same for the first so many features, which is quicker. The others get 0. */
   public double[] standardDeviations(double observations, int count) {
+    if (observations > 0) {
+      FeatureMeans.Answer sums = data.recall(new FeatureMeans()).run();
+      double[] means = sums.means();
+      double[] squares = sums.meanSquares();
+      if (IntStream.range(0, count)
+          .allMatch(j -> !Columns.isExtreme(squares[j]) && !cancels(means[j], squares[j]))) {
+        return byFeature(
+            j ->
+                j < count
+                    ? data.columns().scale(j)
+                        * Math.sqrt((squares[j] - means[j] * means[j]) / (1 - 1 / observations))
+                    : 0);
+      }
+    }
     return inRange(
         (view, unit) -> {
           ColumnSums.Answer plain = view.recall(ColumnSums.PLAIN).run();
           double[] centres = plain.sums().clone();
           boolean cancels =
               IntStream.range(0, count)
-                  .anyMatch(j -> centres[j] * centres[j] > (1 - CANCELLED) * plain.squares()[j]);
+                  .anyMatch(j -> plain.present()[j] > 0 && cancels(centres[j], plain.squares()[j]));
           Arrays.fill(centres, cancels ? count : 0, centres.length, cancels ? Double.NaN : 0);
           ColumnSums.Answer found = cancels ? view.ask(new ColumnSums(centres)).run() : plain;
           double bias = 1 - (observations > 0 ? 1 / observations : plain.pairShare());
@@ -125,6 +140,10 @@ public record DataStatistics(Data data) {
                     : 0;
               });
         });
+  }
+
+  private static boolean cancels(double mean, double meanSquare) {
+    return !(mean * mean < (1 - CANCELLED) * meanSquare);
   }
 
   public LabelMoments labelMoments() {

@@ -54,7 +54,14 @@ public final class Data implements AutoCloseable {
 
   /** A view in which these features are scaled further. */
   public Data scaled(Scaling further) {
-    return new Data(rounds, further.after(scaling), subset);
+    Data view = new Data(rounds, further.after(scaling), subset);
+    if (columns().powers().length == 0 && view.columns().powers().length == 0) {
+      synchronized (this) {
+        view.recalled.putAll(recalled);
+      }
+      view.recalled.keySet().removeIf(question -> !question.ignoresScaling());
+    }
+    return view;
   }
 
   /** A view of some of all the rows, on the features as stored. */

@@ -222,8 +222,10 @@ public record AnchorPass(
       Chunk chunk = sweep.chunk;
       int k = data.k;
       chunk.weigh(chunkCurvatures);
-      for (int i = 0; i < chunk.count; i++) {
-        Vectors.axpy(1, chunkCurvatures, i * k, curvatureWeight, 0, k);
+      for (int c = 0; c < k; c++) {
+        for (int i = 0; i < chunk.count; i++) {
+          curvatureWeight[c] += chunkCurvatures[i * k + c];
+        }
       }
       if (sweep.rows().allOnes()) {
         if (ofOnes.length == 0) {

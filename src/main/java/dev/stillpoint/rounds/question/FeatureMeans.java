@@ -23,6 +23,11 @@ public record FeatureMeans() implements Question<FeatureMeans.Answer> {
   }
 
   @Override
+  public boolean ignoresScaling() {
+    return true;
+  }
+
+  @Override
   public Work<Answer> begin(LocalData data) {
     Answer sums = new Answer(data.zeros(data.shard.width()), data.zeros(data.shard.width()));
     return new Work<>() {

@@ -17,6 +17,14 @@ public interface Question<A extends Record> {
   /** Begins one shard's answer. Here the question's arrays cover the shard's columns. */
   Work<A> begin(LocalData data);
 
+  /**
+   * Whether the answer is of the features as the workers hold them, and so the same in a scaled
+   * view.
+   */
+  default boolean ignoresScaling() {
+    return false;
+  }
+
   /** Whether the work is to be shown every row. */
   default boolean isPass() {
     return true;

@@ -85,7 +85,7 @@ final class TiledBlocks {
    */
   @Nullable Tile tiled() {
     Runtime heap = Runtime.getRuntime();
-    if (copy == null && heap.totalMemory() - heap.freeMemory() < heap.maxMemory() / 2) {
+    if (copy == null && heap.totalMemory() - heap.freeMemory() < heap.maxMemory() / 3 * 2) {
       tile();
     }
     return copy == null ? null : copy.get();

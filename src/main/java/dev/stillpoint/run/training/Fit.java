@@ -168,13 +168,7 @@ public final class Fit implements Training {
   /** Goes on from an end that was not audited. */
   private Result audited(Result unaudited) {
     Result found =
-        new BatchSolver(
-                loaded.problem(),
-                BatchSetup.of(loaded).settings(),
-                unaudited.parameters(),
-                (replica, measurement, x) -> {})
-            .finish()
-            .run();
+        BatchSolver.fit(loaded.problem(), BatchSetup.of(loaded).settings(), unaudited.parameters());
     return found.ending(found.outcome(), unaudited.measurement());
   }
 

@@ -59,9 +59,7 @@ record LearntPenalty(double[] strengths, double @Nullable [] point) {
   }
 
   static @Nullable String scaleOf(@Nullable Model prior) {
-    return prior == null
-        ? null
-        : prior.provenance().get(Model.OPTION + Setting.PENALTY_SCALE.key());
+    return prior == null ? null : prior.option(Setting.PENALTY_SCALE);
   }
 
   /**

@@ -44,7 +44,7 @@ final class PriorColumns {
     this.prior = prior;
     ReadOptions stored = ReadOptions.DEFAULTS;
     for (Setting setting : Setting.values()) {
-      String value = prior.provenance().get(Model.OPTION + setting.key());
+      String value = prior.option(setting);
       stored = value != null && stored.holds(setting) ? stored.with(setting, value) : stored;
     }
     earlier = stored;

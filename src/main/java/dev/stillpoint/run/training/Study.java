@@ -298,11 +298,7 @@ public final class Study implements Training {
     Problem view = loaded.problem().fork(loaded.problem().penalty());
     BatchSettings settings =
         new BatchSettings(BatchSettings.Choice.AUTO, 0, 0, 0, 0, 100, new Stopping(0, 1e-10, 0));
-    return Optional.of(
-        new BatchSolver(view, settings, loaded.start(0), (replica, measurement, x) -> {})
-            .finish()
-            .run()
-            .measurement());
+    return Optional.of(BatchSolver.fit(view, settings, loaded.start(0)).measurement());
   }
 
   public List<Combination> combinations() {

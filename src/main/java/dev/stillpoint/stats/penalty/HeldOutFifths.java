@@ -1,6 +1,7 @@
 package dev.stillpoint.stats.penalty;
 
 import dev.stillpoint.optim.batch.BatchSettings;
+import dev.stillpoint.optim.batch.BatchSolver;
 import dev.stillpoint.optim.path.PathHistory;
 import dev.stillpoint.optim.path.SharedFits;
 import dev.stillpoint.optim.problem.Penalty;
@@ -73,7 +74,8 @@ final class HeldOutFifths extends HeldOutScale {
     if (problems.size() == 1) {
       results =
           List.of(
-              fit(problems.get(0), settings, histories.get(0).predict(problems.get(0), factor)));
+              BatchSolver.fit(
+                  problems.get(0), settings, histories.get(0).predict(problems.get(0), factor)));
     } else {
       SharedFits fits = new SharedFits(whole, problems, histories, factor, settings);
       Inquiry.repeat(fits::advance).run();

@@ -1,10 +1,6 @@
 package dev.stillpoint.stats.penalty;
 
-import dev.stillpoint.optim.batch.BatchSettings;
-import dev.stillpoint.optim.batch.BatchSolver;
 import dev.stillpoint.optim.path.PathHistory;
-import dev.stillpoint.optim.problem.Problem;
-import dev.stillpoint.optim.solver.Result;
 import java.util.Collections;
 import java.util.List;
 
@@ -23,11 +19,6 @@ abstract class HeldOutScale implements AutoCloseable {
     double[] point() {
       return histories.get(0).stops().get(0).point();
     }
-  }
-
-  /** One fit by itself. */
-  static Result fit(Problem problem, BatchSettings settings, double[] start) {
-    return new BatchSolver(problem, settings, start, (r, m, at) -> {}).finish().run();
   }
 
   /** How many fits a trial takes. */

@@ -1,6 +1,7 @@
 package dev.stillpoint.stats.penalty;
 
 import dev.stillpoint.optim.batch.BatchSettings;
+import dev.stillpoint.optim.batch.BatchSolver;
 import dev.stillpoint.optim.batch.Quadratic;
 import dev.stillpoint.optim.path.PathHistory;
 import dev.stillpoint.optim.problem.Penalty;
@@ -35,7 +36,7 @@ final class HeldOutSingly extends HeldOutScale {
   Trial trial(double factor, List<PathHistory> histories) {
     Problem problem = all.under(new Penalty(factor * all.penalty().l2(), 0, 0));
     double[] start = histories.get(0).stops().get(0).point();
-    double[] x = fit(problem, settings, start).parameters();
+    double[] x = BatchSolver.fit(problem, settings, start).parameters();
     Quadratic model =
         Quadratic.at(problem, x, all.architecture().features(), settings.seed()).run();
     double loss = model.leftOutLoss(shares).run() * all.data().weight();

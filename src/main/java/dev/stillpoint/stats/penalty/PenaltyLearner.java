@@ -5,6 +5,7 @@ import dev.stillpoint.math.objective.Family;
 import dev.stillpoint.math.objective.Loss;
 import dev.stillpoint.math.objective.Losses;
 import dev.stillpoint.optim.batch.BatchSettings;
+import dev.stillpoint.optim.batch.BatchSolver;
 import dev.stillpoint.optim.problem.Constraint;
 import dev.stillpoint.optim.problem.DataStatistics;
 import dev.stillpoint.optim.problem.Penalty;
@@ -179,7 +180,7 @@ public final class PenaltyLearner {
   /** The optimum in the problem's own scale, from a start on the features as given. */
   private double[] fit(Problem problem, double[] start) {
     double[] from = problem.data().scaling().fromOriginal(start);
-    return HeldOutScale.fit(problem, settings, from).parameters();
+    return BatchSolver.fit(problem, settings, from).parameters();
   }
 
   private Learnt search(double[] start, int room) {
