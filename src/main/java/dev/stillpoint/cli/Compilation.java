@@ -26,23 +26,24 @@ final class Compilation {
 
   private Compilation() {}
 
-  /** The JVM reads directives only from a file. */
-  static void direct() {
+  /** Returns the JVM's answer. It reads directives only from a file. */
+  static String direct() {
     try {
       Path file = Files.createTempFile("stillpoint-", ".json");
       try {
         Files.writeString(file, DIRECTIVES);
-        ManagementFactory.getPlatformMBeanServer()
-            .invoke(
-                new ObjectName("com.sun.management:type=DiagnosticCommand"),
-                "compilerDirectivesAdd",
-                new Object[] {new String[] {file.toString()}},
-                new String[] {String[].class.getName()});
+        return (String)
+            ManagementFactory.getPlatformMBeanServer()
+                .invoke(
+                    new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                    "compilerDirectivesAdd",
+                    new Object[] {new String[] {file.toString()}},
+                    new String[] {String[].class.getName()});
       } finally {
         Files.delete(file);
       }
     } catch (IOException | JMException | RuntimeException e) {
-      // Another kind of JVM compiles as it sees fit.
+      return e.toString(); // Another kind of JVM compiles as it sees fit.
     }
   }
 }

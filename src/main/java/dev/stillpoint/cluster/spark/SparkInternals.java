@@ -2,14 +2,17 @@ package dev.stillpoint.cluster.spark;
 
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.UUID;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.apache.spark.ShuffleDependency;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
+import org.apache.spark.memory.MemoryMode;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.rpc.IsolatedThreadSafeRpcEndpoint;
 import org.apache.spark.rpc.RpcCallContext;
@@ -18,6 +21,7 @@ import org.apache.spark.rpc.RpcEnv;
 import org.apache.spark.rpc.RpcTimeout;
 import org.apache.spark.rpc.netty.NettyRpcEnv;
 import org.apache.spark.storage.RDDBlockId;
+import org.apache.spark.storage.TempLocalBlockId;
 import org.apache.spark.util.RpcUtils;
 import scala.PartialFunction;
 import scala.jdk.javaapi.CollectionConverters;
@@ -92,6 +96,24 @@ public final class SparkInternals {
         .filter(each -> spark.isLocal() || !each.getKey().isDriver())
         .mapToLong(each -> (Long) each.getValue()._1())
         .sum();
+  }
+
+  /**
+   * Takes room from this JVM's cache if it can, which may move blocks to disk. Returns what gives
+   * it back.
+   */
+  public static Runnable reserveStorage(long bytes) {
+    var memory = SparkEnv.get().memoryManager();
+    AtomicBoolean held =
+        new AtomicBoolean(
+            bytes > 0
+                && memory.acquireStorageMemory(
+                    new TempLocalBlockId(UUID.randomUUID()), bytes, MemoryMode.ON_HEAP));
+    return () -> {
+      if (held.getAndSet(false)) {
+        memory.releaseStorageMemory(bytes, MemoryMode.ON_HEAP);
+      }
+    };
   }
 
   public static long freeStorageBytes() {

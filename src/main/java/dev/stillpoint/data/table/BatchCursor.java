@@ -14,6 +14,8 @@ class BatchCursor implements CellCursor {
   /** The dictionary's first cells, which tend to be its commonest, are kept as objects. */
   private static final int KEPT_CELLS = 1 << 14;
 
+  private static final int FETCHED_ROWS = 32;
+
   private final Iterator<CellBatch> batches;
   private final boolean scattered;
   private final int width;
@@ -28,6 +30,10 @@ class BatchCursor implements CellCursor {
   private int file;
   private long offset = -2;
   private boolean follows;
+
+  /** Keeps the compiler from dropping a prefetch. */
+  @SuppressWarnings("UnusedVariable")
+  private int fetched;
 
   /**
    * Takes the table's columns that the batches hold, ascending.
@@ -91,6 +97,19 @@ class BatchCursor implements CellCursor {
   @Override
   public int code(int column) {
     return codes[first + placeOf[column]];
+  }
+
+  @Override
+  public void prefetch(int[] byCode) {
+    if (row % FETCHED_ROWS == 0 && byCode.length > 0) {
+      int all = 0;
+      for (int at = first, end = Math.min(codes.length, first + FETCHED_ROWS * width);
+          at < end;
+          at++) {
+        all |= byCode[Math.max(0, Math.min(byCode.length - 1, codes[at]))];
+      }
+      fetched = all;
+    }
   }
 
   @Override

@@ -22,6 +22,12 @@ public interface CellCursor extends InputCursor {
    */
   int code(int column);
 
+  /**
+   * Says that each cell's place in an array by code is about to be read, so that the waits for
+   * memory can overlap.
+   */
+  default void prefetch(int[] byCode) {}
+
   /** Why a cell has no number, in a column of numbers that a mapping reads in this way. */
   default CellAdvice adviser(int column, CellAdvice trained) {
     return trained;

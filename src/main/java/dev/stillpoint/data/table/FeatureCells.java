@@ -153,6 +153,7 @@ final class FeatureCells {
   /** Gives the entries of the cursor's row to a sink. */
   void read(RowFeatures.Sink sink, Irregularities found) {
     entries.sink = sink;
+    cells.prefetch(featureByCode);
     for (int c = 0; c < places.length; c++) {
       int code = cells.code(places[c]);
       if (code >= 0 && code < featureByCode.length && featureByCode[code] > 0) {

@@ -88,4 +88,20 @@ public record Architecture(
   public int tailSize() {
     return size() - firstLayerSize();
   }
+
+  /** Whether the features are so many that stored results leave out those without a weight. */
+  public boolean hasManyFeatures() {
+    return features > 1 << 16;
+  }
+
+  /** Whether all of a feature's weights are 0 at a point. */
+  public boolean ignores(double[] x, int feature) {
+    int k = margins();
+    for (int j = feature * k; j < (feature + 1) * k; j++) {
+      if (x[j] != 0) {
+        return false;
+      }
+    }
+    return true;
+  }
 }

@@ -11,7 +11,6 @@ import dev.stillpoint.optim.solver.Result;
 import dev.stillpoint.optim.solver.Stopping;
 import dev.stillpoint.rounds.driver.Inquiry;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Measures a run's anchors, and decides where it ends. */
@@ -195,11 +194,12 @@ public final class Convergence {
 
   /** The gradient mapping is taken at a plain step that is safe for the steepest weight. */
   private double mappingStep(Standing at) {
-    return 1
-        / IntStream.range(0, problem.architecture().weights())
-            .mapToDouble(at.curvature.preconditioner()::diagonal)
-            .max()
-            .orElse(1);
+    Preconditioner preconditioner = at.curvature.preconditioner();
+    double steepest = problem.architecture().weights() == 0 ? 1 : 0;
+    for (int j = 0; j < problem.architecture().weights(); j++) {
+      steepest = Math.max(steepest, preconditioner.diagonal(j));
+    }
+    return 1 / steepest;
   }
 
   /** The ways to end without having met the target. */

@@ -223,7 +223,10 @@ public final class Preconditioner {
       double[] part = mean.clone();
       solveCovariance(part);
       double[] products = products(mean, part);
-      Arrays.setAll(part, j -> part[j] / (1 / curvatureWeight[j % k] + products[j % k]));
+      Arrays.setAll(products, c -> 1 / curvatureWeight[c] + products[c]);
+      for (int j = 0, c = 0; j < part.length; j++, c = c + 1 == k ? 0 : c + 1) {
+        part[j] /= products[c];
+      }
       meanPart = part;
     }
     return meanPart;
@@ -309,7 +312,9 @@ public final class Preconditioner {
     if (j >= mean.length) {
       return curvatureWeight[j - mean.length];
     }
-    return intercept ? diagonal[j] : diagonal[j] + curvatureWeight[j % k] * mean[j] * mean[j];
+    return intercept
+        ? diagonal[j]
+        : diagonal[j] + curvatureWeight[k == 1 ? 0 : j % k] * mean[j] * mean[j];
   }
 
   /** Whether that P is its diagonal. */

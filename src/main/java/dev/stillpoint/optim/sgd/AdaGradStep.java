@@ -3,7 +3,6 @@ package dev.stillpoint.optim.sgd;
 import dev.stillpoint.math.sampling.Sampler;
 import dev.stillpoint.optim.problem.Problem;
 import java.util.stream.Stream;
-import org.apache.commons.math3.util.FastMath;
 
 /**
  * Diagonal AdaGrad (Duchi, Hazan and Singer 2011) in its composite form, which keeps L2 out of the
@@ -81,8 +80,8 @@ public record AdaGradStep() implements StepRule {
         return;
       }
       double rate = deferred[0] / (FLOOR + Math.sqrt(squares[j]));
-      // The compiled and the interpreted Math may differ in the last bit, and StrictMath is slow.
-      double lost = -FastMath.expm1((since - now) * FastMath.log1p(rate));
+      // StrictMath, because the compiled and the interpreted Math may differ in the last bit.
+      double lost = -StrictMath.expm1((since - now) * StrictMath.log1p(rate));
       if (sums.length > 0) {
         sums[j] += deferred[1] * x[j] * (rate == 0 ? now - since : lost * (1 + rate) / rate);
       }

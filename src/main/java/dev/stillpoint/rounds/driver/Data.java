@@ -100,9 +100,7 @@ public final class Data implements AutoCloseable {
 
   /** The sum of the example weights as given. */
   public double weight() {
-    return subset.without() >= 0
-        ? subset.weight()
-        : rounds.shards.stream().mapToDouble(ShardInfo::weight).sum();
+    return subset.without() >= 0 ? subset.weight() : rounds.weight;
   }
 
   /** The rows read for this view, by batches and passes alike. */

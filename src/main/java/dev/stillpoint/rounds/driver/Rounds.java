@@ -24,6 +24,7 @@ final class Rounds {
   final List<ShardInfo> shards;
   final long rows;
   final long entries;
+  final double weight;
   long passes;
 
   private final Exchange exchange;
@@ -37,6 +38,7 @@ final class Rounds {
     this.shards = shards;
     rows = shards.stream().mapToLong(ShardInfo::rows).sum();
     entries = shards.stream().mapToLong(ShardInfo::entries).sum();
+    weight = shards.stream().mapToDouble(ShardInfo::weight).sum();
     requests = new Packet[shards.size()];
     packets = new Packet[shards.size()];
     Arrays.setAll(packets, shard -> new Packet());

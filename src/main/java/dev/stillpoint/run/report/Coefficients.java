@@ -14,9 +14,6 @@ import org.jspecify.annotations.Nullable;
 /** Writes a model's first layer as a table: a row for each feature in use, then the intercept. */
 public final class Coefficients {
 
-  /** Among more features than this, those whose weights are all 0 get no row. */
-  private static final int MOST_LISTED = 1 << 20;
-
   private Coefficients() {}
 
   /** With the columns of the standard errors, if there are some. */
@@ -34,11 +31,7 @@ public final class Coefficients {
     double[] x = model.parameters();
     int k = shape.margins();
     for (int j = 0; j < shape.features(); j++) {
-      boolean listed = shape.features() <= MOST_LISTED;
-      for (int c = 0; c < k; c++) {
-        listed |= x[j * k + c] != 0;
-      }
-      if (listed) {
+      if (!shape.hasManyFeatures() || !shape.ignores(x, j)) {
         csv.row(row(names.get(j), x, j * k, k));
       }
     }

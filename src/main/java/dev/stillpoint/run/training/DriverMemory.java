@@ -24,6 +24,11 @@ public final class DriverMemory {
   /** Enough for a model of a million weights, with its messages. */
   private static final double SOLVER_BYTES = 0.5 * GIB;
 
+  /** Enough to read a table with a million values. */
+  private static final double LOADING_BYTES = 0.35 * GIB;
+
+  private static final double LEAST_CACHE_SHARE = 0.2;
+
   /** A reply can carry three numbers for each parameter, and must fit one array of bytes. */
   private static final double MOST_PARAMETERS = Integer.MAX_VALUE / (3.0 * Double.BYTES);
 
@@ -46,11 +51,24 @@ public final class DriverMemory {
 
   /**
    * The share of the heap, beyond Spark's 300 MB, for the cache in local mode: Spark's own 0.6,
-   * unless that leaves no room for the solver, which lives in the same heap.
+   * unless that leaves no room for loading, which happens in the same heap.
    */
   public static double localCacheShare() {
-    double usable = Math.max(1, Runtime.getRuntime().maxMemory() - (300 << 20));
-    return Math.max(0.2, Math.min(0.6, 1 - SOLVER_BYTES / usable));
+    return Math.max(LEAST_CACHE_SHARE, Math.min(0.6, 1 - LOADING_BYTES / usable()));
+  }
+
+  private static double usable() {
+    return Math.max(1, Runtime.getRuntime().maxMemory() - (300 << 20));
+  }
+
+  /** What the solver needs of the cache's room. That is 0 but in local mode with a small heap. */
+  static long takenFromCache(Architecture shape, PackedDataset data) {
+    if (!data.shards().context().isLocal()) {
+      return 0;
+    }
+    double solver = SOLVER_BYTES * Math.min(1, (double) shape.features() * shape.margins() / 1e6);
+    double left = Math.max(LEAST_CACHE_SHARE * usable(), usable() - solver);
+    return (long) Math.max(0, (double) SparkInternals.storageBytes() - left);
   }
 
   /**
@@ -84,7 +102,7 @@ public final class DriverMemory {
                 (double) data.infos().stream().mapToLong(ShardInfo::width).sum() * shape.margins());
     double needed = Double.BYTES * (vectors * parameters + exchanged) * replicas + RESERVED_BYTES;
     if (data.shards().context().isLocal()) { // The cache is in the same heap.
-      needed += Math.min(data.bytes(), SparkInternals.storageBytes());
+      needed += Math.min(data.bytes(), SparkInternals.storageBytes() - takenFromCache(shape, data));
     }
 
     String need =

@@ -55,6 +55,7 @@ public final class LoadedProblem implements AutoCloseable {
   private Stopwatch clock = new Stopwatch();
   private final Inputs inputs;
   private boolean ownsInputs;
+  private Runnable returnMemory = () -> {};
   private final Consumer<String> notes;
   private final TrainOptions options;
   private final Engine engine;
@@ -128,6 +129,8 @@ public final class LoadedProblem implements AutoCloseable {
     }
     engine = Engine.open(cached, ShardWorker::new, resolved.execution().engine(), notes);
     try {
+      returnMemory =
+          SparkInternals.reserveStorage(DriverMemory.takenFromCache(architecture, training));
       Data stored = new Data(engine.exchange(0), training.infos(), Scaling.none(architecture));
       prior =
           init.prior() == null
@@ -149,7 +152,7 @@ public final class LoadedProblem implements AutoCloseable {
               ? settled.options()
               : settled.options().with(RESCALE, scaling.factors() != null);
       noteSymmetry(architecture);
-      noteMemory();
+      noteMemory(architecture);
       problem =
           new Problem(
               architecture,
@@ -228,8 +231,10 @@ public final class LoadedProblem implements AutoCloseable {
   /**
    * Whether the rows take more room than the executors' cache has, so that some stream from disk.
    */
-  private boolean exceedsMemory() {
-    long cache = SparkInternals.storageBytes(data().shards().context());
+  private boolean exceedsMemory(Architecture shape) {
+    long cache =
+        SparkInternals.storageBytes(data().shards().context())
+            - DriverMemory.takenFromCache(shape, data());
     return cache > 0 && inputs.dataSets().stream().mapToLong(PackedDataset::bytes).sum() > cache;
   }
 
@@ -359,6 +364,7 @@ public final class LoadedProblem implements AutoCloseable {
     try {
       engine.close();
     } finally {
+      returnMemory.run();
       if (sample != null) {
         sample.close();
       }
@@ -385,8 +391,8 @@ public final class LoadedProblem implements AutoCloseable {
         !options.objective().noIntercept());
   }
 
-  private void noteMemory() {
-    if (exceedsMemory()) {
+  private void noteMemory(Architecture shape) {
+    if (exceedsMemory(shape)) {
       note(
           String.format(
               Locale.ROOT,

@@ -50,6 +50,10 @@ final class ModelMoments {
                 + (before == null ? 0 : before.strengths()[c]));
     double[] weightedMeans = new double[shape.intercept() ? shape.weights() : 0];
     double[] curvatures = new double[shape.weights()];
+    // What L1 has left out counts as unseen, so that the files grow only with the rest. A chain of
+    // priors is no worse for it.
+    boolean sparse = shape.hasManyFeatures() && problem.penalty().l1() > 0;
+    boolean unused = false;
     for (int j = 0; j < curvatures.length; j++) {
       double power = data.columns().power(j / k);
       double mean =
@@ -66,8 +70,11 @@ final class ModelMoments {
         ofRows += share * sums.curvatureWeight()[j % k] * apart * apart;
         mean += share * apart;
       }
-      curvatures[j] = Math.min(Double.MAX_VALUE, data.weight() * (ofRows + ofPenalty));
-      if (shape.intercept()) {
+      unused = j % k == 0 ? sparse && shape.ignores(x, j / k) : unused;
+      means[j / k] = unused ? 0 : means[j / k];
+      curvatures[j] =
+          Math.min(Double.MAX_VALUE, data.weight() * ((unused ? 0 : ofRows) + ofPenalty));
+      if (shape.intercept() && !unused) {
         weightedMeans[j] = mean;
       }
     }

@@ -7,6 +7,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.commons.lang3.SerializationUtils;
 import org.junit.jupiter.api.Test;
 
@@ -29,5 +31,26 @@ class VocabularyTest {
     expected.forEach((text, place) -> assertThat(fixed.indexOf(text)).isEqualTo(place));
     assertThat(fixed.indexOf("1000")).isEqualTo(-1);
     assertThatThrownBy(() -> fixed.place("1000")).isInstanceOf(UnsupportedOperationException.class);
+  }
+
+  @Test
+  void itSortsAsStringsDo() {
+    Random random = new Random(1);
+    Vocabulary words = new Vocabulary();
+    List<String> letters = List.of("a", "b", "\0", "\uffff", "é", "same start ".repeat(20));
+    for (int i = 0; i < 5000; i++) {
+      words.place(
+          random
+              .ints(random.nextInt(7), 0, letters.size())
+              .mapToObj(letters::get)
+              .collect(Collectors.joining()));
+    }
+    assertThat(List.copyOf(words.sorted(place -> place % 3 > 0)))
+        .isEqualTo(
+            IntStream.range(0, words.size())
+                .filter(place -> place % 3 > 0)
+                .mapToObj(words::get)
+                .sorted()
+                .toList());
   }
 }

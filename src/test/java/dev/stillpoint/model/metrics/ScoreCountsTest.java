@@ -5,8 +5,10 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.stillpoint.model.metrics.ScoreCounts.Areas;
 import dev.stillpoint.model.metrics.ScoreCounts.Totals;
+import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class ScoreCountsTest {
@@ -59,5 +61,14 @@ class ScoreCountsTest {
     ScoreCounts tie =
         ScoreCounts.of(new double[] {0.0, -0.0}, new double[] {1, 0}, new double[] {0, 1});
     assertThat(tie.areas(Totals.ZERO).auc(tie.totals())).isEqualTo(0.5);
+  }
+
+  @Test
+  void scoresThatDifferInTheirLastBitsKeepTheirOrder() {
+    double[] close =
+        Arrays.stream(scores).map(score -> score + random.nextInt(500) * Math.ulp(score)).toArray();
+    ScoreCounts sorted = ScoreCounts.of(close, positives, negatives);
+    assertThat(IntStream.range(0, sorted.size()).mapToDouble(sorted::score).toArray())
+        .containsExactly(Arrays.stream(close).sorted().distinct().toArray());
   }
 }

@@ -1,0 +1,12 @@
+package dev.stillpoint.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class CompilationTest {
+  @Test
+  void theJvmTakesTheDirectives() {
+    assertThat(Compilation.direct()).contains("3 compiler directives added");
+  }
+}
