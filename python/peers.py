@@ -72,7 +72,11 @@ def pyspark(tool: str, path: str, held_out: str, l2: str) -> dict[str, float]:
     with open(path) as file:
         names = file.readline().strip().split(",")
     schema = ",".join(f"{n} {'double' if n in [LABEL, *NUMBERS] else 'string'}" for n in names)
-    builder = SparkSession.builder.config("spark.driver.memory", "8g")
+    builder = (
+        SparkSession.builder.config("spark.driver.memory", "8g")
+        .config("spark.driver.extraJavaOptions", "-XX:+UseParallelGC")
+        .config("spark.sql.files.maxPartitionBytes", "1g")  # One for each core, as MLlib likes.
+    )
     if tool == "mllib":
         from pyspark.ml.classification import LogisticRegression
         from pyspark.ml.feature import FeatureHasher, SQLTransformer
@@ -97,9 +101,18 @@ def pyspark(tool: str, path: str, held_out: str, l2: str) -> dict[str, float]:
             for i, n in enumerate(NUMBERS)
         ]
         kept = [n for n in names if n not in NUMBERS]
-        stages.insert(0, SQLTransformer(statement=f"select {','.join(scaled + kept)} from __THIS__"))
+        stages.insert(
+            0, SQLTransformer(statement=f"select {','.join(scaled + kept)} from __THIS__")
+        )
     model = Pipeline(stages=stages).fit(rows)
     start = time.perf_counter()
+    if tool == "mllib":
+        # It stores these coefficients as a sparse vector, which takes 0.3 ms to score a row.
+        fitted = model.stages[-1]._java_obj
+        dense = spark._jvm.org.apache.spark.ml.classification.LogisticRegressionModel(
+            fitted.uid(), fitted.coefficients().toDense(), fitted.intercept()
+        )
+        model.stages[-1] = type(model.stages[-1])(dense)
 
     def mean_loss(frame):
         chance = vector_to_array("probability")[functions.col(LABEL).cast("int")]

@@ -6,6 +6,7 @@ import dev.stillpoint.Setting;
 import dev.stillpoint.cli.args.Arguments;
 import dev.stillpoint.cli.args.GeneralOptions;
 import dev.stillpoint.cli.args.Usage;
+import dev.stillpoint.cluster.spark.Compilation;
 import dev.stillpoint.cluster.spark.Jobs;
 import dev.stillpoint.run.folder.Json;
 import dev.stillpoint.run.training.DriverMemory;
@@ -142,6 +143,8 @@ final class Invocation implements AutoCloseable {
       conf.setIfMissing("spark.memory.fraction", Double.toString(DriverMemory.localCacheShare()));
       // Otherwise a task that runs out of memory ends the process, and leaves no word of why.
       conf.setIfMissing("spark.executor.killOnFatalError.depth", "0");
+    } else {
+      Compilation.askExecutors(conf);
     }
     if (master.startsWith("local")) {
       // One machine: nothing needs to listen on the network, and the UI costs a second to start.

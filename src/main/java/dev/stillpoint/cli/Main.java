@@ -8,12 +8,12 @@ import dev.stillpoint.Secrets;
 import dev.stillpoint.Setting;
 import dev.stillpoint.cli.args.Arguments;
 import dev.stillpoint.cli.args.GeneralOptions;
+import dev.stillpoint.cluster.spark.Compilation;
 import dev.stillpoint.run.folder.RunSummary;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintStream;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /** The entry point: {@code stillpoint COMMAND DATA [options]}. */
@@ -39,7 +39,7 @@ public final class Main {
     Console console = new Console(utf8(FileDescriptor.out), err, columns, secrets);
     Consumer<Boolean> prepare =
         verbose -> {
-          CompletableFuture.runAsync(Compilation::direct);
+          Compilation.begin();
           Logging.configure(verbose);
           SuddenEndings.watch(console);
         };

@@ -38,7 +38,11 @@ public final class Rdds {
   public static <T> JavaRDD<T> of(JavaSparkContext spark, List<T> elements, int partitions) {
     return spark
         .parallelize(elements.stream().map(Parcel::wrap).toList(), partitions)
-        .map(Parcel::unwrap);
+        .map(
+            parcel -> {
+              Compilation.beginIfAsked();
+              return Parcel.unwrap(parcel);
+            });
   }
 
   public static <T> List<T> collect(JavaRDD<T> rdd) {

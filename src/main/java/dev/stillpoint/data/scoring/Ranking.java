@@ -6,6 +6,7 @@ import dev.stillpoint.model.metrics.ScoreCounts.Areas;
 import dev.stillpoint.model.metrics.ScoreCounts.Totals;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -37,11 +38,7 @@ record Ranking(Areas areas, Totals totals, List<Totals> curve) implements Serial
                 false)
             .values()
             .glom();
-    List<Totals> totals =
-        Rdds.collect(
-            ranges.map(
-                parts ->
-                    parts.stream().map(ScoreCounts::totals).reduce(Totals.ZERO, Totals::plus)));
+    List<Totals> totals = Rdds.collect(ranges.map(Ranking::totalsOf));
     // above[r] holds the totals of ranges r and higher.
     Totals[] above = new Totals[cuts.length + 2];
     above[cuts.length + 1] = Totals.ZERO;
@@ -62,6 +59,15 @@ record Ranking(Areas areas, Totals totals, List<Totals> curve) implements Serial
       curve.addAll(0, part.curve);
     }
     return new Ranking(areas, above[0], curve);
+  }
+
+  /** In an order that does not show which part came first. */
+  private static Totals totalsOf(List<ScoreCounts> parts) {
+    return parts.stream()
+        .map(ScoreCounts::totals)
+        .sorted(
+            Comparator.comparingDouble(Totals::positives).thenComparingDouble(Totals::negatives))
+        .reduce(Totals.ZERO, Totals::plus);
   }
 
   private static Ranking of(ScoreCounts range, Totals higher, Totals all) {

@@ -1,6 +1,7 @@
 package dev.stillpoint.data.table;
 
 import dev.stillpoint.data.input.ExactSum;
+import dev.stillpoint.data.input.InputLimits;
 import dev.stillpoint.data.table.InputColumn.Shape;
 import dev.stillpoint.model.features.CellRules;
 import dev.stillpoint.model.features.Cells;
@@ -276,7 +277,9 @@ final class ColumnProfile implements Serializable {
             .filter(value -> !looksLikeNumber(value) && !isDate(value))
             .limit(2)
             .count();
-    return others == 1 && values.all().size() - others > MOST_CODES;
+    return others == 1
+        && values.size() <= InputLimits.CATEGORIES
+        && values.all().size() - others > MOST_CODES;
   }
 
   /** Whether it turned out to be text after some of its values were passed over as numbers. */

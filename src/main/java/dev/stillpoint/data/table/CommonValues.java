@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.DoubleConsumer;
 import java.util.function.IntPredicate;
@@ -131,12 +130,10 @@ record CommonValues(List<Integer> places, List<CellRules> rules, List<Long> seed
 
   private void read(CellCursor cells, int c, Sink sink, KnownCells known) {
     CellRules own = rules.get(c);
-    Set<String> seen = new HashSet<>();
     List<DoubleConsumer> sums = new ArrayList<>(1);
-    for (Object item : own.items(cells.cell(places.get(c)))) {
-      String value = own.category(Cells.inUtc(item));
-      if (!value.equals(Cells.GAP) && seen.add(value)) {
-        sums.add(sink.open(c, value));
+    for (Object item : new HashSet<>(own.items(cells.cell(places.get(c))))) {
+      if (own.prose() ? item != null : !own.isGap(item)) {
+        sums.add(sink.open(c, own.category(Cells.inUtc(item))));
       }
     }
     KnownCells.Repeat add = (weight, rows) -> sums.forEach(sum -> sum.accept(weight));

@@ -111,7 +111,9 @@ public final class Lines implements Closeable {
    */
   public void skipLinesWithout(char wanted) {
     int end = Math.min(filled - 1, EightBytes.find(buffer, next, filled, wanted));
-    while (end > next && buffer[end - 1] != '\n') {
+    while (end > next
+        && buffer[end - 1] != '\n'
+        && (buffer[end - 1] != '\r' || buffer[end] == '\n')) {
       end--;
     }
     next = Math.max(next, end);

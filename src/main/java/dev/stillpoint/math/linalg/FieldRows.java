@@ -99,7 +99,7 @@ public final class FieldRows implements Tile {
   public void addRows(double[] factors, boolean squared, double[] sum) {
     for (Field field : fields) {
       if (field.isNumber()) {
-        sum[field.first] = field.addProduct(factors, squared, sum[field.first]);
+        sum[field.first] = field.addProduct(factors, squared, sum[field.first], true);
       } else {
         field.scatter(factors, squared, sum);
       }
@@ -151,18 +151,24 @@ public final class FieldRows implements Tile {
       return squared ? values[row] * values[row] : values[row];
     }
 
+    /** A row that lacks the entry gets nothing, even of an infinite weight. */
     void addMultiple(double weight, boolean squared, double[] out) {
+      boolean finite = Double.isFinite(weight);
       for (int row = 0; row < rows; row++) {
-        out[row] += value(row, squared) * weight;
+        if (finite || values[row] != 0) {
+          out[row] += value(row, squared) * weight;
+        }
       }
     }
 
-    double addProduct(double[] factors, boolean squared, double start) {
+    double addProduct(double[] factors, boolean squared, double start, boolean finite) {
       double sum = start;
       for (int row = 0; row < rows; row++) {
-        sum += factors[row] * value(row, squared);
+        if (finite || values[row] != 0) {
+          sum += factors[row] * value(row, squared);
+        }
       }
-      return sum;
+      return finite && Double.isNaN(sum) ? addProduct(factors, squared, start, false) : sum;
     }
 
     void gather(double[] weights, boolean squared, double[] out) {

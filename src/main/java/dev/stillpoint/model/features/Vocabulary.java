@@ -1,5 +1,6 @@
 package dev.stillpoint.model.features;
 
+import dev.stillpoint.math.sampling.Hash;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class Vocabulary extends AbstractList<String> implements RandomAccess, Serializable {
   private static final long serialVersionUID = 1L;
 
+  private static final int SHORT = 11;
   private static final int PLACE_BITS = 29;
   private static final int PLACE_MASK = (1 << PLACE_BITS) - 1;
 
@@ -31,7 +33,11 @@ public final class Vocabulary extends AbstractList<String> implements RandomAcce
   private int size;
   private boolean fixed;
 
-  /** Open addressing: a text's hash above 1 + its place. Made when first needed. */
+  /**
+   * Open addressing, made when first needed. A slot is a text's {@link #head}, and then its {@link
+   * #tail} above 1 + its place. These spell a short text, so finding one waits for memory only
+   * once.
+   */
   private transient volatile long @Nullable [] slots;
 
   /** One that cannot grow. */
@@ -66,23 +72,26 @@ public final class Vocabulary extends AbstractList<String> implements RandomAcce
       return -1;
     }
     long[] table = slots();
-    return (int) table[slotOf(wanted, hash(wanted), table)] - 1;
+    int tail = tail(wanted);
+    return (int) table[slotOf(wanted, head(wanted, tail), tail, table) + 1] - 1;
   }
 
   /** The place of a text, which is added at the end if it is new. */
   public int place(String text) {
     long[] table = slots();
-    int hash = hash(text);
-    int slot = slotOf(text, hash, table);
-    if (table[slot] != 0) {
-      return (int) table[slot] - 1;
+    int tail = tail(text);
+    long head = head(text, tail);
+    int slot = slotOf(text, head, tail, table);
+    if (table[slot + 1] != 0) {
+      return (int) table[slot + 1] - 1;
     }
     append(text);
-    table[slot] = (long) hash << 32 | size;
-    if (2 * size > table.length) {
-      long[] larger = new long[4 * table.length];
-      for (long entry : table) {
-        insert(entry, larger);
+    table[slot] = head;
+    table[slot + 1] = (long) tail << 32 | size;
+    if (3L * size > table.length) {
+      long[] larger = new long[2 * table.length];
+      for (int old = 0; old < table.length; old += 2) {
+        insert(table[old], table[old + 1], larger);
       }
       slots = larger;
     }
@@ -166,10 +175,13 @@ public final class Vocabulary extends AbstractList<String> implements RandomAcce
   }
 
   /** The slot that holds a text, or else the empty one where it belongs. */
-  private int slotOf(String text, int hash, long[] table) {
-    int slot = hash & (table.length - 1);
-    while (table[slot] != 0 && !(table[slot] >> 32 == hash && holds((int) table[slot] - 1, text))) {
-      slot = (slot + 1) & (table.length - 1);
+  private int slotOf(String text, long head, int tail, long[] table) {
+    int slot = firstSlot(head, tail, table);
+    while (table[slot + 1] != 0
+        && !(table[slot] == head
+            && table[slot + 1] >> 32 == tail
+            && (tail != 0 || holds((int) table[slot + 1] - 1, text)))) {
+      slot = (slot + 2) & (table.length - 1);
     }
     return slot;
   }
@@ -185,30 +197,53 @@ public final class Vocabulary extends AbstractList<String> implements RandomAcce
   private long[] slots() {
     long[] table = slots;
     if (table == null) {
-      table = new long[4 * Integer.highestOneBit(size + 1)];
+      table = new long[2 * Integer.highestOneBit(3 * size + 3)];
       for (int place = 0; place < size; place++) {
-        insert((long) hash(get(place)) << 32 | (place + 1), table);
+        String text = get(place);
+        int tail = tail(text);
+        insert(head(text, tail), (long) tail << 32 | (place + 1), table);
       }
       slots = table;
     }
     return table;
   }
 
-  private static void insert(long entry, long[] table) {
-    int slot = (int) (entry >> 32) & (table.length - 1);
-    while (entry != 0 && table[slot] != 0) {
-      slot = (slot + 1) & (table.length - 1);
+  private static void insert(long head, long entry, long[] table) {
+    if (entry != 0) {
+      int slot = firstSlot(head, (int) (entry >> 32), table);
+      while (table[slot + 1] != 0) {
+        slot = (slot + 2) & (table.length - 1);
+      }
+      table[slot] = head;
+      table[slot + 1] = entry;
     }
-    table[slot] |= entry;
   }
 
-  /** String's own hash is the same for many short ids. */
-  private static int hash(String text) {
-    long hash = text.length();
-    for (int i = 0; i < text.length(); i++) {
-      hash = (Long.rotateLeft(hash, 23) ^ text.charAt(i)) * FeatureIndex.GOLDEN;
+  private static int firstSlot(long head, int tail, long[] table) {
+    return (int) Hash.at(head, tail) & (table.length - 2);
+  }
+
+  /** Of a short text in Latin-1, its length + 1 above its letters from the ninth on; else 0. */
+  private static int tail(String text) {
+    int tail = 0;
+    int all = 0;
+    for (int i = 0; i < Math.min(text.length(), SHORT); i++) {
+      all |= text.charAt(i);
+      tail = i < Long.BYTES ? 0 : tail << 8 | text.charAt(i);
     }
-    return (int) (hash >>> 32);
+    return text.length() <= SHORT && all < 256 ? (text.length() + 1) << 24 | tail : 0;
+  }
+
+  /** The first eight letters of a text that has a tail, and else a hash. */
+  private static long head(String text, int tail) {
+    long head = 0;
+    for (int i = 0; i < (tail == 0 ? text.length() : Math.min(text.length(), Long.BYTES)); i++) {
+      head =
+          tail == 0
+              ? (Long.rotateLeft(head, 23) + text.charAt(i) + 1) * FeatureIndex.GOLDEN
+              : head << 8 | text.charAt(i);
+    }
+    return head;
   }
 
   private void writeObject(ObjectOutputStream out) throws IOException {

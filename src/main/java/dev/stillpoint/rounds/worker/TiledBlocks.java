@@ -36,6 +36,7 @@ final class TiledBlocks {
   private final List<SparseRows> blocks = new ArrayList<>();
   private int rows;
   private long entries;
+  private boolean lasting;
   private @Nullable SoftReference<@Nullable Tile> copy;
 
   private TiledBlocks(int firstRow, int width, Supplier<int[]> fields) {
@@ -70,6 +71,11 @@ final class TiledBlocks {
     return tiles;
   }
 
+  /** Says that the worker outlasts a round. For one pass a copy would not pay. */
+  void last() {
+    lasting = true;
+  }
+
   private boolean hasRoomFor(SparseRows block, int at) {
     return at == firstRow + rows
         && rows + block.count() <= TiledRows.MOST_ROWS
@@ -85,7 +91,9 @@ final class TiledBlocks {
    */
   @Nullable Tile tiled() {
     Runtime heap = Runtime.getRuntime();
-    if (copy == null && heap.totalMemory() - heap.freeMemory() < heap.maxMemory() / 3 * 2) {
+    if (lasting
+        && copy == null
+        && heap.totalMemory() - heap.freeMemory() < heap.maxMemory() / 3 * 2) {
       tile();
     }
     return copy == null ? null : copy.get();

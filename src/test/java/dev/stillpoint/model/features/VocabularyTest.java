@@ -19,7 +19,10 @@ class VocabularyTest {
     Map<String, Integer> expected = new LinkedHashMap<>();
     Vocabulary words = new Vocabulary();
     for (int i = 0; i < 5000; i++) {
-      String text = "é\0".repeat(random.nextInt(3)) + "" + random.nextInt(1000);
+      String text =
+          List.of("é\0", "abc", "\u0100").get(random.nextInt(3)).repeat(random.nextInt(5))
+              + ""
+              + random.nextInt(1000);
       text = i % 100 == 0 ? "" : text;
       expected.putIfAbsent(text, expected.size());
       words = i % 1000 == 0 ? SerializationUtils.clone(words) : words;

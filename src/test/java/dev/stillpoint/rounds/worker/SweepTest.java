@@ -62,6 +62,8 @@ class SweepTest {
     panels.forEach(TiledBlocks::tile);
     assertThat(panels).hasSize(2).allMatch(panel -> panel.tiled() instanceof FieldRows);
     assertThat(Arrays.deepEquals(products(shard, panels), products(shard, List.of()))).isTrue();
+    weights[0] = Double.POSITIVE_INFINITY;
+    assertThat(Arrays.deepEquals(products(shard, panels), products(shard, List.of()))).isTrue();
   }
 
   /** Each field has gaps. The first and the third have values. */

@@ -1,4 +1,4 @@
-package dev.stillpoint.cli;
+package dev.stillpoint.cluster.spark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,17 +1,31 @@
-package dev.stillpoint.cli;
+package dev.stillpoint.cluster.spark;
 
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import javax.management.JMException;
 import javax.management.ObjectName;
+import org.apache.spark.SparkConf;
+import org.apache.spark.SparkEnv;
 
 /**
  * Keeps the JVM's optimising compiler off the code that only loads classes and sends tasks. On a
  * few cores it has one thread, for which the loops over the rows would otherwise wait for seconds.
  */
-final class Compilation {
+public final class Compilation {
+  private static final String ON_EXECUTORS = "spark.stillpoint.directCompiler";
+
+  /**
+   * With less inlining, those loops are compiled in a third of the time. The launcher gives the
+   * driver the same.
+   */
+  private static final String INLINING =
+      "-XX:FreqInlineSize=100 -XX:InlineSmallCode=1000 -XX:MaxInlineLevel=9";
+
+  private static final AtomicBoolean BEGUN = new AtomicBoolean();
   private static final String DIRECTIVES =
       """
       [{match: "java/io/ObjectOutputStream$BlockData*.*", c2: {Exclude: false}},
@@ -25,6 +39,27 @@ final class Compilation {
       """;
 
   private Compilation() {}
+
+  /**
+   * Directs this JVM's compiler, in the background. That is only for a JVM that runs nothing else.
+   */
+  public static void begin() {
+    if (!BEGUN.getAndSet(true)) {
+      CompletableFuture.runAsync(Compilation::direct);
+    }
+  }
+
+  /** Has the executors of an application do the same, from their first task on. */
+  public static void askExecutors(SparkConf conf) {
+    conf.setIfMissing(ON_EXECUTORS, "true");
+    conf.setIfMissing("spark.executor.extraJavaOptions", INLINING);
+  }
+
+  static void beginIfAsked() {
+    if (!BEGUN.get() && SparkEnv.get().conf().getBoolean(ON_EXECUTORS, false)) {
+      begin();
+    }
+  }
 
   /** Returns the JVM's answer. It reads directives only from a file. */
   static String direct() {
