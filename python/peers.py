@@ -30,12 +30,12 @@ def parquet(path: str, out: str) -> dict[str, float]:
 
 
 def vw(path: str, out: str) -> dict[str, float]:
-    """Copies the table in Vowpal Wabbit's format. Values differ between columns, so need no name."""
+    """Copies the table in Vowpal Wabbit's format. Values need no column name here."""
     with open(path) as rows, open(out, "w") as written:
         next(rows)
         for row in rows:
             label, *cells = row.split(",", 1 + len(NUMBERS))
-            numbers = " ".join(f"{n[:2]}:{c}" for n, c in zip(NUMBERS, cells) if c)
+            numbers = " ".join(f"{n[:2]}:{c}" for n, c in zip(NUMBERS, cells, strict=False) if c)
             written.write(f"{2 * int(label) - 1} |n {numbers} |c {cells[-1].replace(',', ' ')}")
     return {}
 

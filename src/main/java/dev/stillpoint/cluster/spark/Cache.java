@@ -22,27 +22,27 @@ public record Cache<T>(JavaRDD<T> rdd, JavaRDD<?> stored) implements AutoCloseab
   public JavaRDD<T> lastRead() {
     int id = stored.id();
     return rdd.mapPartitionsWithIndex((p, elements) -> dropping(elements, id, p), false);
-}
+  }
 
-private static <T> Iterator<T> dropping(Iterator<T> elements, int id, int partition) {
- return new Iterator<>() {
-        @Override
-        public boolean hasNext() {
-          boolean more = elements.hasNext();
-          if (!more) {
-            SparkInternals.dropHere(id, partition);
-          }
-          return more;
+  private static <T> Iterator<T> dropping(Iterator<T> elements, int id, int partition) {
+    return new Iterator<>() {
+      @Override
+      public boolean hasNext() {
+        boolean more = elements.hasNext();
+        if (!more) {
+          SparkInternals.dropHere(id, partition);
         }
+        return more;
+      }
 
-        @Override
-        public T next() {
-          return elements.next();
-        }
-      };
-}
+      @Override
+      public T next() {
+        return elements.next();
+      }
+    };
+  }
 
-public Cache<T> keep() {
+  public Cache<T> keep() {
     return keep(StorageLevel.MEMORY_AND_DISK());
   }
 

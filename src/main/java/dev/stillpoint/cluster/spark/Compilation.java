@@ -4,9 +4,9 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.management.JMException;
+import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
@@ -45,7 +45,7 @@ public final class Compilation {
    */
   public static void begin() {
     if (!BEGUN.getAndSet(true)) {
-      CompletableFuture.runAsync(Compilation::direct);
+      new Thread(Compilation::direct, "stillpoint-compilation").start();
     }
   }
 
@@ -64,16 +64,16 @@ public final class Compilation {
   /** Returns the JVM's answer. It reads directives only from a file. */
   static String direct() {
     try {
+      MBeanServer server = ManagementFactory.getPlatformMBeanServer();
       Path file = Files.createTempFile("stillpoint-", ".json");
       try {
         Files.writeString(file, DIRECTIVES);
         return (String)
-            ManagementFactory.getPlatformMBeanServer()
-                .invoke(
-                    new ObjectName("com.sun.management:type=DiagnosticCommand"),
-                    "compilerDirectivesAdd",
-                    new Object[] {new String[] {file.toString()}},
-                    new String[] {String[].class.getName()});
+            server.invoke(
+                new ObjectName("com.sun.management:type=DiagnosticCommand"),
+                "compilerDirectivesAdd",
+                new Object[] {new String[] {file.toString()}},
+                new String[] {String[].class.getName()});
       } finally {
         Files.delete(file);
       }

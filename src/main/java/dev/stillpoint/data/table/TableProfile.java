@@ -69,21 +69,22 @@ final class TableProfile implements Serializable {
     int[] hashed =
         plans.stream().anyMatch(Plan::namedLikeId) ? ArrayUtils.add(places, label) : new int[0];
     JavaRDD<CellCursor> cursors = table.cursors();
-    long heap =
-        Math.min(
-            Runtime.getRuntime().maxMemory(),
-            cursors.context().isLocal()
-                ? Long.MAX_VALUE
-                : SparkInternals.executorMemory(cursors.context()));
-    long room =
-        Math.min(
-            MOST_HELD,
-            Math.min(MOST_SENT, heap / BYTES_A_VALUE) / Math.max(1, cursors.getNumPartitions()));
+    long room = room(cursors);
     Function<CellCursor, TableProfile> read =
         cursor ->
             new TableProfile(plans, hashing, room, new LabelCopies(label, kind, cells))
                 .read(cursor, places, hashed);
     return Rdds.reduce(cursors.map(read), TableProfile::merge);
+  }
+
+  /** How many values a profile may hold, to spare {@link CommonValues} its passes. */
+  private static long room(JavaRDD<?> rows) {
+    long heap = Runtime.getRuntime().maxMemory();
+    if (!rows.context().isLocal()) {
+      heap = Math.min(heap, SparkInternals.executorMemory(rows.context()));
+    }
+    long sent = Math.min(MOST_SENT, heap / BYTES_A_VALUE);
+    return Math.min(MOST_HELD, sent / Math.max(1, rows.getNumPartitions()));
   }
 
   private TableProfile read(CellCursor cursor, int[] places, int[] hashed) {

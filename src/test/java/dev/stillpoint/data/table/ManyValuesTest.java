@@ -42,19 +42,19 @@ class ManyValuesTest {
   }
 
   /** One partition has room to collect them all, and twenty need the shuffle. */
-@Test
-void theChoiceIsTheSameWhetherOrNotValuesWereDropped() throws IOException {
-String path = write("user", LIMIT + 300_000, i -> "u" + (i < 200_000 ? i / 2 : i));
-try (PackedDataset one = load(path, ReadOptions.DEFAULTS.partitions(1));
-PackedDataset twenty = load(path, ReadOptions.DEFAULTS.partitions(20))) {
-assertThat(one.mapping().equals(twenty.mapping())).isTrue();
-List<String> kept = one.mapping().columns().get(0).categories();
-assertThat(kept.size()).isEqualTo(LIMIT);
-assertThat(IntStream.range(0, 100_000)).allMatch(u -> kept.contains("u" + u));
-}
-}
+  @Test
+  void theChoiceIsTheSameWhetherOrNotValuesWereDropped() throws IOException {
+    String path = write("user", LIMIT + 300_000, i -> "u" + (i < 200_000 ? i / 2 : i));
+    try (PackedDataset one = load(path, ReadOptions.DEFAULTS.partitions(1));
+        PackedDataset twenty = load(path, ReadOptions.DEFAULTS.partitions(20))) {
+      assertThat(one.mapping().equals(twenty.mapping())).isTrue();
+      List<String> kept = one.mapping().columns().get(0).categories();
+      assertThat(kept.size()).isEqualTo(LIMIT);
+      assertThat(IntStream.range(0, 100_000)).allMatch(u -> kept.contains("u" + u));
+    }
+  }
 
-/** No task meets a user again before it has met a million others. */
+  /** No task meets a user again before it has met a million others. */
   @Test
   void theValuesOfMostWeightGetTheFeatures() throws IOException {
     int users = LIMIT + 100_000;
