@@ -76,7 +76,7 @@ class LandscapeTest {
     double[] x = parameters();
     assertThat(x[0] * x[1]).isCloseTo(1, within(1e-12));
     assertThat(summary.path("lambdaMax").asDouble()).isCloseTo(Vectors.dot(x, x), within(1e-9));
-    assertThat(summary.path("point").asText()).isEqualTo("degenerate");
+    assertThat(summary.path("point").asText()).isEqualTo("minimum");
 
     // Just off the valley there is a little negative or positive curvature, which means nothing.
     JsonNode near =

@@ -209,7 +209,7 @@ class StudyCommandTest {
   void aDivergenceIsAFindingUnlessEveryCombinationHasOne() {
     String options = "--loss squared --steps 300 --replicas 2 --overwrite --step-size ";
     assertThat(study(DATA, options + "0.01,50").endsWith(0).out())
-        .contains("holds in 1", "diverged in 1");
+        .contains("vacuous in 1", "diverged in 1");
     assertThat(study(DATA, options + "50").endsWith(3).out()).contains("diverged");
   }
 

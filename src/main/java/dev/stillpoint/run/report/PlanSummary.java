@@ -30,8 +30,9 @@ public record PlanSummary(
       double stepSize,
       double passes,
       @Nullable Long batchSize,
-      Plan.@Nullable Term binding) {
-    static final Cost NONE = new Cost(null, Double.NaN, Double.NaN, null, null);
+      Plan.@Nullable Term binding,
+      boolean allRows) {
+    static final Cost NONE = new Cost(null, Double.NaN, Double.NaN, null, null, false);
 
     static Cost of(Plan plan) {
       return new Cost(
@@ -39,7 +40,8 @@ public record PlanSummary(
           plan.stepSize(),
           plan.passes(),
           plan.constants().sampler().batchSize(),
-          plan.binding());
+          plan.binding(),
+          plan.constants().sampler().takesEveryRow());
     }
 
     String inWords() {
@@ -55,7 +57,7 @@ public record PlanSummary(
 
   public static PlanSummary of(Plan plan) {
     Sampler sampler = plan.constants().sampler();
-    Sampling scheme = sampler.takesEveryRow() ? Sampling.WITHOUT_REPLACEMENT : sampler.scheme();
+
     Plan weighted = plan.with(Sampling.IMPORTANCE, sampler.batchSize());
     return new PlanSummary(
         ConstantsSummary.of(plan.constants(), plan.triple()),
@@ -66,7 +68,7 @@ public record PlanSummary(
         Plan.candidates(plan.constants(), plan.epsilon()).stream()
             .map(other -> new Candidate(other.triple(), Cost.of(other)))
             .toList(),
-        Cost.of(plan.with(scheme, plan.bestBatchSize())),
+        Cost.of(plan.withBestBatch()),
         new Importance(Cost.of(weighted), 1 - weighted.steps() / plan.steps()));
   }
 
@@ -75,7 +77,7 @@ public record PlanSummary(
     return new PlanSummary(
         ConstantsSummary.of(bound.constants(), bound.triple()),
         Double.NaN,
-        new Cost(bound.steps(), bound.stepSize(), Double.NaN, null, null),
+        new Cost(bound.steps(), bound.stepSize(), Double.NaN, null, null, false),
         null,
         null,
         bound.constants().triples().stream()
@@ -108,7 +110,9 @@ public record PlanSummary(
           case C -> "2C/ε²: the floor of the noise";
         };
     section.row("Binding term", term);
-    section.row("Best batch size", text("{}: {}", bestBatch.batchSize(), bestBatch.inWords()));
+    section.row(
+        "Best batch size",
+        text("{}: {}", bestBatch.allRows() ? "all" : bestBatch.batchSize(), bestBatch.inWords()));
     String saving = importance.saving() > 0 ? figure(100 * importance.saving()) + "%" : "nothing";
     section.row(
         "By importance", text("{} steps, which saves {}", importance.cost().steps(), saving));

@@ -15,7 +15,10 @@ import dev.stillpoint.run.training.Measurements;
 import dev.stillpoint.run.training.StudyTables;
 import dev.stillpoint.run.training.Trace;
 import dev.stillpoint.stats.stationarity.Cost;
+import dev.stillpoint.stats.stationarity.Guarantee;
+import dev.stillpoint.stats.stationarity.Triple;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -47,7 +50,8 @@ public record StudyPage(Page page, StudySummary summary, TrainOptions options) {
 
   private static void addRankings(Part part, Comparison comparison, Trace trace) {
     String note = comparison.choosingReplicas() > 0 ? "Each rule at its chosen step size. " : "";
-    note += "The mean of all replicas, with 95% limits.";
+    note +=
+        "The mean of all replicas, with 95% limits. A falling schedule is ranked by a run that ends at the dashed line.";
     for (Comparison.Table table : comparison.rankings()) {
       String unit = Figures.cell(table.unit());
       Chart chart = part.chart("By " + unit, comparison.formula(), note);
@@ -95,6 +99,11 @@ public record StudyPage(Page page, StudySummary summary, TrainOptions options) {
     boolean bounded = all.stream().anyMatch(one -> Double.isFinite(one.bound()));
     String title = "Expected " + Sections.gradientName(options).toLowerCase(Locale.ROOT);
     Chart norms = part.chart(title, norm, note + (bounded ? " Dashed: KR23's bound." : ""));
+    String running =
+        "The weighted mean over the first T steps, from the measured ones. Dashed: KR23's bound for T steps.";
+    Chart bounds =
+        part.chart("The bound and what it bounds", "weighted mean of " + norm, running)
+            .against("T");
     Chart objectives = part.chart("Expected objective", "E f", note);
     Chart sizes = part.chart("Step size", "η", "Of the step that follows each measurement.");
     note = "Means without the penalty. Dashed: validation.";
@@ -104,6 +113,7 @@ public record StudyPage(Page page, StudySummary summary, TrainOptions options) {
       double[] steps = curve.column(Trace.STEP);
       curve.addBand(norms, label(one.name(), norm), false);
       norms.level("bound", one.steps(), one.bound(), all.size() == 1);
+      addBound(bounds, one, steps, curve.column(StudyTables.MEAN));
       curve.addBand(objectives, label(one.name(), "E f"), true);
       sizes.line(label(one.name(), "η"), steps, curve.column(Measurements.STEP_SIZE));
       if (options.validates()) {
@@ -111,6 +121,37 @@ public record StudyPage(Page page, StudySummary summary, TrainOptions options) {
         losses.guide("validation", steps, curve.column(Measurements.VALIDATION_LOSS));
       }
     }
+  }
+
+  private static void addBound(Chart chart, Finding one, double[] steps, double[] norms) {
+    ConstantsSummary known = one.guarantee().constants();
+    Triple.Source source = known.source();
+    if (source == null || steps.length < 2) {
+      return;
+    }
+    Triple triple = new Triple(source, known.a(), known.b(), known.c());
+    double decay = Math.log1p(known.beta() * one.stepSize() * one.stepSize() * known.a());
+    double[] lengths = Arrays.copyOfRange(steps, 1, steps.length);
+    double[] means = new double[lengths.length];
+    double sum = 0;
+    double weights = 0;
+    for (int i = 0; i < means.length; i++) {
+      double length = steps[i + 1] - steps[i];
+      double weight =
+          Math.exp(-decay * steps[i]) * (decay == 0 ? length : -Math.expm1(-decay * length));
+      // The steps from one measurement up to the next, which is not among them.
+      sum += weight * (norms[i] + (norms[i + 1] - norms[i]) * (length - 1) / (2 * length));
+      weights += weight;
+      means[i] = sum / weights;
+    }
+    chart.line(label(one.name(), "weighted mean"), lengths, means);
+    chart.guide(
+        "bound",
+        lengths,
+        Arrays.stream(lengths)
+            .map(
+                t -> Guarantee.Bound.value(known.beta(), triple, known.delta0(), one.stepSize(), t))
+            .toArray());
   }
 
   private static String label(String name, String alone) {

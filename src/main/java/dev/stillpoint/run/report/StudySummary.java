@@ -47,6 +47,7 @@ public record StudySummary(
       @Nullable Verdict verdict,
       double bound,
       double ratio,
+      @Nullable Double startNorm,
       Interval weighted,
       Best best,
       Interval last,
@@ -62,6 +63,13 @@ public record StudySummary(
       @Nullable PlanSummary plan,
       @Nullable SecondMoment secondMoment,
       PlSummary.@Nullable Check pl) {
+    /**
+     * Whether the bound is no less than the norm at the start, which the least norm never exceeds.
+     */
+    boolean isVacuous() {
+      return verdict == Verdict.HOLDS && startNorm != null && bound >= startNorm;
+    }
+
     public boolean diverged() {
       return outcome == Outcome.DIVERGED;
     }
@@ -141,6 +149,7 @@ public record StudySummary(
     Interval best = estimates.best();
     double bound = guarantee instanceof Guarantee.Bound holds ? holds.value() : Double.NaN;
     Plan plan = combination.plan();
+    double startNorm = observations.mean(Observations.Quantity.GRADIENT_NORM, 0);
     return new Finding(
         Comparison.name(combination.varied()),
         combination.options().method(),
@@ -148,6 +157,7 @@ public record StudySummary(
         Double.isNaN(bound + weighted.mean()) ? null : Verdict.of(weighted, bound),
         bound,
         bound / weighted.mean(),
+        Double.isFinite(startNorm) ? startNorm : null,
         weighted,
         new Best(best, Double.isNaN(best.mean()) ? null : Long.valueOf(estimates.bestStep())),
         estimates.last(),

@@ -142,7 +142,7 @@ public record StudyText(StudySummary summary, TrainOptions options) {
           margin(one.lastObjective()),
           one.bound(),
           rough(one.ratio()),
-          one.diverged() ? "diverged" : one.verdict());
+          one.diverged() ? "diverged" : one.isVacuous() ? "vacuous" : one.verdict());
       if (one.target() != null) {
         table.extend(table.rows.size() - 1, "Within ε at", one.target().reachedAt());
       }
@@ -206,7 +206,7 @@ public record StudyText(StudySummary summary, TrainOptions options) {
           : "no guarantee applies";
     }
     return switch (one.verdict()) {
-      case HOLDS -> "KR23's bound holds";
+      case HOLDS -> one.isVacuous() ? "KR23's bound is vacuous" : "KR23's bound holds";
       case VIOLATED -> "KR23's bound is violated";
       case INCONCLUSIVE -> "the verdict is inconclusive";
     };
@@ -225,6 +225,13 @@ public record StudyText(StudySummary summary, TrainOptions options) {
               ? text("the mean of {} over the run is {}", norm(), one.weighted())
               : text("E f ends at {}", one.lastObjective());
       return text("No guarantee applies, since {}; {}.", failed, found);
+    }
+    if (one.isVacuous()) {
+      return text(
+          "KR23's bound is vacuous: at {} it is no less than the norm at the start, {}. The weighted mean of E‖∇f‖ is {}.",
+          one.bound(),
+          one.startNorm(),
+          one.weighted());
     }
     String pattern =
         switch (Objects.requireNonNullElse(one.verdict(), Verdict.INCONCLUSIVE)) {

@@ -69,7 +69,7 @@ public record TrainSummary(
                     ? "The objective is convex, so the point is a minimum to within the gap."
                     : "The point looks like a minimum: the gradient is small, and no direction was found in which the objective curves down. The estimates cannot prove that there is none.";
             case DEGENERATE ->
-                "The point is degenerate: the gradient is small, but the curvature does not tell a minimum from a plateau or a saddle.";
+                "The point is degenerate: the gradient is small, but the curvature does not tell a minimum from a plateau or a saddle, and f may be far above its lowest.";
             case NOT_STATIONARY ->
                 "The point is not stationary: the gradient is not small enough to call it a minimum or a saddle.";
           };

@@ -224,7 +224,7 @@ public final class Planning {
     }
     addRemedy(lines, EPSILON + " " + looser.epsilon(), looser, plan);
     Sampler sampler = plan.constants().sampler();
-    long batchSize = plan.bestBatchSize();
+    long batchSize = plan.largestNoisyBatch(sampler.scheme());
     addRemedy(lines, BATCH_SIZE + " " + batchSize, plan.with(sampler.scheme(), batchSize), plan);
     addRemedy(
         lines, BATCH_SIZE + " all", plan.with(Sampling.WITHOUT_REPLACEMENT, sampler.rows()), plan);

@@ -70,6 +70,12 @@ public final class Study implements Training {
               StudyTables.labels(
                   combinations.get(
                       (int) row[StudyTables.TRACE_COLUMNS.indexOf(Trace.COMBINATION)] - 1)));
+
+  /**
+   * By combination and by steps: a run of that length, where the schedule depends on the length.
+   */
+  private final Map<List<Long>, Replicas.Run> shorter = new LinkedHashMap<>();
+
   private final Ensemble ensemble;
   private final StudyOptions options;
   private final Cost budget;
@@ -129,6 +135,9 @@ public final class Study implements Training {
               varied,
               given.epsilon().size() == 1 ? given.epsilon().get(0) : Double.NaN));
     }
+    for (int i = 0; i < all.size(); i++) {
+      addShorter(i);
+    }
     options =
         given.over(
             all.size() > 1
@@ -149,6 +158,7 @@ public final class Study implements Training {
         new Ensemble(
             loaded.problem(),
             combinations.stream().map(Combination::run).toList(),
+            List.copyOf(shorter.values()),
             loaded.start(shared.solver().seed()),
             width,
             this::record);
@@ -213,6 +223,34 @@ public final class Study implements Training {
         setup.plan(),
         setup.guarantee(),
         plConstant);
+  }
+
+  /** To stop a falling schedule midway would score it before its steps have shrunk. */
+  private void addShorter(int index) {
+    Combination one = combinations.get(index);
+    if (!(one.run() instanceof Replicas.SgdRun run)
+        || !List.of(Schedule.LINEAR, Schedule.PL).contains(run.settings().stepSizes().schedule())) {
+      return;
+    }
+    for (long steps : run.step().stepsWithin(budget).distinct().toArray()) {
+      if (steps > 0 && steps < run.settings().steps()) {
+        TrainOptions cut = one.options().with(Setting.STEPS, steps).with(EPSILON, null);
+        Timetable timetable = Timetable.regular(steps, steps, 1, run.settings().sampler().seed());
+        shorter.put(
+            List.of((long) index, steps),
+            new Replicas.SgdRun(
+                SgdSetup.of(loaded, cut, replicas).settings(),
+                run.step(),
+                new Observations(timetable, replicas, budget)));
+      }
+    }
+  }
+
+  /** What a combination is ranked by at the budget in a unit. */
+  public Observations ranked(int index, Cost.Unit unit) {
+    Replicas.Run run = combinations.get(index).run();
+    long steps = run instanceof Replicas.SgdRun sgd ? sgd.step().stepsWithin(budget, unit) : 0;
+    return shorter.getOrDefault(List.of((long) index, steps), run).observations();
   }
 
   private Timetable timetable(SgdSettings settings, TrainOptions one) {

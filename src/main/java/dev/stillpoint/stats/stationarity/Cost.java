@@ -51,7 +51,10 @@ public record Cost(double steps, double passes, double bytes) {
 
   /** For each unit, how many steps of this cost a budget pays for. */
   public LongStream stepsWithin(Cost budget) {
-    return Stream.of(Unit.values())
-        .mapToLong(unit -> (long) (budget.in(unit) * ROUNDING / in(unit)));
+    return Stream.of(Unit.values()).mapToLong(unit -> stepsWithin(budget, unit));
+  }
+
+  public long stepsWithin(Cost budget, Unit unit) {
+    return (long) (budget.in(unit) * ROUNDING / in(unit));
   }
 }

@@ -3,6 +3,7 @@ package dev.stillpoint.stats.stationarity;
 import dev.stillpoint.math.objective.Activation;
 import dev.stillpoint.math.objective.Architecture;
 import dev.stillpoint.optim.problem.Problem;
+import dev.stillpoint.rounds.driver.Inquiry;
 import dev.stillpoint.rounds.question.UnitSlopes;
 import java.util.Arrays;
 
@@ -20,11 +21,17 @@ public record DeadUnits(int count, boolean wholeLayer) {
 
   /** One pass, unless the model has no unit that can die. */
   public static DeadUnits at(Problem problem, double[] x) {
+    return find(problem, x).run();
+  }
+
+  static Inquiry<DeadUnits> find(Problem problem, double[] x) {
     Architecture shape = problem.architecture();
-    if (shape.isLinear() || shape.activation() == Activation.IDENTITY) {
-      return NONE;
-    }
-    double[] slopes = problem.data().ask(new UnitSlopes(x)).run().largest();
+    return shape.isLinear() || shape.activation() == Activation.IDENTITY
+        ? Inquiry.of(NONE)
+        : problem.data().ask(new UnitSlopes(x)).map(slopes -> of(shape, slopes.largest()));
+  }
+
+  private static DeadUnits of(Architecture shape, double[] slopes) {
     int count = 0;
     boolean wholeLayer = false;
     int from = 0;

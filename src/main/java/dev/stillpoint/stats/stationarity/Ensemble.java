@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +21,7 @@ public final class Ensemble implements Solver<Ensemble.State> {
   private final List<Replicas.Run> runs;
   private final double[] start;
   private final int width;
+  private final int main;
   private final Listener listener;
   private final List<Started> started = new ArrayList<>();
   private @Nullable Result result;
@@ -64,11 +66,13 @@ public final class Ensemble implements Solver<Ensemble.State> {
       Replicas running = Objects.requireNonNull(replicas);
       long now = Math.max(reached, running.reached());
       Timetable timetable = runs.get(index).observations().timetable();
-      timetable.forGrid(reached, now, step -> listener.reached(index, step));
+      if (index < main) {
+        timetable.forGrid(reached, now, step -> listener.reached(index, step));
+      }
       reached = now;
       if (!going) {
         diverged = running.close();
-        result = index == runs.size() - 1 ? running.result() : result;
+        result = index == main - 1 ? running.result() : result;
         replicas = null;
       }
     }
@@ -77,17 +81,24 @@ public final class Ensemble implements Solver<Ensemble.State> {
   /**
    * Refuses at once any settings that do not suit the problem.
    *
+   * @param shorter further runs, which give no curve and no result
    * @param width the most runs whose replicas are in memory at a time
    */
   public Ensemble(
-      Problem problem, List<Replicas.Run> runs, double[] start, int width, Listener listener) {
+      Problem problem,
+      List<Replicas.Run> runs,
+      List<Replicas.Run> shorter,
+      double[] start,
+      int width,
+      Listener listener) {
     for (Replicas.Run run : runs) {
       if (run instanceof Replicas.SgdRun sgd) {
         sgd.settings().check(problem);
       }
     }
     this.problem = problem;
-    this.runs = List.copyOf(runs);
+    this.runs = Stream.concat(runs.stream(), shorter.stream()).toList();
+    main = runs.size();
     this.start = start;
     this.width = width;
     this.listener = listener;
@@ -168,7 +179,7 @@ public final class Ensemble implements Solver<Ensemble.State> {
   /** That of the last run. */
   @Override
   public String method() {
-    Replicas.Run last = runs.get(runs.size() - 1);
+    Replicas.Run last = runs.get(main - 1);
     return last instanceof Replicas.SgdRun sgd
         ? sgd.settings().rule().method()
         : ((Replicas.BatchRun) last).choice().name().toLowerCase(Locale.ROOT);

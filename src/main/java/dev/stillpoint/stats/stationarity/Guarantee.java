@@ -69,10 +69,15 @@ public sealed interface Guarantee {
      * bounds the weighted mean of E|grad f(x_t)| over t from 0 to T - 1, and so the least of them.
      */
     public double value() {
-      double weights =
-          growth() == 0 ? steps : -Math.expm1(-steps * Math.log1p(growth())) / growth();
-      return Math.sqrt(
-          constants.beta() * triple.c() * stepSize + 2 * constants.delta0() / (stepSize * weights));
+      return value(constants.beta(), triple, constants.delta0(), stepSize, (double) steps);
+    }
+
+    /** The same from the bare constants. */
+    public static double value(
+        double beta, Triple triple, double delta0, double eta, double steps) {
+      double growth = beta * eta * eta * triple.a();
+      double weights = growth == 0 ? steps : -Math.expm1(-steps * Math.log1p(growth)) / growth;
+      return Math.sqrt(beta * triple.c() * eta + 2 * delta0 / (eta * weights));
     }
 
     /** The same triple's bound for another number of steps. */

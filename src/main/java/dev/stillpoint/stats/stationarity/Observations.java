@@ -3,6 +3,7 @@ package dev.stillpoint.stats.stationarity;
 import dev.stillpoint.optim.solver.Measurement;
 import java.util.Arrays;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
@@ -25,6 +26,15 @@ public final class Observations {
     BYTES
   }
 
+  /** What is kept of each replica at a budget, in this order. */
+  public enum Standing {
+    /** See {@link Replicas#areScoredByGradient}. */
+    SCORE,
+    OBJECTIVE,
+    /** 1 if the replica ended with a whole layer dead. */
+    DEAD
+  }
+
   /** For a checkpoint. */
   public record State(Map<Quantity, double[]> tables, Map<Cost.Unit, double[]> scores) {}
 
@@ -39,7 +49,7 @@ public final class Observations {
   public Observations(Timetable timetable, int replicas, Cost budget) {
     this.budget = budget;
     for (Cost.Unit unit : Cost.Unit.values()) {
-      scores.put(unit, new double[replicas]);
+      scores.put(unit, padded(new double[replicas], replicas));
     }
     this.timetable = timetable;
     this.replicas = replicas;
@@ -48,6 +58,13 @@ public final class Observations {
       Arrays.fill(table, Double.NaN);
       values.put(quantity, table);
     }
+  }
+
+  /** An earlier release kept only the scores. */
+  private static double[] padded(double[] standings, int replicas) {
+    double[] all = Arrays.copyOf(standings, Standing.values().length * replicas);
+    Arrays.fill(all, standings.length, all.length, Double.NaN);
+    return all;
   }
 
   public Timetable timetable() {
@@ -80,6 +97,7 @@ public final class Observations {
         (unit, ofReplicas) -> {
           if (measurement.step() == 0 || spent.isWithin(budget, unit)) {
             ofReplicas[replica] = score;
+            ofReplicas[replicas + replica] = measurement.objective();
           }
         });
   }
@@ -89,9 +107,14 @@ public final class Observations {
     scores.values().forEach(ofReplicas -> ofReplicas[replica] = Double.NaN);
   }
 
-  /** Each replica's last score within the budget; see {@link Replicas#areScoredByGradient}. */
-  public double[] scores(Cost.Unit unit) {
-    return Objects.requireNonNull(scores.get(unit)).clone();
+  void noteDead(int replica) {
+    scores.values().forEach(all -> all[2 * replicas + replica] = 1);
+  }
+
+  /** Each replica's last within the budget. */
+  public double[] standings(Standing kind, Cost.Unit unit) {
+    int from = List.of(Standing.values()).indexOf(kind) * replicas;
+    return Arrays.copyOfRange(Objects.requireNonNull(scores.get(unit)), from, from + replicas);
   }
 
   /** Whether nothing that is measured after this cost can count. */
@@ -145,6 +168,6 @@ public final class Observations {
 
   void restore(State state) {
     values.putAll(state.tables);
-    scores.putAll(state.scores);
+    state.scores.forEach((unit, stored) -> scores.put(unit, padded(stored, replicas)));
   }
 }

@@ -1,5 +1,6 @@
 package dev.stillpoint.stats.stationarity;
 
+import dev.stillpoint.math.sampling.Sampler;
 import dev.stillpoint.math.sampling.Sampling;
 import java.util.Comparator;
 import java.util.List;
@@ -17,6 +18,9 @@ import java.util.List;
  * printed. With A = 0 the leading 12 is 4.
  */
 public record Plan(Constants constants, Triple triple, double epsilon) {
+  /** Passes within this factor differ only by the rounding of T and of the batch size. */
+  private static final double ALIKE = 1.05;
+
   /** The terms of the maximum in T, by the constant that each holds. */
   public enum Term {
     A,
@@ -78,11 +82,31 @@ public record Plan(Constants constants, Triple triple, double epsilon) {
   }
 
   /**
-   * The largest batch, of at most n rows, at which noise still sets T. Up to it a larger batch cuts
-   * the steps and costs no more passes; beyond it the passes grow.
+   * Of all batch sizes, about the fewest passes, and at those the fewest steps. It is never worse
+   * than this plan in both.
    */
-  public long bestBatchSize() {
-    Sampling scheme = constants.sampler().scheme();
+  public Plan withBestBatch() {
+    Sampler own = constants.sampler();
+    Sampling scheme = own.takesEveryRow() ? Sampling.WITHOUT_REPLACEMENT : own.scheme();
+    List<Plan> plans =
+        List.of(
+            this,
+            with(scheme, largestNoisyBatch(scheme)),
+            with(Sampling.WITHOUT_REPLACEMENT, own.rows()));
+    double fewest = plans.stream().mapToDouble(Plan::passes).min().orElseThrow();
+    return plans.stream()
+        .filter(plan -> plan.passes() <= ALIKE * fewest)
+        .min(Comparator.comparingDouble(Plan::steps))
+        .orElseThrow();
+  }
+
+  /**
+   * The largest batch, of at most n rows, at which noise still sets T. Up to it a larger batch cuts
+   * the steps and costs no more passes; beyond it the passes grow, until all rows take the noise
+   * away.
+   */
+  public long largestNoisyBatch(Sampling scheme) {
+
     Triple.Source source = with(scheme, 1).triple.source();
     long low = 1;
     long high = constants.sampler().rows();

@@ -10,7 +10,7 @@ import dev.stillpoint.optim.solver.Result;
 public enum Point {
   /** Stationary, with a direction in which f curves down. */
   SADDLE,
-  /** Stationary, and convex or curving up in every direction that was found. */
+  /** Stationary, and convex, at f = 0, or curving up in every direction that was found. */
   MINIMUM,
   /** Stationary, but the second derivatives do not decide. */
   DEGENERATE,
@@ -18,6 +18,9 @@ public enum Point {
 
   /** Without a tolerance, a gradient is small below this times the root of curvature times f. */
   private static final double SMALL_GRADIENT = 1e-5;
+
+  /** Below this share of its first value, f counts as 0. */
+  private static final double AT_ZERO = 1e-12;
 
   /** Just off a flat valley, the flat direction has a curvature in proportion to the gradient. */
   private static final double VALLEY = 10;
@@ -48,6 +51,10 @@ public enum Point {
     }
     // On badly scaled data, a gradient can look small far from the optimum.
     if (DualityGap.exists(problem) && (hasTarget || result.measurement().gap() <= NEAR * NEAR)) {
+      return MINIMUM;
+    }
+    // No loss or penalty is negative, so there f is as low as it can be.
+    if (result.measurement().objective() <= AT_ZERO * firstObjective) {
       return MINIMUM;
     }
     double offValley =

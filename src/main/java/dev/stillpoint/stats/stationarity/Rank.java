@@ -7,6 +7,8 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
+import java.util.function.IntToDoubleFunction;
 import org.apache.commons.math3.stat.StatUtils;
 import org.apache.commons.math3.stat.descriptive.moment.Skewness;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * draws from the same stream, so differences are taken replica by replica.
  *
  * @param run the setting's index
- * @param behindFirst null for the first, and for one that diverged
+ * @param behindFirst null for the first, and for one that diverged or is idle
  */
 public record Rank(
     int run,
@@ -33,8 +35,11 @@ public record Rank(
    * @param shown whether those leave out 0
    */
   public record Difference(double mean, double low, double high, boolean shown) {
-    /** Of first minus second, with limits that fail with this chance. */
-    static Difference of(double[] first, double[] second, double risk) {
+    /**
+     * Of first minus second, with limits that fail with this chance. Rounding goes with a scale, or
+     * with the scores if they are larger.
+     */
+    static Difference of(double[] first, double[] second, double risk, double scale) {
       double[] differences = Vectors.plus(first, -1, second);
       double mean = StatUtils.mean(differences);
       int n = differences.length;
@@ -50,7 +55,7 @@ public record Rank(
           mean,
           mean - margin,
           mean + margin,
-          Math.abs(mean) > margin + ROUNDING * StatUtils.mean(second));
+          Math.abs(mean) > margin + ROUNDING * Math.max(scale, StatUtils.mean(second)));
     }
   }
 
@@ -61,36 +66,50 @@ public record Rank(
    *
    * @param scores of each setting's replicas; NaN for one that diverged
    * @param families lists of indices of settings
+   * @param idle the settings whose score means nothing, which come after the others
+   * @param start the score before any step
    */
-  public static List<Rank> rank(List<double[]> scores, List<List<Integer>> families) {
+  public static List<Rank> rank(
+      List<double[]> scores, List<List<Integer>> families, IntPredicate idle, double start) {
     int replicas = scores.get(0).length;
     int choosing = choosing(replicas, families);
     IntFunction<double[]> held = run -> Arrays.copyOfRange(scores.get(run), choosing, replicas);
-    // NaN sorts last.
+
     List<Integer> ranked =
         families.stream()
             .map(
                 family ->
                     Collections.min(
                         family,
-                        Comparator.comparingDouble(
-                            run -> StatUtils.mean(scores.get(run), 0, Math.max(1, choosing)))))
-            .sorted(Comparator.comparingDouble(run -> StatUtils.mean(held.apply(run))))
+                        order(
+                            run -> StatUtils.mean(scores.get(run), 0, Math.max(1, choosing)),
+                            idle)))
+            .sorted(order(run -> StatUtils.mean(held.apply(run)), idle))
             .toList();
     double risk = 0.05 / Math.max(1, ranked.size() * (ranked.size() - 1) / 2);
     List<Rank> ranks = new ArrayList<>();
     for (int place = 0; place < ranked.size(); place++) {
       double[] own = held.apply(ranked.get(place));
       Interval score = Interval.of(own);
-      boolean compared = place > 0 && Double.isFinite(score.mean());
+      boolean compared =
+          place > 0 && Double.isFinite(score.mean()) && !idle.test(ranked.get(place));
       ranks.add(
           new Rank(
               ranked.get(place),
               score,
-              compared ? Difference.of(own, held.apply(ranked.get(0)), risk) : null,
-              compared ? Difference.of(own, held.apply(ranked.get(place - 1)), risk) : null));
+              compared ? Difference.of(own, held.apply(ranked.get(0)), risk, start) : null,
+              compared
+                  ? Difference.of(own, held.apply(ranked.get(place - 1)), risk, start)
+                  : null));
     }
     return ranks;
+  }
+
+  /** Those that diverged come last. */
+  private static Comparator<Integer> order(IntToDoubleFunction score, IntPredicate idle) {
+    return Comparator.<Integer, Boolean>comparing(run -> !Double.isFinite(score.applyAsDouble(run)))
+        .thenComparing(idle::test)
+        .thenComparingDouble(score::applyAsDouble);
   }
 
   /** How many of the replicas choose within the families, and so do not score. */

@@ -125,10 +125,31 @@ public final class Replicas {
 
   Inquiry<Boolean> advance() {
     return sgd != null
-        ? sgd.advance()
+        ? sgd.advance().then(going -> going ? Inquiry.of(true) : findDead(sgd))
         : Inquiry.all(
                 members.stream().filter(member -> !member.ended).map(Member::advance).toList())
             .map(going -> going.contains(true));
+  }
+
+  /** Once all have ended. A dead layer has no gradient, which must not pass for stationarity. */
+  private Inquiry<Boolean> findDead(Sgd ended) {
+    List<Inquiry<Boolean>> checks = new ArrayList<>();
+    for (int number = 0; number < run.observations().replicas(); number++) {
+      int replica = number;
+      Result end = ended.result(replica);
+      if (end.outcome() != Outcome.DIVERGED) {
+        checks.add(
+            DeadUnits.find(problem, end.parameters())
+                .map(
+                    dead -> {
+                      if (dead.wholeLayer()) {
+                        run.observations().noteDead(replica);
+                      }
+                      return false;
+                    }));
+      }
+    }
+    return Inquiry.all(checks).map(all -> false);
   }
 
   /** The last step whose measurements are all in. */

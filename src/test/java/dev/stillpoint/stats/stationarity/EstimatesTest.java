@@ -174,7 +174,7 @@ class EstimatesTest {
     Observations alone = Examples.finish(problem, run(0.2, 30, 1, 3, 0), 1);
     long before = problem.data().sharedPasses();
     List<Replicas.Run> runs = List.of(run(0.1, 30, 1, 3, 0), run(0.2, 30, 1, 3, 0));
-    new Ensemble(problem, runs, new double[] {1}, 2, (index, step) -> {}).finish().run();
+    new Ensemble(problem, runs, List.of(), new double[] {1}, 2, (index, step) -> {}).finish().run();
     assertThat(problem.data().sharedPasses() - before).isEqualTo(31);
     assertThat(runs.get(1).observations().all(GRADIENT_NORM)).isEqualTo(alone.all(GRADIENT_NORM));
   }
@@ -196,7 +196,12 @@ class EstimatesTest {
           List.of(run(0.1, 60, 1.01, 3, 0), run(0.2, 50, 1, 3, 0), run(0.3, 40, 1, 3, 0));
       Ensemble ensemble =
           new Ensemble(
-              problem, runs, new double[] {1}, 2, (index, step) -> seen.add(index + " at " + step));
+              problem,
+              runs,
+              List.of(),
+              new double[] {1},
+              2,
+              (index, step) -> seen.add(index + " at " + step));
       if (state != null) {
         ensemble.restore(state);
       }

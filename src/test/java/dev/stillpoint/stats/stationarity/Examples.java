@@ -65,7 +65,7 @@ final class Examples {
   }
 
   static Observations finish(Problem problem, Replicas.Run run, double... start) {
-    new Ensemble(problem, List.of(run), start, 1, (index, step) -> {}).finish().run();
+    new Ensemble(problem, List.of(run), List.of(), start, 1, (index, step) -> {}).finish().run();
     return run.observations();
   }
 }

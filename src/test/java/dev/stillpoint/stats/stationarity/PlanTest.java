@@ -108,11 +108,11 @@ class PlanTest {
   }
 
   @Test
-  void theBestBatchIsTheLargestThatCostsNoMorePasses() {
+  void upToTheLargestNoisyBatchThePassesDoNotGrow() {
     Constants constants = constants(logistic(Penalty.NONE, Constraint.none()), IMPORTANCE, 1, 0);
     Plan plan = Plan.best(constants, 0.2);
     double meanLength = constants.smoothness().norms().mean();
-    long best = plan.bestBatchSize();
+    long best = plan.largestNoisyBatch(IMPORTANCE);
     assertThat(best).isEqualTo((long) (2 * meanLength * meanLength / 0.04)).isBetween(10L, 499L);
     assertThat(plan.with(IMPORTANCE, best).passes()).isCloseTo(plan.passes(), withinPercentage(5));
     assertThat(plan.with(IMPORTANCE, 2 * best).passes()).isGreaterThan(1.8 * plan.passes());

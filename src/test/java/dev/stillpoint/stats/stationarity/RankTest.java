@@ -41,7 +41,8 @@ class RankTest {
             .orElseThrow();
     long covered =
         IntStream.range(0, STUDIES)
-            .mapToObj(seed -> Rank.Difference.of(scores(first, seed), scores(second, seed), 0.05))
+            .mapToObj(
+                seed -> Rank.Difference.of(scores(first, seed), scores(second, seed), 0.05, 0))
             .filter(found -> found.low() <= exact && exact <= found.high())
             .count();
     assertThat((double) covered / STUDIES).isBetween(0.93, 0.98);
@@ -59,7 +60,7 @@ class RankTest {
         IntStream.range(0, STUDIES)
             .filter(
                 seed ->
-                    Rank.rank(
+                    rank(
                             IntStream.range(0, copies * grid)
                                 .mapToObj(run -> scores(0.3, 100L * seed + run))
                                 .toList(),
@@ -79,13 +80,17 @@ class RankTest {
             new double[] {2, 2, 2, 2},
             new double[] {Double.NaN, 0, 0, 0},
             new double[] {5, 5, 5, 5});
-    assertThat(Rank.rank(scores, List.of(List.of(2, 0, 1), List.of(3))))
+    assertThat(rank(scores, List.of(List.of(2, 0, 1), List.of(3))))
         .extracting(place -> place.score().mean())
         .containsExactly(5.0, 9.0);
-    assertThat(Rank.rank(List.of(scores.get(2), scores.get(3)), TWO))
+    assertThat(rank(List.of(scores.get(2), scores.get(3)), TWO))
         .extracting(Rank::run)
         .containsExactly(1, 0);
-    assertThat(Rank.rank(List.of(scores.get(0), scores.get(0)), TWO).get(1).behindFirst().shown())
+    assertThat(rank(List.of(scores.get(0), scores.get(0)), TWO).get(1).behindFirst().shown())
         .isFalse();
+  }
+
+  private static List<Rank> rank(List<double[]> scores, List<List<Integer>> families) {
+    return Rank.rank(scores, families, run -> false, 0);
   }
 }
