@@ -198,7 +198,7 @@ public record Comparison(
               .distinct()
               .count();
       Object own = one.options().settings().get(setting);
-      if (values > 1 && !one.varied().containsKey(setting)) {
+      if (own != null && values > 1 && !one.varied().containsKey(setting)) {
         differing.add(
             setting.key()
                 + " "
@@ -245,7 +245,8 @@ public record Comparison(
       document.remark("{}: {}.", ranking.title(), ranking.verdict());
       Section table = part.section(ranking.title(), "");
       boolean withF = !measure.equals("E f");
-      table.columns("Combination", formula(), "E f", "Behind the first", "Behind the one above");
+      table.columns(
+          "Combination", formula(), withF ? "E f" : "", "Behind the first", "Behind the one above");
       for (Entry one : ranking.entries) {
         table.row(
             text("{}. {}{}", table.rows.size() + 1, one.title(), one.edgeOfGrid ? " *" : ""),
