@@ -122,13 +122,20 @@ record ParquetType(PrimitiveTypeName stored, @Nullable LogicalTypeAnnotation log
       long micros = (bytes.getInt() - JULIAN_DAY_OF_1970) * MICROS_PER_DAY + nanos / 1000;
       return instant(micros, rebase).plusNanos(nanos % 1000);
     } else if (logical instanceof DecimalLogicalTypeAnnotation decimal) {
-      return new BigDecimal(new BigInteger(value.getBytesUnsafe()), decimal.getScale());
+      return new BigDecimal(new BigInteger(rest(bytes)), decimal.getScale());
     } else if (logical instanceof UUIDLogicalTypeAnnotation) {
       return new UUID(bytes.order(ByteOrder.BIG_ENDIAN).getLong(), bytes.getLong()).toString();
     } else if (logical instanceof Float16LogicalTypeAnnotation) {
       return halfFloat(bytes.order(ByteOrder.LITTLE_ENDIAN).getShort());
     }
-    return CellCoder.textOf(value.getBytesUnsafe());
+    return CellCoder.textOf(rest(bytes));
+  }
+
+  /** Binary's own getBytes moves the position of a dictionary's buffer, which tasks share. */
+  private static byte[] rest(ByteBuffer own) {
+    byte[] bytes = new byte[own.remaining()];
+    own.get(bytes);
+    return bytes;
   }
 
   private static Instant instant(long micros, LongUnaryOperator rebase) {

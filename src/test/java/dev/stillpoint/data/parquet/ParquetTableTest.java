@@ -16,6 +16,7 @@ import dev.stillpoint.data.table.InputTable;
 import dev.stillpoint.data.text.FileOpener;
 import dev.stillpoint.data.text.TextFiles;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,6 +26,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,8 +34,10 @@ import org.apache.parquet.example.data.simple.NanoTime;
 import org.apache.parquet.example.data.simple.SimpleGroup;
 import org.apache.parquet.hadoop.example.ExampleParquetWriter;
 import org.apache.parquet.io.LocalOutputFile;
+import org.apache.parquet.io.api.Binary;
 import org.apache.parquet.schema.MessageType;
 import org.apache.parquet.schema.MessageTypeParser;
+import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.ml.feature.VectorAssembler;
 import org.apache.spark.sql.Dataset;
@@ -161,6 +165,16 @@ class ParquetTableTest {
     assertThat(table.columns().get(table.names().indexOf("vector")).positionNames())
         .containsExactly("third", "flag");
     assertReadAsBySpark(folder.resolve("t"), 7);
+  }
+
+  @Test
+  void tasksThatShareADictionaryOfBytesEachReadTheirOwn() {
+    ByteBuffer dictionary = ByteBuffer.wrap("0123456789".getBytes(StandardCharsets.UTF_8));
+    var type = new ParquetType(PrimitiveTypeName.BINARY, null);
+    IntFunction<Object> entry =
+        at -> type.of(Binary.fromConstantByteBuffer(dictionary, at, 1), days -> days);
+    IntStream reads = IntStream.range(0, 1_000_000).parallel().map(i -> i % 10);
+    assertThat(reads.filter(at -> !entry.apply(at).equals("" + at)).count()).isZero();
   }
 
   @ParameterizedTest
