@@ -93,10 +93,10 @@ final class PagedFile extends ParquetFileReader {
       return dictionary;
     }
 
-    /** An empty one, since the library would decode it for each task. */
+    /** None, since {@link #dictionary} is decoded once for all tasks. */
     @Override
     public @Nullable DictionaryPage readDictionaryPage() {
-      return dictionary == null ? null : new DictionaryPage(BytesInput.empty(), 0, Encoding.PLAIN);
+      return null;
     }
 
     /** Without those of the pages that were passed over. */

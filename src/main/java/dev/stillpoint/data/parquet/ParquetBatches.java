@@ -22,7 +22,6 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
-import org.apache.parquet.VersionParser;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.page.PageReadStore;
 import org.apache.parquet.column.page.PageReader;
@@ -150,7 +149,7 @@ final class ParquetBatches extends BatchReader implements Closeable {
     MessageType schema = reader.getFileMetaData().getSchema();
     Map<String, List<ColumnDescriptor>> byField =
         schema.getColumns().stream().collect(Collectors.groupingBy(leaf -> leaf.getPath()[0]));
-    var writer = writer(reader.getFileMetaData().getCreatedBy());
+
     long values = 0;
     for (int c = 0; c < columns.length; c++) {
       InputColumn column = layout.columnIn(range.file(), places[c]).orElse(null);
@@ -159,7 +158,7 @@ final class ParquetBatches extends BatchReader implements Closeable {
         columns[c] = oneByOne(c, () -> constant);
         continue;
       }
-      List<ParquetLeaf> leaves = new ArrayList<>();
+      List<ParquetValues> leaves = new ArrayList<>();
       for (ColumnDescriptor leaf : byField.getOrDefault(column.path().get(0), List.of())) {
         if (Arrays.asList(Arrays.copyOf(leaf.getPath(), column.path().size()))
             .equals(column.path())) {
@@ -173,8 +172,8 @@ final class ParquetBatches extends BatchReader implements Closeable {
                   : reader.new Pages(leaf, chunk, firstValue, readAhead);
           long passed = chunk.getValueCount() - pages.getTotalValueCount();
           values += chunk.getValueCount();
-          var source = new ParquetLeaf.Pages(reader.getFileMetaData(), leaf, pages, writer);
-          leaves.add(new ParquetLeaf(source, row - groupStart - passed, coder, c));
+          leaves.add(
+              new ParquetValues(reader.getFileMetaData(), leaf, pages, row - groupStart - passed));
         }
       }
       columns[c] = codesOf(c, column.shape(), leaves);
@@ -182,22 +181,13 @@ final class ParquetBatches extends BatchReader implements Closeable {
     valuesPerRow = Math.max(columns.length, values / (groupEnd - groupStart));
   }
 
-  /** The library works around faults of the writers that it knows. */
-  private static VersionParser.@Nullable ParsedVersion writer(@Nullable String createdBy) {
-    try {
-      return createdBy == null ? null : VersionParser.parse(createdBy);
-    } catch (VersionParser.VersionParseException e) {
-      return null;
-    }
-  }
-
-  private Codes codesOf(int c, Shape shape, List<ParquetLeaf> leaves) {
-    ParquetLeaf leaf = leaves.get(0);
+  private Codes codesOf(int c, Shape shape, List<ParquetValues> leaves) {
+    List<ParquetArrays> arrays = leaves.stream().map(ParquetArrays::new).toList();
     return switch (shape) {
-      case CELL -> leaf::readCodes;
-      case NUMBERS -> oneByOne(c, leaf::readNumbers);
-      case TEXTS -> oneByOne(c, () -> texts(leaf.readRow()));
-      case VECTOR -> oneByOne(c, () -> vector(leaves));
+      case CELL -> new ParquetCodes(leaves.get(0), coder, c)::read;
+      case NUMBERS -> oneByOne(c, arrays.get(0)::readNumbers);
+      case TEXTS -> oneByOne(c, () -> texts(arrays.get(0).readRow()));
+      case VECTOR -> oneByOne(c, () -> vector(arrays));
     };
   }
 
@@ -214,7 +204,7 @@ final class ParquetBatches extends BatchReader implements Closeable {
   }
 
   /** MLlib stores a vector's type, which is 1 if it is dense, its size, indices and values. */
-  private static @Nullable Object vector(List<ParquetLeaf> leaves) {
+  private static @Nullable Object vector(List<ParquetArrays> leaves) {
     double[] type = leaves.get(0).readNumbers();
     double[] size = leaves.get(1).readNumbers();
     double[] indices = leaves.get(2).readNumbers();
