@@ -14,6 +14,11 @@ public final class CompactRows {
   private int[] used = new int[0];
   private int count;
   private int usedCount;
+
+  /** Keeps the compiler from dropping a prefetch. */
+  @SuppressWarnings("UnusedVariable")
+  private long fetched;
+
   private SparseRows rows = new SparseRows(start, column, null);
 
   /** With allOnes, every row that will be added must have no values. */
@@ -29,6 +34,7 @@ public final class CompactRows {
   public void add(Rows source, int[] listed, int listedCount) {
     SparseRows sparse = (SparseRows) source.inMemory(listed, listedCount);
     int[] places = source.placesInMemory(listed);
+    fetched = sparse.fetch(places, listedCount);
     for (int i = 0; i < listedCount; i++) {
       add(sparse, places[i]);
     }

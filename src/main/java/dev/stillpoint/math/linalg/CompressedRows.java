@@ -44,6 +44,18 @@ abstract class CompressedRows implements Serializable {
     return into;
   }
 
+  /** Reads the ends of some rows, in a loop so small that the waits for memory overlap. */
+  long fetch(int[] rows, int count) {
+    long bits = 0;
+    for (int i = 0; i < count; i++) {
+      int from = start[rows[i]];
+      int to = start[rows[i] + 1];
+      bits += from < to ? column[from] + column[to - 1] : 0;
+      bits += valuedEnd(rows[i]) > from ? (long) value[from + shift(rows[i])] : 0;
+    }
+    return bits;
+  }
+
   /** The value of every entry. */
   double[] allValues() {
     double[] all = new double[start[start.length - 1]];

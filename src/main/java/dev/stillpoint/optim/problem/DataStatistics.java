@@ -74,8 +74,6 @@ public record DataStatistics(Data data) {
     for (int pass = 0; pass < passes && norm > 0; pass++) {
       Vectors.scale(1 / norm, v);
       v = data.ask(new MomentProduct(v, false, share)).run().product();
-      // It was counted as a whole pass.
-      data.countRows(Math.round((share - 1) * (double) data.rows()));
       norm = Vectors.norm(v);
     }
     return norm;

@@ -7,7 +7,6 @@ import dev.stillpoint.rounds.driver.Inquiry;
 import dev.stillpoint.rounds.question.AnchorPass;
 import dev.stillpoint.rounds.question.HessianProduct;
 import dev.stillpoint.rounds.question.Pass;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** What to minimise: the mean loss of a model over the data, plus a penalty, within a set. */
@@ -110,13 +109,8 @@ public record Problem(
 
   /** The mean loss. It takes a pass, but a linear model without weights reads only the labels. */
   public double loss(double[] x) {
-    if (!architecture.isLinear()
-        || Arrays.stream(x, 0, architecture.weights()).anyMatch(w -> w != 0)) {
-      return pass(x).run().loss();
-    }
-    double loss =
-        data.ask(new AnchorPass(x, architecture.loss(), AnchorPass.Detail.SLOPES)).run().loss();
-    data.countRows(-data.rows());
-    return loss;
+    return architecture.isLinear()
+        ? data.ask(new AnchorPass(x, architecture.loss(), AnchorPass.Detail.SLOPES)).run().loss()
+        : pass(x).run().loss();
   }
 }

@@ -2,7 +2,7 @@ package dev.stillpoint.optim.sgd;
 
 import dev.stillpoint.math.sampling.Sampler;
 import dev.stillpoint.optim.problem.Problem;
-import java.util.stream.Stream;
+import java.util.List;
 
 /**
  * Diagonal AdaGrad (Duchi, Hazan and Singer 2011) in its composite form, which keeps L2 out of the
@@ -89,8 +89,8 @@ public record AdaGradStep() implements StepRule {
     }
 
     @Override
-    Stream<double[]> remembered() {
-      return Stream.of(squares, deferred);
+    List<double[]> remembered() {
+      return List.of(squares, deferred);
     }
   }
 }

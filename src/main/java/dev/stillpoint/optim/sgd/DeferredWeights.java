@@ -14,6 +14,8 @@ import java.util.stream.Stream;
  * bit.
  */
 abstract class DeferredWeights extends CoordinateWeights {
+  private static final int FETCHED = 128;
+
   /** After so many steps every weight catches up, which bounds what a rule must keep of them. */
   final int window;
 
@@ -23,6 +25,10 @@ abstract class DeferredWeights extends CoordinateWeights {
   private final double[] taken;
 
   private double weight;
+
+  /** Keeps the compiler from dropping a prefetch. */
+  @SuppressWarnings("UnusedVariable")
+  private double fetched;
 
   DeferredWeights(Problem problem, int stream, double[] start) {
     super(problem, stream, start);
@@ -46,12 +52,12 @@ abstract class DeferredWeights extends CoordinateWeights {
    */
   abstract void catchUp(int j, int since, int now, double[] x, double[] sums, boolean keep);
 
-  /** What the rule itself remembers. */
-  abstract Stream<double[]> remembered();
+  /** What the rule itself remembers; first, a number for each parameter. */
+  abstract List<double[]> remembered();
 
   @Override
   final List<double[]> memory() {
-    return Stream.concat(Stream.of(taken), remembered()).toList();
+    return Stream.concat(Stream.of(taken), remembered().stream()).toList();
   }
 
   private boolean defers() {
@@ -65,6 +71,9 @@ abstract class DeferredWeights extends CoordinateWeights {
   private void refresh(int[] listed, int count) {
     int now = now();
     for (int i = 0; now > 0 && i < count; i++) {
+      if (i % FETCHED == 0) {
+        fetch(listed, i, Math.min(count, i + FETCHED));
+      }
       for (int j = listed[i] * k, end = j + k; j < end; j++) {
         if (taken[j] < now) {
           catchUp(j, (int) taken[j], now, buffer.point, sum, true);
@@ -72,6 +81,17 @@ abstract class DeferredWeights extends CoordinateWeights {
         }
       }
     }
+  }
+
+  /** Reads all that a step needs of some weights, so that the waits for memory overlap. */
+  private void fetch(int[] listed, int from, int to) {
+    double all = 0;
+    for (double[] array : List.of(taken, buffer.point, buffer.gradient, sum, remembered().get(0))) {
+      for (int i = from; i < to && array.length > 0; i++) {
+        all += array[listed[i] * k];
+      }
+    }
+    fetched = all;
   }
 
   private void catchUpAll(double[] x, double[] sums, boolean keep) {

@@ -2,7 +2,7 @@ package dev.stillpoint.optim.sgd;
 
 import dev.stillpoint.math.sampling.Sampler;
 import dev.stillpoint.optim.problem.Problem;
-import java.util.stream.Stream;
+import java.util.List;
 
 /**
  * Polyak's heavy ball: v becomes B v + g, and x falls by eta v. In Nesterov's form (Sutskever et
@@ -103,8 +103,8 @@ public record MomentumStep(double momentum, boolean nesterov) implements StepRul
     }
 
     @Override
-    Stream<double[]> remembered() {
-      return Stream.of(velocity, within, across);
+    List<double[]> remembered() {
+      return List.of(velocity, within, across);
     }
   }
 }

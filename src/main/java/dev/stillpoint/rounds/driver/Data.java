@@ -250,6 +250,11 @@ public final class Data implements AutoCloseable {
     }
 
     @Override
+    public double share() {
+      return question().share(shape());
+    }
+
+    @Override
     public boolean needsAnchor() {
       return question().needsAnchor();
     }

@@ -25,6 +25,11 @@ public interface Request {
     return false;
   }
 
+  /** See {@link dev.stillpoint.rounds.worker.Question#share}. */
+  default double share() {
+    return 1;
+  }
+
   default boolean needsAnchor() {
     return false;
   }

@@ -9,6 +9,7 @@ import dev.stillpoint.rounds.SharedArrays;
 import dev.stillpoint.rounds.worker.Question;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -75,14 +76,14 @@ final class Rounds {
     sharedArrays.clear();
     read(pending, replies);
     closed.clear();
-    List<Session> passed = new ArrayList<>();
+    Map<Session, Double> passed = new HashMap<>(0);
     for (Pending each : pending) {
       each.session().contextSent = true;
-      if (each.request().isPass() && !passed.contains(each.session())) {
-        passed.add(each.session());
-        each.session().rowsRead += rows;
+      if (each.request().isPass()) {
+        passed.merge(each.session(), each.request().share(), Math::max);
       }
     }
+    passed.forEach((session, share) -> session.rowsRead += Math.round(share * (double) rows));
     passes += passed.isEmpty() ? 0 : 1;
   }
 

@@ -102,6 +102,16 @@ public record AnchorPass(
         new double[shape.features() * k]);
   }
 
+  /** Without weights, the loss needs only the labels. */
+  @Override
+  public double share(Architecture shape) {
+    return detail == Detail.SLOPES && !kept && isZero(shape.firstLayerSize()) ? 0 : 1;
+  }
+
+  private boolean isZero(int weights) {
+    return Arrays.stream(point, 0, weights).allMatch(w -> w == 0);
+  }
+
   @Override
   public @Nullable Question<?> replay() {
     return kept ? new AnchorPass(point, loss, Detail.SLOPES, true) : null;
@@ -149,7 +159,7 @@ public record AnchorPass(
       head = Heads.of(data.shape.withLoss(asked.loss), 1);
       kept = asked.leavesAnchor(data) ? LocalAnchor.of(data).begin(head) : null;
       formulas = asked.loss.formulas(data.k);
-      atZero = Arrays.stream(asked.point, 0, data.firstSize).allMatch(w -> w == 0);
+      atZero = asked.isZero(data.firstSize);
       tail = data.tail(asked.point);
       gradient = data.zeroParameters();
       tailGradient = new double[tail.length];

@@ -75,7 +75,7 @@ final class LocalGradient {
       rows.margins(listed, chunk.count, weights, data.k, chunk.margins); // z_i = a_i . x
       head.backward(chunk, tail, tailGradient); // s_i = dl/dz at z_i
       if (anchor == null) {
-        squares += squares();
+        squares += squares(rows, listed);
       } else {
         anchor.subtract(cursor, tailGradient);
       }
@@ -85,11 +85,14 @@ final class LocalGradient {
     return squares;
   }
 
-  private double squares() {
+  /** Takes the lengths from the rows at hand, which are cached, unless they are to be scaled. */
+  private double squares(Rows rows, int[] listed) {
+    boolean scaled = data.context.metric().scale().length > 0;
     double sum = 0;
     for (int i = 0; i < cursor.chunk.count; i++) {
       double factor = cursor.chunk.factors[i];
-      sum += factor * factor * cursor.chunk.gradientSquare(i, data.squaredNorm(cursor, i));
+      double length = scaled ? data.keptSquaredNorm(cursor, i) : rows.squaredNorm(listed[i]);
+      sum += factor * factor * cursor.chunk.gradientSquare(i, length);
     }
     return sum;
   }

@@ -29,6 +29,11 @@ public record MomentProduct(@As(ArrayLayout.ROW) double[] vector, boolean absolu
   }
 
   @Override
+  public double share(Architecture shape) {
+    return share;
+  }
+
+  @Override
   public Work<Answer> begin(LocalData data) {
     int constant = data.shard.width();
     double[] product = data.zeros(vector.length);

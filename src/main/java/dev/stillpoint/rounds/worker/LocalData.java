@@ -129,13 +129,6 @@ public final class LocalData {
   }
 
   /** The squared length of a row of the cursor's chunk, as scaled and without an intercept. */
-  public double squaredNorm(ChunkCursor cursor, int i) {
-    return context.metric().scale().length == 0
-        ? cursor.rows().squaredNorm(cursor.chunk.rows[i])
-        : keptSquaredNorm(cursor, i);
-  }
-
-  /** {@link #squaredNorm}, remembered: for passes, which come to every row again and again. */
   public double keptSquaredNorm(ChunkCursor cursor, int i) {
     if (!remembersRows) {
       return context.metric().squaredNorm(cursor.rows(), cursor.chunk.rows[i]);

@@ -30,6 +30,11 @@ public interface Question<A extends Record> {
     return true;
   }
 
+  /** For a pass, the share of the rows whose features it reads, by which it is counted. */
+  default double share(Architecture shape) {
+    return 1;
+  }
+
   /** Whether it reads what the session's last anchor left on the workers. */
   default boolean needsAnchor() {
     return false;

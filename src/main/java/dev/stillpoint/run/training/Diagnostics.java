@@ -1,6 +1,7 @@
 package dev.stillpoint.run.training;
 
 import dev.stillpoint.Setting;
+import dev.stillpoint.optim.problem.PointMoments;
 import dev.stillpoint.optim.problem.Problem;
 import dev.stillpoint.optim.sgd.FullStep;
 import dev.stillpoint.optim.solver.Measurement;
@@ -102,7 +103,7 @@ public final class Diagnostics {
   }
 
   /** See {@link Point#of} for the last two arguments. */
-  Findings examine(Result result, boolean hasTarget, double firstObjective) {
+  Findings examine(Result result, PointMoments moments, boolean hasTarget, double firstObjective) {
     if (result.outcome() == Outcome.DIVERGED) {
       return new Findings(DeadUnits.NONE, Curvature.UNKNOWN, null, null, 0);
     }
@@ -120,7 +121,7 @@ public final class Diagnostics {
     }
     CoordinateCheck coordinateCheck =
         ofSgd && result.outcome() == Outcome.BUDGET_SPENT && result.measurement().step() > 0
-            ? CoordinateCheck.at(problem, result.parameters(), firstObjective).orElse(null)
+            ? CoordinateCheck.at(problem, moments, firstObjective).orElse(null)
             : null;
     double passes = (double) (problem.data().rowsRead() - before) / problem.data().rows();
     return new Findings(dead, curvature, point, coordinateCheck, passes);

@@ -5,6 +5,7 @@ import dev.stillpoint.Setting;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.optim.batch.BatchSettings;
 import dev.stillpoint.optim.batch.BatchSolver;
+import dev.stillpoint.optim.problem.PointMoments;
 import dev.stillpoint.optim.sgd.FullStep;
 import dev.stillpoint.optim.sgd.Sgd;
 import dev.stillpoint.optim.solver.Measurement;
@@ -134,8 +135,9 @@ public final class Fit implements Training {
             : new FitInference(loaded, errors, returned, this::audited);
     Result result = inferring == null ? returned : inferring.result();
     double first = trace.size() == 0 ? Double.NaN : trace.get(0, Measurements.OBJECTIVE);
+    var moments = new PointMoments(loaded.problem().data(), result.parameters());
     Diagnostics.Findings findings =
-        diagnostics.examine(returned, options.stopping().rules().hasTarget(), first);
+        diagnostics.examine(returned, moments, options.stopping().rules().hasTarget(), first);
     if (result.outcome() == Outcome.CONVERGED && findings.dead().wholeLayer()) {
       // A gradient that vanished because a layer died is no convergence.
       result = result.ending(Outcome.STOPPED_EARLY, result.measurement());
@@ -144,7 +146,7 @@ public final class Fit implements Training {
     String advice = new Advice(loaded, options).onFit(result, findings, first, missed, sgd);
 
     // These two come last: they run Spark jobs, for which the engine gives up its slots.
-    Assessment assessment = diverged ? null : Assessment.of(loaded, model(result));
+    Assessment assessment = diverged ? null : Assessment.of(loaded, model(result, moments));
     Inference inference = inferring == null ? null : inferring.finish();
     List<String> methods =
         Stream.concat(trace.methods().stream().skip(1), Stream.of(method))
@@ -191,7 +193,7 @@ public final class Fit implements Training {
   }
 
   /** With the options as its provenance. */
-  private Model model(Result result) {
+  private Model model(Result result, PointMoments moments) {
     Map<String, String> provenance = new LinkedHashMap<>();
     provenance.put("outcome", OptionText.of(result.outcome()));
     provenance.put("objective", Double.toString(result.measurement().objective()));
@@ -211,6 +213,6 @@ public final class Fit implements Training {
         .strength()
         .forEach(
             one -> provenance.put(Model.STRENGTH + one.column(), Double.toString(one.value())));
-    return loaded.model(result.parameters(), provenance).with(loaded.moments(result.parameters()));
+    return loaded.model(result.parameters(), provenance).with(loaded.moments(moments));
   }
 }

@@ -22,6 +22,7 @@ import dev.stillpoint.optim.problem.Constraint;
 import dev.stillpoint.optim.problem.DataStatistics;
 import dev.stillpoint.optim.problem.FeatureScales;
 import dev.stillpoint.optim.problem.Penalty;
+import dev.stillpoint.optim.problem.PointMoments;
 import dev.stillpoint.optim.problem.Problem;
 import dev.stillpoint.optim.problem.Selection;
 import dev.stillpoint.optim.problem.Smoothness;
@@ -321,9 +322,9 @@ public final class LoadedProblem implements AutoCloseable {
         null);
   }
 
-  /** What a model at this point keeps of the rows; null for a network. One pass. */
-  @Nullable TrainingMoments moments(double[] x) {
-    return problem.architecture().isLinear() ? ModelMoments.at(problem, x, prior) : null;
+  /** What a model at this point keeps of the rows; null for a network. */
+  @Nullable TrainingMoments moments(PointMoments there) {
+    return problem.architecture().isLinear() ? ModelMoments.at(problem, there, prior) : null;
   }
 
   public Inputs inputs() {

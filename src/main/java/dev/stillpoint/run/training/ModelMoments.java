@@ -3,40 +3,28 @@ package dev.stillpoint.run.training;
 import dev.stillpoint.math.objective.Architecture;
 import dev.stillpoint.model.TrainingMoments;
 import dev.stillpoint.optim.problem.InterceptPrior;
+import dev.stillpoint.optim.problem.PointMoments;
 import dev.stillpoint.optim.problem.Problem;
 import dev.stillpoint.rounds.driver.Data;
-import dev.stillpoint.rounds.driver.Inquiry;
 import dev.stillpoint.rounds.question.AnchorPass;
 import dev.stillpoint.rounds.question.FeatureMeans;
 import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Measures the {@link TrainingMoments} of a fitted linear model, in one pass. */
 final class ModelMoments {
-  /** The hinge has no curvature, so its corner is rounded off over this width. */
-  private static final double SMOOTHING = 0.5;
-
   /** How many arrays of the model's size it takes to measure them and to store them. */
   static final int VECTORS = 8;
 
   private ModelMoments() {}
 
   /** At a point of the problem, whose prior this is. */
-  static TrainingMoments at(Problem problem, double[] x, @Nullable EarlierPrior prior) {
+  static TrainingMoments at(Problem problem, PointMoments there, @Nullable EarlierPrior prior) {
     Data data = problem.data();
     Architecture shape = problem.architecture();
-    List<Record> answers =
-        Inquiry.<Record>all(
-                List.of(
-                    data.recall(new FeatureMeans()).map(answer -> answer),
-                    data.ask(
-                            new AnchorPass(
-                                x, shape.loss().smoothed(SMOOTHING), AnchorPass.Detail.MOMENTS))
-                        .map(answer -> answer)))
-            .run();
-    double[] held = ((FeatureMeans.Answer) answers.get(0)).means();
-    AnchorPass.Answer sums = (AnchorPass.Answer) answers.get(1);
+    double[] x = there.point();
+    AnchorPass.Answer sums = there.sums();
+    double[] held = data.recall(new FeatureMeans()).run().means();
     int k = shape.margins();
     double[] units = data.scaling().units();
     double[] means = new double[held.length];

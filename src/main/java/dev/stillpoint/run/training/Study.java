@@ -10,6 +10,7 @@ import dev.stillpoint.Setting;
 import dev.stillpoint.math.sampling.Sampling;
 import dev.stillpoint.optim.batch.BatchSettings;
 import dev.stillpoint.optim.batch.BatchSolver;
+import dev.stillpoint.optim.problem.PointMoments;
 import dev.stillpoint.optim.problem.Problem;
 import dev.stillpoint.optim.sgd.Schedule;
 import dev.stillpoint.optim.sgd.Sgd;
@@ -318,7 +319,8 @@ public final class Study implements Training {
     }
     String who =
         combinations.size() == 1 ? "The first replica" : "The last combination's first replica";
-    return CoordinateCheck.at(loaded.problem(), result.parameters(), loaded.startObjective())
+    var moments = new PointMoments(loaded.problem().data(), result.parameters());
+    return CoordinateCheck.at(loaded.problem(), moments, loaded.startObjective())
         .map(found -> new Advice(loaded, loaded.options()).farFromStationary(who, found))
         .orElse("");
   }

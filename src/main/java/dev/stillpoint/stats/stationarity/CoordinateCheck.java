@@ -2,6 +2,7 @@ package dev.stillpoint.stats.stationarity;
 
 import dev.stillpoint.math.linalg.Vectors;
 import dev.stillpoint.math.objective.Architecture;
+import dev.stillpoint.optim.problem.PointMoments;
 import dev.stillpoint.optim.problem.Problem;
 import dev.stillpoint.rounds.driver.Inquiry;
 import dev.stillpoint.rounds.question.AnchorPass;
@@ -24,17 +25,15 @@ public record CoordinateCheck(int feature, double share) {
   /** A gain must also exceed this share of the first f, for problems whose f falls to 0. */
   private static final double OF_THE_START = 1e-3;
 
-  /** One pass finds the best coordinate, and a second one checks that the step lowers f. */
-  public static Optional<CoordinateCheck> at(Problem problem, double[] x, double firstObjective) {
+  /** The moments at x give the best coordinate, and a pass checks that the step lowers f. */
+  public static Optional<CoordinateCheck> at(
+      Problem problem, PointMoments moments, double firstObjective) {
     Architecture shape = problem.architecture();
     if (!shape.isLinear() || shape.features() == 0) {
       return Optional.empty();
     }
-    AnchorPass.Answer pass =
-        problem
-            .data()
-            .ask(new AnchorPass(x, shape.loss().smoothed(0.5), AnchorPass.Detail.MOMENTS))
-            .run();
+    double[] x = moments.point();
+    AnchorPass.Answer pass = moments.sums();
     double objective = problem.objective(x, pass.exactLoss());
     double least = Math.max(FAR * objective, OF_THE_START * firstObjective);
     int k = shape.margins();
