@@ -116,6 +116,15 @@ class OfAll(Parameters, HasWeightCol):
     nesterov: Parameter[bool] = Parameter(TypeConverters.toBoolean, "Nesterov's form of momentum, by default with B = 0.9.", None)
     getNesterov, setNesterov = accessors(nesterov)
 
+    stepRule: Parameter[str] = Parameter(TypeConverters.toString, "A step rule of your own, by the name of its class.", None)
+    getStepRule, setStepRule = accessors(stepRule)
+
+    clip: Parameter[float] = Parameter(TypeConverters.toFloat, "C: Scale a batch's gradient down to the length C if it is longer. It is a number above 0.", None)
+    getClip, setClip = accessors(clip)
+
+    localSteps: Parameter[int] = Parameter(TypeConverters.toInt, "H: In each step, every partition takes H steps on its own rows, and their results are averaged. It is a whole number from 1 to 1000000.", None)
+    getLocalSteps, setLocalSteps = accessors(localSteps)
+
     schedule: Parameter[str] = Parameter(TypeConverters.toString, "constant, linear, inverse-sqrt, inverse-time, slow-inverse-time, pl, or backtracking with batchSize all. Default: constant, but linear for a network or adam with no stepSize.", None)
     getSchedule, setSchedule = accessors(schedule)
 

@@ -123,7 +123,7 @@ public enum Setting {
 
   LOSS(
       Topic.OBJECTIVE.option(String.class, "NAME"),
-      "logistic, softmax, squared, hinge, squared-hinge or huber:WIDTH; or with a log link poisson, gamma or tweedie:P, for 1 < P < 2.",
+      "logistic, softmax, squared, hinge, squared-hinge or huber:WIDTH; or with a log link poisson, gamma or tweedie:P, for 1 < P < 2; or the name of a class of your own.",
       "logistic, but softmax where train or tune finds three classes or more"),
   L2(
       Topic.OBJECTIVE.option(double.class, "LAMBDA").in(Range.from(0)).alias("regParam"),
@@ -197,6 +197,15 @@ public enum Setting {
       "Step along v, which becomes B v + g.",
       "0"),
   NESTEROV(Topic.SGD.toggle().param(ALL), "Nesterov's form of momentum, by default with B = 0.9."),
+  STEP_RULE(
+      Topic.SGD.option(String.class, "CLASS").param(ALL),
+      "A step rule of your own, by the name of its class."),
+  CLIP(
+      Topic.SGD.option(double.class, "C").in(Range.POSITIVE).param(ALL),
+      "Scale a batch's gradient down to the length C if it is longer."),
+  LOCAL_STEPS(
+      Topic.SGD.option(int.class, "H").in(Range.within(1, 1_000_000)).param(ALL),
+      "In each step, every partition takes H steps on its own rows, and their results are averaged."),
   SCHEDULE(
       Topic.SGD.option(String.class, "NAME").param(ALL),
       "constant, linear, inverse-sqrt, inverse-time, slow-inverse-time, pl, or backtracking with `batch-size` all.",
@@ -307,6 +316,10 @@ public enum Setting {
       Topic.STUDY.option(int.class, "N").in(Range.within(1, 100_000)).byDefault("32"),
       "Independent runs from one start."),
 
+  SCORE(
+      Topic.STUDY.option(String.class, "NAME"),
+      "What to rank the runs by: gradient-norm, weighted, objective or validation-loss.",
+      "gradient-norm where it can tell them apart, and else objective"),
   TARGET_GAP(
       Topic.PLAN.option(double.class, "G").in(Range.POSITIVE),
       "For a convex or PL objective, also plan for E f - f* <= G.",

@@ -20,7 +20,10 @@ public record SgdOptions(
     @Nullable Double momentum,
     @Nullable Boolean nesterov,
     @Nullable Compression compress,
-    @Nullable Double plConstant)
+    @Nullable Double plConstant,
+    @Nullable String stepRule,
+    @Nullable Double clip,
+    @Nullable Integer localSteps)
     implements Options<SgdOptions> {
   public static final SgdOptions DEFAULTS = Options.defaults(SgdOptions.class);
 

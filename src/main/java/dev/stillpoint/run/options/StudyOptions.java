@@ -17,6 +17,7 @@ import dev.stillpoint.optim.sgd.Schedule;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Replicas of a method, for each combination of the values in some lists.
@@ -25,6 +26,7 @@ import java.util.stream.Stream;
  */
 public record StudyOptions(
     int replicas,
+    @Nullable String score,
     List<Method> method,
     List<Double> momentum,
     List<Compression> compress,
