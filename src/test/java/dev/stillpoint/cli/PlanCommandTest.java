@@ -149,6 +149,28 @@ class PlanCommandTest {
         .contains("f - f*, since the steps are rescaled");
   }
 
+  @ParameterizedTest
+  @CsvSource({"--momentum 0.5, momentum", "--clip 1, clipped", "--local-steps 2, local steps"})
+  void stepsThatAreNotPlainHaveNoBoundAndNoPlan(String option, String named) {
+    List<String> options = words(option + " --l2 0.1 --no-intercept --batch-size 8 --json");
+    JsonNode run =
+        CliRun.of("train", DATA, "--out", temp.resolve("run"), options, "--steps", "9")
+            .endsWith(0)
+            .json();
+    assertThat(run.at("/guarantee/bound").isNull()).isTrue();
+    assertThat(run.at("/guarantee/failedHypothesis").asText()).contains(named);
+    assertThat(
+            CliRun.of("train", DATA, "--out", temp.resolve("planned"), options, "--epsilon", "1")
+                .endsWith(2)
+                .err())
+        .contains("no plan for --epsilon", named);
+    assertThat(
+            CliRun.of("train", DATA, "--out", temp.resolve("pl"), options, "--schedule", "pl")
+                .endsWith(2)
+                .err())
+        .contains(named);
+  }
+
   @Test
   void refusesAnImpracticalPlanWithItsLengthAndRemedies() {
     Path out = temp.resolve("run");

@@ -19,6 +19,7 @@ import dev.stillpoint.optim.sgd.SgdDefaults;
 import dev.stillpoint.optim.sgd.StepSizes;
 import dev.stillpoint.run.options.BatchSize;
 import dev.stillpoint.run.options.Method;
+import dev.stillpoint.run.options.SgdOptions;
 import dev.stillpoint.run.options.TrainOptions;
 import dev.stillpoint.stats.stationarity.Constants;
 import dev.stillpoint.stats.stationarity.Guarantee;
@@ -62,15 +63,22 @@ public final class Planning {
    * about.
    */
   public static Optional<String> otherThanPlainSgd(TrainOptions options) {
-    if (options.method().isSgd() && options.method() != Method.SGD) {
+    SgdOptions sgd = options.sgd();
+    if (sgd.stepRule() != null) {
+      return Optional.of("the theory covers plain sgd, not a step rule of your own");
+    } else if (options.method().isSgd() && options.method() != Method.SGD) {
       return Optional.of("the theory covers plain sgd, not " + OptionText.of(options.method()));
-    } else if (options.sgd().momentumOrDefault() > 0) {
+    } else if (sgd.momentumOrDefault() > 0) {
       return Optional.of("the theory covers plain sgd, not momentum");
+    } else if (sgd.clip() != null) {
+      return Optional.of("a clipped gradient is not unbiased");
+    } else if (Objects.requireNonNullElse(sgd.localSteps(), 1) > 1) {
+      return Optional.of("the theory covers plain sgd, not local steps");
     } else if (options.network().rescales()) {
       return Optional.of("the steps are rescaled");
     }
     return Optional.of("a reshuffled batch is not unbiased, given the epoch's earlier ones")
-        .filter(reason -> options.sgd().sampling() == Sampling.RESHUFFLE);
+        .filter(reason -> sgd.sampling() == Sampling.RESHUFFLE);
   }
 
   /** The PL constant that is given or known; 0 if there is none. */
