@@ -2,6 +2,7 @@ package dev.stillpoint.ml;
 
 import dev.stillpoint.Declaration.Stages;
 import dev.stillpoint.InputException;
+import dev.stillpoint.UserClass;
 import dev.stillpoint.math.objective.Losses;
 import dev.stillpoint.ml.param.ClassifierParams;
 import dev.stillpoint.ml.param.GeneratedParams;
@@ -79,9 +80,12 @@ public abstract class BaseClassifier<E extends BaseClassifier<E>>
   }
 
   private double defaultThreshold() {
+    if (isSet(loss()) && UserClass.isNamedBy(getLoss())) {
+      return 0; // A margin. Loading a stage comes here, and must run no class that it names.
+    }
     try {
       return ClassifierParams.defaultThreshold(
-          isSet(loss()) ? Losses.parse(getLoss()) : Losses.LOGISTIC);
+          isSet(loss()) ? Losses.builtIn(getLoss()) : Losses.LOGISTIC);
     } catch (InputException refusedByFit) {
       return ClassifierParams.defaultThreshold(Losses.LOGISTIC);
     }

@@ -52,6 +52,7 @@ public final class Fitting {
       Stream.concat(
               Stream.of(
                   Setting.REPLICAS,
+                  Setting.SCORE,
                   Setting.STEPS,
                   Setting.MEASURE_EVERY,
                   Setting.LOWER_BOUND,

@@ -49,7 +49,10 @@ import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.Tuple3;
 
-/** What {@link StillpointClassifier} fits. With a hinge loss it writes no probability column. */
+/**
+ * What {@link StillpointClassifier} fits. With a hinge or a user's loss it writes no probability
+ * column.
+ */
 public final class StillpointClassificationModel
     extends ProbabilisticClassificationModel<Vector, StillpointClassificationModel>
     implements FittedStage<StillpointClassificationModel, ClassifierSummary>,
@@ -247,7 +250,7 @@ public final class StillpointClassificationModel
   @Override
   public Vector raw2probabilityInPlace(Vector raw) {
     if (!fittedLoss().isProbabilistic()) {
-      throw new IllegalStateException("A hinge gives no probabilities.");
+      throw new IllegalStateException("The loss " + fittedLoss() + " gives no probabilities.");
     }
     double[] outputs = fittedLoss().isBinary() ? new double[] {raw.apply(1)} : raw.toArray();
     return Vectors.dense(Prediction.probabilities(outputs));
@@ -336,7 +339,8 @@ public final class StillpointClassificationModel
   @Attribute
   public LogisticRegressionModel toLogisticRegressionModel() {
     if (!fittedLoss().isProbabilistic()) {
-      throw new IllegalStateException("A hinge gives no probabilities: use toLinearSvcModel().");
+      throw new IllegalStateException(
+          "The loss " + fittedLoss() + " gives no probabilities: use toLinearSvcModel().");
     }
     boolean multinomial = !fittedLoss().isBinary();
     return VectorModel.withParamsOf(

@@ -46,6 +46,7 @@ public record Model(
       throw new IllegalArgumentException(
           "The parameters, features or classes do not fit " + architecture);
     }
+    architecture = architecture.withLoss(architecture.loss().inModel());
     provenance = Collections.unmodifiableMap(new LinkedHashMap<>(provenance));
   }
 

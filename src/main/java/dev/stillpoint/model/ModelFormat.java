@@ -17,6 +17,7 @@ import dev.stillpoint.InputException;
 import dev.stillpoint.math.objective.Architecture;
 import dev.stillpoint.math.objective.Loss;
 import dev.stillpoint.math.objective.Losses;
+import dev.stillpoint.math.objective.NamedLoss;
 import dev.stillpoint.model.features.FeatureMapping;
 import java.io.IOException;
 import java.io.InputStream;
@@ -54,7 +55,11 @@ final class ModelFormat {
   private static final String STAGED = "_stillpoint/results";
 
   private static final String FORMAT = "stillpoint-model";
-  private static final int VERSION = 3;
+  private static final int VERSION = 4;
+
+  /** Only a user's loss needs the last version, so other models still open in earlier releases. */
+  private static final int USUAL_VERSION = 3;
+
   private static final String ENCODING = "float64, little-endian";
 
   /** Each run of equal values is its length and its value. */
@@ -103,8 +108,14 @@ final class ModelFormat {
       Offsets offsets,
       @Nullable TrainingMoments moments) {}
 
-  /** A loss's name in capitals, and the number after its colon or else 0. */
-  record StoredLoss(String kind, double width) {}
+  /**
+   * A loss's name in capitals, and the number after its colon or else 0. The kind of a user's loss
+   * is its {@link Loss.Target}, and its name is only text.
+   */
+  record StoredLoss(
+      String kind,
+      double width,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String name) {}
 
   @JsonSerialize(converter = LossForm.Storing.class)
   @JsonDeserialize(converter = LossForm.Reading.class)
@@ -112,16 +123,22 @@ final class ModelFormat {
     final class Storing extends StdConverter<Loss, StoredLoss> {
       @Override
       public StoredLoss convert(Loss loss) {
+        if (loss instanceof NamedLoss own) {
+          return new StoredLoss(own.target().name(), 0, own.name());
+        }
         String name = loss.toString().toUpperCase(Locale.ROOT).replaceFirst("^([A-Z]+)-", "$1_");
         String[] parts = name.split(":", -1);
-        return new StoredLoss(parts[0], parts.length > 1 ? Double.parseDouble(parts[1]) : 0);
+        return new StoredLoss(parts[0], parts.length > 1 ? Double.parseDouble(parts[1]) : 0, null);
       }
     }
 
     final class Reading extends StdConverter<StoredLoss, Loss> {
       @Override
       public Loss convert(StoredLoss stored) {
-        return Losses.parse(
+        if (stored.name() != null) {
+          return new NamedLoss(stored.name(), Loss.Target.valueOf(stored.kind()));
+        }
+        return Losses.builtIn(
             stored.kind().replace('_', '-') + (stored.width() == 0 ? "" : ":" + stored.width()));
       }
     }
@@ -175,7 +192,7 @@ final class ModelFormat {
     Description description =
         new Description(
             FORMAT,
-            VERSION,
+            model.architecture().loss() instanceof NamedLoss ? VERSION : USUAL_VERSION,
             "",
             model.provenance(),
             model.architecture(),

@@ -1,6 +1,7 @@
 package dev.stillpoint.math.objective;
 
 import java.io.Serializable;
+import java.util.Optional;
 
 /**
  * A loss of a model's outputs and a label. Other code asks for these traits, and never for the name
@@ -46,6 +47,26 @@ public interface Loss extends Serializable {
   /** G, the supremum of the norm of the first derivative; may be infinite. */
   default double slopeBound() {
     return Double.POSITIVE_INFINITY;
+  }
+
+  /** Whether it is known to be convex in the outputs, and never negative. */
+  default boolean isConvex() {
+    return true;
+  }
+
+  /** What a user's loss lacks for KR23's bound and for a proof of the gap, as a clause. */
+  default Optional<String> undeclaredBound() {
+    return Optional.empty();
+  }
+
+  /** Whether enough is known of it to take a fit to the optimum, and to prove that. */
+  default boolean isProvable() {
+    return isConvex() && undeclaredBound().isEmpty();
+  }
+
+  /** What a fitted model keeps of it. */
+  default Loss inModel() {
+    return this;
   }
 
   /** The formulas for a model with this many outputs. */

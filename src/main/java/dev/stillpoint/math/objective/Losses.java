@@ -1,6 +1,7 @@
 package dev.stillpoint.math.objective;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.UserClass;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -26,8 +27,13 @@ public final class Losses {
     return new HuberLoss(width);
   }
 
-  /** Reads a loss as its {@code toString} writes it, in any letter case. */
+  /** Reads a loss as its {@code toString} writes it. For a user's, that makes an instance. */
   public static Loss parse(String text) {
+    return UserClass.isNamedBy(text) ? UserLoss.of(text) : builtIn(text);
+  }
+
+  /** Reads one of our own, in any letter case. */
+  public static Loss builtIn(String text) {
     String name = text.strip().toLowerCase(Locale.ROOT);
     for (Loss loss : NAMED) {
       if (name.equals(loss.toString())) {
@@ -44,7 +50,7 @@ public final class Losses {
       return new TweedieLoss(Double.parseDouble(name.substring("tweedie:".length())));
     }
     throw new InputException(
-        "'%s' is not a loss. Use %s, tweedie:P with P between 1 and 2, or huber:WIDTH with a width above 0."
+        "'%s' is not a loss. Use %s, tweedie:P with P between 1 and 2, or huber:WIDTH with a width above 0; or a class of your own, with its package."
             .formatted(text, NAMED.stream().map(Loss::toString).collect(Collectors.joining(", "))));
   }
 }

@@ -62,7 +62,7 @@ public interface ClassifierParams<S> extends StillpointParams<S>, GeneratedParam
     if (stage.isSet(stage.thresholds())) {
       if (!loss.isProbabilistic()) {
         throw new IllegalArgumentException(
-            "A hinge gives no probabilities: set threshold instead.");
+            "The loss " + loss + " gives no probabilities: set threshold instead.");
       }
       if (thresholdsOf(stage).length != classes) {
         throw new IllegalArgumentException(

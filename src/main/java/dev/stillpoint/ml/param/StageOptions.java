@@ -4,6 +4,7 @@ import dev.stillpoint.Declaration.Stages;
 import dev.stillpoint.InputException;
 import dev.stillpoint.Options;
 import dev.stillpoint.Setting;
+import dev.stillpoint.UserClass;
 import dev.stillpoint.data.input.ReadOptions;
 import dev.stillpoint.math.objective.Loss;
 import dev.stillpoint.ml.stage.Guards;
@@ -105,6 +106,10 @@ public final class StageOptions {
     TrainOptions options = asTheyAre(stage, TrainOptions.DEFAULTS, setting -> !isOfSearch(setting));
     if (stage.isSet(stage.standardErrors()) && !stage.getStandardErrors().equals("none")) {
       options = options.with(Setting.STANDARD_ERRORS, stage.getStandardErrors());
+    }
+    if (stage.isSet(stage.loss()) && UserClass.isNamedBy(stage.getLoss())) {
+      // It may select sgd, on which the meaning of maxIter and tol depends.
+      options = options.with(Setting.LOSS, stage.getLoss());
     }
     options = options.with(Setting.NO_INTERCEPT, !stage.getFitIntercept());
     return stage.readsColumns(schema) ? asTrain(stage, options) : asMllib(stage, options);

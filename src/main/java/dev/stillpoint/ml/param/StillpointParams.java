@@ -1,6 +1,9 @@
 package dev.stillpoint.ml.param;
 
 import dev.stillpoint.Declaration.Stages;
+import dev.stillpoint.MarginLoss;
+import dev.stillpoint.UpdateRule;
+import dev.stillpoint.UserClass;
 import java.util.Arrays;
 import org.apache.spark.ml.linalg.SQLDataTypes;
 import org.apache.spark.ml.param.Param;
@@ -21,6 +24,16 @@ public interface StillpointParams<S> extends GeneratedParams<S> {
   String getFeaturesCol();
 
   String getLabelCol();
+
+  /** Sets the parameter to the object's class and numbers, from which it is made again. */
+  default S setLoss(MarginLoss loss) {
+    return setLoss(UserClass.textOf(loss));
+  }
+
+  /** Sets the parameter to the object's class and numbers, from which it is made again. */
+  default S setStepRule(UpdateRule rule) {
+    return setStepRule(UserClass.textOf(rule));
+  }
 
   /** Whether a parameter is set that only a table of named columns has. */
   default boolean namesColumns() {

@@ -3,6 +3,7 @@ package dev.stillpoint.model.metrics;
 import dev.stillpoint.math.linalg.Moments;
 import dev.stillpoint.math.objective.Family;
 import dev.stillpoint.math.objective.Loss;
+import dev.stillpoint.math.objective.NamedLoss;
 import dev.stillpoint.math.objective.ScalarLoss;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.Model;
@@ -129,7 +130,8 @@ public final class Tally implements Serializable {
 
   /** The loss, if the best constant has no closed form: for rows of both classes, with offsets. */
   public @Nullable ScalarLoss lossOverOffsets() {
-    return hasOffsets && targets.variance() > 0 ? (ScalarLoss) loss : null;
+    boolean known = !(loss instanceof NamedLoss);
+    return hasOffsets && targets.variance() > 0 && known ? (ScalarLoss) loss : null;
   }
 
   /** All but what {@link Quality#withRanking} adds. */

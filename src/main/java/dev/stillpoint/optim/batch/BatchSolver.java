@@ -110,7 +110,7 @@ public final class BatchSolver implements Solver<BatchSolver.State> {
   /** The same, with passes that other solvers may share. */
   public BatchSolver(Passes passes, BatchSettings settings, double[] start, Observer observer) {
     problem = passes.problem;
-    if (!problem.isConvex()) {
+    if (!problem.isProvable()) {
       throw new InputException(
           "This method needs a convex objective. Use %s sgd.".formatted(Setting.METHOD));
     }

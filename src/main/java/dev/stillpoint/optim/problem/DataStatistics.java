@@ -3,6 +3,7 @@ package dev.stillpoint.optim.problem;
 import dev.stillpoint.math.linalg.Gram;
 import dev.stillpoint.math.linalg.Vectors;
 import dev.stillpoint.math.objective.Family;
+import dev.stillpoint.math.objective.UserLoss;
 import dev.stillpoint.math.sampling.Hash;
 import dev.stillpoint.rounds.Columns;
 import dev.stillpoint.rounds.Scaling;
@@ -188,8 +189,14 @@ public record DataStatistics(Data data) {
     return intercept;
   }
 
-  /** The loss's greatest curvature. Under a log link, which has none: that at a large label. */
+  /**
+   * The loss's greatest curvature. Under a log link, which has none: that at a large label. For a
+   * user's loss that declares none: an estimate.
+   */
   public double steepCurvature() {
+    if (data.shape().loss() instanceof UserLoss own && !Double.isFinite(own.curvatureBound())) {
+      return LossProbe.of(own, data).steepCurvature();
+    }
     if (!(data.shape().loss() instanceof Family family && family.hasLogLink())) {
       return data.shape().loss().curvatureBound();
     }

@@ -15,7 +15,7 @@ public final class DualityGap {
 
   /** Whether the penalty or the constraint is enough for {@link #bound} to say anything. */
   public static boolean exists(Problem problem) {
-    return problem.isConvex()
+    return problem.isProvable()
         && (problem.penalty().hasRidge()
             || problem.penalty().l1() > 0
             || Double.isFinite(problem.constraint().reach(problem.architecture().weights())));

@@ -37,8 +37,14 @@ public record Problem(
     return new DataStatistics(data);
   }
 
+  /** Whether f is known to be convex. */
   public boolean isConvex() {
-    return architecture.isLinear() && penalty.isConvex();
+    return architecture.isLinear() && penalty.isConvex() && architecture.loss().isConvex();
+  }
+
+  /** Whether the batch solver applies, and a gap can be proven. */
+  public boolean isProvable() {
+    return isConvex() && architecture.loss().isProvable();
   }
 
   /** Whether a step is followed by a projection or by L1's prox. */

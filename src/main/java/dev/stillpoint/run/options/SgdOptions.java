@@ -1,12 +1,14 @@
 package dev.stillpoint.run.options;
 
 import dev.stillpoint.Options;
+import dev.stillpoint.UserClass;
 import dev.stillpoint.math.sampling.Compression;
 import dev.stillpoint.math.sampling.Sampling;
 import dev.stillpoint.optim.sgd.Averaging;
 import dev.stillpoint.optim.sgd.MomentumStep;
 import dev.stillpoint.optim.sgd.Schedule;
 import dev.stillpoint.optim.sgd.StepRule;
+import dev.stillpoint.optim.sgd.UserStep;
 import org.jspecify.annotations.Nullable;
 
 /** What only sgd has. Setting any of these selects it. */
@@ -36,6 +38,9 @@ public record SgdOptions(
 
   /** The rule of a method that has one. */
   public StepRule rule(Method method) {
+    if (stepRule != null) {
+      return new UserStep(new UserClass(stepRule));
+    }
     return momentumOrDefault() > 0
         ? new MomentumStep(momentumOrDefault(), Boolean.TRUE.equals(nesterov))
         : method.rule();

@@ -181,6 +181,9 @@ public record TrainOptions(
         SCHEDULE,
         BATCH_SIZE);
     checkSteps();
+    if (sgd.stepRule() != null) {
+      checkStepRule();
+    }
     refuseIf(stopping.patience() != null && !validates(), "%s needs %s.", PATIENCE, VALIDATION);
     checkTerms();
   }
@@ -251,11 +254,36 @@ public record TrainOptions(
         STANDARDIZE);
   }
 
+  private void checkStepRule() {
+    String other =
+        method() != Method.SGD
+            ? METHOD + " " + OptionText.of(method())
+            : sgd.momentumOrDefault() > 0
+                ? Setting.MOMENTUM + " or " + Setting.NESTEROV
+                : sgd.schedule() == Schedule.BACKTRACKING
+                    ? SCHEDULE + " backtracking"
+                    : network.rescales() && network.isLinear() ? RESCALE.toString() : "";
+    refuseIf(
+        !other.isEmpty(),
+        "%s takes the whole step, so it does not go with %s. Drop one of the two.",
+        Setting.STEP_RULE,
+        other);
+    try {
+      sgd.rule(method());
+    } catch (InputException e) {
+      throw new InputException(Setting.STEP_RULE + ": " + e.getMessage(), e);
+    }
+  }
+
   /** What rules out every other method, as a phrase. */
   private Optional<String> needOfSgd() {
     if (!network.isLinear() || objective.penalty().nonconvex() > 0) {
       return Optional.of(
           (network.isLinear() ? NONCONVEX : HIDDEN) + ", since it needs a convex objective");
+    } else if (!objective.loss().isProvable()) {
+      return Optional.of(
+          "%s %s, since it needs a loss that declares isConvex(), isNonnegative() and a curvatureBound()"
+              .formatted(LOSS, objective.loss()));
     } else if (Objects.equals(stopping.steps(), 0L)) {
       return Optional.of(STEPS + " 0");
     }

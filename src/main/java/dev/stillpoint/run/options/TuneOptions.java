@@ -67,7 +67,11 @@ public record TuneOptions(
         throw new InputException(alone + " is for a single fit, and not for a search. Drop it.");
       }
     }
-    if (train.method().isSgd()) {
+    if (!train.objective().loss().isProvable()) {
+      throw new InputException(
+          "A search takes each fit to its optimum, so the loss %s must declare isConvex(), isNonnegative() and a curvatureBound()."
+              .formatted(train.objective().loss()));
+    } else if (train.method().isSgd()) {
       throw new InputException(
           "A search takes each fit of a linear model to its optimum, so it goes with neither %s sgd nor what needs that."
               .formatted(METHOD));

@@ -2,6 +2,7 @@ package dev.stillpoint.run.training;
 
 import dev.stillpoint.Setting;
 import dev.stillpoint.math.objective.Architecture;
+import dev.stillpoint.math.objective.UserLoss;
 import dev.stillpoint.optim.solver.Measurement;
 import dev.stillpoint.optim.solver.Outcome;
 import dev.stillpoint.optim.solver.Result;
@@ -71,13 +72,15 @@ public record Advice(LoadedProblem loaded, TrainOptions options) {
   String farFromStationary(String who, CoordinateCheck coordinateCheck) {
     String cause =
         !options.network().rescales() && loaded.hasUnevenScales()
-            ? "The features differ in scale, so no one step size suits them all. Try %s, or the default method."
-                .formatted(Setting.RESCALE)
+            ? "The features differ in scale, so no one step size suits them all. Try %s%s."
+                .formatted(
+                    options.sgd().stepRule() == null ? Setting.RESCALE : Setting.STANDARDIZE,
+                    options.objective().loss().isProvable() ? ", or the default method" : "")
             : "Its steps were too few, or of the wrong size. Try more %s or another %s%s."
                 .formatted(
                     Setting.STEPS,
                     Setting.STEP_SIZE,
-                    loaded.problem().isConvex() ? ", or the default method" : "");
+                    loaded.problem().isProvable() ? ", or the default method" : "");
     return String.format(
         Locale.ROOT,
         "%s ended far from stationary: one step on %s%s alone lowers the objective by %.0f%%. %s",
@@ -104,6 +107,16 @@ public record Advice(LoadedProblem loaded, TrainOptions options) {
             loaded, sgd.settings().sampler(), sgd.settings().rule(), sgd.settings().rescaling());
     Architecture shape = loaded.problem().architecture();
     String rescaled = options.network().rescales() ? " with " + Setting.RESCALE : "";
+    if (options.sgd().stepRule() != null
+        || (shape.loss() instanceof UserLoss && !Double.isFinite(shape.loss().curvatureBound()))) {
+      return String.format(
+          Locale.ROOT,
+          "%sNo step size is known to be safe for your own loss or rule; try %s %.3g%s.",
+          diverged,
+          Setting.STEP_SIZE,
+          Math.min(safe, seen.stepSize() / 4),
+          rescaled);
+    }
     return diverged
         + (shape.isLinear() && !shape.loss().hasLogLink()
             ? String.format(

@@ -8,6 +8,7 @@ import static dev.stillpoint.Setting.RESCALE;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
+import dev.stillpoint.UserClass;
 import dev.stillpoint.cluster.engine.CachedShards;
 import dev.stillpoint.cluster.engine.Engine;
 import dev.stillpoint.cluster.spark.SparkInternals;
@@ -16,11 +17,13 @@ import dev.stillpoint.data.dataset.RowSample;
 import dev.stillpoint.data.dataset.TrainingData;
 import dev.stillpoint.math.objective.Activation;
 import dev.stillpoint.math.objective.Architecture;
+import dev.stillpoint.math.objective.UserLoss;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.TrainingMoments;
 import dev.stillpoint.optim.problem.Constraint;
 import dev.stillpoint.optim.problem.DataStatistics;
 import dev.stillpoint.optim.problem.FeatureScales;
+import dev.stillpoint.optim.problem.LossProbe;
 import dev.stillpoint.optim.problem.Penalty;
 import dev.stillpoint.optim.problem.PointMoments;
 import dev.stillpoint.optim.problem.Problem;
@@ -140,6 +143,10 @@ public final class LoadedProblem implements AutoCloseable {
       DataStatistics statistics = new DataStatistics(stored);
       if (architecture.loss().hasLogLink() && statistics.labelMoments().mean() == 0) {
         throw new InputException("Every label is 0, so under a log link there is nothing to fit.");
+      }
+      if (architecture.loss() instanceof UserLoss own) {
+        LossProbe.of(own, stored).check();
+        noteClaims(own);
       }
       var choice = new PenaltyChoice(training, statistics, bounds, prior, notes);
       PenaltyChoice.Settled settled =
@@ -347,6 +354,13 @@ public final class LoadedProblem implements AutoCloseable {
           Integer.toHexString(
               31 * Arrays.hashCode(prior.centres()) + Arrays.hashCode(prior.curvatures())));
     }
+    if (given.loss() instanceof UserLoss own) {
+      hashes.put("code of the loss", own.code().fingerprint());
+    }
+    String rule = options.sgd().stepRule();
+    if (rule != null) {
+      hashes.put("code of the step rule", new UserClass(rule).fingerprint());
+    }
     return hashes;
   }
 
@@ -369,6 +383,15 @@ public final class LoadedProblem implements AutoCloseable {
       if (sample != null) {
         sample.close();
       }
+    }
+  }
+
+  private void noteClaims(UserLoss loss) {
+    if (!loss.isProvable()) {
+      note(
+          "The run is one of sgd and proves no optimum, since %s."
+              .formatted(
+                  loss.undeclaredBound().orElse("the loss does not declare that it is convex")));
     }
   }
 

@@ -48,7 +48,8 @@ public final class WarmStart {
 
     /** Refuses another loss than the prior's, before the labels can be misread under it. */
     void requireLoss(TrainOptions given) {
-      if (prior != null && !prior.architecture().loss().equals(given.objective().loss())) {
+      if (prior != null
+          && !prior.architecture().loss().equals(given.objective().loss().inModel())) {
         throw new InputException(
             "%s: the earlier model has the loss %s, and this one %s. Give %s %2$s, or drop %1$s."
                 .formatted(

@@ -4,6 +4,7 @@ import dev.stillpoint.math.objective.Architecture;
 import dev.stillpoint.math.objective.Family;
 import dev.stillpoint.math.objective.Loss;
 import dev.stillpoint.math.objective.Losses;
+import dev.stillpoint.math.objective.UserLoss;
 import dev.stillpoint.optim.batch.BatchSettings;
 import dev.stillpoint.optim.batch.BatchSolver;
 import dev.stillpoint.optim.problem.Constraint;
@@ -142,7 +143,9 @@ public final class PenaltyLearner {
     use(loss.smoothed(SMOOTHING));
     if (loss.isRegression() && new DataStatistics(stored).labelMoments().deviation() == 0) {
       return new Learnt(firstStrengths(), start); // Equal labels leave no noise to measure.
-    } else if (!loss.isRegression() || !Double.isFinite(loss.slopeBound())) {
+    } else if (!loss.isRegression()
+        || !Double.isFinite(loss.slopeBound())
+        || loss instanceof UserLoss) {
       return search(start, room);
     }
     Learnt wide = search(widen(start, loss.slopeBound()), room);
