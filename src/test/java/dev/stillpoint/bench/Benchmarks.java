@@ -107,6 +107,17 @@ public final class Benchmarks {
     StepBenchmark.withCompression(common.setting(), batchSize, compression, epsilon);
   }
 
+  @Command(
+      name = "local-steps",
+      description = "The time of sgd to a gradient norm, with and without local steps.")
+  void localSteps(
+      @Mixin Common common,
+      @Option(names = "--local-steps", defaultValue = "32") int localSteps,
+      @Option(names = "--epsilon", defaultValue = "0.003") double epsilon)
+      throws IOException {
+    StepBenchmark.withLocalSteps(common.setting(), localSteps, epsilon);
+  }
+
   @Command(description = "A step of 32 replicas, beside a step of one.")
   void replicas(@Mixin Common common) throws IOException {
     StepBenchmark.withReplicas(common.setting());

@@ -1,7 +1,9 @@
 package dev.stillpoint.bench;
 
+import static dev.stillpoint.Setting.BATCH_SIZE;
 import static dev.stillpoint.Setting.COMPRESS;
 import static dev.stillpoint.Setting.ITERATE;
+import static dev.stillpoint.Setting.LOCAL_STEPS;
 import static dev.stillpoint.Setting.MEASURE_EVERY;
 import static dev.stillpoint.Setting.METHOD;
 import static dev.stillpoint.Setting.MOMENTUM;
@@ -20,6 +22,7 @@ import dev.stillpoint.run.training.LoadedProblem;
 import dev.stillpoint.stats.stationarity.Traffic;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.DoubleSupplier;
 import java.util.function.UnaryOperator;
 import org.apache.spark.sql.SparkSession;
 
@@ -130,6 +133,59 @@ final class StepBenchmark {
       }
       print("  faster by %s", Timing.atLeast(seconds[0] / seconds[1], 1));
     }
+  }
+
+  /** To a gradient norm, with each side's best batch size and multiple of its default step. */
+  static void withLocalSteps(Setting setting, int localSteps, double epsilon) throws IOException {
+    try (SparkSession spark = setting.spark();
+        Ours ours = setting.ours(spark)) {
+      print("%s, to a gradient norm of %s", setting, epsilon);
+      double plain = bestSeconds(ours, 1, epsilon);
+      print("  sooner by %s", Timing.atLeast(plain / bestSeconds(ours, localSteps, epsilon), 3));
+    }
+  }
+
+  private static double bestSeconds(Ours ours, int localSteps, double epsilon) {
+    double best = Double.POSITIVE_INFINITY;
+    long fewest = 5000;
+    for (String batchSize : List.of("all", "4096", "256")) {
+      for (double multiple : new double[] {4, 2, 1}) {
+        TrainOptions options =
+            ours.sgd(1, Math.min(5000, 3 * fewest))
+                .with(BATCH_SIZE, batchSize)
+                .with(LOCAL_STEPS, localSteps)
+                .with(TOLERANCE, epsilon)
+                .with(MEASURE_EVERY, localSteps == 1 ? 20 : 4)
+                .with(ITERATE, "last")
+                .with(RESCALE, false);
+        double size =
+            multiple * ours.loaded(options, loaded -> new Fit(loaded).options().sgd().stepSize());
+        Fit[] fit = new Fit[1];
+        DoubleSupplier seconds =
+            () ->
+                ours.loaded(
+                    options.with(STEP_SIZE, size),
+                    loaded -> {
+                      fit[0] = new Fit(loaded);
+                      return Timing.seconds(fit[0]::run);
+                    });
+        seconds.getAsDouble();
+        if (fit[0].solver().result().outcome() == Outcome.CONVERGED) {
+          double median =
+              Timing.median(
+                  new double[] {
+                    seconds.getAsDouble(), seconds.getAsDouble(), seconds.getAsDouble()
+                  });
+          long rounds = fit[0].solver().steps();
+          print(
+              "  H = %d, batch %s, step %.3f: %d rounds, %.2f s",
+              localSteps, batchSize, size, rounds, median);
+          best = Math.min(best, median);
+          fewest = Math.min(fewest, rounds);
+        }
+      }
+    }
+    return best;
   }
 
   /** Without the set-up, which is the same with any compression. */

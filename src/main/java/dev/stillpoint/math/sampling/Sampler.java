@@ -3,25 +3,45 @@ package dev.stillpoint.math.sampling;
 /**
  * A way to draw batches from n rows. A batch gradient is the sum of v_i g_i over the draws, with
  * weights v_i whose expectation is 1 / n for every row. Each partition may then compress its part.
+ *
+ * @param localSteps how many batches a step takes, along which each partition moves by itself
  */
 public record Sampler(
-    Sampling scheme, long rows, long batchSize, long seed, Compression compression) {
+    Sampling scheme,
+    long rows,
+    long batchSize,
+    long seed,
+    Compression compression,
+    int localSteps) {
   public Sampler(Sampling scheme, long rows, long batchSize, long seed) {
     this(scheme, rows, batchSize, seed, Compression.NONE);
   }
 
-  public Sampler with(Compression other) {
-    return new Sampler(scheme, rows, batchSize, seed, other);
+  public Sampler(Sampling scheme, long rows, long batchSize, long seed, Compression compression) {
+    this(scheme, rows, batchSize, seed, compression, 1);
   }
 
-  /** Whether the batch gradient is the full one. */
+  public Sampler with(Compression other) {
+    return new Sampler(scheme, rows, batchSize, seed, other, localSteps);
+  }
+
+  public Sampler withLocalSteps(int steps) {
+    return new Sampler(scheme, rows, batchSize, seed, compression, steps);
+  }
+
+  /** The rows that a step reads, on average. */
+  public double rowsPerStep() {
+    return (double) batchSize * localSteps;
+  }
+
+  /** Whether a step's gradient is the full one. */
   public boolean isExact() {
-    return takesEveryRow() && compression.isNone();
+    return takesEveryRow() && compression.isNone() && localSteps == 1;
   }
 
   /** Whether the variance at a point follows from the rows' second moment there. */
   public boolean hasKnownVariance() {
-    return scheme != Sampling.RESHUFFLE && compression.isNone();
+    return scheme != Sampling.RESHUFFLE && compression.isNone() && localSteps == 1;
   }
 
   /** Every row in every step: gradient descent. */

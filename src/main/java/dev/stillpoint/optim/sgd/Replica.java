@@ -1,5 +1,7 @@
 package dev.stillpoint.optim.sgd;
 
+import dev.stillpoint.math.linalg.Vectors;
+import dev.stillpoint.optim.problem.Penalty;
 import dev.stillpoint.optim.problem.Problem;
 import dev.stillpoint.optim.solver.BestPoint;
 import dev.stillpoint.optim.solver.Observer;
@@ -7,6 +9,7 @@ import dev.stillpoint.optim.solver.Result;
 import dev.stillpoint.rounds.driver.Inquiry;
 import dev.stillpoint.rounds.question.Pass;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One independent run within an {@link Sgd}: its point, its log and its end. */
@@ -66,6 +69,47 @@ public final class Replica {
               lastFullStep = found;
               return found;
             });
+  }
+
+  /** Puts the mean of the gradients of a round's local steps into the buffer. */
+  Inquiry<Boolean> takeLocalSteps(long round, @Nullable RescaledStep rescaled) {
+    double[] x = weights.point();
+    Penalty penalty = problem.penalty();
+    var steps =
+        new LocalSteps(
+            x,
+            number,
+            round,
+            stepSize,
+            penalty.l2(),
+            penalty.nonconvex(),
+            Objects.requireNonNullElse(penalty.units(), new double[0]),
+            settings.clip(),
+            rescaled == null ? RescaledStep.Coordinates.AS_GIVEN : rescaled.coordinates());
+    return problem
+        .data()
+        .ask(steps)
+        .map(
+            found -> {
+              problem.data().countRows(found.rows());
+              follow(x, found.gradient());
+              return true;
+            });
+  }
+
+  /** Shortens the gradient of the coming step, the penalty's part included. */
+  void clip() {
+    double[] x = weights.point();
+    double[] g = problem.gradient(x, weights.buffer.gradient);
+    LocalSteps.clip(g, settings.clip());
+    follow(x, g);
+  }
+
+  /** Has the step from x follow g. The rule adds the penalty's gradient, so that is taken off. */
+  private void follow(double[] x, double[] g) {
+    Vectors.axpy(-1, problem.gradient(x, new double[x.length]), g);
+    weights.buffer.begin(true);
+    System.arraycopy(g, 0, weights.buffer.gradient, 0, g.length);
   }
 
   /** Measures the replica after t steps, and gives whether it goes on. */

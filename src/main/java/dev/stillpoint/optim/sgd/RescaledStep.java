@@ -21,6 +21,25 @@ final class RescaledStep {
    */
   private final int[] special;
 
+  /** The scales and means, for a shard that takes plain steps by itself; empty for none. */
+  @SuppressWarnings("ArrayRecordComponent")
+  record Coordinates(double[] factors, double[] means) {
+    static final Coordinates AS_GIVEN = new Coordinates(new double[0], new double[0]);
+
+    /** Turns a gradient into what x falls by for each unit of step size. */
+    void toDirection(Architecture shape, double[] g) {
+      int k = shape.margins();
+      double[] ofIntercepts = Arrays.copyOfRange(g, shape.weights(), shape.weights() + k);
+      for (int j = 0; j < factors.length * k; j++) {
+        double mean = means[j / k];
+        g[j] = factors[j / k] * (factors[j / k] * (g[j] - mean * ofIntercepts[j % k]));
+        if (mean != 0) {
+          g[shape.weights() + j % k] -= mean * g[j];
+        }
+      }
+    }
+  }
+
   RescaledStep(Problem problem, Scaling scaling) {
     this.problem = problem;
     Architecture shape = problem.architecture();
@@ -33,6 +52,10 @@ final class RescaledStep {
         IntStream.range(0, shape.size())
             .filter(j -> j >= shape.weights() || factors[j / k] != 1 || means[j / k] != 0)
             .toArray();
+  }
+
+  Coordinates coordinates() {
+    return new Coordinates(factors, means);
   }
 
   void stepAndProject(Weights x, double stepSize) {

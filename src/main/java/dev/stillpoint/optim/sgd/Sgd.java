@@ -69,9 +69,11 @@ public final class Sgd implements Solver<Sgd.State> {
     }
     // Each shard's share of the batch's gradient, added in order into each replica's buffer.
     Inquiry<?> gradients =
-        settings.sampler().isExact()
-            ? Inquiry.all(running.stream().map(Replica::takeFullGradient).toList())
-            : batches.take(step, step + 1, buffers);
+        settings.localSteps() > 1
+            ? Inquiry.all(running.stream().map(one -> one.takeLocalSteps(step, rescaled)).toList())
+            : settings.sampler().isExact()
+                ? Inquiry.all(running.stream().map(Replica::takeFullGradient).toList())
+                : batches.take(step, step + 1, buffers);
     return gradients.then(
         taken -> {
           List<Replica> overflowed = new ArrayList<>(0);
@@ -91,7 +93,10 @@ public final class Sgd implements Solver<Sgd.State> {
   /** Moves a replica along the gradient in its buffer. Returns whether all is still finite. */
   private boolean move(Replica replica) {
     Weights x = replica.weights;
-    double eta = replica.stepSize;
+    double eta = replica.stepSize * settings.localSteps();
+    if (Double.isFinite(settings.clip()) && settings.localSteps() == 1) {
+      replica.clip();
+    }
     double weight = settings.iterate().weight(step, settings.steps());
     if (weight > 0) {
       x.average(weight);
@@ -104,7 +109,7 @@ public final class Sgd implements Solver<Sgd.State> {
       rescaled.stepAndProject(x, eta);
     }
     replica.log.afterStep();
-    replica.stepSize = settings.stepSizes().after(step, eta, settings.steps());
+    replica.stepSize = settings.stepSizes().after(step, replica.stepSize, settings.steps());
     return Double.isFinite(x.lossSquared + x.penaltySquared);
   }
 

@@ -1,5 +1,6 @@
 package dev.stillpoint.optim.sgd;
 
+import dev.stillpoint.math.linalg.ShardInfo;
 import dev.stillpoint.math.objective.Loss;
 import dev.stillpoint.math.sampling.Sampler;
 import dev.stillpoint.math.sampling.Sampling;
@@ -35,9 +36,10 @@ public final class SgdDefaults {
     return Math.min(rows, Math.max(32, Math.min(LARGEST_BATCH, Long.highestOneBit(rows / 128))));
   }
 
-  /** Ten epochs, and at least 5,000 steps, or 1,000 of gradient descent. */
+  /** Ten epochs, and at least 5,000 steps, or 1,000 of gradient descent; local ones count. */
   public static long steps(Sampler sampler) {
-    return Math.max(steps(sampler, 10), sampler.takesEveryRow() ? 1000 : 5000);
+    return Math.max(
+        steps(sampler, 10), (sampler.takesEveryRow() ? 999 : 4999) / sampler.localSteps() + 1);
   }
 
   /** Twice that for a network. */
@@ -53,7 +55,7 @@ public final class SgdDefaults {
 
   /** The steps whose batches add up to this many passes over the rows. */
   public static long steps(Sampler sampler, double epochs) {
-    return (long) Math.ceil(epochs * sampler.rows() / sampler.batchSize());
+    return (long) Math.ceil(epochs * sampler.rows() / sampler.rowsPerStep());
   }
 
   /**
@@ -68,20 +70,34 @@ public final class SgdDefaults {
 
   private static double uncompressedStepSize(
       Problem problem, Smoothness smoothness, Sampler sampler) {
+    double share = sampler.localSteps() > 1 ? smallestShare(problem.data()) : 1;
     if (!problem.architecture().isLinear()) {
-      return NetworkDefaults.stepSize(problem, smoothness, sampler);
+      return share * NetworkDefaults.stepSize(problem, smoothness, sampler);
     }
     Loss loss = problem.architecture().loss();
     boolean importance = sampler.scheme() == Sampling.IMPORTANCE;
     double factor = sampler.varianceFactor();
     double ofMean = sampler.scheme() == Sampling.BERNOULLI ? 1 : 1 - factor;
+    // A partition draws its share of the batch, and its rows may be the steepest of all.
+    double steepest =
+        Math.max(smoothness.largestEigenvalue(), Math.pow(smoothness.norms().longest(), 2));
     double ofRows =
-        factor * smoothness.largestDrawnSquare(problem, importance)
-            + ofMean * smoothness.largestEigenvalue();
+        factor * smoothness.largestDrawnSquare(problem, importance) / share
+            + ofMean * Math.min(smoothness.largestEigenvalue() / share, steepest);
     double expected =
         (loss.isSmooth() ? problem.statistics().steepCurvature() : 1) * ofRows
             + problem.penalty().smoothness();
     return expected > 0 ? 1 / expected : 1;
+  }
+
+  /** Of the weight, among the partitions that have some. */
+  private static double smallestShare(Data data) {
+    return data.shards().stream()
+            .mapToDouble(ShardInfo::weight)
+            .filter(w -> w > 0)
+            .min()
+            .orElseThrow()
+        / data.weight();
   }
 
   /**
@@ -161,7 +177,7 @@ public final class SgdDefaults {
   public static long measureEvery(Problem problem, Sampler sampler, long steps) {
     long intervals = MEASUREMENTS;
     if (!isSmall(problem) && !sampler.takesEveryRow()) {
-      double epochs = (double) steps * sampler.batchSize() / sampler.rows();
+      double epochs = (double) steps * sampler.rowsPerStep() / sampler.rows();
       intervals = Math.max(1, Math.min(MEASUREMENTS, (long) (epochs / 3) - 1));
     }
     return Math.max(1, (steps + intervals - 1) / intervals);

@@ -73,6 +73,7 @@ public final class StationarityLog {
         fromBatches
             && problem.architecture().loss().isSmooth()
             && !problem.hasProx()
+            && settings.keepsGradient()
             && settings.sampler().hasKnownVariance();
     probe = estimating && !settings.sampler().estimatesVariance() ? x.buffer.beside(-1) : null;
   }

@@ -48,8 +48,7 @@ abstract sealed class BatchEncoding {
         case SPARSE ->
             out.putDoubles(share.gradient, 0, share.size)
                 .putDoubles(share.tailGradient, 0, share.tail.length);
-        case COMPRESSED ->
-            share.data.kept(Compressor.class, Compressor::new).write(share, stream, step, out);
+        case COMPRESSED -> Compressed.write(share, stream, step, out);
       }
     }
   }
@@ -236,26 +235,10 @@ abstract sealed class BatchEncoding {
       in.getDoubles(message.values(), 0, message.values().length);
       compression.add(message, key, buffer.gradient);
     }
-  }
 
-  /** Compresses a share as the solver sees it: over all features, scaled and centred. */
-  private static final class Compressor {
-    private final Packet terms = new Packet();
-    private final double[] whole;
-
-    Compressor(LocalData data) {
-      whole = new double[data.shape.size()];
-    }
-
-    void write(LocalGradient share, int stream, long step, Packet out) {
+    static void write(LocalGradient share, int stream, long step, Packet out) {
       LocalData data = share.data;
-      WorkerArrays own = new WorkerArrays(data.shard);
-      own.beginRound(List.of(), terms.clear());
-      Dense.add(share, own);
-      Arrays.fill(whole, 0);
-      SharedArrays sum = new SharedArrays();
-      sum.expect(new SharedArrays.Sum(whole, data.k, SumTerm.Merge.ADD), whole.length);
-      sum.merge(terms);
+      double[] whole = WholeGradient.of(data).of(share.gradient, share.tailGradient);
       Sampler sampler = data.context.draws().sampler();
       long key = Compression.key(sampler.seed(), stream, step, data.shard.firstRow());
       Compression.Message message = sampler.compression().compress(whole, key);

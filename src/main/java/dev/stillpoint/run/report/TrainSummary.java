@@ -19,6 +19,7 @@ import dev.stillpoint.run.training.LoadedProblem;
 import dev.stillpoint.stats.inference.Inference;
 import dev.stillpoint.stats.stationarity.Curvature;
 import dev.stillpoint.stats.stationarity.Guarantee;
+import dev.stillpoint.stats.stationarity.Heterogeneity;
 import dev.stillpoint.stats.stationarity.Point;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,6 +50,7 @@ public record TrainSummary(
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<PenaltySummary> penalty,
     @Nullable QualitySummary validation,
     @Nullable GuaranteeSummary guarantee,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Heterogeneity heterogeneity,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Inference inference) {
   static final String OPTIMISATION = "The way to the optimum";
   static final String VALIDATION = "The model on the validation rows";
@@ -120,6 +122,7 @@ public record TrainSummary(
         assessment == null ? null : PenaltySummary.of(loaded, assessment),
         quality == null ? null : QualitySummary.of(quality),
         guarantee == null ? null : GuaranteeSummary.of(guarantee, fit.batchEstimate()),
+        found.heterogeneity(),
         fit.inference());
   }
 
@@ -165,6 +168,7 @@ public record TrainSummary(
           units.hiddenUnits,
           units.deadUnits == 1 ? "is" : "are");
     }
+    document.remark(heterogeneity == null ? "" : heterogeneity.sentence());
     document.remark(model == null ? "" : model.sentence());
     Part part = document.part(OPTIMISATION);
     Sections.closeness(part, objective, gap, gapProven);

@@ -10,6 +10,7 @@ import dev.stillpoint.optim.solver.Result;
 import dev.stillpoint.stats.stationarity.CoordinateCheck;
 import dev.stillpoint.stats.stationarity.Curvature;
 import dev.stillpoint.stats.stationarity.DeadUnits;
+import dev.stillpoint.stats.stationarity.Heterogeneity;
 import dev.stillpoint.stats.stationarity.Lanczos;
 import dev.stillpoint.stats.stationarity.Point;
 import java.util.ArrayList;
@@ -26,6 +27,7 @@ public final class Diagnostics {
   private final boolean withCurvature;
   private final boolean withDescent;
   private final boolean ofSgd;
+  private final boolean withLocalSteps;
 
   /** The global smoothness constant, where the descent lemma has one. */
   private final double beta;
@@ -34,6 +36,7 @@ public final class Diagnostics {
    * What was found at the returned point.
    *
    * @param point null unless the curvature was asked for
+   * @param heterogeneity null without local steps
    * @param passes what finding it took
    */
   public record Findings(
@@ -41,6 +44,7 @@ public final class Diagnostics {
       Curvature curvature,
       @Nullable Point point,
       @Nullable CoordinateCheck coordinateCheck,
+      @Nullable Heterogeneity heterogeneity,
       double passes) {
 
     /** What to do about a point that only looks like a success; else empty. */
@@ -61,6 +65,7 @@ public final class Diagnostics {
     problem = loaded.problem();
     withCurvature = loaded.options().solver().curvature();
     ofSgd = sgd != null;
+    withLocalSteps = sgd != null && sgd.settings().localSteps() > 1;
     withDescent = sgd != null && sgd.settings().isGradientDescent();
     boolean smooth = problem.architecture().isLinear() && problem.architecture().loss().isSmooth();
     beta = withDescent && smooth ? loaded.smoothness().beta(problem) : Double.NaN;
@@ -105,7 +110,7 @@ public final class Diagnostics {
   /** See {@link Point#of} for the last two arguments. */
   Findings examine(Result result, PointMoments moments, boolean hasTarget, double firstObjective) {
     if (result.outcome() == Outcome.DIVERGED) {
-      return new Findings(DeadUnits.NONE, Curvature.UNKNOWN, null, null, 0);
+      return new Findings(DeadUnits.NONE, Curvature.UNKNOWN, null, null, null, 0);
     }
     long before = problem.data().rowsRead();
     DeadUnits dead = DeadUnits.at(problem, result.parameters());
@@ -123,7 +128,9 @@ public final class Diagnostics {
         ofSgd && result.outcome() == Outcome.BUDGET_SPENT && result.measurement().step() > 0
             ? CoordinateCheck.at(problem, moments, firstObjective).orElse(null)
             : null;
+    Heterogeneity heterogeneity =
+        withLocalSteps ? Heterogeneity.at(problem.data(), result.parameters()) : null;
     double passes = (double) (problem.data().rowsRead() - before) / problem.data().rows();
-    return new Findings(dead, curvature, point, coordinateCheck, passes);
+    return new Findings(dead, curvature, point, coordinateCheck, heterogeneity, passes);
   }
 }

@@ -52,8 +52,9 @@ public record SgdSetup(
     Plan plan = Planning.plan(loaded, given);
     TrainOptions options = plan == null ? given : Planning.follow(plan, given, replicas);
     Problem problem = loaded.problem();
-    Sampler sampler = Planning.sampler(loaded, options);
     SgdOptions sgd = options.sgd();
+    Sampler sampler =
+        Planning.sampler(loaded, options).withLocalSteps(requireNonNullElse(sgd.localSteps(), 1));
     Double size = sgd.stepSize();
     Scaling rescaling =
         problem.architecture().isLinear() && options.network().rescales()
@@ -118,7 +119,8 @@ public record SgdSetup(
             step -> step % every == 0,
             guarantee.kappa(),
             rule,
-            rescaling),
+            rescaling,
+            requireNonNullElse(sgd.clip(), Double.POSITIVE_INFINITY)),
         options.solver().takesAllRows() ? resolved : resolved.with(SAMPLING, sampler.scheme()),
         plan,
         guarantee);
@@ -191,7 +193,13 @@ public record SgdSetup(
         settings.rule().method()
             + (options.sgd().momentumOrDefault() > 0
                 ? " with momentum " + options.sgd().momentumOrDefault()
-                : ""),
+                : "")
+            + (settings.localSteps() > 1
+                ? " with " + settings.localSteps() + " local steps a round"
+                : "")
+            + (options.sgd().clip() == null
+                ? ""
+                : ", clipped at " + OptionText.of(options.sgd().clip())),
         settings.steps(),
         options.solver().batchSize(),
         settings.stepSizes().size(),

@@ -401,7 +401,8 @@ class SgdTest {
             step -> false,
             1,
             new PlainStep(),
-            scaling);
+            scaling,
+            Double.POSITIVE_INFINITY);
     Problem inOtherCoordinates =
         new Problem(
             model, penalty.under(scaling), Constraint.none(), problem.data().scaled(scaling), null);

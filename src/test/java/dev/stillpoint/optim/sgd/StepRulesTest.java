@@ -3,6 +3,7 @@ package dev.stillpoint.optim.sgd;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.stillpoint.math.linalg.Vectors;
 import dev.stillpoint.math.objective.Activation;
 import dev.stillpoint.math.objective.Architecture;
 import dev.stillpoint.math.objective.Loss;
@@ -44,6 +45,7 @@ class StepRulesTest {
       case "momentum" -> new MomentumStep(0.8, false);
       case "nesterov" -> new MomentumStep(0.8, true);
       case "adam" -> new AdamStep();
+      case "plain" -> new PlainStep();
       default -> new AdaGradStep();
     };
   }
@@ -59,7 +61,8 @@ class StepRulesTest {
         step -> step % every == 0,
         1,
         rule(rule),
-        null);
+        null,
+        Double.POSITIVE_INFINITY);
   }
 
   /**
@@ -83,6 +86,8 @@ class StepRulesTest {
       for (int i = 0; i < batch.count(); i++) {
         g = Naive.moved(g, 1.0 / batch.count(), f.rowGradient(batch.row(i), x));
       }
+      double length = Math.sqrt(Arrays.stream(g).map(entry -> entry * entry).sum());
+      g = Naive.moved(new double[x.length], Math.min(1, settings.clip() / length), g);
       double eta = settings.stepSizes().at(t, settings.steps());
       for (int j = 0; j < x.length; j++) {
         if (rule.equals("adam")) {
@@ -99,6 +104,8 @@ class StepRulesTest {
           v[j] += u * u;
           double h = 1e-8 + Math.sqrt(v[j]);
           x[j] = (h * x[j] - eta * u) / (h + eta * l2);
+        } else if (rule.equals("plain")) {
+          x[j] -= eta * g[j];
         } else {
           v[j] = 0.8 * v[j] + g[j];
           x[j] -= eta * (rule.equals("nesterov") ? g[j] + 0.8 * v[j] : v[j]);
@@ -178,6 +185,35 @@ class StepRulesTest {
         .isEqualTo(x);
   }
 
+  @ParameterizedTest
+  @CsvSource({"plain, 5", "plain, 300", "momentum, 300", "adam, 5", "adagrad, 300"})
+  void clippingMatchesANaiveLoop(String rule, int features) {
+    ArrayData table = ArrayData.random(Losses.SQUARED, 40, features, 5.0 / features, 1);
+    Architecture shape = table.linear(Losses.SQUARED, true);
+    Penalty penalty = new Penalty(0.05, 0, 0);
+    double[] start = Starts.normal(shape, 0.3, 2);
+    List<double[]> ends = new ArrayList<>();
+    for (double clip : new double[] {1, Double.POSITIVE_INFINITY}) {
+      var settings =
+          new SgdSettings(
+              new Sampler(Sampling.WITH_REPLACEMENT, 40, 3, 3),
+              new StepSizes(Schedule.CONSTANT, 0.01),
+              STEPS,
+              Averaging.TAIL_AVERAGE,
+              Stopping.NEVER,
+              step -> false,
+              1,
+              rule(rule),
+              null,
+              clip);
+      ends.add(Runs.sgd(table.problem(shape, penalty), settings, start).parameters());
+      assertThat(ends.get(ends.size() - 1))
+          .containsExactly(
+              naive(rule, new Naive(table, shape, penalty), settings, start), within(1e-9));
+    }
+    assertThat(Vectors.norm(Vectors.plus(ends.get(0), -1, ends.get(1)))).isGreaterThan(1e-3);
+  }
+
   /** On a quadratic of curvature 5/2, the error follows a linear recurrence with complex roots. */
   @ParameterizedTest
   @ValueSource(strings = {"momentum", "nesterov"})
@@ -239,7 +275,8 @@ class StepRulesTest {
               step -> false,
               1,
               rule(rule),
-              new FeatureScales(problem.statistics()).scaling(problem.penalty()));
+              new FeatureScales(problem.statistics()).scaling(problem.penalty()),
+              Double.POSITIVE_INFINITY);
       assertThat(Runs.sgd(problem, settings, new double[5]).measurement().objective())
           .isCloseTo(optimum, within(2e-6 * optimum));
     }
@@ -272,7 +309,8 @@ class StepRulesTest {
               step -> false,
               1,
               rule(rule),
-              hidden == 0 ? scaling : null);
+              hidden == 0 ? scaling : null,
+              Double.POSITIVE_INFINITY);
       ends.add(Runs.sgd(problem, settings, Starts.normal(shape, 0.01, 1)).parameters());
     }
     assertThat(ends.get(0)).containsExactly(ends.get(1), within(1e-9));

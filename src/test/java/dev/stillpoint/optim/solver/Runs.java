@@ -47,7 +47,16 @@ public final class Runs {
       LongPredicate measured,
       double kappa) {
     return new SgdSettings(
-        sampler, sizes, steps, iterate, stopping, measured, kappa, new PlainStep(), null);
+        sampler,
+        sizes,
+        steps,
+        iterate,
+        stopping,
+        measured,
+        kappa,
+        new PlainStep(),
+        null,
+        Double.POSITIVE_INFINITY);
   }
 
   public static Result finish(Solver<?> solver) {
