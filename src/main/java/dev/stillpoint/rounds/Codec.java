@@ -1,5 +1,6 @@
 package dev.stillpoint.rounds;
 
+import dev.stillpoint.UserClass;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Method;
 import java.lang.reflect.ParameterizedType;
@@ -177,6 +178,8 @@ public final class Codec {
       write(item, out);
     } else if (value instanceof String text) {
       out.putText(text);
+    } else if (value instanceof UserClass named) {
+      out.putText(named.toString());
     } else if (value instanceof Double number) {
       out.putDouble(number);
     } else if (value instanceof Long number) {
@@ -203,6 +206,8 @@ public final class Codec {
       return array;
     } else if (type == String.class) {
       return in.getText();
+    } else if (type == UserClass.class) {
+      return new UserClass(in.getText());
     } else if (type == double.class) {
       return in.getDouble();
     } else if (type == long.class) {

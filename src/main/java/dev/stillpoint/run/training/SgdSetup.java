@@ -146,6 +146,7 @@ public record SgdSetup(
     boolean free =
         sgd.stepSize() == null
             && sgd.epsilon() == null
+            && sgd.stepRule() == null
             && (sgd.compress() == null || sgd.compress().isNone())
             && (sgd.schedule() == null || sgd.schedule().allowsRescaling())
             && options.network().rescale() == null
