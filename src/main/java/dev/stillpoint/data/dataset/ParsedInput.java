@@ -49,6 +49,7 @@ final class ParsedInput implements AutoCloseable {
   private long rows;
   private long hash;
   private boolean handedOver;
+  private @Nullable Shared<List<List<FirstRead>>> firstReads;
 
   private ParsedInput(RowSource source, ReadTarget target, int slots) {
     this.source = source;
@@ -234,9 +235,15 @@ final class ParsedInput implements AutoCloseable {
   }
 
   private JavaRDD<NumberedChunk> numbered(JavaRDD<RowChunk> read) {
-    List<List<FirstRead>> now =
-        byPartition.stream().map(infos -> infos.stream().map(this::firstRead).toList()).toList();
-    Shared<List<List<FirstRead>>> expected = Shared.of(chunks.rdd().context(), now);
+    if (firstReads == null) {
+      firstReads =
+          Shared.of(
+              chunks.rdd().context(),
+              byPartition.stream()
+                  .map(infos -> infos.stream().map(this::firstRead).toList())
+                  .toList());
+    }
+    Shared<List<List<FirstRead>>> expected = firstReads;
     String name = source.name();
     return Rdds.determinate(
         read.mapPartitionsWithIndex(

@@ -9,7 +9,6 @@ import dev.stillpoint.math.linalg.TiledRows;
 import java.lang.ref.SoftReference;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,40 +27,50 @@ final class TiledBlocks {
   /** The number in the shard of its first row. */
   final int firstRow;
 
-  private final int width;
-
-  /** Those of the whole shard, found when first needed. */
-  private final Supplier<int[]> fields;
-
+  private final Fields fields;
   private final List<SparseRows> blocks = new ArrayList<>();
   private int rows;
   private long entries;
   private boolean lasting;
   private @Nullable SoftReference<@Nullable Tile> copy;
 
-  private TiledBlocks(int firstRow, int width, Supplier<int[]> fields) {
-    this.fields = fields;
+  /** Those of the whole shard, found when first needed. */
+  private static final class Fields {
+    final List<SparseRows> blocks = new ArrayList<>();
+    final int width;
+    private int @Nullable [] starts;
+
+    Fields(int width) {
+      this.width = width;
+    }
+
+    int[] starts() {
+      if (starts == null) {
+        starts = FieldRows.starts(blocks, width);
+      }
+      return starts;
+    }
+  }
+
+  private TiledBlocks(int firstRow, Fields fields) {
     this.firstRow = firstRow;
-    this.width = width;
+    this.fields = fields;
   }
 
   /** In row order. */
   static List<TiledBlocks> of(Shard shard) {
     List<TiledBlocks> tiles = new ArrayList<>();
-    List<SparseRows> all = new ArrayList<>();
-    int[][] found = new int[1][];
-    Supplier<int[]> fields =
-        () -> found[0] = found[0] == null ? FieldRows.starts(all, shard.width()) : found[0];
+    Fields fields = new Fields(shard.width());
     TiledBlocks open = null;
     int row = 0;
     for (Block block : shard.rows() < FEWEST_ROWS ? List.<Block>of() : shard.blocks()) {
       int count = block.rows().count();
       if (block.rows() instanceof SparseRows sparse && count > 0 && count <= TiledRows.MOST_ROWS) {
         if (open == null || !open.hasRoomFor(sparse, row)) {
-          open = new TiledBlocks(row, shard.width(), fields);
+          open = new TiledBlocks(row, fields);
           tiles.add(open);
         }
-        all.add(sparse);
+        fields.blocks.add(sparse);
         open.blocks.add(sparse);
         open.rows += count;
         open.entries += sparse.entries();
@@ -101,11 +110,11 @@ final class TiledBlocks {
 
   /** Makes the copy, however full the heap is. */
   void tile() {
-    int[] starts = fields.get();
+    int[] starts = fields.starts();
     copy =
         new SoftReference<>(
             starts.length > 0
                 ? new FieldRows(blocks, starts)
-                : width < NARROWEST ? null : new TiledRows(blocks, width));
+                : fields.width < NARROWEST ? null : new TiledRows(blocks, fields.width));
   }
 }
