@@ -1,6 +1,7 @@
 package dev.stillpoint.optim.sgd;
 
 import dev.stillpoint.math.linalg.ShardInfo;
+import dev.stillpoint.math.objective.Architecture;
 import dev.stillpoint.math.objective.Loss;
 import dev.stillpoint.math.sampling.Sampler;
 import dev.stillpoint.math.sampling.Sampling;
@@ -47,9 +48,10 @@ public final class SgdDefaults {
     return (problem.architecture().isLinear() ? 1 : 2) * steps(sampler);
   }
 
-  /** A network cannot average its batches' noise away, so its steps shrink instead. */
+  /** A network, or a loss that is not convex, cannot average the noise away, so steps shrink. */
   public static Schedule schedule(Problem problem, Sampler sampler) {
-    boolean noisy = !problem.architecture().isLinear() && !sampler.isExact();
+    Architecture shape = problem.architecture();
+    boolean noisy = !(shape.isLinear() && shape.loss().isConvex()) && !sampler.isExact();
     return noisy ? Schedule.LINEAR : Schedule.CONSTANT;
   }
 
@@ -138,7 +140,7 @@ public final class SgdDefaults {
    */
   public static double bentShare(Problem problem) {
     Loss loss = problem.architecture().loss();
-    if (!loss.isRegression() || loss.isQuadratic() || loss.hasLogLink()) {
+    if (!loss.isRegression() || loss.isQuadratic() || Double.isInfinite(loss.curvatureBound())) {
       return 1;
     }
     DataStatistics.LabelMoments labels = problem.statistics().labelMoments();
