@@ -18,15 +18,18 @@ final class Chart {
   /** A long curve keeps its extremes in this many even buckets, and as many logarithmic ones. */
   private static final int BUCKETS = 100;
 
-  /** The last colour of the script. */
-  private static final int GREY = 7;
+  /** The pen of a line that belongs to no curve. */
+  private static final int GREY = -1;
 
   final String title;
   final String note;
   private final ObjectNode json =
       JsonNodeFactory.instance.objectNode().put("x", "step").put("logY", true);
   private final ArrayNode series = json.putArray("series");
-  private int colour = -1;
+  
+  /** The script gives each pen a colour, a dash and a marker. */
+  private int pen = -1;
+
   private boolean hasCurve;
 
   Chart(String title, String verticalAxis, String note) {
@@ -53,18 +56,22 @@ final class Chart {
     return linear();
   }
 
-  /**
-   * Adds a curve in the next colour. Its x must not fall; what the axis cannot show is left out.
-   */
+  /** Chooses the next curve's pen, so that a thing can look the same in several charts. */
+  Chart pen(int next) {
+    pen = next - 1;
+    return this;
+  }
+
+  /** Adds a curve with the next pen. Its x must not fall; what the axis cannot show is left out. */
   Chart line(String label, double[] x, double[] y) {
-    colour++;
+    pen++;
     hasCurve |= add(label, x, y).length > 0;
     return this;
   }
 
   /** As {@link #line}, with a band between two limits. */
   Chart band(String label, double[] x, double[] y, double[] low, double[] high) {
-    colour++;
+    pen++;
     int[] kept = add(label, x, y);
     if (kept.length > 0) {
       hasCurve = true;
@@ -74,7 +81,7 @@ final class Chart {
     return this;
   }
 
-  /** Adds a dashed line, in the colour of the last curve. */
+  /** Adds a thin dashed line, with the colour and the marker of the last curve. */
   Chart guide(String label, double[] x, double[] y) {
     if (add(label, x, y).length > 0) {
       last().put("dashed", true);
@@ -83,9 +90,8 @@ final class Chart {
   }
 
   /** A dashed line at one height, from step 0 to this one. */
-  Chart level(String label, long steps, double height, boolean ownColour) {
-    colour += ownColour ? 1 : 0;
-    return guide(label, new double[] {0, (double) steps}, new double[] {height, height});
+  Chart level(String label, long steps, double height) {
+    return reference(label, new double[] {0, (double) steps}, new double[] {height, height});
   }
 
   /** Adds a dashed line at one x, as high as the curves so far. */
@@ -98,13 +104,12 @@ final class Chart {
             .forEach(y -> heights.accept(y.doubleValue()));
       }
     }
-    colour = GREY;
-    return guide(label, new double[] {x, x}, new double[] {heights.getMin(), heights.getMax()});
+    return reference(label, new double[] {x, x}, new double[] {heights.getMin(), heights.getMax()});
   }
 
-  /** As {@link #guide}, in a colour of its own. */
+  /** As {@link #guide}, but grey, for a line that belongs to no curve. */
   Chart reference(String label, double[] x, double[] y) {
-    colour++;
+    pen = GREY;
     return guide(label, x, y);
   }
 
@@ -126,7 +131,7 @@ final class Chart {
     IntPredicate shown = i -> Double.isFinite(y[i]) && (y[i] > 0 || !log);
     int[] kept = thin(IntStream.range(0, x.length).filter(shown).toArray(), y);
     if (kept.length > 0) {
-      ObjectNode curve = series.addObject().put("label", label).put("colour", colour);
+      ObjectNode curve = series.addObject().put("label", label).put("pen", pen);
       put(curve, "x", x, kept);
       put(curve, "y", y, kept);
     }

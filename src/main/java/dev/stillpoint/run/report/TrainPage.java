@@ -62,7 +62,7 @@ public record TrainPage(
     part.chart(Sections.gradientName(options), "norm", Double.isFinite(bound) ? bounded : exact)
         .line("exact", steps, trace.column(Measurements.GRADIENT_NORM))
         .line("from the batches", steps, column(Measurements.BATCH_ESTIMATE, Math::sqrt))
-        .level("KR23 bound", summary.steps(), bound, true);
+        .level("KR23 bound", summary.steps(), bound);
     String gap = "At the end it is " + Sections.gapKind(summary.gapProven()) + ".";
     part.chart("Relative gap", "(f − f*)/f", gap)
         .line("gap", steps, trace.column(Measurements.GAP));

@@ -3,6 +3,12 @@
 // linear scales, so that a logarithmic axis can hold step 0 and span any range.
 
 const COLOURS = ["#1f66c1", "#d9730d", "#1a8a5a", "#b5369b", "#6b54d3", "#c53030", "#0e8a9c", "#6b7280"];
+// Five dashes and seven markers tell 35 curves apart without their colours.
+const DASHES = [[], [14, 4], [2, 3], [11, 3, 3, 3], [9, 3, 2, 3, 2, 3]];
+const MARKERS = [
+  "m-3.5,0a3.5,3.5 0 1 0 7,0a3.5,3.5 0 1 0 -7,0z", "m-3,-3h6v6h-6z", "m0,-4.5l4,7h-8z", "m0,-4.5l4.5,4.5l-4.5,4.5l-4.5,-4.5z",
+  "m0,4.5l4,-7h-8z", "m-1,-4.5h2v3.5h3.5v2h-3.5v3.5h-2v-3.5h-3.5v-2h3.5z", "m-4,-4l8,8v-8l-8,8z",
+];
 const PLAIN = { to: (v) => v, from: (v) => v };
 const LOG = { to: Math.log10, from: (v) => 10 ** v, log: true };
 const LOG_FROM_ZERO = {
@@ -77,6 +83,78 @@ function rising(xs) {
   return xs.map((x) => (last = x > last ? x : last + lean));
 }
 
+// How a curve is drawn. A guide is thin and dashed, and has the open marker of the curve that it belongs to.
+function penOf(curve, all) {
+  const curves = all.filter((other) => !other.dashed);
+  const few = curve.x.length <= 16;
+  const marked = curves.length > 1 ? curves.some((other) => other.pen === curve.pen) : few && !curve.dashed;
+  const colour = curve.pen < 0 ? COLOURS.at(-1) : COLOURS[curve.pen % COLOURS.length];
+  return {
+    colour,
+    width: curve.dashed ? 1.25 : 2,
+    dash: curve.dashed ? [6, 6] : DASHES[curve.pen % DASHES.length],
+    marker: marked ? MARKERS[curve.pen % MARKERS.length] : "",
+    fill: curve.dashed ? "#fff" : colour,
+    gap: few ? 0 : 70,
+    phase: (0.38 * curve.pen + (curve.dashed ? 0.7 : 0.2)) % 1,
+  };
+}
+
+// A path of markers on some of the points. Each pen has its own phase, so that curves that coincide all show.
+function markers(pen, points) {
+  const cell = (i) => Math.floor(points[i][0] / pen.gap - pen.phase);
+  const chosen = points.filter((_, i) => pen.marker && (pen.gap === 0 || (i > 0 && cell(i) > cell(i - 1))));
+  return chosen.map((point) => `M${point}${pen.marker}`).join("");
+}
+
+function pointsOf(u, index, across, up) {
+  return u.data[index].flatMap((v, i) => (v == null ? [] : [[across(u.data[0][i]), up(v)].map((at) => +at.toFixed(2))]));
+}
+
+function paintMarkers(u) {
+  const { ctx, bbox } = u;
+  ctx.save();
+  ctx.translate(bbox.left, bbox.top);
+  ctx.scale(uPlot.pxRatio, uPlot.pxRatio);
+  ctx.setLineDash([]);
+  const inside = ([x, y]) => x > -1 && y > -1 && x < bbox.width / uPlot.pxRatio + 1 && y < bbox.height / uPlot.pxRatio + 1;
+  u.series.forEach(({ pen, show }, index) => {
+    if (!pen || !show) return;
+    const points = pointsOf(u, index, (v) => u.valToPos(v, "x"), (v) => u.valToPos(v, "y"));
+    const path = new Path2D(markers(pen, points.filter(inside)));
+    Object.assign(ctx, { fillStyle: pen.fill, strokeStyle: pen.colour, lineWidth: 1 });
+    ctx.fill(path);
+    ctx.stroke(path);
+  });
+  ctx.restore();
+}
+
+function make(parent, name, attributes, text = "") {
+  const node = document.createElementNS("http://www.w3.org/2000/svg", name);
+  for (const [key, value] of Object.entries(attributes)) node.setAttribute(key, value);
+  node.textContent = text;
+  parent?.append(node);
+  return node;
+}
+
+// A curve in SVG, with its markers.
+function trace(parent, pen, points, marks = markers(pen, points)) {
+  const stroke = pen.colour;
+  make(parent, "polyline", { points: points.join(" "), fill: "none", stroke, "stroke-width": pen.width, "stroke-dasharray": pen.dash.join(" ") || "none" });
+  make(parent, "path", { d: marks, fill: pen.fill, stroke });
+}
+
+// A curve's sample in a legend.
+function sample(parent, pen, x, y) {
+  trace(parent, pen, [[x, y], [x + 42, y]], markers({ ...pen, gap: 0 }, [[x + 37, y]]));
+}
+
+function fillLegend(u) {
+  u.root.querySelectorAll(".u-marker").forEach((marker, index) => {
+    if (u.series[index].pen) sample(make(marker, "svg", { width: 42, height: 12 }), u.series[index].pen, 0, 6);
+  });
+}
+
 function draw(element, logSteps) {
   const chart = JSON.parse(element.dataset.chart);
   const bySteps = chart.x === "step";
@@ -87,7 +165,7 @@ function draw(element, logSteps) {
   const tables = [];
   const bands = [];
   for (const curve of chart.series) {
-    const colour = COLOURS[curve.colour % COLOURS.length];
+    const pen = penOf(curve, chart.series);
     const table = [rising(curve.x.map(across.to)), curve.y.map(up.to)];
     const readout = (u, v, index, at) => {
       if (v == null) return "";
@@ -96,15 +174,14 @@ function draw(element, logSteps) {
       return format(up.from(v), limits ? 4 : 7) + limits;
     };
     series.push({
-      label: curve.label, stroke: colour, width: curve.dashed ? 1.5 : 2, spanGaps: true, value: readout,
-      dash: curve.dashed ? [7, 6] : undefined,
-      points: { show: !curve.dashed && curve.x.length <= 16, size: 5, fill: colour },
+      label: curve.label, pen, stroke: pen.colour, width: pen.width, spanGaps: true, value: readout,
+      dash: pen.dash.map((length) => length * uPlot.pxRatio), points: { show: false },
     });
     if (curve.high?.some((v) => v !== null)) {
       // A lower limit of 0 is off a logarithmic axis, so the band is cut a decade below the mean.
       const low = curve.low.map((v, i) => (v === null || !up.log ? v : Math.max(v, curve.y[i] / 10)));
       table.push(...[curve.high, low].map((limit) => limit.map((v) => (v === null ? null : up.to(v)))));
-      bands.push({ series: [series.length, series.length + 1], fill: colour + "30" });
+      bands.push({ series: [series.length, series.length + 1], fill: pen.colour + "30" });
       const limit = { class: "limit", stroke: "#0000", width: 0, spanGaps: true, points: { show: false } };
       series.push({ ...limit }, { ...limit });
     }
@@ -118,7 +195,8 @@ function draw(element, logSteps) {
     series,
     bands,
     cursor: { y: false, dataIdx: nearest },
-    legend: { markers: { dash: (u, index) => (series[index].dash ? "dashed" : "solid") } },
+    legend: { markers: { width: 0 } },
+    hooks: { init: [fillLegend], draw: [paintMarkers] },
     scales: {
       x: { time: false, range: (u, min, max) => (min < max ? [min, max] : [min, min + 1]) },
       y: { range: (u, min, max) => (min == null ? [0, 1] : padded(up, min, max)) },
@@ -139,17 +217,20 @@ for (const search of document.querySelectorAll(".intervals input")) {
   });
 }
 
+// A table's figures stay on one line each, unless the table would then be cut off.
+for (const frame of document.querySelectorAll(".scroll")) {
+  const fit = () => {
+    frame.classList.remove("tight");
+    frame.classList.toggle("tight", frame.scrollWidth > frame.clientWidth);
+  };
+  fit();
+  addEventListener("resize", fit);
+}
+
 // The plot as it is shown, with its zoom and a legend, as a vector picture.
 function picture(u) {
-  const make = (parent, name, attributes, text = "") => {
-    const node = document.createElementNS("http://www.w3.org/2000/svg", name);
-    for (const [key, value] of Object.entries(attributes)) node.setAttribute(key, value);
-    node.textContent = text;
-    parent?.append(node);
-    return node;
-  };
   const [left, top, width, height] = [76, 10, 540, 300];
-  const curves = u.series.map((line, index) => ({ ...line, index })).filter((line) => line.index > 0 && line.show && !line.class);
+  const curves = u.series.map((line, index) => ({ ...line, index })).filter((line) => line.pen && line.show);
   const svg = make(null, "svg", { width: 640, height: top + height + 56 + 18 * curves.length, "font-family": "sans-serif", "font-size": 12 });
   svg.setAttribute("viewBox", `0 0 640 ${svg.getAttribute("height")}`);
   make(svg, "rect", { width: "100%", height: "100%", fill: "#fff" });
@@ -170,17 +251,16 @@ function picture(u) {
   const frame = { x: left, y: top, width, height };
   make(make(svg, "clipPath", { id: "frame" }), "rect", frame);
   const inside = make(svg, "g", { "clip-path": "url(#frame)" });
-  const points = (index) => u.data[index].flatMap((v, i) => (v == null ? [] : `${across(u.data[0][i]).toFixed(2)},${up(v).toFixed(2)}`));
+  const points = (index) => pointsOf(u, index, across, up);
   curves.forEach((line, row) => {
-    const pen = { fill: "none", stroke: line.stroke(), "stroke-width": line.width, "stroke-dasharray": line.dash ?? "none" };
     if (u.series[line.index + 1]?.class) {
       const outline = [...points(line.index + 1), ...points(line.index + 2).reverse()];
-      make(inside, "polygon", { points: outline.join(" "), fill: pen.stroke, "fill-opacity": 0.19 });
+      make(inside, "polygon", { points: outline.join(" "), fill: line.pen.colour, "fill-opacity": 0.19 });
     }
-    make(inside, "polyline", { ...pen, points: points(line.index).join(" ") });
+    trace(inside, line.pen, points(line.index));
     const y = top + height + 58 + 18 * row;
-    make(svg, "path", { ...pen, d: `M${left},${y - 4}h22` });
-    make(svg, "text", { x: left + 30, y }, line.label);
+    sample(svg, line.pen, left, y - 4);
+    make(svg, "text", { x: left + 50, y }, line.label);
   });
   make(svg, "rect", { ...frame, fill: "none", stroke: "#596474" });
   return `data:image/svg+xml,${encodeURIComponent(new XMLSerializer().serializeToString(svg))}`;

@@ -31,7 +31,7 @@ class ChartTest {
   void whatALogarithmicAxisCannotShowIsLeftOut() {
     double[] x = {0, 1, 2, 3};
     double[] y = {0, -1, Double.NaN, Double.POSITIVE_INFINITY};
-    assertThat(new Chart("", "", "").line("y", x, y).level("bound", 3, 1, true).isEmpty()).isTrue();
+    assertThat(new Chart("", "", "").line("y", x, y).level("bound", 3, 1).isEmpty()).isTrue();
     assertThat(new Chart("", "", "").linear().line("y", x, y).json()).contains("\"y\":[0.0,-1.0]");
   }
 }
