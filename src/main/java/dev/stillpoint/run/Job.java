@@ -164,9 +164,7 @@ public record Job<O extends Options<O>, T extends Training, F extends Record>(
         null,
         null,
         Map.of(REPLICAS, csv -> StudyTables.writeReplicas(study.combinations(), csv)),
-        (page, run) ->
-            new StudyPage(page, summary, study.options().train())
-                .fill(run, study.trace(), assessment));
+        (page, run) -> new StudyPage(page, summary, study).fill(run, assessment));
   }
 
   private static int status(boolean missedTarget) {

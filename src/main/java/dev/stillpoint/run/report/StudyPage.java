@@ -1,44 +1,77 @@
 package dev.stillpoint.run.report;
 
-import static dev.stillpoint.run.training.StudyTables.HIGH;
-import static dev.stillpoint.run.training.StudyTables.LOW;
+import static dev.stillpoint.run.report.Figures.text;
+import static dev.stillpoint.run.training.StudyTables.MEAN;
 import static dev.stillpoint.run.training.StudyTables.OBJECTIVE;
 
+import dev.stillpoint.Setting;
 import dev.stillpoint.run.folder.RunSummary;
 import dev.stillpoint.run.options.TrainOptions;
 import dev.stillpoint.run.report.Document.Part;
+import dev.stillpoint.run.report.StudySummary.Check;
 import dev.stillpoint.run.report.StudySummary.Finding;
 import dev.stillpoint.run.report.StudySummary.Growth;
+import dev.stillpoint.run.report.StudySummary.SecondMoment;
 import dev.stillpoint.run.report.StudySummary.Target;
 import dev.stillpoint.run.training.Assessment;
 import dev.stillpoint.run.training.Measurements;
-import dev.stillpoint.run.training.StudyTables;
+import dev.stillpoint.run.training.Study;
 import dev.stillpoint.run.training.Trace;
+import dev.stillpoint.stats.stationarity.Constants;
 import dev.stillpoint.stats.stationarity.Cost;
 import dev.stillpoint.stats.stationarity.Guarantee;
+import dev.stillpoint.stats.stationarity.Interval;
+import dev.stillpoint.stats.stationarity.Observations.Quantity;
+import dev.stillpoint.stats.stationarity.Observations.Standing;
+import dev.stillpoint.stats.stationarity.SecondMoments.Fit;
 import dev.stillpoint.stats.stationarity.Triple;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.stream.DoubleStream;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The page of a study: its findings in words, with charts of its trace. */
-public record StudyPage(Page page, StudySummary summary, TrainOptions options) {
+public record StudyPage(Page page, StudySummary summary, Study study) {
+  /** More curves than this cannot be read in one chart. The tables list all. */
+  private static final int MOST_CURVES = 12;
+
+  /** The second moment takes a chart for each combination, so only the leaders get one. */
+  private static final int MOST_SECOND_MOMENTS = 2;
 
   /** The model is the point at which one replica ended. */
-  public void fill(RunSummary run, Trace trace, @Nullable Assessment assessment) {
+  public void fill(RunSummary run, @Nullable Assessment assessment) {
     Document document = page.document;
     document.remark(run.advice());
-    if (summary.comparison() != null) {
-      addRankings(document.part(Comparison.HEADING), summary.comparison(), trace);
+    Comparison comparison = summary.comparison();
+    List<StudyCurve> curves =
+        IntStream.range(0, Math.min(MOST_CURVES, summary.combinations().size()))
+            .mapToObj(index -> new StudyCurve(study, index, index, Trace.STEP))
+            .toList();
+    String ranked = "";
+    if (comparison != null) {
+      curves = leaders(comparison, comparison.rankings().get(0), Trace.STEP);
+      ranked = comparison.measure().equals("E f") ? OBJECTIVE : MEAN;
+      addRankings(document.part(Comparison.HEADING), comparison, ranked);
+      addStepSizes(document.part(Comparison.HEADING), comparison);
     }
-    StudyText words = new StudyText(summary, options);
+    StudyText words = new StudyText(summary, options());
     words.describe(document, summary.combinations());
     Part part = document.part(StudyText.DETAIL);
-    addCharts(part, words.norm(), trace);
+    addCharts(part, words.norm(), byPen(curves), ranked);
+    curves.stream()
+        .filter(curve -> finding(curve).secondMoment() != null)
+        .limit(MOST_SECOND_MOMENTS)
+        .forEach(curve -> addSecondMoment(part, curve));
     addScaling(part);
     if (assessment != null) {
       String whose = summary.combinations().size() == 1 ? "" : " of the last combination";
@@ -48,110 +81,173 @@ public record StudyPage(Page page, StudySummary summary, TrainOptions options) {
     Sections.settings(part, run);
   }
 
-  private static void addRankings(Part part, Comparison comparison, Trace trace) {
-    String note = comparison.choosingReplicas() > 0 ? "Each rule at its chosen step size. " : "";
-    note +=
-        "The mean of all replicas, with 95% limits. A falling schedule is ranked by a run that ends at the dashed line.";
+  private TrainOptions options() {
+    return study.options().train();
+  }
+
+  private Finding finding(StudyCurve curve) {
+    return summary.combinations().get(curve.index());
+  }
+
+  /** A combination's settings other than the step size. */
+  private String rule(int index) {
+    Map<Setting, Object> rule = new LinkedHashMap<>(study.combinations().get(index).varied());
+    rule.remove(Setting.STEP_SIZE);
+    return Comparison.name(rule);
+  }
+
+  /** The first places of a ranking. A rule has one pen, whichever step size was chosen for it. */
+  private List<StudyCurve> leaders(Comparison comparison, Comparison.Table table, String axis) {
+    Function<Integer, Object> key =
+        index -> comparison.choosingReplicas() > 0 ? rule(index) : index;
+    List<Object> pens =
+        comparison.rankings().stream()
+            .flatMap(one -> leading(one).sorted())
+            .map(key)
+            .distinct()
+            .toList();
+    return leading(table)
+        .map(index -> new StudyCurve(study, index, pens.indexOf(key.apply(index)), axis))
+        .toList();
+  }
+
+  private static Stream<Integer> leading(Comparison.Table table) {
+    return table.entries().stream().limit(MOST_CURVES).map(one -> one.combination() - 1);
+  }
+
+  private static List<StudyCurve> byPen(List<StudyCurve> curves) {
+    return curves.stream().sorted(Comparator.comparingInt(StudyCurve::pen)).toList();
+  }
+
+  private void addRankings(Part part, Comparison comparison, String column) {
     for (Comparison.Table table : comparison.rankings()) {
+      String note = "";
+      if (part.charts.isEmpty()) {
+        note +=
+            table.entries().size() > MOST_CURVES ? "The first " + MOST_CURVES + " places. " : "";
+        note += comparison.choosingReplicas() > 0 ? "Each rule at its chosen step size. " : "";
+        note +=
+            "The mean of all replicas, with 95% limits. A falling schedule is ranked by a run that ends at the grey line.";
+      }
       String unit = Figures.cell(table.unit());
       Chart chart = part.chart("By " + unit, comparison.formula(), note);
       boolean bySteps = table.unit() == Cost.Unit.STEPS;
       if (!bySteps) {
         chart.against(table.unit() == Cost.Unit.BYTES ? "bytes sent by the partitions" : unit);
       }
-      // In the order of the combinations, so that a rule has one colour in all three plots.
-      List<Comparison.Entry> entries = new ArrayList<>(table.entries());
-      entries.sort(Comparator.comparingInt(Comparison.Entry::combination));
-      for (Comparison.Entry one : entries) {
-        Curve curve = new Curve(trace, one.combination(), bySteps ? Trace.STEP : unit);
-        curve.addBand(chart, one.name(), comparison.measure().equals("E f"));
+      for (StudyCurve curve : byPen(leaders(comparison, table, bySteps ? Trace.STEP : unit))) {
+        curve.draw(chart, finding(curve).name(), column, 0);
       }
       chart.mark("ranked here", table.budget());
     }
   }
 
-  /** A combination's rows of the trace: those at which the column of the horizontal axis rises. */
-  private record Curve(Trace trace, int combination, String axis) {
-    double[] column(String name) {
-      DoubleStream.Builder values = DoubleStream.builder();
-      // The axis of a cost is logarithmic, and has no 0.
-      double next = axis.equals(Trace.STEP) ? 0 : Double.MIN_VALUE;
-      for (int row = 0; row < trace.size(); row++) {
-        if (trace.get(row, Trace.COMBINATION) == combination && trace.get(row, axis) >= next) {
-          values.add(trace.get(row, name));
-          next = Math.nextUp(trace.get(row, axis));
-        }
-      }
-      return values.build().toArray();
-    }
-
-    /** Draws the mean of the objective, or else of the gradient norm, with its limits. */
-    void addBand(Chart chart, String label, boolean objective) {
-      String prefix = objective ? OBJECTIVE + "_" : "";
-      double[] means = column(objective ? OBJECTIVE : StudyTables.MEAN);
-      chart.band(label, column(axis), means, column(prefix + LOW), column(prefix + HIGH));
-    }
+  /** Each rule's score in the first ranking, at every step size that was tried. */
+  private void addStepSizes(Part part, Comparison comparison) {
+    Comparison.Table table = comparison.rankings().get(0);
+    String note = "{}, over all replicas. A step size at which one diverged has no point.";
+    Chart chart = part.chart("By step size", comparison.formula(), text(note, table.title()));
+    chart.against("step size");
+    Map<String, Integer> pens = new LinkedHashMap<>();
+    byPen(leaders(comparison, table, Trace.STEP))
+        .forEach(curve -> pens.putIfAbsent(rule(curve.index()), curve.pen()));
+    pens.forEach(
+        (rule, pen) -> {
+          Map<Double, Interval> scores = new TreeMap<>();
+          for (int index = 0; index < study.combinations().size(); index++) {
+            if (study.combinations().get(index).varied().get(Setting.STEP_SIZE)
+                    instanceof Double size
+                && rule(index).equals(rule)) {
+              double[] all =
+                  study.ranked(index, table.unit()).standings(Standing.SCORE, table.unit());
+              scores.put(size, Interval.of(all));
+            }
+          }
+          chart
+              .pen(pen)
+              .band(
+                  label(rule, comparison.formula()),
+                  scores.keySet().stream().mapToDouble(size -> size).toArray(),
+                  scores.values().stream().mapToDouble(Interval::mean).toArray(),
+                  scores.values().stream().mapToDouble(Interval::low).toArray(),
+                  scores.values().stream().mapToDouble(Interval::high).toArray());
+        });
   }
 
-  private void addCharts(Part part, String norm, Trace trace) {
-    List<Finding> all = summary.detailed();
-    String note = Figures.text("The mean of {} replicas, with 95% limits.", summary.replicas());
-    boolean bounded = all.stream().anyMatch(one -> Double.isFinite(one.bound()));
-    String title = "Expected " + Sections.gradientName(options).toLowerCase(Locale.ROOT);
-    Chart norms = part.chart(title, norm, note + (bounded ? " Dashed: KR23's bound." : ""));
-    String running =
-        "The weighted mean over the first T steps, from the measured ones. Dashed: KR23's bound for T steps.";
-    Chart bounds =
-        part.chart("The bound and what it bounds", "weighted mean of " + norm, running)
-            .against("T");
-    Chart objectives = part.chart("Expected objective", "E f", note);
+  /** Leaves out the column that the rankings have drawn. */
+  private void addCharts(Part part, String norm, List<StudyCurve> curves, String ranked) {
+    String note = text("The mean of {} replicas, with 95% limits.", summary.replicas());
+    String title = "Expected " + Sections.gradientName(options()).toLowerCase(Locale.ROOT);
+    Chart norms = part.chart(title, norm, note);
+    note =
+        "The weighted mean over the first T steps, interpolated. Thin dashes: KR23's bound for T steps.";
+    Chart bounds = part.chart("The bound and what it bounds", "weighted mean of " + norm, note);
+    double optimum =
+        study.combinations().stream()
+            .mapToDouble(one -> one.observations().lowestObjective())
+            .min()
+            .orElseThrow();
+    Chart gaps =
+        part.chart("Distance from the optimum", "E f − f*", "The lowest f seen stands in for f*.");
     Chart sizes = part.chart("Step size", "η", "Of the step that follows each measurement.");
-    note = "Means without the penalty. Dashed: validation.";
+    note = "Means without the penalty. Thin dashes: validation.";
     Chart losses = part.chart("Training and validation loss", "mean loss", note);
-    for (Finding one : all) {
-      Curve curve = new Curve(trace, summary.combinations().indexOf(one) + 1, Trace.STEP);
+    boolean varying =
+        curves.stream()
+            .map(curve -> Arrays.stream(curve.column(Measurements.STEP_SIZE)))
+            .anyMatch(etas -> etas.filter(Double::isFinite).distinct().count() > 1);
+    for (StudyCurve curve : curves) {
+      String name = finding(curve).name();
       double[] steps = curve.column(Trace.STEP);
-      curve.addBand(norms, label(one.name(), norm), false);
-      norms.level("bound", one.steps(), one.bound(), all.size() == 1);
-      addBound(bounds, one, steps, curve.column(StudyTables.MEAN));
-      curve.addBand(objectives, label(one.name(), "E f"), true);
-      sizes.line(label(one.name(), "η"), steps, curve.column(Measurements.STEP_SIZE));
-      if (options.validates()) {
-        losses.line(label(one.name(), "training"), steps, curve.column(Measurements.LOSS));
+      if (!ranked.equals(MEAN)) {
+        curve.draw(norms, label(name, norm), MEAN, 0);
+      }
+      addBound(bounds.against("T"), curve, steps);
+      curve.draw(gaps, label(name, "E f − f*"), OBJECTIVE, optimum);
+      if (varying) {
+        curve.draw(sizes, label(name, "η"), Measurements.STEP_SIZE, 0);
+      }
+      if (options().validates()) {
+        curve.draw(losses, label(name, "training"), Measurements.LOSS, 0);
         losses.guide("validation", steps, curve.column(Measurements.VALIDATION_LOSS));
       }
     }
   }
 
-  private static void addBound(Chart chart, Finding one, double[] steps, double[] norms) {
-    ConstantsSummary known = one.guarantee().constants();
-    Triple.Source source = known.source();
-    if (source == null || steps.length < 2) {
-      return;
+  private void addBound(Chart chart, StudyCurve curve, double[] steps) {
+    if (Double.isFinite(finding(curve).bound())
+        && curve.combination().guarantee() instanceof Guarantee.Bound bound) {
+      double[] bounds =
+          Arrays.stream(steps)
+              .map(t -> t == 0 ? Double.NaN : bound.over((long) t).value())
+              .toArray();
+      chart
+          .pen(curve.pen())
+          .line(label(finding(curve).name(), "weighted mean"), steps, curve.weightedMeans())
+          .guide("bound", steps, bounds);
     }
-    Triple triple = new Triple(source, known.a(), known.b(), known.c());
-    double decay = Math.log1p(known.beta() * one.stepSize() * one.stepSize() * known.a());
-    double[] lengths = Arrays.copyOfRange(steps, 1, steps.length);
-    double[] means = new double[lengths.length];
-    double sum = 0;
-    double weights = 0;
-    for (int i = 0; i < means.length; i++) {
-      double length = steps[i + 1] - steps[i];
-      double weight =
-          Math.exp(-decay * steps[i]) * (decay == 0 ? length : -Math.expm1(-decay * length));
-      // The steps from one measurement up to the next, which is not among them.
-      sum += weight * (norms[i] + (norms[i + 1] - norms[i]) * (length - 1) / (2 * length));
-      weights += weight;
-      means[i] = sum / weights;
+  }
+
+  private void addSecondMoment(Part part, StudyCurve curve) {
+    SecondMoment moment = Objects.requireNonNull(finding(curve).secondMoment());
+    String name = finding(curve).name();
+    String note = "Of a batch gradient g, as means over the replicas. Relaxed growth has A = 0.";
+    Chart chart = part.chart("Second moment" + (name.isEmpty() ? "" : ": " + name), "E‖g‖²", note);
+    double[] steps = curve.column(Trace.STEP);
+    double lowest = curve.combination().observations().lowestObjective();
+    chart.line("measured", steps, curve.means(Quantity.BATCH_SECOND_MOMENT));
+    Fit fit = moment.fit();
+    chart.line("fit", steps, curve.secondMoments(fit.a(), fit.b(), fit.c(), lowest));
+    fit = moment.relaxedGrowthFit();
+    chart.line("relaxed-growth fit", steps, curve.secondMoments(fit.a(), fit.b(), fit.c(), lowest));
+    Constants constants = curve.combination().constants();
+    if (constants != null) {
+      Comparator<Check> tightness = Comparator.comparingDouble(one -> one.found().largestRatio());
+      Triple triple = Collections.max(moment.checks(), tightness).triple();
+      double[] limits =
+          curve.secondMoments(triple.a(), triple.b(), triple.c(), constants.lowerBound());
+      chart.reference(text("bound ({})", triple.source()), steps, limits);
     }
-    chart.line(label(one.name(), "weighted mean"), lengths, means);
-    chart.guide(
-        "bound",
-        lengths,
-        Arrays.stream(lengths)
-            .map(
-                t -> Guarantee.Bound.value(known.beta(), triple, known.delta0(), one.stepSize(), t))
-            .toArray());
   }
 
   private static String label(String name, String alone) {
@@ -159,7 +255,7 @@ public record StudyPage(Page page, StudySummary summary, TrainOptions options) {
   }
 
   private void addScaling(Part part) {
-    String note = "The first measured step with a mean within ε. Dashed: the plan.";
+    String note = "The first measured step with a mean within ε. Thin dashes: the plan.";
     Chart chart = part.chart("Steps to reach ε", "steps", note).against("1/ε");
     for (Growth family : summary.scaling()) {
       List<Target> targets = new ArrayList<>(family.targets());

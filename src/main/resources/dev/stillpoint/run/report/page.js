@@ -202,7 +202,7 @@ function draw(element, logSteps) {
       y: { range: (u, min, max) => (min == null ? [0, 1] : padded(up, min, max)) },
     },
     axes: [
-      axis(across, 75, bySteps ? 1 : 0, { size: 28, label: chart.x }),
+      axis(across, chart.logX ? 100 : 75, bySteps ? 1 : 0, { size: 28, label: chart.x }),
       axis(up, 36, 0, { size: widest, label: chart.y }),
     ],
   }, uPlot.join(tables), element);

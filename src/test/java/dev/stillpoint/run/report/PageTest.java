@@ -1,15 +1,28 @@
 package dev.stillpoint.run.report;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.stillpoint.cli.CliRun;
+import dev.stillpoint.run.folder.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.DoubleSummaryStatistics;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import javax.imageio.ImageIO;
+import org.apache.commons.lang3.stream.Streams;
+import org.apache.commons.math3.stat.StatUtils;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -29,6 +42,13 @@ class PageTest {
       const canvas = arguments[0];
       const pixels = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data;
       return pixels.filter((v, i) => i % 4 === 2 && v > pixels[i - 2] + 100).length;
+      """;
+
+  private static final String CLIPPED =
+      """
+      return [...document.querySelectorAll('.scroll')]
+          .filter(frame => frame.scrollWidth > frame.clientWidth)
+          .map(frame => frame.parentElement.querySelector('h2').textContent);
       """;
 
   @TempDir static Path profile;
@@ -52,7 +72,7 @@ class PageTest {
   private void open(int status, String command, Object data, String options) {
     Path out = temp.resolve("run");
     CliRun.of(command, data, "--out", out, List.of(options.split(" "))).endsWith(status);
-    for (int width : new int[] {360, 1280}) {
+    for (int width : new int[] {360, 1200}) {
       browser.executeCdpCommand(
           "Emulation.setDeviceMetricsOverride",
           Map.of("width", width, "height", 900, "deviceScaleFactor", 1, "mobile", false));
@@ -60,6 +80,7 @@ class PageTest {
       assertThat((Long) browser.executeScript("return document.documentElement.scrollWidth"))
           .isLessThanOrEqualTo(width);
     }
+    assertThat((List<?>) browser.executeScript(CLIPPED)).as("clipped tables").isEmpty();
     assertThat(browser.manage().logs().get(LogType.BROWSER).getAll()).isEmpty();
     assertThat(browser.findElements(By.cssSelector("[src], [href]"))).isEmpty();
     assertThat(browser.findElements(By.tagName("canvas")))
@@ -133,14 +154,126 @@ class PageTest {
     open(0, "study", DATA, "--nonconvex 0.1 --batch-size 64 --epsilon 0.2,0.15 --replicas 4");
     assertThat(texts("h1")).containsExactly("In both combinations, KR23's bound holds.");
     assertThat(texts("h2"))
-        .contains(
-            "Expected gradient norm",
-            "Steps to reach ε",
-            "By passes",
-            "Over the whole run",
-            "Expected smoothness");
-    assertThat(legendOnHover(texts("figure h2").indexOf("Expected gradient norm")))
-        .containsPattern("epsilon 0.2 [\\d.]+ \\([\\d.]+ to [\\d.]+\\) bound 0\\.[12]");
+        .contains("By steps", "Steps to reach ε", "Over the whole run", "Expected smoothness");
+    assertThat(legendOnHover(texts("figure h2").indexOf("By steps")))
+        .containsPattern("epsilon 0.2 [\\d.]+ \\([\\d.]+ to [\\d.]+\\) epsilon 0.15");
+  }
+
+  @Tag("slow")
+  @Test
+  void manySettingsFitThePageAndDifferWithoutColour() {
+    open(
+        0,
+        "study",
+        DATA,
+        "--method sgd,adagrad --schedule constant,linear --sampling with-replacement,importance --batch-size 4,64 --step-size 0.003,0.03 --steps 30 --replicas 4");
+    List<WebElement> samples = figure("By steps").findElements(By.cssSelector(".u-legend svg"));
+    assertThat(samples).hasSize(12 + 1);
+    assertThat(
+            samples.stream()
+                .map(
+                    svg ->
+                        attribute(svg, "polyline", "stroke-dasharray")
+                            + attribute(svg, "path", "d")))
+        .doesNotHaveDuplicates();
+    assertThat(
+            samples.subList(0, 5).stream()
+                .map(svg -> attribute(svg, "polyline", "stroke-dasharray")))
+        .doesNotHaveDuplicates();
+    assertThat(texts("figure h2")).doesNotHaveDuplicates().doesNotContain("Expected gradient norm");
+  }
+
+  private static String attribute(WebElement parent, String tag, String name) {
+    return String.valueOf(parent.findElement(By.cssSelector(tag)).getDomAttribute(name));
+  }
+
+  private static WebElement figure(String title) {
+    return browser.findElements(By.tagName("figure")).get(texts("figure h2").indexOf(title));
+  }
+
+  /** The values along one axis of a chart's curve. */
+  private static double[] plotted(String title, String label, String axis) throws IOException {
+    JsonNode chart = Json.parse(attribute(figure(title), ".chart", "data-chart").getBytes(UTF_8));
+    JsonNode curve =
+        Streams.of(chart.get("series"))
+            .filter(one -> one.get("label").asText().equals(label))
+            .findFirst()
+            .orElseThrow();
+    return Streams.of(curve.get(axis)).mapToDouble(JsonNode::asDouble).toArray();
+  }
+
+  /** The means of a column of one of the run's tables, by another column, over some rows. */
+  private double[] means(String file, String column, String by, Predicate<Map<String, String>> kept)
+      throws IOException {
+    List<String> lines = Files.readAllLines(temp.resolve("run").resolve(file));
+    String[] header = lines.get(0).split(",");
+    Map<Double, DoubleSummaryStatistics> groups = new TreeMap<>();
+    for (String line : lines.subList(1, lines.size())) {
+      Iterator<String> cells = List.of(line.split(",", -1)).iterator();
+      Map<String, String> row =
+          Stream.of(header).collect(toMap(name -> name, name -> cells.next()));
+      if (kept.test(row)) {
+        groups
+            .computeIfAbsent(Double.valueOf(row.get(by)), key -> new DoubleSummaryStatistics())
+            .accept(Double.parseDouble(row.get(column)));
+      }
+    }
+    return groups.values().stream().mapToDouble(DoubleSummaryStatistics::getAverage).toArray();
+  }
+
+  private JsonNode summary() throws IOException {
+    return Json.parse(Files.readAllBytes(temp.resolve("run/summary.json")));
+  }
+
+  @Tag("slow")
+  @Test
+  void aStudyPlotsWhatItsFilesHold() throws IOException {
+    String options = "--loss squared --l2 0.1 --no-intercept --batch-size 32 --step-size 0.01";
+    open(
+        0,
+        "study",
+        "examples/uneven.libsvm",
+        options + " --steps 60 --measure-every 1 --replicas 4");
+    assertThat(plotted("Expected gradient norm", "E‖∇f‖", "y"))
+        .containsExactly(means("trace.csv", "mean", "step", row -> true));
+    double[] moments = means("replicas.csv", "batch_second_moment", "step", row -> true);
+    assertThat(plotted("Second moment", "measured", "y")).containsExactly(moments, within(1e-12));
+
+    // With every step measured, both curves end at the summary's figures.
+    String bound = "The bound and what it bounds";
+    assertThat(plotted(bound, "bound", "x")).hasSize(60).startsWith(1).endsWith(60);
+    assertThat(plotted(bound, "bound", "y")[59]).isEqualTo(summary().get("bound").asDouble());
+    assertThat(plotted(bound, "weighted mean", "y")[59])
+        .isCloseTo(summary().at("/weighted/mean").asDouble(), within(1e-12));
+
+    // All replicas share the start, so there a mean of squares is the square of the mean.
+    double[] objectives = means("trace.csv", "objective", "step", row -> true);
+    double lowest = StatUtils.min(means("replicas.csv", "objective", "objective", row -> true));
+    JsonNode fit = summary().at("/secondMoment/fit");
+    assertThat(plotted("Second moment", "fit", "y")[0])
+        .isCloseTo(
+            2 * fit.get("A").asDouble() * (objectives[0] - lowest)
+                + fit.get("B").asDouble() * Math.pow(summary().get("startNorm").asDouble(), 2)
+                + fit.get("C").asDouble(),
+            within(1e-9));
+    assertThat(plotted("Distance from the optimum", "E f − f*", "y"))
+        .containsExactly(Arrays.stream(objectives).map(f -> f - lowest).toArray(), within(1e-9));
+    assertThat(texts("figure h2")).doesNotContain("Step size", "By step size");
+  }
+
+  @Tag("slow")
+  @Test
+  void theScoreIsPlottedAtEveryStepSizeThatDidNotDiverge() throws IOException {
+    open(
+        0,
+        "study",
+        DATA,
+        "--loss squared --method sgd,adagrad --step-size 0.1,0.01,1e6 --steps 80 --replicas 4");
+    assertThat(plotted("By step size", "sgd", "x")).containsExactly(0.01, 0.1);
+    Predicate<Map<String, String>> last =
+        row -> "80".equals(row.get("step")) && "adagrad".equals(row.get("method"));
+    assertThat(plotted("By step size", "adagrad", "y"))
+        .containsExactly(means("trace.csv", "mean", "initial_step_size", last));
   }
 
   @Tag("slow")
