@@ -54,11 +54,11 @@ final class ArrayRoute {
 
   /** The task's end. */
   static final class Receiver implements AutoCloseable {
-    private final HeldShards shards;
+    private final HeldShards<?> shards;
     private final SliceOwner owner;
     private final List<double[]> shared = new ArrayList<>();
 
-    Receiver(String job, HeldShards shards) {
+    Receiver(String job, HeldShards<?> shards) {
       this.shards = shards;
       owner = new SliceOwner(job);
     }

@@ -1,12 +1,15 @@
 package dev.stillpoint.cluster.engine;
 
 import dev.stillpoint.ClusterException;
+import dev.stillpoint.math.linalg.Shard;
+import dev.stillpoint.math.linalg.ShardInfo;
 import dev.stillpoint.rounds.Exchange;
 import dev.stillpoint.rounds.Packet;
 import dev.stillpoint.rounds.SharedArrays;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
+import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,13 +32,13 @@ public final class Engine implements Exchange, AutoCloseable {
   }
 
   private final Choice choice;
-  private final Workload work;
+  private final Workload<?> work;
   private final @Nullable ResidentEngine resident;
   private boolean isResident;
   private long nextTry = Long.MAX_VALUE;
   private Duration pause = Duration.ofSeconds(15);
 
-  private Engine(Workload work, Choice choice) {
+  private Engine(Workload<?> work, Choice choice) {
     this.choice = choice;
     this.work = work;
     isResident = choice != Choice.JOBS;
@@ -50,7 +53,26 @@ public final class Engine implements Exchange, AutoCloseable {
    */
   public static Engine open(
       List<CachedShards> data, WorkerFactory workers, Choice choice, Consumer<String> notes) {
-    return new Engine(new Workload(List.copyOf(data), workers, notes), choice);
+    List<Workload.DataSet<Shard>> sets =
+        data.stream()
+            .map(
+                set ->
+                    new Workload.DataSet<>(
+                        set.rdd(), set.infos().stream().map(ShardInfo::bytes).toList()))
+            .toList();
+    return new Engine(new Workload<>(sets, workers, true, notes), choice);
+  }
+
+  /**
+   * Opens an engine on shards of any other kind. Jobs serve them while they do not fit in memory.
+   *
+   * @param shards cached, or a map over what is, with exactly one element in each partition
+   * @param bytes the memory that each takes
+   */
+  public static <S> Engine open(
+      JavaRDD<S> shards, List<Long> bytes, Workers<S> workers, Consumer<String> notes) {
+    List<Workload.DataSet<S>> sets = List.of(new Workload.DataSet<>(shards, bytes));
+    return new Engine(new Workload<>(sets, workers, false, notes), Choice.AUTO);
   }
 
   /** The exchange for a data set. Its replies last until the next round on any of them. */
@@ -111,7 +133,7 @@ public final class Engine implements Exchange, AutoCloseable {
         moveToJobs(reason);
       }
     }
-    return new RoundJob(work, dataSet).run(requests, sharedArrays);
+    return new RoundJob<>(work, dataSet).run(requests, sharedArrays);
   }
 
   private void moveToJobs(ResidencyException reason) {

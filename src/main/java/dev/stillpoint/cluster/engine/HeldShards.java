@@ -1,7 +1,6 @@
 package dev.stillpoint.cluster.engine;
 
 import dev.stillpoint.InputException;
-import dev.stillpoint.math.linalg.Shard;
 import dev.stillpoint.rounds.Packet;
 import dev.stillpoint.rounds.Worker;
 import java.util.ArrayList;
@@ -13,17 +12,17 @@ import org.jspecify.annotations.Nullable;
 import scala.collection.Iterator;
 
 /** The shards and workers of one resident task. It fetches a shard when first asked about it. */
-final class HeldShards {
+final class HeldShards<S> {
   /** Spark does not evict a cached partition until its iterator has reached the end. */
-  private record Held(Iterator<Shard> pin, Worker worker) {}
+  private record Held(Iterator<?> pin, Worker worker) {}
 
-  private final IntFunction<Iterator<Shard>> partitions;
-  private final WorkerFactory workers;
+  private final IntFunction<Iterator<S>> partitions;
+  private final Workers<S> workers;
   private final @Nullable Held[] held;
   private final List<Packet> answer = new ArrayList<>();
   private final Packet passing = new Packet();
 
-  HeldShards(int shards, IntFunction<Iterator<Shard>> partitions, WorkerFactory workers) {
+  HeldShards(int shards, IntFunction<Iterator<S>> partitions, Workers<S> workers) {
     this.partitions = partitions;
     this.workers = workers;
     held = new Held[shards];
@@ -49,8 +48,8 @@ final class HeldShards {
         Held own = held[shard];
         if (own == null) {
           fetching = true;
-          Iterator<Shard> pin = partitions.apply(shard);
-          Shard rows = pin.next();
+          Iterator<S> pin = partitions.apply(shard);
+          S rows = pin.next();
           fetching = false;
           own = new Held(pin, workers.create(rows));
           held[shard] = own;

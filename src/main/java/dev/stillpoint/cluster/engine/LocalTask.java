@@ -12,12 +12,12 @@ import org.apache.spark.TaskContext;
  * may carry out an order in the task's stead, so that a round never waits for a thread to wake.
  */
 final class LocalTask extends ResidentTask {
-  private final HeldShards shards;
+  private final HeldShards<?> shards;
   private final Signal signal = new Signal();
   private final AtomicBoolean posted = new AtomicBoolean();
   private volatile boolean dismissed;
 
-  LocalTask(Registration registration, Runnable answered, HeldShards shards) {
+  LocalTask(Registration registration, Runnable answered, HeldShards<?> shards) {
     super(registration, answered);
     this.shards = shards;
   }

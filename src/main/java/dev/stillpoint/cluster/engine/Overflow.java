@@ -38,8 +38,13 @@ final class Overflow implements Closeable {
     return !conf.getBoolean("spark.io.encryption.enabled", false);
   }
 
-  /** The shard, or its stand-in on disk. */
-  Shard keep(Shard shard) {
+  /** The shard, or its stand-in on disk. Only packed rows have one. */
+  @SuppressWarnings("unchecked") // Shard is final.
+  <S> S keep(S shard) {
+    return shard instanceof Shard packed ? (S) keepPacked(packed) : shard;
+  }
+
+  private Shard keepPacked(Shard shard) {
     long bytes = shard.bytes();
     if (UNCACHED_BYTES.addAndGet(bytes) <= SparkInternals.freeStorageBytes()
         || !isAllowed(SparkEnv.get().conf())) {

@@ -1,6 +1,5 @@
 package dev.stillpoint.cluster.engine;
 
-import dev.stillpoint.math.linalg.ShardInfo;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -25,15 +24,15 @@ final class ResidencyException extends RuntimeException {
     this.temporary = temporary;
   }
 
-  static ResidencyException tooLarge(Workload work, List<Registration> tasks) {
+  static ResidencyException tooLarge(Workload<?> work, List<Registration> tasks) {
     Map<String, Long> storage =
         tasks.stream()
             .collect(
                 Collectors.toMap(Registration::executor, Registration::storageBytes, Math::max));
     long total = 0;
     long perExecutor = 0;
-    for (CachedShards set : work.data()) {
-      var bytes = set.infos().stream().mapToLong(ShardInfo::bytes).summaryStatistics();
+    for (Workload.DataSet<?> set : work.data()) {
+      var bytes = set.bytes().stream().mapToLong(Long::longValue).summaryStatistics();
       total += bytes.getSum();
       perExecutor += bytes.getMax() * ((bytes.getCount() + storage.size() - 1) / storage.size());
     }
@@ -43,10 +42,13 @@ final class ResidencyException extends RuntimeException {
         String.format(
             Locale.ROOT,
             "The data takes %d MB, and does not fit in the %d MB of cache of the %d executor(s)"
-                + " with free cores, and may not spill while spark.io.encryption.enabled is set. It would fit with %s=%dm.",
+                + " with free cores, and %s. It would fit with %s=%dm.",
             total >> 20,
             storage.values().stream().mapToLong(Long::longValue).sum() >> 20,
             storage.size(),
+            work.packed()
+                ? "may not spill while spark.io.encryption.enabled is set"
+                : "resident tasks cannot spill an RDD's own vectors",
             spark.isLocal() ? "spark.driver.memory" : "spark.executor.memory",
             (long) (MARGIN * (perExecutor / fraction + RESERVED_BYTES)) >> 20),
         true);

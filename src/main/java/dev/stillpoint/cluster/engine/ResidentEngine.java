@@ -37,7 +37,7 @@ final class ResidentEngine implements AutoCloseable {
     }
   }
 
-  private final Workload work;
+  private final Workload<?> work;
   private final ReentrantLock inRound = new ReentrantLock();
   private final Future<?> clock;
   private volatile @Nullable ResidentJob running;
@@ -45,7 +45,7 @@ final class ResidentEngine implements AutoCloseable {
   private volatile long lastRoundEnd;
   private volatile long slowestRoundNanos;
 
-  ResidentEngine(Workload work) {
+  ResidentEngine(Workload<?> work) {
     this.work = work;
     clock = Ticks.every(TICK, this::tick);
   }

@@ -7,7 +7,6 @@ import dev.stillpoint.cluster.spark.Jobs;
 import dev.stillpoint.cluster.spark.RunningJob;
 import dev.stillpoint.cluster.spark.SparkInternals;
 import dev.stillpoint.cluster.spark.TimeLimit;
-import dev.stillpoint.math.linalg.ShardInfo;
 import dev.stillpoint.rounds.Packet;
 import dev.stillpoint.rounds.SharedArrays;
 import java.time.Duration;
@@ -53,7 +52,7 @@ final class ResidentJob {
 
   final RunningJob job;
 
-  private final Workload work;
+  private final Workload<?> work;
   private final TaskRegistry registry;
   private final Duration timeout;
   private final int expectedTasks;
@@ -68,15 +67,14 @@ final class ResidentJob {
   private int[] owners;
   private volatile long workingSince;
 
-  ResidentJob(Workload work) {
+  ResidentJob(Workload<?> work) {
     this.work = work;
-    List<CachedShards> data = work.data();
-    bytes =
-        data.stream().flatMap(set -> set.infos().stream()).mapToLong(ShardInfo::bytes).toArray();
+    List<? extends Workload.DataSet<?>> data = work.data();
+    bytes = data.stream().flatMap(set -> set.bytes().stream()).mapToLong(Long::longValue).toArray();
     starts = new int[data.size() + 1];
     replies = new Packet[data.size()][];
     for (int set = 0; set < data.size(); set++) {
-      replies[set] = new Packet[data.get(set).infos().size()];
+      replies[set] = new Packet[data.get(set).bytes().size()];
       starts[set + 1] = starts[set] + replies[set].length;
     }
     places = new int[bytes.length];
@@ -87,12 +85,12 @@ final class ResidentJob {
     Jobs.checkRunning(spark);
     timeout = TimeLimit.of(spark);
     int slots = Math.max(1, SparkInternals.slots(spark));
-    int widest = data.stream().mapToInt(set -> set.infos().size()).max().orElseThrow();
+    int widest = data.stream().mapToInt(set -> set.bytes().size()).max().orElseThrow();
     int count = Math.min(widest, slots + SPARE_TASKS);
     expectedTasks = Math.min(count, slots);
     registry = TaskRegistry.open(spark);
     try {
-      job = RunningJob.submitResident(new ResidentRdd(work, registry.name, count));
+      job = RunningJob.submitResident(new ResidentRdd<>(work, registry.name, count));
     } catch (RuntimeException e) {
       registry.close();
       throw e;
@@ -251,7 +249,7 @@ final class ResidentJob {
   }
 
   private boolean mayOverflow() {
-    return Overflow.isAllowed(work.spark().getConf());
+    return work.packed() && Overflow.isAllowed(work.spark().getConf());
   }
 
   private Peers peers(int first, @Nullable Packet[] requests) {

@@ -4,7 +4,6 @@ import dev.stillpoint.cluster.spark.Blocks;
 import dev.stillpoint.cluster.spark.Rdds;
 import dev.stillpoint.cluster.spark.SparkInternals;
 import dev.stillpoint.cluster.spark.TimeLimit;
-import dev.stillpoint.math.linalg.Shard;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,12 +24,12 @@ import scala.reflect.ClassTag;
  * An RDD with no rows, whose tasks are the resident ones. They are all alike: each can get any
  * shard, from the cache or through its lineage, so whichever of them find a slot can do the work.
  */
-final class ResidentRdd extends RDD<Object> {
+final class ResidentRdd<S> extends RDD<Object> {
   private static final long serialVersionUID = 1L;
 
   private record Slot(int index) implements Partition {}
 
-  private record Source(RDD<Shard> rdd, Partition partition, int cacheId) implements Serializable {
+  private record Source<S>(RDD<S> rdd, Partition partition, int cacheId) implements Serializable {
     boolean isCachedHere() {
       return SparkInternals.isCachedHere(cacheId, partition.index());
     }
@@ -38,21 +37,21 @@ final class ResidentRdd extends RDD<Object> {
 
   private final String registryName;
   private final int tasks;
-  private final WorkerFactory workers;
-  private final Source[] sources;
+  private final Workers<S> workers;
+  private final List<Source<S>> sources;
   private final Duration timeout;
 
-  ResidentRdd(Workload work, String registryName, int tasks) {
+  ResidentRdd(Workload<S> work, String registryName, int tasks) {
     super(work.spark(), dependenciesOn(work, tasks), ClassTag.Any());
     this.registryName = registryName;
     this.tasks = tasks;
     workers = work.workers();
-    List<Source> all = new ArrayList<>();
-    for (CachedShards set : work.data()) {
-      RDD<Shard> rdd = set.rdd().rdd();
-      set.rdd().partitions().forEach(each -> all.add(new Source(rdd, each, cacheId(rdd))));
+    List<Source<S>> all = new ArrayList<>();
+    for (Workload.DataSet<S> set : work.data()) {
+      RDD<S> rdd = set.rdd().rdd();
+      set.rdd().partitions().forEach(each -> all.add(new Source<>(rdd, each, cacheId(rdd))));
     }
-    sources = all.toArray(Source[]::new);
+    sources = all;
     // Longer than the driver's own limit, which gives the better message.
     timeout = TimeLimit.of(context()).multipliedBy(2).plusMinutes(1);
     setName("Stillpoint resident tasks");
@@ -66,16 +65,17 @@ final class ResidentRdd extends RDD<Object> {
   @Override
   public Iterator<Object> compute(Partition slot, TaskContext context) {
     List<Integer> cached =
-        IntStream.range(0, sources.length)
-            .filter(shard -> sources[shard].isCachedHere())
+        IntStream.range(0, sources.size())
+            .filter(shard -> sources.get(shard).isCachedHere())
             .boxed()
             .toList();
     Registration registration =
         new Registration(
             context.taskAttemptId(), Blocks.Address.here(), SparkInternals.storageBytes(), cached);
     Overflow overflow = Rdds.closeWithTask(new Overflow());
-    HeldShards shards =
-        new HeldShards(sources.length, shard -> fetch(sources[shard], context, overflow), workers);
+    HeldShards<S> shards =
+        new HeldShards<>(
+            sources.size(), shard -> fetch(sources.get(shard), context, overflow), workers);
     TaskRegistry registry = TaskRegistry.find(registryName);
     if (registry != null) {
       registry.joinLocally(registration, shards).run(context);
@@ -89,15 +89,15 @@ final class ResidentRdd extends RDD<Object> {
     return CollectionConverters.asScala(List.of().iterator());
   }
 
-  private static Iterator<Shard> fetch(Source source, TaskContext context, Overflow overflow) {
-    Iterator<Shard> rows = source.rdd().iterator(source.partition(), context);
+  private static <S> Iterator<S> fetch(Source<S> source, TaskContext context, Overflow overflow) {
+    Iterator<S> rows = source.rdd().iterator(source.partition(), context);
     // Fetching can swallow the interrupt that kills a task.
     context.killTaskIfInterrupted();
     if (SparkInternals.isInMemoryHere(source.cacheId(), source.partition().index())) {
       return rows;
     }
     // Read to its end, the iterator lets go of what Spark holds for it.
-    Shard shard = rows.next();
+    S shard = rows.next();
     rows.size();
     return CollectionConverters.asScala(List.of(overflow.keep(shard)).iterator());
   }
@@ -111,12 +111,12 @@ final class ResidentRdd extends RDD<Object> {
         : rdd.id();
   }
 
-  private static Seq<Dependency<?>> dependenciesOn(Workload work, int tasks) {
+  private static <S> Seq<Dependency<?>> dependenciesOn(Workload<S> work, int tasks) {
     // Tasks that will fill every slot anyway should not wait for a particular one.
     boolean preferCached = tasks < SparkInternals.slots(work.spark());
     List<Dependency<?>> dependencies = new ArrayList<>();
-    for (CachedShards set : work.data()) {
-      dependencies.add(new Locality(set.rdd().rdd(), preferCached ? set.infos().size() : 0));
+    for (Workload.DataSet<S> set : work.data()) {
+      dependencies.add(new Locality<>(set.rdd().rdd(), preferCached ? set.bytes().size() : 0));
     }
     return CollectionConverters.asScala(dependencies).toSeq();
   }
@@ -125,12 +125,12 @@ final class ResidentRdd extends RDD<Object> {
    * Makes Spark run the shuffles that lost shards need before it starts the tasks. The parent
    * partitions that it names only set where a task prefers to run.
    */
-  private static final class Locality extends NarrowDependency<Shard> {
+  private static final class Locality<S> extends NarrowDependency<S> {
     private static final long serialVersionUID = 1L;
 
     private final int placedTasks;
 
-    Locality(RDD<Shard> parent, int placedTasks) {
+    Locality(RDD<S> parent, int placedTasks) {
       super(parent);
       this.placedTasks = placedTasks;
     }

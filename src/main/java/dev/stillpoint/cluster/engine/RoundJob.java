@@ -6,7 +6,6 @@ import dev.stillpoint.cluster.spark.Jobs;
 import dev.stillpoint.cluster.spark.Progress;
 import dev.stillpoint.cluster.spark.RunningJob;
 import dev.stillpoint.cluster.spark.Shared;
-import dev.stillpoint.math.linalg.Shard;
 import dev.stillpoint.rounds.Packet;
 import dev.stillpoint.rounds.SharedArrays;
 import java.io.Serializable;
@@ -28,7 +27,7 @@ import org.apache.spark.broadcast.Broadcast;
 import org.jspecify.annotations.Nullable;
 
 /** One round of the jobs engine: a Spark job with new workers. No slot is held between rounds. */
-final class RoundJob {
+final class RoundJob<S> {
   /** A broadcast costs milliseconds, so requests up to this total travel with the job instead. */
   private static final int INLINE_BYTES = 64 << 10;
 
@@ -41,11 +40,11 @@ final class RoundJob {
   /** In local mode a shuffle only bounds the memory. */
   private static final long WIDE_BYTES_LOCALLY = 256 << 20;
 
-  private final Workload work;
-  private final JavaRDD<Shard> rdd;
+  private final Workload<S> work;
+  private final JavaRDD<S> rdd;
   private final List<Broadcast<?>> broadcasts = new ArrayList<>();
 
-  RoundJob(Workload work, int dataSet) {
+  RoundJob(Workload<S> work, int dataSet) {
     this.work = work;
     rdd = work.data().get(dataSet).rdd();
   }
@@ -56,7 +55,7 @@ final class RoundJob {
     try {
       double[][] arrays = sharedArrays.shared().toArray(double[][]::new);
       Shipped<double[][]> shared = ship(arrays, sharedArrays.sharedBytes());
-      Serve serve = new Serve(work.workers(), pack(requests), shared);
+      Serve<S> serve = new Serve<>(work.workers(), pack(requests), shared);
       Packet[] replies = new Packet[requests.length];
       if (Slices.areWorthwhile(
           sharedArrays, 0, rdd.context().isLocal() ? WIDE_BYTES_LOCALLY : WIDE_BYTES)) {
@@ -74,7 +73,7 @@ final class RoundJob {
     }
   }
 
-  private void collect(Serve serve, SharedArrays sharedArrays, Packet[] replies) {
+  private void collect(Serve<S> serve, SharedArrays sharedArrays, Packet[] replies) {
     List<Integer> asked = serve.requests.keySet().stream().sorted().toList();
     AtomicReferenceArray<byte[]> answers = new AtomicReferenceArray<>(asked.size());
     RunningJob.submit(rdd.rdd(), asked, serve, answers::set).await(work.notes());
@@ -124,15 +123,15 @@ final class RoundJob {
   /** A value that a task can get. */
   private interface Shipped<T> extends Supplier<T>, Serializable {}
 
-  private record Serve(
-      WorkerFactory workers, Map<Integer, Shipped<byte[]>> requests, Shipped<double[][]> shared)
-      implements RunningJob.Task<Shard, byte[]> {
+  private record Serve<S>(
+      Workers<S> workers, Map<Integer, Shipped<byte[]>> requests, Shipped<double[][]> shared)
+      implements RunningJob.Task<S, byte[]> {
     @Override
-    public byte[] apply(scala.collection.Iterator<Shard> partition) {
+    public byte[] apply(scala.collection.Iterator<S> partition) {
       return MessageWriter.whole(answer(TaskContext.getPartitionId(), partition.next()));
     }
 
-    Iterator<SliceShuffle.Output> output(int shard, Iterator<Shard> partition) {
+    Iterator<SliceShuffle.Output> output(int shard, Iterator<S> partition) {
       if (!requests.containsKey(shard)) {
         return Collections.emptyIterator();
       }
@@ -142,7 +141,7 @@ final class RoundJob {
     }
 
     /** The status, the reply and the terms. */
-    private List<Packet> answer(int index, Shard shard) {
+    private List<Packet> answer(int index, S shard) {
       Packet request =
           new Packet().read(ByteBuffer.wrap(Objects.requireNonNull(requests.get(index)).get()));
       List<double[]> arrays = Arrays.asList(shared.get());

@@ -59,7 +59,7 @@ final class TaskRegistry {
     return tasks;
   }
 
-  LocalTask joinLocally(Registration registration, HeldShards shards) {
+  LocalTask joinLocally(Registration registration, HeldShards<?> shards) {
     LocalTask task = new LocalTask(registration, this::answered, shards);
     join(task);
     return task;

@@ -115,6 +115,11 @@ public final class Rdds {
     return rdd.setName(HungTasks.WATCHED);
   }
 
+  /** Whether Spark expects the same rows in the same order each time; not so after a shuffle. */
+  public static boolean keepsOrder(RDD<?> rdd) {
+    return rdd.outputDeterministicLevel().equals(DeterministicLevel.DETERMINATE());
+  }
+
   /**
    * Tells Spark that a partition is the same each time it is computed. Where Spark doubts that, as
    * after a round-robin shuffle of an RDD, it aborts a job rather than compute a part again.
