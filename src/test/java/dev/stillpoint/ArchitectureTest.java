@@ -77,6 +77,7 @@ class ArchitectureTest {
           ".ml.stage",
           ".ml.param",
           ".ml",
+          ".mllib",
           ".connect",
           ".cli.args",
           ".cli");
@@ -100,8 +101,8 @@ class ArchitectureTest {
   void theTopLevelShowsTheDesign() {
     assertThat(ORDER.stream().skip(1).map(name -> name.split("\\.")[1]).distinct())
         .containsExactly(
-            "math", "model", "rounds", "optim", "stats", "cluster", "data", "run", "ml", "connect",
-            "cli");
+            "math", "model", "rounds", "optim", "stats", "cluster", "data", "run", "ml", "mllib",
+            "connect", "cli");
   }
 
   @Test

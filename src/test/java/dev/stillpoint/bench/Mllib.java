@@ -81,6 +81,10 @@ final class Mllib implements AutoCloseable {
     }
   }
 
+  JavaRDD<Tuple2<Object, Vector>> rows() {
+    return rows;
+  }
+
   Dataset<Row> frame() {
     if (frame == null) {
       StructType schema =
