@@ -74,7 +74,7 @@ class ConclusionsTest {
             plan(
                 "examples/uneven.libsvm",
                 "--loss squared --nonconvex 0.1 --no-intercept --batch-size 32 --epsilon 0.5"))
-        .containsPattern("Best batch size +all: 31 steps of size \\S+ \\(31 passes\\)");
+        .containsPattern("Best batch size +all: 16 steps of size \\S+ \\(16 passes\\)");
   }
 
   @Test

@@ -45,14 +45,35 @@ class PlanCommandTest {
                 .mapToDouble(name -> plan.get(name).asDouble())
                 .toArray())
         .containsExactly(new double[] {2.5, 4.0 / 3, 2.0 / 3, 0, 1.75, 0.5}, within(1e-8));
-    assertThat(plan.get("steps").asLong()).isCloseTo(23520L, within(1L));
-    assertThat(plan.get("stepSize").asDouble()).isCloseTo(1.0 / 280, withinPercentage(0.01));
+    // With C = 0 and a small step, T is about 9.82 delta0^2 beta A / epsilon^4.
+    assertThat(plan.get("steps").asDouble())
+        .isCloseTo(9.82 * 1.75 * 1.75 * 2.5 * 4 / 3 * 16, withinPercentage(0.2));
+    assertThat(plan.at("/corollary/steps").asLong()).isCloseTo(23520L, within(1L));
+    assertThat(plan.at("/corollary/stepSize").asDouble())
+        .isCloseTo(1.0 / 280, withinPercentage(0.01));
     assertThat(plan.at("/convex/candidates/0/rule").asText()).isEqualTo("smooth");
     assertThat(
             CliRun.of("plan", fourRows, PAIRS, words("--epsilon 0.5 --lower-bound 0.95"))
                 .endsWith(0)
                 .out())
         .contains(", 2.533\n", " 0.8", "your own lower bound", "Best batch size", "--radius");
+  }
+
+  @Test
+  void setsTheShortestPlanBesideTheCorollarys() {
+    String options = "--loss squared --nonconvex 0.1 --no-intercept --batch-size 32 --epsilon 0.5";
+    assertThat(CliRun.of("plan", "examples/uneven.libsvm", words(options)).endsWith(0).out())
+        .contains("take 2,843 steps of size 0.007712 (182 passes)")
+        .containsPattern("By KR23's corollary +41,663 steps of size 0.001797");
+  }
+
+  @Test
+  void theBestBatchGivesItsPlanWhenItIsTypedIn() {
+    List<String> options = words("--nonconvex 0.1 --epsilon 0.4 --json --batch-size");
+    JsonNode best = CliRun.of("plan", DATA, options, "all").endsWith(0).json().get("bestBatch");
+    assertThat(best.get("allRows").asBoolean()).isFalse();
+    JsonNode typed = CliRun.of("plan", DATA, options, best.get("batchSize")).endsWith(0).json();
+    assertThat(typed.get("steps")).isEqualTo(best.get("steps"));
   }
 
   @Test
@@ -64,8 +85,9 @@ class PlanCommandTest {
             .json();
     assertThat(plan.get("beta").asDouble()).isCloseTo(2.571920, within(1e-6));
     assertThat(plan.get("delta0").asDouble()).isCloseTo(Math.log(2), within(1e-12));
-    assertThat(plan.get("C").asDouble()).isCloseTo(13.869107, within(1e-6));
+    assertThat(plan.at("/corollary/steps").asLong()).isEqualTo(24_420);
     assertThat(plan.get("candidates"))
+        .anyMatch(triple -> Math.abs(triple.get("C").asDouble() - 13.869107) < 1e-6)
         .anyMatch(triple -> triple.get("A").asDouble() == 4.5 && triple.get("B").asDouble() == 0)
         .allMatch(triple -> triple.get("steps").asLong() >= plan.get("steps").asLong());
   }
@@ -178,7 +200,7 @@ class PlanCommandTest {
             CliRun.of("train", fourRows, "--out", out, PAIRS, "--epsilon", "0.01")
                 .endsWith(2)
                 .err())
-        .contains("1.47e+11 steps", "--epsilon 0.08 takes", "--batch-size all takes", "--steps N");
+        .contains("1.00e+10 steps", "--epsilon 0.04 takes", "--batch-size all takes", "--steps N");
     assertThat(out).doesNotExist();
     assertThat(
             CliRun.of("train", fourRows, "--out", out, PAIRS, "--epsilon", "1e-200")

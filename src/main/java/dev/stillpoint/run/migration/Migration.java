@@ -92,10 +92,11 @@ public final class Migration {
   }
 
   /**
-   * The same for the default that follows from the rows: format 1's penalty was 1 / (sum of
-   * weights), and format 2's was 1/n.
+   * The same for the defaults that follow from the rows: format 1's penalty was 1 / (sum of
+   * weights), and format 2's was 1/n. Both planned by KR23's corollary.
    */
-  public static Inputs withEarlierDefaults(int format, Inputs inputs) {
+  public static Inputs withEarlierDefaults(int format, Inputs given) {
+    Inputs inputs = format < 3 ? given.plannedByCorollary() : given;
     TrainOptions options = inputs.options();
     return format == 1 && options.network().isLinear() && !options.objective().hasPenalty()
         ? inputs.with(options.with(Setting.L2, 1 / inputs.data().training().weight()))

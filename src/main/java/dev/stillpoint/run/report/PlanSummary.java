@@ -19,8 +19,8 @@ public record PlanSummary(
     @JsonUnwrapped ConstantsSummary constants,
     double epsilon,
     @JsonUnwrapped Cost cost,
-    @Nullable Sampling sampling,
     @Nullable String failedHypothesis,
+    @Nullable Corollary corollary,
     List<Candidate> candidates,
     @Nullable Cost bestBatch,
     @Nullable Importance importance) {
@@ -30,9 +30,10 @@ public record PlanSummary(
       double stepSize,
       double passes,
       @Nullable Long batchSize,
+      @Nullable Sampling sampling,
       Plan.@Nullable Term binding,
       boolean allRows) {
-    static final Cost NONE = new Cost(null, Double.NaN, Double.NaN, null, null, false);
+    static final Cost NONE = new Cost(null, Double.NaN, Double.NaN, null, null, null, false);
 
     static Cost of(Plan plan) {
       return new Cost(
@@ -40,12 +41,26 @@ public record PlanSummary(
           plan.stepSize(),
           plan.passes(),
           plan.constants().sampler().batchSize(),
+          plan.constants().sampler().scheme(),
           plan.binding(),
           plan.constants().sampler().takesEveryRow());
     }
 
     String inWords() {
-      return text("{} steps of size {} ({} passes)", steps, Figures.stepSize(stepSize), passes);
+      // With fewer digits, the steps would not be enough.
+      String size = figure(stepSize, Double.NaN, 15);
+      return text("{} steps of size {} ({} passes)", steps, size, passes);
+    }
+
+    String batches() {
+      return allRows ? "all" : text("{}, {}", batchSize, sampling);
+    }
+  }
+
+  /** What KR23's Corollary 1 asks for. */
+  public record Corollary(Number steps, double stepSize, Triple.Source source) {
+    static Corollary of(Plan plan) {
+      return new Corollary(Figures.whole(plan.steps()), plan.stepSize(), plan.triple().source());
     }
   }
 
@@ -57,14 +72,13 @@ public record PlanSummary(
 
   public static PlanSummary of(Plan plan) {
     Sampler sampler = plan.constants().sampler();
-
     Plan weighted = plan.with(Sampling.IMPORTANCE, sampler.batchSize());
     return new PlanSummary(
         ConstantsSummary.of(plan.constants(), plan.triple()),
         plan.epsilon(),
         Cost.of(plan),
-        sampler.scheme(),
         null,
+        Corollary.of(Plan.byCorollary(plan.constants(), plan.epsilon())),
         Plan.candidates(plan.constants(), plan.epsilon()).stream()
             .map(other -> new Candidate(other.triple(), Cost.of(other)))
             .toList(),
@@ -77,7 +91,7 @@ public record PlanSummary(
     return new PlanSummary(
         ConstantsSummary.of(bound.constants(), bound.triple()),
         Double.NaN,
-        new Cost(bound.steps(), bound.stepSize(), Double.NaN, null, null, false),
+        new Cost(bound.steps(), bound.stepSize(), Double.NaN, null, null, null, false),
         null,
         null,
         bound.constants().triples().stream()
@@ -90,29 +104,30 @@ public record PlanSummary(
   /** Where a hypothesis fails. */
   public static PlanSummary none(String reason, double epsilon) {
     return new PlanSummary(
-        ConstantsSummary.NONE, epsilon, Cost.NONE, null, reason, List.of(), null, null);
+        ConstantsSummary.NONE, epsilon, Cost.NONE, reason, null, List.of(), null, null);
   }
 
   void describe(Part part) {
     Section section = part.section("", "");
     Plan.Term binding = cost.binding();
-    if (binding == null || bestBatch == null || importance == null) {
+    if (binding == null || corollary == null || bestBatch == null || importance == null) {
       section.say("No guarantee applies to the gradient norm, since {}.", failedHypothesis);
       return;
     }
     section.say("For min E‖∇f‖ <= {}, take {}.", epsilon, cost.inWords());
-    section.row("Batches", text("of size {}, {}", cost.batchSize(), sampling));
+    section.row(
+        "By KR23's corollary",
+        text("{} steps of size {}", corollary.steps(), Figures.stepSize(corollary.stepSize())));
+    section.row("Batch size", cost.batches());
     constants.describe(section);
     String term =
         switch (binding) {
-          case A -> "12 δ₀ A/ε²: noise that grows with f";
-          case B -> "B: the gradient itself, so a larger batch would not help";
-          case C -> "2C/ε²: the floor of the noise";
+          case A -> "A: noise that grows with f";
+          case B -> "B: the step size is at its limit, 1/(βB)";
+          case C -> "C: the floor of the noise";
         };
     section.row("Binding term", term);
-    section.row(
-        "Best batch size",
-        text("{}: {}", bestBatch.allRows() ? "all" : bestBatch.batchSize(), bestBatch.inWords()));
+    section.row("Best batch size", text("{}: {}", bestBatch.batches(), bestBatch.inWords()));
     String saving = importance.saving() > 0 ? figure(100 * importance.saving()) + "%" : "nothing";
     section.row(
         "By importance", text("{} steps, which saves {}", importance.cost().steps(), saving));

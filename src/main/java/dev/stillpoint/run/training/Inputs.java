@@ -25,9 +25,15 @@ import org.apache.spark.api.java.JavaSparkContext;
  *
  * @param options as given, with the column settings of the prior added
  * @param snapshots the state in which each table with a log was read, by its name
+ * @param byCorollary whether the run began under an earlier release, and so keeps the plans of
+ *     KR23's corollary
  */
 public record Inputs(
-    TrainingData data, TrainOptions options, WarmStart.Models models, Map<String, String> snapshots)
+    TrainingData data,
+    TrainOptions options,
+    WarmStart.Models models,
+    Map<String, String> snapshots,
+    boolean byCorollary)
     implements AutoCloseable {
   /** Reads the files at a path, and tables as they were at these snapshots. */
   public static Inputs read(
@@ -44,7 +50,7 @@ public record Inputs(
         .snapshots()
         .forEach(
             (table, snapshot) -> notes.accept(table + " is read at snapshot " + snapshot + "."));
-    return new Inputs(data, options, models, loader.snapshots());
+    return new Inputs(data, options, models, loader.snapshots(), false);
   }
 
   /** The same where no loss is given: it is softmax if the labels or the prior call for that. */
@@ -83,7 +89,7 @@ public record Inputs(
   public static Inputs of(TrainingData data, TrainOptions given, Consumer<String> notes) {
     WarmStart.Models models =
         models(given, data.training().shards().context().hadoopConfiguration());
-    return new Inputs(data, models.complete(given, List.of(), notes), models, Map.of());
+    return new Inputs(data, models.complete(given, List.of(), notes), models, Map.of(), false);
   }
 
   /** What reads the rows for {@link #of}. */
@@ -101,7 +107,11 @@ public record Inputs(
   }
 
   public Inputs with(TrainOptions others) {
-    return new Inputs(data, others, models, snapshots);
+    return new Inputs(data, others, models, snapshots, byCorollary);
+  }
+
+  public Inputs plannedByCorollary() {
+    return new Inputs(data, options, models, snapshots, true);
   }
 
   /** A second copy of a table's rows, with these features in place of those that were learnt. */
@@ -110,7 +120,8 @@ public record Inputs(
         data.readAgain(options.reading(), features, options.validation()),
         options,
         models,
-        snapshots);
+        snapshots,
+        byCorollary);
   }
 
   /** The training rows, and the validation rows if there are some. */

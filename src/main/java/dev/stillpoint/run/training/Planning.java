@@ -96,13 +96,14 @@ public final class Planning {
 
   /** Why no bound under the PL condition applies, whatever the schedule. */
   public static Optional<String> failedPlHypothesis(LoadedProblem loaded, TrainOptions options) {
+    String unknown =
+        "no PL constant is known. Give one as "
+            + Setting.PL_CONSTANT
+            + (loaded.problem().architecture().loss().isConvex()
+                ? ", or use %s with %s".formatted(Setting.L2, Setting.NO_INTERCEPT)
+                : "");
     return failedWhateverTheSchedule(loaded, options)
-        .or(
-            () ->
-                Optional.of(
-                        "no PL constant is known. Give one as %s, or use %s with %s"
-                            .formatted(Setting.PL_CONSTANT, Setting.L2, Setting.NO_INTERCEPT))
-                    .filter(reason -> plConstant(loaded, options) == 0));
+        .or(() -> Optional.of(unknown).filter(reason -> plConstant(loaded, options) == 0));
   }
 
   /**
@@ -171,7 +172,10 @@ public final class Planning {
           "There is no plan for %s, since %s. Set %s or %s instead."
               .formatted(EPSILON, failed.get(), STEPS, TOLERANCE));
     }
-    return Plan.best(constants(loaded, options), epsilon);
+    Constants constants = constants(loaded, options);
+    return loaded.inputs().byCorollary()
+        ? Plan.byCorollary(constants, epsilon)
+        : Plan.best(constants, epsilon);
   }
 
   /**
@@ -232,8 +236,11 @@ public final class Planning {
     }
     addRemedy(lines, EPSILON + " " + looser.epsilon(), looser, plan);
     Sampler sampler = plan.constants().sampler();
-    long batchSize = plan.largestNoisyBatch(sampler.scheme());
-    addRemedy(lines, BATCH_SIZE + " " + batchSize, plan.with(sampler.scheme(), batchSize), plan);
+    Plan batched = plan.withBestBatch();
+    Sampler best = batched.constants().sampler();
+    if (!best.takesEveryRow()) {
+      addRemedy(lines, BATCH_SIZE + " " + best.batchSize(), batched, plan);
+    }
     addRemedy(
         lines, BATCH_SIZE + " all", plan.with(Sampling.WITHOUT_REPLACEMENT, sampler.rows()), plan);
     addRemedy(

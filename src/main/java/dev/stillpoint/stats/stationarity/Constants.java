@@ -44,6 +44,8 @@ public record Constants(
     } else if (problem.architecture().loss().hasLogLink()) {
       return Optional.of(
           "under a log link the curvature is unbounded, so f has no global smoothness constant beta");
+    } else if (problem.architecture().loss().undeclaredBound().isPresent()) {
+      return problem.architecture().loss().undeclaredBound();
     } else if (problem.penalty().l1() > 0) {
       return Optional.of("the L1 penalty is not smooth");
     } else if (!problem.constraint().isNone()) {

@@ -6,11 +6,13 @@ import java.util.Locale;
 
 /** What KR23's Theorem 2 says of a run with a constant step size: a bound, or nothing. */
 public sealed interface Guarantee {
+  /** Beta has been rounded up by 1e-9, which must not rule out a step of exactly 1 / beta. */
+  double ROUNDING = 2e-9;
+
   /** The lowest bound that a valid triple gives. */
   static Guarantee of(Constants constants, double stepSize, long steps) {
     double beta = constants.beta();
-    // Beta has been rounded up by 1e-9, which must not rule out a step of exactly 1 / beta.
-    double most = 1 + 2e-9;
+    double most = 1 + ROUNDING;
     double leastB = constants.triples().stream().mapToDouble(Triple::b).min().orElseThrow();
     if (stepSize * beta * leastB > most) {
       return new None(
@@ -29,8 +31,20 @@ public sealed interface Guarantee {
         .orElseThrow();
   }
 
+  /** Beta eta^2 A, which can be too small to be recovered from {@link #kappa}. */
+  double growth();
+
   /** Step t has the weight theta_t = kappa^-(t+1) in the mean that the theorem bounds. */
-  double kappa();
+  default double kappa() {
+    return 1 + growth();
+  }
+
+  /** The sum of theta_t from one step up to another, which is left out. */
+  default double weight(long first, long end) {
+    double decay = Math.log1p(growth());
+    double steps = (double) (end - first);
+    return decay == 0 ? steps : Math.exp(-decay * first) * -Math.expm1(-decay * steps) / growth();
+  }
 
   /** What is left to say of a run that took this many steps and saw f fall this low. */
   Guarantee after(long taken, double lowestObjective);
@@ -42,8 +56,8 @@ public sealed interface Guarantee {
    */
   record None(String reason) implements Guarantee {
     @Override
-    public double kappa() {
-      return 1;
+    public double growth() {
+      return 0;
     }
 
     @Override
@@ -56,11 +70,7 @@ public sealed interface Guarantee {
   record Bound(Constants constants, Triple triple, double stepSize, long steps)
       implements Guarantee {
     @Override
-    public double kappa() {
-      return 1 + growth();
-    }
-
-    private double growth() {
+    public double growth() {
       return constants.beta() * stepSize * stepSize * triple.a();
     }
 
@@ -69,15 +79,8 @@ public sealed interface Guarantee {
      * bounds the weighted mean of E|grad f(x_t)| over t from 0 to T - 1, and so the least of them.
      */
     public double value() {
-      return value(constants.beta(), triple, constants.delta0(), stepSize, (double) steps);
-    }
-
-    /** The same from the bare constants. */
-    public static double value(
-        double beta, Triple triple, double delta0, double eta, double steps) {
-      double growth = beta * eta * eta * triple.a();
-      double weights = growth == 0 ? steps : -Math.expm1(-steps * Math.log1p(growth)) / growth;
-      return Math.sqrt(beta * triple.c() * eta + 2 * delta0 / (eta * weights));
+      double noise = constants.beta() * triple.c() * stepSize;
+      return Math.sqrt(noise + 2 * constants.delta0() / (stepSize * weight(0, steps)));
     }
 
     /** The same triple's bound for another number of steps. */

@@ -77,14 +77,13 @@ public record PlBound(Constants constants, Triple triple, double m) {
   public static double knownConstant(Problem problem) {
     Penalty penalty = problem.penalty();
     // The nonconvex penalty's second derivative is at least -1/2 of its factor.
-    return problem.architecture().intercept()
+    return problem.architecture().intercept() || !problem.architecture().loss().isConvex()
         ? 0
         : Math.max(0, penalty.l2() - penalty.nonconvex() / 2);
   }
 
   /** One for each valid triple. */
   public static Stream<PlBound> candidates(Constants constants, double m) {
-
     return constants.triples().stream().map(triple -> new PlBound(constants, triple, m));
   }
 
@@ -119,7 +118,7 @@ public record PlBound(Constants constants, Triple triple, double m) {
 
   /** For the constant or the pl schedule. */
   public double value(Schedule schedule, double stepSize, double steps) {
-    if (stepSize > largestStepSize() * (1 + 2e-9)) {
+    if (stepSize > largestStepSize() * (1 + Guarantee.ROUNDING)) {
       return Double.POSITIVE_INFINITY;
     }
     double noise = constants.beta() * c() / (2 * m);

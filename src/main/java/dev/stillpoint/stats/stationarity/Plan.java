@@ -2,78 +2,101 @@ package dev.stillpoint.stats.stationarity;
 
 import dev.stillpoint.math.sampling.Sampler;
 import dev.stillpoint.math.sampling.Sampling;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * KR23's Corollary 1: steps T and a step size after which the least E|grad f(x_t)| is at most
- * epsilon.
+ * Steps T and a step size eta at which KR23's Theorem 2 bounds the least E|grad f(x_t)| by epsilon.
  *
- * <pre>
- * T   = (12 delta0 beta / eps^2) max{B, 12 delta0 A / eps^2, 2 C / eps^2}
- * eta = min{1 / sqrt(beta A T), 1 / (beta B), eps^2 / (2 beta C)}
- * </pre>
- *
- * <p>The theorem bounds the squared norm, so the last term has eps^2, not the eps that is often
- * printed. With A = 0 the leading 12 is 4.
+ * @param steps a whole number, which may be beyond a long
  */
-public record Plan(Constants constants, Triple triple, double epsilon) {
-  /** Passes within this factor differ only by the rounding of T and of the batch size. */
+public record Plan(
+    Constants constants, Triple triple, double epsilon, double steps, double stepSize) {
+  /** Passes within this factor count as equal. */
   private static final double ALIKE = 1.05;
 
-  /** The terms of the maximum in T, by the constant that each holds. */
+  /** What keeps the step size down: the noise in A or C, or the limit 1 / (beta B). */
   public enum Term {
     A,
     B,
     C
   }
 
-  /** A plan for each valid triple. */
+  /** The shortest plan of each valid triple. */
   public static List<Plan> candidates(Constants constants, double epsilon) {
     return constants.triples().stream()
-        .map(triple -> new Plan(constants, triple, epsilon))
+        .map(triple -> shortest(constants, triple, epsilon))
         .toList();
   }
 
   /** The candidate with the fewest steps. */
   public static Plan best(Constants constants, double epsilon) {
-    return candidates(constants, epsilon).stream()
-        .min(Comparator.comparingDouble(Plan::steps))
-        .orElseThrow();
+    return fewestSteps(candidates(constants, epsilon).stream());
   }
 
-  /** T: a whole number, which may be beyond a long. */
-  public double steps() {
-    double leading = triple.a() == 0 ? 4 : 12;
-    double factor = leading * constants.delta0() * constants.beta() / epsilon / epsilon;
-    return Math.max(1, Math.ceil(factor * size(binding())));
+  /** The fewest steps that any step size allows. Few digits of that size are kept, to be typed. */
+  static Plan shortest(Constants constants, Triple triple, double epsilon) {
+    var equation = new PlanEquation(constants.beta(), triple, constants.delta0(), epsilon);
+    double exact = equation.bestStepSize();
+    double steps = equation.steps(exact);
+    var most = new BigDecimal(exact * (1 + 0.75 * Guarantee.ROUNDING));
+    double size =
+        IntStream.rangeClosed(4, 15)
+            .mapToDouble(n -> most.round(new MathContext(n, RoundingMode.DOWN)).doubleValue())
+            .filter(rounded -> equation.steps(rounded) <= steps)
+            .findFirst()
+            .orElse(exact);
+    return new Plan(constants, triple, epsilon, steps, size);
   }
 
-  public double stepSize() {
+  /**
+   * KR23's Corollary 1, for the triple that it suits best. With A = 0 the leading 12 is 4.
+   *
+   * <pre>
+   * T   = (12 delta0 beta / eps^2) max{B, 12 delta0 A / eps^2, 2 C / eps^2}
+   * eta = min{1 / sqrt(beta A T), 1 / (beta B), eps^2 / (2 beta C)}
+   * </pre>
+   *
+   * <p>The theorem bounds the squared norm, so the last term has eps^2, not the eps that is often
+   * printed.
+   */
+  public static Plan byCorollary(Constants constants, double epsilon) {
+    return fewestSteps(
+        constants.triples().stream().map(triple -> byCorollary(constants, triple, epsilon)));
+  }
+
+  static Plan byCorollary(Constants constants, Triple triple, double epsilon) {
     double beta = constants.beta();
+    double delta0 = constants.delta0();
+    double noise = Math.max(12 * delta0 * triple.a(), 2 * triple.c()) / epsilon / epsilon;
+    double factor = (triple.a() == 0 ? 4 : 12) * delta0 * beta / epsilon / epsilon;
+    double steps = Math.max(1, Math.ceil(factor * Math.max(triple.b(), noise)));
     double ofNoise =
-        Math.max(Math.sqrt(beta * triple.a() * steps()), 2 * beta * triple.c() / epsilon / epsilon);
+        Math.max(Math.sqrt(beta * triple.a() * steps), 2 * beta * triple.c() / epsilon / epsilon);
     double inverse = Math.max(beta * triple.b(), ofNoise);
-    return inverse == 0 ? 1 : 1 / inverse; // A constant f allows any step.
+    return new Plan(constants, triple, epsilon, steps, inverse == 0 ? 1 : 1 / inverse);
   }
 
-  /** The term that sets T. */
+  private static Plan fewestSteps(Stream<Plan> plans) {
+    return plans.min(Comparator.comparingDouble(Plan::steps)).orElseThrow();
+  }
+
   public Term binding() {
-    Term noise = size(Term.A) >= size(Term.C) ? Term.A : Term.C;
-    return size(noise) >= size(Term.B) ? noise : Term.B;
-  }
-
-  private double size(Term term) {
-    return switch (term) {
-      case A -> 12 * constants.delta0() * triple.a() / epsilon / epsilon;
-      case B -> triple.b();
-      case C -> 2 * triple.c() / epsilon / epsilon;
-    };
+    if (new PlanEquation(constants.beta(), triple, constants.delta0(), epsilon).isAtLimit()) {
+      return Term.B;
+    }
+    return 2 * constants.delta0() * triple.a() >= triple.c() ? Term.A : Term.C;
   }
 
   /** The rows that the batches read, over n. */
   public double passes() {
-    return steps() * constants.sampler().batchSize() / constants.sampler().rows();
+    return steps * constants.sampler().batchSize() / constants.sampler().rows();
   }
 
   /** The best plan for another sampler. */
@@ -87,42 +110,18 @@ public record Plan(Constants constants, Triple triple, double epsilon) {
    */
   public Plan withBestBatch() {
     Sampler own = constants.sampler();
-    Sampling scheme = own.takesEveryRow() ? Sampling.WITHOUT_REPLACEMENT : own.scheme();
+    Sampling scheme = own.takesEveryRow() ? Sampling.WITH_REPLACEMENT : own.scheme();
     List<Plan> plans =
-        List.of(
-            this,
-            with(scheme, largestNoisyBatch(scheme)),
-            with(Sampling.WITHOUT_REPLACEMENT, own.rows()));
-    double fewest = plans.stream().mapToDouble(Plan::passes).min().orElseThrow();
-    return plans.stream()
-        .filter(plan -> plan.passes() <= ALIKE * fewest)
-        .min(Comparator.comparingDouble(Plan::steps))
-        .orElseThrow();
-  }
-
-  /**
-   * The largest batch, of at most n rows, at which noise still sets T. Up to it a larger batch cuts
-   * the steps and costs no more passes; beyond it the passes grow, until all rows take the noise
-   * away.
-   */
-  public long largestNoisyBatch(Sampling scheme) {
-
-    Triple.Source source = with(scheme, 1).triple.source();
-    long low = 1;
-    long high = constants.sampler().rows();
-    while (low < high) {
-      long middle = (low + high + 1) >>> 1;
-      boolean noisy =
-          candidates(constants.with(scheme, middle), epsilon).stream()
-              .anyMatch(plan -> plan.triple.source() == source && plan.binding() != Term.B);
-      low = noisy ? middle : low;
-      high = noisy ? high : middle - 1;
+        new ArrayList<>(List.of(this, with(Sampling.WITHOUT_REPLACEMENT, own.rows())));
+    for (long size = 1; size < own.rows(); size = (long) Math.ceil(ALIKE * size)) {
+      plans.add(with(scheme, size));
     }
-    return low;
+    double fewest = plans.stream().mapToDouble(Plan::passes).min().orElseThrow();
+    return fewestSteps(plans.stream().filter(plan -> plan.passes() <= ALIKE * fewest));
   }
 
   /** Theorem 2 for this plan's own run. */
   public Guarantee.Bound guarantee() {
-    return new Guarantee.Bound(constants, triple, stepSize(), (long) steps());
+    return new Guarantee.Bound(constants, triple, stepSize, (long) steps);
   }
 }

@@ -78,6 +78,29 @@ class FormatTwoTest {
         .isCloseTo(whole.at(field).asDouble(), within(1e-9));
   }
 
+  /** With the figures at which that release ended them. A new run takes the shorter plan. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "planned | train --epsilon 0.3 | 8165 | /objective | 0.07340786232214952",
+        "plans | study --epsilon 0.5,0.4 --replicas 2 | 1059 | /combinations/1/weighted/mean | 0.07219959876835264"
+      })
+  void aPlannedRunGoesOnWithTheCorollarysPlan(
+      String name, String command, int steps, String field, double value) throws IOException {
+    String data = " src/test/resources/inputs/clean.libsvm --loss squared --l2 0.1 --batch-size 2";
+    List<String> words = List.of((command + data + " --json").split(" "));
+    Path dir = stored(name);
+    CliRun resumed = CliRun.of(words, "--out", dir).endsWith(0);
+    assertThat(resumed.err()).contains("Resuming");
+    assertThat(resumed.json().get("steps").asInt()).isEqualTo(steps);
+    assertThat(resumed.json().at(field).asDouble()).isCloseTo(value, within(1e-9));
+    assertThat(CliRun.of(words, "--out", dir).endsWith(0).err()).contains("already finished");
+    assertThat(
+            CliRun.of(words, "--out", dir, "--overwrite").endsWith(0).json().get("steps").asInt())
+        .isLessThan(steps / 10);
+  }
+
   @Test
   void aSearchGoesOnWithItsTwentyPenalties() throws IOException {
     JsonNode summary = resume("search", "tune --exclude=claims,region --folds=3");

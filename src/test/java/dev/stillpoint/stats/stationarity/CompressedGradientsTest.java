@@ -221,6 +221,25 @@ class CompressedGradientsTest {
     assertThat((link[0].bytesAnswered() - before) / 500.0).isCloseTo(planned, withinPercentage(10));
   }
 
+  /** The formulas of docs/plans.md for 401 parameters, and three partitions that all draw rows. */
+  @ParameterizedTest
+  @CsvSource({"rand-k:1, 48", "rand-k:20, 200", "rand-k:999, 3248", "dither:7, 252"})
+  void aPartitionSendsTheBytesThatTheManualGives(String name, long bytes) {
+    ArrayData table = ArrayData.random(Losses.LOGISTIC, 30, 400, 1, 1);
+    Architecture shape = table.linear(Losses.LOGISTIC, true);
+    InProcess[] link = new InProcess[1];
+    Data data = table.data(shape, null, exchange -> link[0] = exchange, 10, 20);
+    Sampler sampler = new Sampler(Sampling.WITH_REPLACEMENT, 30, 200, 0, Compression.parse(name));
+    BatchGradients batches = BatchGradients.of(data, sampler, data).run();
+    ReplicaBuffer lane = new ReplicaBuffer(0, new double[shape.size()]);
+    batches.take(0, 1, lane).run();
+    long before = link[0].bytesAnswered();
+    batches.take(1, 2, lane).run();
+    assertThat(link[0].bytesAnswered() - before).isEqualTo(3 * bytes);
+    Problem problem = new Problem(shape, Penalty.NONE, Constraint.none(), data, null);
+    assertThat(Traffic.bytesPerStep(problem, sampler)).isEqualTo(3.0 * bytes);
+  }
+
   @Test
   void noVerdictIsViolatedUnderCompressionOrPl() {
     List<Verdict> verdicts = new ArrayList<>();

@@ -1,6 +1,5 @@
 package dev.stillpoint.stats.stationarity;
 
-import static dev.stillpoint.math.sampling.Sampling.IMPORTANCE;
 import static dev.stillpoint.math.sampling.Sampling.WITHOUT_REPLACEMENT;
 import static dev.stillpoint.math.sampling.Sampling.WITH_REPLACEMENT;
 import static dev.stillpoint.stats.stationarity.Examples.constants;
@@ -42,8 +41,8 @@ class PlanTest {
   }
 
   @Test
-  void planOfFourRows() {
-    Plan plan = Plan.best(constants(fourRows(), WITHOUT_REPLACEMENT, 2, 0), 0.5);
+  void theCorollaryOnFourRows() {
+    Plan plan = Plan.byCorollary(constants(fourRows(), WITHOUT_REPLACEMENT, 2, 0), 0.5);
     assertThat(plan.steps()).isCloseTo(23520, within(1.0));
     assertThat(plan.stepSize()).isCloseTo(1.0 / 280, withinPercentage(0.01));
     assertThat(plan.binding()).isEqualTo(Plan.Term.A);
@@ -54,7 +53,7 @@ class PlanTest {
   @Test
   void theNoiseFloorLimitsTheStepByTheSquareOfEpsilon() {
     Constants constants = constants(Examples.twoPoints(), WITH_REPLACEMENT, 1, 0);
-    Plan plan = new Plan(constants, new Triple(Source.BOUNDED_SLOPES, 0, 1, 1), 0.05);
+    Plan plan = Plan.byCorollary(constants, new Triple(Source.BOUNDED_SLOPES, 0, 1, 1), 0.05);
     assertThat(plan.stepSize()).isCloseTo(1.0 / 800, within(1e-11));
     assertThat(plan.steps()).isCloseTo(1_920_000 / 3.0, within(1.0));
     assertThat(plan.guarantee().value()).isBetween(0.0499, 0.05 + 1e-12);
@@ -108,17 +107,6 @@ class PlanTest {
   }
 
   @Test
-  void upToTheLargestNoisyBatchThePassesDoNotGrow() {
-    Constants constants = constants(logistic(Penalty.NONE, Constraint.none()), IMPORTANCE, 1, 0);
-    Plan plan = Plan.best(constants, 0.2);
-    double meanLength = constants.smoothness().norms().mean();
-    long best = plan.largestNoisyBatch(IMPORTANCE);
-    assertThat(best).isEqualTo((long) (2 * meanLength * meanLength / 0.04)).isBetween(10L, 499L);
-    assertThat(plan.with(IMPORTANCE, best).passes()).isCloseTo(plan.passes(), withinPercentage(5));
-    assertThat(plan.with(IMPORTANCE, 2 * best).passes()).isGreaterThan(1.8 * plan.passes());
-  }
-
-  @Test
   void theBoundIsTheTheoremsSum() {
     Guarantee.Bound bound =
         (Guarantee.Bound) Guarantee.of(constants(fourRows(), WITH_REPLACEMENT, 2, 0.5), 0.01, 700);
@@ -127,6 +115,7 @@ class PlanTest {
     for (int t = 0; t < 700; t++) {
       weights += Math.pow(kappa, -(t + 1));
     }
+    assertThat(bound.weight(0, 300) + bound.weight(300, 700)).isCloseTo(weights, within(1e-6));
     assertThat(bound.kappa()).isCloseTo(kappa, within(1e-10));
     assertThat(bound.value())
         .isCloseTo(Math.sqrt(2.5 * 2 * 0.01 + 2 * 1.25 / (0.01 * weights)), within(1e-8));
