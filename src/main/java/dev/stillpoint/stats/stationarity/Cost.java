@@ -24,7 +24,7 @@ public record Cost(double steps, double passes, double bytes) {
 
   public static Cost ofStep(Problem problem, Sampler sampler) {
     return new Cost(
-        1, (double) sampler.batchSize() / sampler.rows(), Traffic.bytesPerStep(problem, sampler));
+        1, sampler.rowsPerStep() / sampler.rows(), Traffic.bytesPerStep(problem, sampler));
   }
 
   public double in(Unit unit) {

@@ -16,12 +16,18 @@ public final class Traffic {
   /** A reply's lengths and status, and the number of rows drawn. */
   private static final int FRAME = 24;
 
+  /** The same after local steps, whose reply is encoded as a general question's. */
+  private static final int LOCAL_FRAME = 44;
+
   private Traffic() {}
 
   /** For sparse steps it takes a pass the first time, and assumes that the partitions are alike. */
   public static double bytesPerStep(Problem problem, Sampler sampler) {
     Data data = problem.data();
     Architecture shape = problem.architecture();
+    if (sampler.localSteps() > 1) { // Each sends the mean of its local gradients, whole.
+      return data.shards().size() * (LOCAL_FRAME + (double) Double.BYTES * shape.size());
+    }
     Compression compression = sampler.compression();
     boolean sparse = !sampler.takesEveryRow() && BatchGradients.isSparse(data, sampler.batchSize());
     double bytes = 0;

@@ -16,9 +16,12 @@ import dev.stillpoint.optim.problem.Naive;
 import dev.stillpoint.optim.problem.Penalty;
 import dev.stillpoint.optim.problem.Problem;
 import dev.stillpoint.optim.problem.Smoothness;
+import dev.stillpoint.optim.sgd.Averaging;
 import dev.stillpoint.optim.sgd.Schedule;
 import dev.stillpoint.optim.sgd.StepSizes;
+import dev.stillpoint.optim.solver.Runs;
 import dev.stillpoint.optim.solver.Starts;
+import dev.stillpoint.optim.solver.Stopping;
 import dev.stillpoint.rounds.InProcess;
 import dev.stillpoint.rounds.driver.Data;
 import dev.stillpoint.rounds.question.BatchGradients;
@@ -238,6 +241,40 @@ class CompressedGradientsTest {
     assertThat(link[0].bytesAnswered() - before).isEqualTo(3 * bytes);
     Problem problem = new Problem(shape, Penalty.NONE, Constraint.none(), data, null);
     assertThat(Traffic.bytesPerStep(problem, sampler)).isEqualTo(3.0 * bytes);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"rand-k:2, 1, 1", "none, 0.02, 3", "none, 1, 3"})
+  void aStepCostsWhatARunSpends(String name, double density, int localSteps) {
+    ArrayData table = ArrayData.random(Losses.LOGISTIC, 30, 400, density, 1);
+    Architecture shape = table.linear(Losses.LOGISTIC, true);
+    InProcess[] link = new InProcess[1];
+    Data data = table.data(shape, null, exchange -> link[0] = exchange, 10, 20);
+    Problem problem = new Problem(shape, Penalty.NONE, Constraint.none(), data, null);
+    Sampler sampler =
+        new Sampler(Sampling.WITH_REPLACEMENT, 30, 2, 0, Compression.parse(name), localSteps);
+    long[] bytes = new long[3];
+    long[] rows = new long[3];
+    for (int run = 0; run < 3; run++) { // The last two differ only by their steps.
+      bytes[run] = -link[0].bytesAnswered();
+      rows[run] = -data.rowsRead();
+      var settings =
+          Runs.plain(
+              sampler,
+              new StepSizes(Schedule.CONSTANT, 0.01),
+              1 + 1000 * run,
+              Averaging.LAST,
+              Stopping.NEVER,
+              t -> false,
+              1);
+      Runs.sgd(problem, settings, new double[401]);
+      bytes[run] += link[0].bytesAnswered();
+      rows[run] += data.rowsRead();
+    }
+    Cost cost = Cost.ofStep(problem, sampler).times(1000);
+    assertThat(cost.bytes())
+        .isCloseTo((double) (bytes[2] - bytes[1]), withinPercentage(localSteps > 1 ? 0 : 2));
+    assertThat(cost.passes()).isCloseTo((rows[2] - rows[1]) / 30.0, within(1e-9));
   }
 
   @Test
