@@ -394,6 +394,8 @@
             <arg>--add-modules=jdk.incubator.vector</arg>
             <!-- Plain string concatenation: linking each site at run time slows start-up. -->
             <arg>-XDstringConcat=inline</arg>
+            <!-- Scala programs may name the arguments of GradientDescent. -->
+            <arg>-parameters</arg>
           </compilerArgs>
         </configuration>
         <executions>
