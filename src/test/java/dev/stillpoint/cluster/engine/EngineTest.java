@@ -140,6 +140,17 @@ class EngineTest {
   }
 
   @Test
+  void shardsThatCannotSpillAreServedByJobsBeyondMemory() {
+    JavaRDD<Long> numbers = spark.parallelize(List.of(0L, 1L), 2);
+    Workers<Long> workers = number -> Probes.worker(new Shard(number, 0, List.of()));
+    try (Engine engine = Engine.open(numbers, List.of(1L, 1L << 40), workers, notes::add)) {
+      Probes.round(engine, 2, 1);
+      assertThat(engine.name()).isEqualTo("jobs");
+      assertThat(notes).singleElement().asString().contains("cannot spill", "spark.driver.memory=");
+    }
+  }
+
+  @Test
   @Tag("slow")
   void aMillionRoundsLeaveHeapAndThreadsFlat() {
     try (Engine engine = open(Probes.shards(spark, 0, 2), Probes::worker, Choice.RESIDENT)) {
