@@ -314,19 +314,19 @@ public enum Setting {
 
   REPLICAS(
       Topic.STUDY.option(int.class, "N").in(Range.within(1, 100_000)).byDefault("32"),
-      "Independent runs from one start."),
+      "Independent runs. A random start is drawn for each."),
 
   SCORE(
       Topic.STUDY.option(String.class, "NAME"),
       "What to rank the runs by: gradient-norm, weighted, objective or validation-loss.",
-      "gradient-norm where it can tell them apart, and else objective"),
+      "gradient-norm, but objective for the hinge, L1, bounds and projections"),
   TARGET_GAP(
       Topic.PLAN.option(double.class, "G").in(Range.POSITIVE),
       "For a convex or PL objective, also plan for E f - f* <= G.",
       "the value of `epsilon`"),
   RADIUS(
       Topic.PLAN.option(double.class, "R").in(Range.POSITIVE),
-      "Your own bound on the distance from the start to the optimum, for `target-gap`."),
+      "Your own bound on the distance from the start to the optimum, for the convex guarantees."),
 
   MODEL(Topic.MODEL.option(String.class, "DIR").required(), "A run's folder, or its model/."),
   THRESHOLD(

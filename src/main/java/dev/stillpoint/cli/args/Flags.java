@@ -72,7 +72,7 @@ public final class Flags {
           all(Topic.DATA),
           all(Topic.OBJECTIVE),
           all(Topic.NETWORK),
-          some("Method").and(Setting.NESTEROV, Setting.ITERATE, Setting.INIT, Setting.SEED),
+          some("Method").and(Setting.NESTEROV, Setting.INIT, Setting.SEED),
           all(Topic.EXECUTION));
 
   public static final List<Section> PLAN =
