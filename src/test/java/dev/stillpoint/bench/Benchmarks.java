@@ -118,6 +118,13 @@ public final class Benchmarks {
     StepBenchmark.withLocalSteps(common.setting(), localSteps, epsilon);
   }
 
+  @Command(description = "A step of our GradientDescent, beside MLlib's, with MLlib's Gradient.")
+  void gradients(
+      @Mixin Common common, @Option(names = "--batch-size", defaultValue = "256") long batchSize)
+      throws IOException {
+    GradientBenchmark.besideMllib(common.setting(), batchSize);
+  }
+
   @Command(description = "A step of 32 replicas, beside a step of one.")
   void replicas(@Mixin Common common) throws IOException {
     StepBenchmark.withReplicas(common.setting());
