@@ -81,12 +81,12 @@ public record FormatOne(DataInput in, Training training) {
       Sgd.State sgd = runs > 1 ? null : sgd(replicas);
       stages.add(
           new Ensemble.Stage(
-              new Observations.State(byQuantity, Map.of()),
+              new Observations.State(byQuantity, Map.of(), null),
               sgd == null ? null : new Replicas.State(sgd, List.of()),
               sgd == null || !sgd.begun() ? -1 : sgd.step(),
               diverged));
     }
-    return new Ensemble.State(stages, null);
+    return new Ensemble.State(stages, null, false);
   }
 
   private Sgd.State sgd(int replicas) throws IOException {

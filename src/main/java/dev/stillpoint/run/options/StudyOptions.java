@@ -14,6 +14,7 @@ import dev.stillpoint.math.sampling.Compression;
 import dev.stillpoint.math.sampling.Sampling;
 import dev.stillpoint.optim.sgd.Averaging;
 import dev.stillpoint.optim.sgd.Schedule;
+import dev.stillpoint.stats.stationarity.Score;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -22,14 +23,21 @@ import org.jspecify.annotations.Nullable;
 /**
  * Replicas of a method, for each combination of the values in some lists.
  *
+ * @param stepRule classes, or {@link #NONE}
+ * @param clip lengths, or {@link #NONE}
  * @param train what all combinations share
  */
 public record StudyOptions(
     int replicas,
-    @Nullable String score,
+    @Nullable Score score,
+    @Nullable Double radius,
     List<Method> method,
+    List<String> stepRule,
     List<Double> momentum,
+    List<String> clip,
+    List<Integer> localSteps,
     List<Compression> compress,
+    List<Averaging> iterate,
     List<Schedule> schedule,
     List<Double> epsilon,
     List<Sampling> sampling,
@@ -43,13 +51,20 @@ public record StudyOptions(
   public static final List<Setting> LISTS =
       List.of(
           METHOD,
+          Setting.STEP_RULE,
           Setting.MOMENTUM,
+          Setting.CLIP,
+          Setting.LOCAL_STEPS,
           Setting.COMPRESS,
+          ITERATE,
           Setting.SCHEDULE,
           EPSILON,
           SAMPLING,
           BATCH_SIZE,
           STEP_SIZE);
+
+  /** In a list of step rules or of lengths to clip to, the run without one. */
+  public static final String NONE = "none";
 
   private static final int MOST_COMBINATIONS = 256;
 
@@ -60,17 +75,16 @@ public record StudyOptions(
    * @throws InputException if one of them cannot work
    */
   public List<TrainOptions> combinations() {
-    if (train.sgd().iterate() != null && train.sgd().iterate() != Averaging.LAST) {
-      throw new InputException(
-          "A study measures the iterates themselves, so " + ITERATE + " can only be last.");
-    }
     List<TrainOptions> all = List.of(train);
     for (Setting setting : LISTS) {
       if (settings().get(setting) instanceof List<?> given) {
         List<?> values = given.stream().distinct().toList();
         all =
             all.stream()
-                .flatMap(one -> values.stream().map(value -> one.with(setting, value)))
+                .flatMap(
+                    one ->
+                        values.stream()
+                            .map(value -> one.with(setting, NONE.equals(value) ? null : value)))
                 .limit(100L * MOST_COMBINATIONS)
                 .toList();
       }
@@ -79,12 +93,15 @@ public record StudyOptions(
     all =
         all.stream()
             .map(one -> one.solver().method() == Method.AUTO ? one.with(METHOD, Method.SGD) : one)
-            .map(one -> one.with(ITERATE, one.method().isSgd() ? Averaging.LAST : null))
+            .map(StudyOptions::withIterate)
             .map(TrainOptions::withFixedPenalty)
             .toList();
+    all = onlyWhere(all, one -> one.method() == Method.SGD, List.of(Setting.STEP_RULE));
     all =
         onlyWhere(
-            all, one -> one.method() == Method.SGD, List.of(Setting.MOMENTUM, Setting.NESTEROV));
+            all,
+            one -> one.method() == Method.SGD && one.sgd().stepRule() == null,
+            List.of(Setting.MOMENTUM, Setting.NESTEROV));
     all =
         onlyWhere(
             all,
@@ -103,6 +120,19 @@ public record StudyOptions(
     }
     all.forEach(TrainOptions::check);
     return all;
+  }
+
+  /** The last iterate, unless an average is asked for. Other methods have no choice. */
+  private static TrainOptions withIterate(TrainOptions one) {
+    Averaging given = one.sgd().iterate();
+    if (given == Averaging.BEST || given == Averaging.BEST_VALIDATION) {
+      throw new InputException(
+          "In a study, %s is last or an average: the best point would depend on which steps are measured."
+              .formatted(ITERATE));
+    }
+    return given == null || given == Averaging.LAST
+        ? one.with(ITERATE, one.method().isSgd() ? Averaging.LAST : null)
+        : one;
   }
 
   /** If no run takes the settings they stay, to be refused. */

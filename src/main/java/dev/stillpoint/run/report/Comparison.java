@@ -9,12 +9,13 @@ import dev.stillpoint.run.report.Document.Section;
 import dev.stillpoint.run.training.Combination;
 import dev.stillpoint.run.training.Study;
 import dev.stillpoint.stats.stationarity.Cost;
+import dev.stillpoint.stats.stationarity.Estimates;
 import dev.stillpoint.stats.stationarity.Interval;
 import dev.stillpoint.stats.stationarity.Observations;
 import dev.stillpoint.stats.stationarity.Observations.Quantity;
 import dev.stillpoint.stats.stationarity.Observations.Standing;
 import dev.stillpoint.stats.stationarity.Rank;
-import dev.stillpoint.stats.stationarity.Replicas;
+import dev.stillpoint.stats.stationarity.Score;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -23,6 +24,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.IntToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,20 +35,28 @@ import org.jspecify.annotations.Nullable;
 /**
  * A study's combinations, ranked at equal steps, equal passes and equal bytes.
  *
- * @param measure what is ranked: the expected gradient norm, or E f where there is none
+ * @param measure the score as a formula
+ * @param rounds whether some run takes local steps, so that its steps are called rounds
+ * @param sharedSchedule whether all got a constant step size in place of their own defaults
  * @param choosingReplicas those that chose each rule's step size; 0 if there was no choice
  * @param scoringReplicas the others
  */
 public record Comparison(
-    String measure, int choosingReplicas, int scoringReplicas, List<Table> rankings) {
+    Score score,
+    String measure,
+    boolean rounds,
+    boolean sharedSchedule,
+    int choosingReplicas,
+    int scoringReplicas,
+    List<Table> rankings) {
   static final String HEADING = "The rankings";
 
   /** A run has stalled if f has fallen by less than this share of the most that it fell in any. */
   private static final double STALLED = 0.5;
 
-  /** The settings whose defaults can differ between combinations. */
-  private static final List<Setting> RESOLVED =
-      List.of(Setting.SCHEDULE, Setting.STEP_SIZE, Setting.BATCH_SIZE, Setting.STEPS);
+  /** These follow from others, or do not change a run. */
+  private static final Set<Setting> UNNAMED =
+      Set.of(Setting.SAMPLING, Setting.MEASURE_EVERY, Setting.EPSILON, Setting.PL_CONSTANT);
 
   /** Why a small score is no merit. */
   public enum Idle {
@@ -55,11 +66,6 @@ public record Comparison(
 
   /** The ranking at one budget, the best first. */
   public record Table(Cost.Unit unit, double budget, List<Entry> entries) {
-    String title() {
-      return text(
-          "At equal {} ({})", unit, unit == Cost.Unit.PASSES ? budget : Figures.count(budget));
-    }
-
     /** Who leads, and whether that is shown. */
     String verdict() {
       Entry first = entries.get(0);
@@ -86,7 +92,7 @@ public record Comparison(
    * @param combination its number, from 1
    * @param edgeOfGrid whether the step size was chosen, and is the smallest or largest on offer
    * @param objective E f; null if it is not known
-   * @param defaults the settings that were not given, and that differ between the combinations
+   * @param defaults the settings that differ between the combinations, and are not in the name
    */
   public record Entry(
       int combination,
@@ -103,10 +109,11 @@ public record Comparison(
     }
   }
 
-  /** Null for one combination, and if the costs are unknown. */
+  /** Null if all combinations take the same steps, and if the costs are unknown. */
   static @Nullable Comparison of(Study study) {
     List<Combination> all = study.combinations();
-    if (all.size() == 1 || !all.get(0).observations().hasCosts()) {
+    if (all.stream().map(Combination::options).distinct().count() == 1
+        || !all.get(0).observations().hasCosts()) {
       return null;
     }
     Map<Map<Setting, Object>, List<Integer>> byRule = new LinkedHashMap<>();
@@ -122,9 +129,11 @@ public record Comparison(
             : IntStream.range(0, all.size()).mapToObj(List::of).toList();
     List<Double> grid = study.options().stepSize();
     int choosing = Rank.choosing(replicas, families);
-    boolean byGradient = Replicas.areScoredByGradient(study.loaded().problem());
+    Score score = study.score();
     double start =
-        all.get(0).observations().mean(byGradient ? Quantity.GRADIENT_NORM : Quantity.OBJECTIVE, 0);
+        all.get(0)
+            .observations()
+            .mean(score.isOfGradient() ? Quantity.GRADIENT_NORM : Quantity.OBJECTIVE, 0);
     List<Table> tables = new ArrayList<>();
     for (Cost.Unit unit : Cost.Unit.values()) {
       List<Entry> entries = new ArrayList<>();
@@ -139,9 +148,13 @@ public record Comparison(
                       StatUtils.mean(
                           one.standings(Standing.OBJECTIVE, unit), choosing, replicas - choosing))
               .toArray();
-      @Nullable Idle[] idle =
-          byGradient ? idle(ranked, scores, objectives, unit) : new Idle[all.size()];
-      for (Rank place : Rank.rank(scores, families, run -> idle[run] != null, start)) {
+      @Nullable Idle[] idle = idle(ranked, scores, objectives, unit);
+      IntToDoubleFunction shared =
+          run ->
+              score == Score.WEIGHTED
+                  ? Math.sqrt(new Estimates(ranked.get(run)).varianceOfDraws())
+                  : 0;
+      for (Rank place : Rank.rank(scores, shared, families, run -> idle[run] != null, start)) {
         Map<Setting, Object> varied = all.get(place.run()).varied();
         boolean edge =
             choosing > 0
@@ -161,7 +174,16 @@ public record Comparison(
       }
       tables.add(new Table(unit, study.budget().in(unit), entries));
     }
-    return new Comparison(byGradient ? "E|grad f|" : "E f", choosing, replicas - choosing, tables);
+    String measure =
+        switch (score) {
+          case GRADIENT_NORM -> "E|grad f|";
+          case WEIGHTED -> "Weighted E|grad f|";
+          case OBJECTIVE -> "E f";
+          case VALIDATION_LOSS -> "Validation loss";
+        };
+    boolean rounds = all.stream().anyMatch(Combination::takesLocalSteps);
+    return new Comparison(
+        score, measure, rounds, study.sharesSchedule(), choosing, replicas - choosing, tables);
   }
 
   /**
@@ -180,7 +202,8 @@ public record Comparison(
     for (int run = 0; run < idle.length; run++) {
       if (Arrays.stream(all.get(run).standings(Standing.DEAD, unit)).anyMatch(dead -> dead == 1)) {
         idle[run] = Idle.DEAD;
-      } else if (start - objectives[run] < STALLED * Math.max(0, start - objectives[lowest])
+      } else if (all.get(run).score().isOfGradient()
+          && start - objectives[run] < STALLED * Math.max(0, start - objectives[lowest])
           && StatUtils.mean(scores.get(run)) <= StatUtils.mean(scores.get(lowest))) {
         idle[run] = Idle.STALLED;
       }
@@ -189,22 +212,26 @@ public record Comparison(
   }
 
   private static @Nullable String defaults(List<Combination> all, Combination one) {
+    List<Map<Setting, Object>> rules =
+        all.stream()
+            .filter(other -> other.settings() != null)
+            .map(other -> other.options().settings())
+            .toList();
+    Map<Setting, Object> own = one.settings() == null ? Map.of() : one.options().settings();
     List<String> differing = new ArrayList<>();
-    for (Setting setting : one.settings() == null ? List.<Setting>of() : RESOLVED) {
-      long values =
-          all.stream()
-              .filter(other -> other.settings() != null)
-              .map(other -> other.options().settings().get(setting))
-              .distinct()
-              .count();
-      Object own = one.options().settings().get(setting);
-      if (own != null && values > 1 && !one.varied().containsKey(setting)) {
-        differing.add(
-            setting.key()
-                + " "
-                + (own instanceof Double size ? Figures.rough(size) : OptionText.of(own)));
-      }
-    }
+    own.forEach(
+        (setting, value) -> {
+          if (!UNNAMED.contains(setting)
+              && !one.varied().containsKey(setting)
+              && rules.stream().anyMatch(other -> !value.equals(other.get(setting)))) {
+            differing.add(
+                setting.key()
+                    + " "
+                    + (setting == Setting.STEP_SIZE
+                        ? Figures.rough((Double) value)
+                        : OptionText.of(value)));
+          }
+        });
     return differing.isEmpty() ? null : String.join(", ", differing);
   }
 
@@ -221,6 +248,33 @@ public record Comparison(
   /** The entries of all rankings. */
   Stream<Entry> entries() {
     return rankings.stream().flatMap(table -> table.entries.stream());
+  }
+
+  /** The rankings, without those that repeat an earlier one. */
+  List<Table> distinct() {
+    return rankings.stream().filter(table -> alike(table).get(0).equals(table)).toList();
+  }
+
+  private List<Table> alike(Table table) {
+    return rankings.stream().filter(other -> other.entries.equals(table.entries)).toList();
+  }
+
+  /** What a ranking's budget counts. */
+  String unit(Table table) {
+    return rounds && table.unit == Cost.Unit.STEPS ? "rounds" : Figures.cell(table.unit);
+  }
+
+  /** Names every budget at which this is the ranking. */
+  private String title(Table table) {
+    return alike(table).stream()
+        .map(
+            one ->
+                text(
+                    "{} ({})",
+                    unit(one),
+                    one.unit == Cost.Unit.PASSES ? one.budget : Figures.count(one.budget)))
+        .collect(Collectors.joining(", ", "At equal ", ""))
+        .replaceFirst("(.*\\)), ", "$1 and ");
   }
 
   /** What is ranked, as a formula. */
@@ -241,27 +295,32 @@ public record Comparison(
 
   void describe(Document document) {
     Part part = document.part(HEADING);
-    for (Table ranking : rankings) {
-      document.remark("{}: {}.", ranking.title(), ranking.verdict());
-      Section table = part.section(ranking.title(), "");
-      boolean withF = !measure.equals("E f");
-      table.columns(
-          "Combination", formula(), withF ? "E f" : "", "Behind the first", "Behind the one above");
+    boolean withF = !measure.equals("E f");
+    for (Table ranking : distinct()) {
+      document.remark("{}: {}.", title(ranking), ranking.verdict());
+      Section table = part.section(title(ranking), "").columns("Combination", formula());
       for (Entry one : ranking.entries) {
+        int row = table.rows.size();
         table.row(
-            text("{}. {}{}", table.rows.size() + 1, one.title(), one.edgeOfGrid ? " *" : ""),
-            Double.isFinite(one.score.mean()) ? Figures.margin(one.score) : "diverged",
-            withF ? one.objective : null,
+            text("{}. {}{}", row + 1, one.title(), one.edgeOfGrid ? " *" : ""),
+            Double.isFinite(one.score.mean()) ? Figures.margin(one.score) : "diverged");
+        if (withF) {
+          table.extend(row, "E f", one.objective);
+        }
+        table.extend(
+            row,
+            "Behind the first",
             one.idle == null || !Double.isFinite(one.score.mean())
                 ? inWords(one.behindFirst)
-                : one.idle == Idle.DEAD ? "a layer died" : "stalled at a high f",
-            inWords(one.behindPrevious));
+                : one.idle == Idle.DEAD ? "a layer died" : "stalled at a high f");
+        if (ranking.entries.size() > 2) {
+          table.extend(row, "Behind the one above", inWords(one.behindPrevious));
+        }
       }
     }
-    if (entries()
-        .anyMatch(one -> one.defaults != null && one.defaults.contains(Setting.SCHEDULE.key()))) {
+    if (sharedSchedule) {
       document.remark(
-          "The default schedules differ, and may decide the order. To compare the rules alone, give {}.",
+          "All have a constant step size, since their default schedules differ. To compare those too, give {} constant,linear.",
           Setting.SCHEDULE);
     }
     Section first = part.sections.get(0);

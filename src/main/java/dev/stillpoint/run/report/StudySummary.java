@@ -3,17 +3,21 @@ package dev.stillpoint.run.report;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.stillpoint.Setting;
 import dev.stillpoint.math.sampling.Sampling;
+import dev.stillpoint.optim.sgd.Averaging;
 import dev.stillpoint.optim.sgd.SgdSettings;
 import dev.stillpoint.optim.solver.Outcome;
 import dev.stillpoint.run.options.Method;
 import dev.stillpoint.run.training.Combination;
+import dev.stillpoint.run.training.Planning;
 import dev.stillpoint.run.training.Study;
 import dev.stillpoint.stats.stationarity.Constants;
 import dev.stillpoint.stats.stationarity.Cost;
+import dev.stillpoint.stats.stationarity.Crossing;
 import dev.stillpoint.stats.stationarity.Estimates;
 import dev.stillpoint.stats.stationarity.Guarantee;
 import dev.stillpoint.stats.stationarity.Interval;
 import dev.stillpoint.stats.stationarity.Observations;
+import dev.stillpoint.stats.stationarity.PlBound;
 import dev.stillpoint.stats.stationarity.Plan;
 import dev.stillpoint.stats.stationarity.Replicas;
 import dev.stillpoint.stats.stationarity.SecondMoments;
@@ -23,8 +27,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
-import java.util.function.ToDoubleFunction;
 import org.apache.commons.math3.stat.regression.SimpleRegression;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +42,19 @@ public record StudySummary(
     int replicas,
     List<Finding> combinations,
     List<Growth> scaling,
-    @Nullable Comparison comparison) {
+    @Nullable Comparison comparison,
+    @Nullable Optimum optimum) {
+  /**
+   * Limits on f*.
+   *
+   * @param high the lowest f found, by a solver if f is convex
+   * @param proven whether the limits agree to six digits
+   */
+  public record Optimum(double low, double high, boolean proven) {}
+
+  /** The gradient norm and f at the average that each replica returns. */
+  public record Average(Averaging iterate, Interval norm, Interval objective) {}
+
   /** What the replicas of one combination showed. The intervals are of the gradient norm. */
   public record Finding(
       String name,
@@ -62,7 +78,9 @@ public record StudySummary(
       GuaranteeSummary guarantee,
       @Nullable PlanSummary plan,
       @Nullable SecondMoment secondMoment,
-      PlSummary.@Nullable Check pl) {
+      PlSummary.@Nullable Check pl,
+      @Nullable Average average,
+      @Nullable ConvexCheck convex) {
     /**
      * Whether the bound is no less than the norm at the start, which the least norm never exceeds.
      */
@@ -97,9 +115,20 @@ public record StudySummary(
   /** How one triple's inequality fared. */
   public record Check(@JsonUnwrapped Triple triple, @JsonUnwrapped SecondMoments.Check found) {}
 
-  /** For combinations that differ only in epsilon, the p in steps = (1 / epsilon)^p. */
+  /**
+   * For combinations that differ only in epsilon, the p in steps = (1 / epsilon)^p.
+   *
+   * @param measuredExponent from the crossings, with its limits after it
+   * @param crossings the targets whose time noise sets
+   */
   public record Growth(
-      String name, double measuredExponent, double plannedExponent, List<Target> targets) {}
+      String name,
+      double measuredExponent,
+      double measuredLow,
+      double measuredHigh,
+      double plannedExponent,
+      List<Target> targets,
+      @Nullable List<Crossing> crossings) {}
 
   /** The combinations to show in detail: all but the step sizes that were not chosen. */
   List<Finding> detailed() {
@@ -113,26 +142,37 @@ public record StudySummary(
   /** Of a study that has ended. */
   public static StudySummary of(Study study) {
     List<Finding> all = new ArrayList<>();
-    Map<String, List<Target>> families = new LinkedHashMap<>();
+    Map<String, List<Integer>> families = new LinkedHashMap<>();
     List<PlSummary.@Nullable Check> checks = PlSummary.checks(study);
+    PlBound.Optimum limits = study.limitsOfOptimum();
     for (Combination combination : study.combinations()) {
-      Finding found =
-          finding(combination, study.solver().diverged(all.size()), checks.get(all.size()));
-      all.add(found);
+      int index = all.size();
+      boolean diverged = study.solver().diverged(index);
+      ConvexCheck convex = diverged ? null : ConvexCheck.of(study, combination, limits);
+      all.add(finding(combination, diverged, checks.get(index), convex));
       Map<Setting, Object> others = new LinkedHashMap<>(combination.varied());
       if (others.remove(Setting.EPSILON) != null) {
-        families
-            .computeIfAbsent(Comparison.name(others), key -> new ArrayList<>())
-            .add(found.target());
+        families.computeIfAbsent(Comparison.name(others), key -> new ArrayList<>()).add(index);
       }
     }
-    List<Growth> scaling = families.entrySet().stream().map(StudySummary::growth).toList();
+    List<Growth> scaling = new ArrayList<>();
+    families.forEach((name, members) -> scaling.add(growth(name, members, study, all)));
+    Optimum optimum =
+        new Optimum(limits.low(), limits.high(), limits.low() >= limits.high() * (1 - 1e-6));
     return new StudySummary(
-        all.get(0), study.options().replicas(), all, scaling, Comparison.of(study));
+        all.get(0),
+        study.options().replicas(),
+        all,
+        scaling,
+        Comparison.of(study),
+        Double.isNaN(limits.high()) ? null : optimum);
   }
 
   private static Finding finding(
-      Combination combination, boolean diverged, PlSummary.@Nullable Check pl) {
+      Combination combination,
+      boolean diverged,
+      PlSummary.@Nullable Check pl,
+      @Nullable ConvexCheck convex) {
     SgdSettings settings = combination.settings();
     Observations observations = combination.observations();
     long steps = observations.timetable().steps();
@@ -174,7 +214,14 @@ public record StudySummary(
             ? (plan == null ? PlanSummary.of(holds) : PlanSummary.of(plan))
             : null,
         secondMoment(combination),
-        pl);
+        pl,
+        settings == null || settings.iterate() == Averaging.LAST || diverged
+            ? null
+            : new Average(
+                settings.iterate(),
+                Interval.of(observations.returned(Observations.Quantity.GRADIENT_NORM)),
+                Interval.of(observations.returned(Observations.Quantity.OBJECTIVE))),
+        convex);
   }
 
   private static @Nullable Target target(double epsilon, @Nullable Plan plan, Estimates estimates) {
@@ -194,7 +241,7 @@ public record StudySummary(
 
   private static @Nullable SecondMoment secondMoment(Combination combination) {
     SecondMoments moments = new SecondMoments(combination.observations());
-    if (moments.points() == 0 || combination.mapped()) {
+    if (moments.points() == 0 || combination.mapped() || combination.takesLocalSteps()) {
       return null;
     }
     Constants constants = combination.constants();
@@ -207,20 +254,33 @@ public record StudySummary(
     return new SecondMoment(moments.points(), checks, moments.fit(), moments.relaxedGrowthFit());
   }
 
-  private static Growth growth(Map.Entry<String, List<Target>> family) {
-    List<Target> targets = family.getValue();
-    double measured = exponent(targets, Target::measuredSteps);
-    return new Growth(family.getKey(), measured, exponent(targets, Target::plannedSteps), targets);
+  private static Growth growth(String name, List<Integer> members, Study study, List<Finding> all) {
+    List<Target> targets =
+        members.stream().map(all::get).map(Finding::target).map(Objects::requireNonNull).toList();
+    List<Crossing> crossings =
+        members.stream()
+            .map(study.combinations()::get)
+            .filter(StudySummary::takesPlainNoisySteps)
+            .flatMap(one -> Crossing.of(one.observations(), one.epsilon()).stream())
+            .toList();
+    SimpleRegression planned = new SimpleRegression();
+    targets.forEach(one -> planned.addData(-Math.log(one.epsilon()), Math.log(one.plannedSteps())));
+    Interval measured = Crossing.exponent(crossings);
+    return new Growth(
+        name,
+        measured.mean(),
+        measured.low(),
+        measured.high(),
+        planned.getSlope(),
+        targets,
+        crossings);
   }
 
-  /** The slope of the least-squares line, on logarithmic axes. */
-  private static double exponent(List<Target> targets, ToDoubleFunction<Target> steps) {
-    SimpleRegression line = new SimpleRegression();
-    for (Target target : targets) {
-      if (steps.applyAsDouble(target) > 0) {
-        line.addData(-Math.log(target.epsilon()), Math.log(steps.applyAsDouble(target)));
-      }
-    }
-    return line.getSlope();
+  private static boolean takesPlainNoisySteps(Combination one) {
+    SgdSettings settings = one.settings();
+    return settings != null
+        && !settings.sampler().isExact()
+        && !one.mapped()
+        && Planning.otherThanPlainSgd(one.options()).isEmpty();
   }
 }

@@ -16,21 +16,29 @@ import dev.stillpoint.run.report.StudySummary.Finding;
 import dev.stillpoint.run.report.StudySummary.Growth;
 import dev.stillpoint.run.report.StudySummary.SecondMoment;
 import dev.stillpoint.run.report.StudySummary.Target;
+import dev.stillpoint.stats.stationarity.Crossing;
 import dev.stillpoint.stats.stationarity.Interval;
 import dev.stillpoint.stats.stationarity.SecondMoments;
 import dev.stillpoint.stats.stationarity.Triple;
 import dev.stillpoint.stats.stationarity.Verdict;
 import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 
 /** A study's findings in words. */
 public record StudyText(StudySummary summary, TrainOptions options) {
   static final String DETAIL = "In detail";
+
+  private static final String THEOREM =
+      "For Theorem 2 of Khaled and Richtárik (2023), KR23. It bounds a weighted mean over the steps, in expectation: not the last point, nor any single run.";
 
   /** The text for the terminal. */
   public List<String> lines() {
@@ -48,18 +56,16 @@ public record StudyText(StudySummary summary, TrainOptions options) {
     }
     summary.scaling().forEach(family -> document.remark(scaling(family)));
     if (summary.combinations().size() == 1) {
-      details(summary.first()).forEach(document::remark);
-      addFacts(part, summary.first());
-      summary.first().guarantee().describe(part);
+      Finding one = summary.first();
+      document.remark(replicas(one));
+      details(one).forEach(clause -> document.remark(StringUtils.capitalize(clause) + "."));
+      addFacts(part, one);
+      if (Double.isFinite(one.bound())) {
+        one.guarantee().constants().describe(part.section("KR23's constants", THEOREM));
+      }
     } else {
       addTable(part, listed);
-      for (Finding one : summary.detailed()) {
-        Section section = part.section("With " + one.name(), "").say(verdict(one));
-        details(one).forEach(section::say);
-        if (Double.isFinite(one.bound())) {
-          one.guarantee().constants().describe(section);
-        }
-      }
+      addDetails(part.section("Targets and guarantees", ""));
     }
     addSecondMoments(part);
   }
@@ -69,27 +75,57 @@ public record StudyText(StudySummary summary, TrainOptions options) {
     return options.objective().hasProx() ? "E‖mapping‖" : "E‖∇f‖";
   }
 
-  /** How the replicas ran, and how they stand to the target and to the PL bound. */
-  private List<String> details(Finding one) {
+  private String replicas(Finding one) {
     String each =
         one.batchSize() == null
             ? "at its last exact pass within {} steps"
             : "of {} steps of size {}, batch size {}";
+    return text(
+        "Replicas: {}, each " + each + ".",
+        summary.replicas(),
+        one.steps(),
+        one.stepSize(),
+        one.batchSize());
+  }
+
+  /** How the replicas stand to the target and to the bounds on f - f*, as clauses. */
+  private static List<String> details(Finding one) {
     List<String> said = new ArrayList<>();
-    said.add(
-        text(
-            "Replicas: {}, each " + each + ".",
-            summary.replicas(),
-            one.steps(),
-            one.stepSize(),
-            one.batchSize()));
     if (one.target() != null) {
       said.add(target(one.target()));
     }
+    if (one.convex() != null) {
+      said.add(one.convex().inWords());
+    }
     if (one.pl() != null) {
-      said.add(StringUtils.capitalize(one.pl().inWords()) + ".");
+      said.add(one.pl().inWords());
     }
     return said;
+  }
+
+  /** Says each thing once, with the combinations of which it is true. */
+  private void addDetails(Section section) {
+    Map<String, List<String>> names = new LinkedHashMap<>();
+    for (Finding one : summary.detailed()) {
+      List<String> clauses = details(one);
+      if (one.guarantee().failedHypothesis() != null) {
+        clauses.add("KR23's bound does not apply, since " + one.guarantee().failedHypothesis());
+      }
+      clauses.forEach(
+          clause -> names.computeIfAbsent(clause, key -> new ArrayList<>()).add(one.name()));
+    }
+    names.forEach(
+        (clause, some) ->
+            section.say(
+                "{}: {}.",
+                some.size() == summary.detailed().size()
+                    ? "In all"
+                    : "With " + String.join("; ", some),
+                clause));
+    Double lowerBound = options.sgd().lowerBound();
+    if (lowerBound != null && lowerBound > 0) {
+      section.say(ConstantsSummary.trust(lowerBound));
+    }
   }
 
   private void addFacts(Part part, Finding one) {
@@ -102,6 +138,11 @@ public record StudyText(StudySummary summary, TrainOptions options) {
         ", on held-out replicas");
     addFact(part, "At the last step, " + count(one.steps()), one.last(), "");
     addFact(part, "E f at the last step", one.lastObjective(), "");
+    if (one.average() != null) {
+      String where = " at the " + cell(one.average().iterate()).replace('-', ' ');
+      addFact(part, norm() + where, one.average().norm(), "");
+      addFact(part, "E f" + where, one.average().objective(), "");
+    }
   }
 
   private static void addFact(Part part, String name, Interval interval, String more) {
@@ -122,6 +163,7 @@ public record StudyText(StudySummary summary, TrainOptions options) {
     table.columns(
         "Combination",
         "Steps",
+        "Step size",
         "Epochs",
         "Weighted " + norm(),
         "At the best step",
@@ -135,6 +177,7 @@ public record StudyText(StudySummary summary, TrainOptions options) {
       table.row(
           one.name(),
           one.steps(),
+          one.stepSize(),
           one.epochs(),
           margin(one.weighted()),
           best.step() == null ? null : text("{} at {}", margin(best.norm()), best.step()),
@@ -143,8 +186,9 @@ public record StudyText(StudySummary summary, TrainOptions options) {
           one.bound(),
           rough(one.ratio()),
           one.diverged() ? "diverged" : one.isVacuous() ? "vacuous" : one.verdict());
-      if (one.target() != null) {
-        table.extend(table.rows.size() - 1, "Within ε at", one.target().reachedAt());
+      if (listed.stream().anyMatch(any -> any.average() != null)) {
+        String average = one.average() == null ? null : margin(one.average().objective());
+        table.extend(table.rows.size() - 1, "E f at the average", average);
       }
     }
   }
@@ -201,9 +245,7 @@ public record StudyText(StudySummary summary, TrainOptions options) {
     if (one.diverged()) {
       return "a replica diverged";
     } else if (one.verdict() == null) {
-      return one.pl() != null && one.pl().verdict() != null
-          ? one.pl().state()
-          : "no guarantee applies";
+      return Objects.requireNonNullElse(stateOfGap(one), "no guarantee applies");
     }
     return switch (one.verdict()) {
       case HOLDS -> one.isVacuous() ? "KR23's bound is vacuous" : "KR23's bound holds";
@@ -212,12 +254,20 @@ public record StudyText(StudySummary summary, TrainOptions options) {
     };
   }
 
+  /** The verdict on a bound on f - f*; null if there is none. */
+  private static @Nullable String stateOfGap(Finding one) {
+    if (one.convex() != null && one.convex().verdict() != null) {
+      return one.convex().state();
+    }
+    return one.pl() != null && one.pl().verdict() != null ? one.pl().state() : null;
+  }
+
   private String verdict(Finding one) {
     String failed = one.guarantee().failedHypothesis();
     if (one.diverged()) {
       return "At least one replica diverged"
           + (failed == null ? "." : "; no guarantee applies, since " + failed + ".");
-    } else if (failed != null && one.pl() != null && one.pl().verdict() != null) {
+    } else if (failed != null && stateOfGap(one) != null) {
       return text("KR23's bound on the gradient does not apply, since {}; {}.", failed, state(one));
     } else if (failed != null) {
       String found =
@@ -257,14 +307,25 @@ public record StudyText(StudySummary summary, TrainOptions options) {
     if (Double.isFinite(target.plannedSteps())) {
       state += text(" (the plan takes {} steps)", count(target.plannedSteps()));
     }
-    return text("The target ε = {} {}.", target.epsilon(), state);
+    return text("the target ε = {} {}", target.epsilon(), state);
   }
 
   private static String scaling(Growth family) {
+    DoubleSummaryStatistics range =
+        Stream.ofNullable(family.crossings())
+            .flatMap(List::stream)
+            .mapToDouble(Crossing::epsilon)
+            .summaryStatistics();
     String measured =
-        Double.isFinite(family.measuredExponent())
-            ? "the measured steps grow as 1/ε^" + rough(family.measuredExponent())
-            : "too few targets were reached after the start to tell how the steps grow";
+        range.getCount() > 1
+            ? text(
+                "noise sets the time from ε = {} to {}, and there the measured steps grow as 1/ε^{} (95% limits {} to {})",
+                range.getMax(),
+                range.getMin(),
+                rough(family.measuredExponent()),
+                rough(family.measuredLow()),
+                rough(family.measuredHigh()))
+            : "no exponent is measured, since noise is not seen to set the time to reach two of the targets";
     String planned =
         Double.isFinite(family.plannedExponent())
             ? "the planned ones grow as 1/ε^" + rough(family.plannedExponent()) + ", and "

@@ -7,11 +7,13 @@ import static dev.stillpoint.Setting.REPLICAS;
 import dev.stillpoint.InputException;
 import dev.stillpoint.OptionText;
 import dev.stillpoint.Setting;
+import dev.stillpoint.math.linalg.Vectors;
 import dev.stillpoint.math.sampling.Sampling;
 import dev.stillpoint.optim.batch.BatchSettings;
 import dev.stillpoint.optim.batch.BatchSolver;
 import dev.stillpoint.optim.problem.PointMoments;
 import dev.stillpoint.optim.problem.Problem;
+import dev.stillpoint.optim.sgd.Averaging;
 import dev.stillpoint.optim.sgd.Schedule;
 import dev.stillpoint.optim.sgd.Sgd;
 import dev.stillpoint.optim.sgd.SgdDefaults;
@@ -25,20 +27,25 @@ import dev.stillpoint.run.options.Method;
 import dev.stillpoint.run.options.StudyOptions;
 import dev.stillpoint.run.options.TrainOptions;
 import dev.stillpoint.stats.stationarity.Constants;
+import dev.stillpoint.stats.stationarity.ConvexPlanner;
 import dev.stillpoint.stats.stationarity.CoordinateCheck;
 import dev.stillpoint.stats.stationarity.Cost;
 import dev.stillpoint.stats.stationarity.Ensemble;
 import dev.stillpoint.stats.stationarity.Guarantee;
 import dev.stillpoint.stats.stationarity.Observations;
+import dev.stillpoint.stats.stationarity.PlBound;
 import dev.stillpoint.stats.stationarity.Replicas;
+import dev.stillpoint.stats.stationarity.Score;
 import dev.stillpoint.stats.stationarity.Timetable;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -72,15 +79,16 @@ public final class Study implements Training {
                   combinations.get(
                       (int) row[StudyTables.TRACE_COLUMNS.indexOf(Trace.COMBINATION)] - 1)));
 
-  /**
-   * By combination and by steps: a run of that length, where the schedule depends on the length.
-   */
+  /** By combination and by steps: a run of that length, where the score depends on the length. */
   private final Map<List<Long>, Replicas.Run> shorter = new LinkedHashMap<>();
 
   private final Ensemble ensemble;
   private final StudyOptions options;
   private final Cost budget;
+  private final Score score;
+  private final boolean sharesSchedule;
   private double measuredBytes;
+  private @Nullable Result solved;
 
   /**
    * Sets every combination up, so that none is refused after another has run.
@@ -90,6 +98,13 @@ public final class Study implements Training {
   public Study(LoadedProblem loaded, StudyOptions given) {
     this.loaded = loaded;
     replicas = given.replicas();
+    score = Score.of(given.score(), loaded.problem());
+    if (score == Score.WEIGHTED
+        && !given.combinations().stream().allMatch(one -> one.method().isSgd())) {
+      throw new InputException(
+          Setting.SCORE
+              + " weighted is a mean over all steps, and svrg and lbfgs are measured only at their passes. Choose another score.");
+    }
     int vectors =
         given.combinations().stream().allMatch(one -> one.method().isSgd())
             ? Sgd.VECTORS
@@ -102,19 +117,23 @@ public final class Study implements Training {
               ? shared
               : shared.with(resolved.getKey(), resolved.getValue());
     }
+    List<SgdSetup> alone = given.over(shared).combinations().stream().map(this::setUp).toList();
+    sharesSchedule =
+        given.schedule().isEmpty() && schedulesDiffer(given.over(shared).combinations(), alone);
+    shared = sharesSchedule ? shared.with(Setting.SCHEDULE, Schedule.CONSTANT) : shared;
     List<TrainOptions> all = given.over(shared).combinations();
+    List<SgdSetup> setups = sharesSchedule ? all.stream().map(this::setUp).toList() : alone;
     List<Setting> varied =
         StudyOptions.LISTS.stream()
             .filter(
                 list ->
                     all.stream()
-                            .map(one -> one.settings().get(list))
+                            .map(one -> valueOf(list, one))
                             .filter(value -> value != null || list == Setting.SAMPLING)
                             .distinct()
                             .count()
                         > 1)
             .toList();
-    List<SgdSetup> setups = all.stream().map(this::setUp).toList();
     List<Cost> steps =
         setups.stream()
             .map(setup -> Cost.ofStep(loaded.problem(), setup.settings().sampler()))
@@ -137,12 +156,12 @@ public final class Study implements Training {
               given.epsilon().size() == 1 ? given.epsilon().get(0) : Double.NaN));
     }
     for (int i = 0; i < all.size(); i++) {
-      addShorter(i);
+      addShorter(i, all.get(i));
     }
     options =
         given.over(
             all.size() > 1
-                ? shared
+                ? shared.with(Setting.ITERATE, loaded.options().sgd().iterate())
                 : combinations
                     .get(0)
                     .options()
@@ -160,9 +179,32 @@ public final class Study implements Training {
             loaded.problem(),
             combinations.stream().map(Combination::run).toList(),
             List.copyOf(shorter.values()),
-            loaded.start(shared.solver().seed()),
+            this::start,
             width,
             this::record);
+  }
+
+  /** Defaults such as Adam's falling steps would decide a ranking in the place of the rules. */
+  private static boolean schedulesDiffer(List<TrainOptions> all, List<SgdSetup> setups) {
+    return IntStream.range(0, all.size())
+            .filter(i -> all.get(i).method().isSgd())
+            .mapToObj(i -> setups.get(i).settings().stepSizes().schedule())
+            .distinct()
+            .count()
+        > 1;
+  }
+
+  /** What a combination has of a list; null if its method has no such setting. */
+  private static @Nullable Object valueOf(Setting list, TrainOptions one) {
+    boolean optional =
+        list == Setting.CLIP
+            ? one.method().isSgd()
+            : list == Setting.STEP_RULE && one.method() == Method.SGD;
+    return one.settings().getOrDefault(list, optional ? StudyOptions.NONE : null);
+  }
+
+  private double[] start(int replica) {
+    return loaded.start(Replicas.seed(loaded.options().solver().seed(), replica));
   }
 
   /**
@@ -181,10 +223,10 @@ public final class Study implements Training {
   private Combination combination(
       SgdSetup setup, Cost step, TrainOptions one, List<Setting> varied, double epsilon) {
     Map<Setting, Object> values = new LinkedHashMap<>();
-    varied.forEach(list -> values.compute(list, (setting, none) -> one.settings().get(setting)));
+    varied.forEach(list -> values.compute(list, (setting, none) -> valueOf(setting, one)));
     Timetable timetable = timetable(setup.settings(), one);
     Observations observations =
-        new Observations(timetable.including(step.stepsWithin(budget)), replicas, budget);
+        new Observations(timetable.including(step.stepsWithin(budget)), replicas, budget, score);
     boolean mapped = loaded.problem().hasProx();
     if (!one.method().isSgd()) {
       BatchSize size = one.solver().batchSize();
@@ -226,23 +268,28 @@ public final class Study implements Training {
         plConstant);
   }
 
-  /** To stop a falling schedule midway would score it before its steps have shrunk. */
-  private void addShorter(int index) {
-    Combination one = combinations.get(index);
-    if (!(one.run() instanceof Replicas.SgdRun run)
-        || !List.of(Schedule.LINEAR, Schedule.PL).contains(run.settings().stepSizes().schedule())) {
+  /**
+   * To stop a falling schedule midway would score it before its steps have shrunk. An average or a
+   * weighted mean is known only at a run's end.
+   */
+  private void addShorter(int index, TrainOptions one) {
+    if (!(combinations.get(index).run() instanceof Replicas.SgdRun run)) {
       return;
     }
+    boolean weighted = score == Score.WEIGHTED;
+    boolean byLength =
+        weighted
+            || run.settings().iterate() != Averaging.LAST
+            || List.of(Schedule.LINEAR, Schedule.PL)
+                .contains(run.settings().stepSizes().schedule());
     for (long steps : run.step().stepsWithin(budget).distinct().toArray()) {
-      if (steps > 0 && steps < run.settings().steps()) {
-        TrainOptions cut = one.options().with(Setting.STEPS, steps).with(EPSILON, null);
-        Timetable timetable = Timetable.regular(steps, steps, 1, run.settings().sampler().seed());
+      if (byLength && steps > 0 && steps < run.settings().steps()) {
+        SgdSettings cut = setUp(one.with(Setting.STEPS, steps)).settings();
+        Timetable timetable = timetable(cut, weighted ? one : one.with(MEASURE_EVERY, steps));
         shorter.put(
             List.of((long) index, steps),
             new Replicas.SgdRun(
-                SgdSetup.of(loaded, cut, replicas).settings(),
-                run.step(),
-                new Observations(timetable, replicas, budget)));
+                cut, run.step(), new Observations(timetable, replicas, budget, score)));
       }
     }
   }
@@ -330,15 +377,67 @@ public final class Study implements Training {
     return budget;
   }
 
-  /** A measurement near the optimum, if f is convex: a few passes. */
+  public Score score() {
+    return score;
+  }
+
+  /** Whether all runs have a constant step size because their default schedules differ. */
+  public boolean sharesSchedule() {
+    return sharesSchedule;
+  }
+
+  /** A measurement near the optimum, if f is convex. The first call takes up to 100 passes. */
   public Optional<Measurement> optimum() {
-    if (!loaded.problem().isConvex()) {
-      return Optional.empty();
+    if (solved == null && loaded.problem().isConvex()) {
+      Problem view = loaded.problem().fork(loaded.problem().penalty());
+      BatchSettings settings =
+          new BatchSettings(BatchSettings.Choice.AUTO, 0, 0, 0, 0, 100, new Stopping(0, 1e-10, 0));
+      solved = BatchSolver.fit(view, settings, start(0));
     }
-    Problem view = loaded.problem().fork(loaded.problem().penalty());
-    BatchSettings settings =
-        new BatchSettings(BatchSettings.Choice.AUTO, 0, 0, 0, 0, 100, new Stopping(0, 1e-10, 0));
-    return Optional.of(BatchSolver.fit(view, settings, loaded.start(0)).measurement());
+    return Optional.ofNullable(solved).map(Result::measurement);
+  }
+
+  /**
+   * Limits on f*. The upper is the lowest f found. The lower comes from a duality gap, or from f*
+   * >= f(x) - |grad f(x)| |x - x*| for a convex f and a given radius; else it is 0.
+   */
+  public PlBound.Optimum limitsOfOptimum() {
+    double high =
+        DoubleStream.concat(
+                optimum().stream().mapToDouble(Measurement::objective),
+                combinations.stream()
+                    .flatMapToDouble(
+                        one ->
+                            DoubleStream.concat(
+                                DoubleStream.of(one.observations().lowestObjective()),
+                                DoubleStream.of(
+                                    one.observations().returned(Observations.Quantity.OBJECTIVE)))))
+            .filter(Double::isFinite)
+            .min()
+            .orElse(Double.NaN);
+    double low = 0;
+    Double radius = options.radius();
+    if (solved != null) {
+      Measurement found = solved.measurement();
+      if (solved.gapProven()) {
+        low = found.objective() * (1 - found.gap());
+      } else if (radius != null && !loaded.problem().hasProx()) {
+        double moved = Vectors.norm(Vectors.plus(solved.parameters(), -1, start(0)));
+        low = found.objective() - found.gradientNorm() * (radius + moved);
+      }
+    }
+    return new PlBound.Optimum(low > 0 ? Math.min(low, high) : 0, high);
+  }
+
+  /** The convex guarantees that hold for all of a combination's replicas, once they have begun. */
+  public ConvexPlanner convexPlanner(Combination one) {
+    return new ConvexPlanner(
+        one.atStarts(Planning.constants(loaded, one.options())),
+        IntStream.range(0, replicas)
+            .mapToObj(replica -> loaded.problem().feasible(start(replica)))
+            .max(Comparator.comparingDouble(Vectors::norm))
+            .orElseThrow(),
+        Objects.requireNonNullElse(options.radius(), Double.POSITIVE_INFINITY));
   }
 
   public List<Combination> combinations() {

@@ -6,15 +6,22 @@ import dev.stillpoint.math.objective.Loss;
 import dev.stillpoint.optim.problem.Problem;
 import dev.stillpoint.optim.sgd.Averaging;
 import dev.stillpoint.optim.sgd.Schedule;
+import dev.stillpoint.optim.sgd.SgdSettings;
+import dev.stillpoint.optim.sgd.StepSizes;
 import dev.stillpoint.rounds.question.RowNorms;
 import dev.stillpoint.stats.stationarity.ConvexPlanner.ConvexPlan.Rule;
-import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
-/** Finds the {@link ConvexPlan}s whose hypotheses hold. */
+/** Finds the {@link ConvexPlan}s whose hypotheses hold, and their bounds for a given run. */
 public final class ConvexPlanner {
+  /** Beta has been rounded up by 1e-9, which must not rule out a step of exactly 1 / beta. */
+  private static final double ROUNDING = 2e-9;
+
   private final Constants constants;
   private final Problem problem;
   private final Loss loss;
@@ -65,43 +72,96 @@ public final class ConvexPlanner {
 
   /** The plans for this absolute gap, the shortest first. */
   public List<ConvexPlan> plans(double gap) {
-    List<ConvexPlan> plans = new ArrayList<>();
-    double rho = gradientBound();
+    return rules()
+        .map(rule -> plan(rule, gap))
+        .sorted(Comparator.comparingDouble(ConvexPlan::steps))
+        .toList();
+  }
+
+  /** The bound on E f - f* of each rule that covers this run of plain steps. */
+  public Map<Rule, Double> bounds(SgdSettings run) {
+    Map<Rule, Double> bounds = new EnumMap<>(Rule.class);
+    StepSizes sizes = run.stepSizes();
+    rules()
+        .map(rule -> plan(rule, 1))
+        .filter(plan -> plan.schedule() == sizes.schedule() && plan.iterate() == run.iterate())
+        .filter(plan -> sizes.size() <= sizes.ceiling())
+        .forEach(
+            plan ->
+                bounds.put(plan.rule(), bound(plan.rule(), sizes.size(), (double) run.steps())));
+    bounds.values().removeIf(bound -> !Double.isFinite(bound));
+    return bounds;
+  }
+
+  /** Those whose hypotheses the problem and the sampler meet. */
+  private Stream<Rule> rules() {
+    boolean lipschitz = Double.isFinite(gradientBound());
+    boolean smooth = Double.isFinite(loss.curvatureBound());
     boolean bounded = Double.isFinite(radius);
-    if (Double.isFinite(rho) && bounded) {
-      double steps = whole(Math.pow(radius * rho / gap, 2));
-      plans.add(
-          constant(Rule.LIPSCHITZ, steps, radius / (rho * Math.sqrt(steps)), Averaging.AVERAGE));
-    }
-    if (Double.isFinite(rho) && convexity() > 0) {
-      double steps = whole(2 * rho * rho / (convexity() * gap) - 1);
-      plans.add(
+    return Stream.of(Rule.values())
+        .filter(
+            rule ->
+                switch (rule) {
+                  case LIPSCHITZ -> lipschitz && bounded;
+                  case STRONGLY_CONVEX -> lipschitz && convexity() > 0;
+                  case PEGASOS ->
+                      Double.isFinite(loss.slopeBound())
+                          && convexity() > 0
+                          && startNorm == 0
+                          && !problem.hasProx()
+                          && constants.weightsSumToOne();
+                  case SMOOTH -> smooth && bounded && constants.weightsSumToOne();
+                  case GRADIENT_DESCENT ->
+                      smooth
+                          && bounded
+                          && constants.sampler().takesEveryRow()
+                          && !problem.hasProx();
+                });
+  }
+
+  private ConvexPlan plan(Rule rule, double gap) {
+    double rho = gradientBound();
+    return switch (rule) {
+      case LIPSCHITZ -> {
+        double steps = whole(Math.pow(radius * rho / gap, 2));
+        yield constant(rule, steps, radius / (rho * Math.sqrt(steps)), Averaging.AVERAGE);
+      }
+      case STRONGLY_CONVEX ->
           new ConvexPlan(
-              Rule.STRONGLY_CONVEX,
-              steps,
+              rule,
+              whole(2 * rho * rho / (convexity() * gap) - 1),
               1 / convexity(),
               Schedule.SLOW_INVERSE_TIME,
-              Averaging.WEIGHTED_AVERAGE));
-    }
-    boolean fromZero = startNorm == 0 && !problem.hasProx();
-    if (Double.isFinite(loss.slopeBound())
-        && convexity() > 0
-        && fromZero
-        && constants.weightsSumToOne()) {
-      plans.add(pegasos(gap));
-    }
-    if (Double.isFinite(loss.curvatureBound()) && bounded && constants.weightsSumToOne()) {
-      plans.add(smooth(gap));
-    }
-    if (Double.isFinite(loss.curvatureBound())
-        && bounded
-        && constants.sampler().takesEveryRow()
-        && !problem.hasProx()) {
-      double steps = whole(constants.beta() * radius * radius / (2 * gap));
-      plans.add(constant(Rule.GRADIENT_DESCENT, steps, 1 / constants.beta(), Averaging.LAST));
-    }
-    plans.sort(Comparator.comparingDouble(ConvexPlan::steps));
-    return plans;
+              Averaging.WEIGHTED_AVERAGE);
+      case PEGASOS -> pegasos(gap);
+      case SMOOTH -> smooth(gap);
+      case GRADIENT_DESCENT -> {
+        double steps = whole(constants.beta() * radius * radius / (2 * gap));
+        yield constant(rule, steps, 1 / constants.beta(), Averaging.LAST);
+      }
+    };
+  }
+
+  /** Infinite if the rule does not allow this step size. In SMOOTH, f(x_0) stands in for f*. */
+  private double bound(Rule rule, double size, double steps) {
+    double ofDistance = radius * radius / (2 * size * steps);
+    double rho = rule == Rule.PEGASOS ? longestSlope() : gradientBound();
+    double none = Double.POSITIVE_INFINITY;
+    return switch (rule) {
+      case LIPSCHITZ -> ofDistance + size * rho * rho / 2;
+      // A larger size is that for a smaller lambda, which f also has.
+      case STRONGLY_CONVEX ->
+          size * convexity() >= 1 - ROUNDING ? 2 * rho * rho * size / (steps + 1) : none;
+      case PEGASOS ->
+          Math.abs(size * convexity() - 1) <= ROUNDING
+              ? 2 * rho * rho * size * (1 + Math.log(steps)) / steps
+              : none;
+      case SMOOTH -> {
+        double share = size * rowSmoothness();
+        yield share < 1 ? (share * constants.startObjective() + ofDistance) / (1 - share) : none;
+      }
+      case GRADIENT_DESCENT -> size * constants.beta() <= 1 + ROUNDING ? ofDistance : none;
+    };
   }
 
   /** Why there are no plans, if there are none. */
@@ -116,7 +176,7 @@ public final class ConvexPlanner {
   }
 
   private ConvexPlan pegasos(double gap) {
-    double rho = loss.slopeBound() * constants.smoothness().norms().max();
+    double rho = longestSlope();
     double factor = 2 * rho * rho / (convexity() * gap);
     double steps = 1;
     while (steps < factor * (1 + Math.log(steps))) {
@@ -128,12 +188,21 @@ public final class ConvexPlanner {
 
   /** Half the gap goes to the noise, with f(x_0) standing in for f*, and half to the distance. */
   private ConvexPlan smooth(double gap) {
-    double largest =
-        loss.curvatureBound() * constants.smoothness().norms().maxSquare()
-            + problem.penalty().smoothness();
+    double largest = rowSmoothness();
     double share = Math.min(0.5, gap / (2 * constants.startObjective() + gap));
     double steps = whole(radius * radius * largest / (share * (1 - share) * gap));
     return constant(Rule.SMOOTH, steps, share / largest, Averaging.AVERAGE);
+  }
+
+  /** The greatest length of one row's gradient, without the penalty. */
+  private double longestSlope() {
+    return loss.slopeBound() * constants.smoothness().norms().max();
+  }
+
+  /** L_max. */
+  private double rowSmoothness() {
+    return loss.curvatureBound() * constants.smoothness().norms().maxSquare()
+        + problem.penalty().smoothness();
   }
 
   /** Rho, with E|g|^2 at most rho^2 all over the feasible set; may be infinite. */

@@ -8,26 +8,32 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the replicas of several settings side by side, all from the same start. They share round
- * trips and exact passes, and each has the bits that it would have alone.
+ * Runs the replicas of several settings side by side. They share round trips and exact passes, and
+ * each has the bits that it would have alone.
  */
 public final class Ensemble implements Solver<Ensemble.State> {
   private final Problem problem;
   private final List<Replicas.Run> runs;
-  private final double[] start;
+  private final IntFunction<double[]> starts;
   private final int width;
   private final int main;
   private final Listener listener;
   private final List<Started> started = new ArrayList<>();
   private @Nullable Result result;
+  private boolean ownStarts = true;
 
-  /** For each run that has begun, how far it is; and the last run's result, once that has ended. */
-  public record State(List<Stage> runs, @Nullable Result result) {}
+  /**
+   * For each run that has begun, how far it is; and the last run's result, once that has ended.
+   *
+   * @param ownStarts false from an earlier release, whose replicas all began where the first did
+   */
+  public record State(List<Stage> runs, @Nullable Result result, boolean ownStarts) {}
 
   /**
    * One run's part of the state.
@@ -82,13 +88,14 @@ public final class Ensemble implements Solver<Ensemble.State> {
    * Refuses at once any settings that do not suit the problem.
    *
    * @param shorter further runs, which give no curve and no result
+   * @param starts by replica, the same in every run
    * @param width the most runs whose replicas are in memory at a time
    */
   public Ensemble(
       Problem problem,
       List<Replicas.Run> runs,
       List<Replicas.Run> shorter,
-      double[] start,
+      IntFunction<double[]> starts,
       int width,
       Listener listener) {
     for (Replicas.Run run : runs) {
@@ -99,7 +106,7 @@ public final class Ensemble implements Solver<Ensemble.State> {
     this.problem = problem;
     this.runs = Stream.concat(runs.stream(), shorter.stream()).toList();
     main = runs.size();
-    this.start = start;
+    this.starts = starts;
     this.width = width;
     this.listener = listener;
   }
@@ -110,7 +117,7 @@ public final class Ensemble implements Solver<Ensemble.State> {
       // Those that begin together stay in step, and so measure together.
       for (int count = 0; count < width && started.size() < runs.size(); count++) {
         Started next = new Started();
-        next.replicas = new Replicas(problem, runs.get(next.index), start);
+        next.replicas = new Replicas(problem, runs.get(next.index), this::start);
         started.add(next);
       }
     }
@@ -131,6 +138,10 @@ public final class Ensemble implements Solver<Ensemble.State> {
               }
               return going.contains(true) || started.size() < runs.size();
             });
+  }
+
+  private double[] start(int replica) {
+    return starts.apply(ownStarts ? replica : 0);
   }
 
   private boolean isIdle() {
@@ -187,7 +198,7 @@ public final class Ensemble implements Solver<Ensemble.State> {
 
   @Override
   public State state() {
-    return new State(started.stream().map(Started::stage).toList(), result);
+    return new State(started.stream().map(Started::stage).toList(), result, ownStarts);
   }
 
   @Override
@@ -199,11 +210,12 @@ public final class Ensemble implements Solver<Ensemble.State> {
   public void restore(State state) {
     started.clear();
     result = state.result;
+    ownStarts = state.ownStarts;
     for (Stage stage : state.runs) {
       Started run = new Started();
       runs.get(run.index).observations().restore(stage.observations);
       if (stage.replicas != null) {
-        run.replicas = new Replicas(problem, runs.get(run.index), start);
+        run.replicas = new Replicas(problem, runs.get(run.index), this::start);
         run.replicas.restore(stage.replicas);
       }
       run.reached = stage.reached;

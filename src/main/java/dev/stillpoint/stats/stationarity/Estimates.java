@@ -21,17 +21,28 @@ public record Estimates(Observations observations) {
    * far the curve moves within each stratum.
    */
   public Interval weighted() {
-    if (timetable().strata().isEmpty()) {
-      return Interval.NONE;
-    }
+    return timetable().strata().isEmpty()
+        ? Interval.NONE
+        : Interval.of(weightedMeans(), varianceOfDraws());
+  }
+
+  /** Each replica's share in {@link #weighted}. */
+  double[] weightedMeans() {
     double[] means = new double[observations.replicas()];
-    double ofDraws = 0;
     for (Stratum stratum : timetable().strata()) {
       Vectors.axpy(stratum.weight(), norms(stratum.drawn()), means);
-      double range = stratum.weight() * (curve(stratum.last()) - curve(stratum.first()));
-      ofDraws += range * range / 12;
     }
-    return Interval.of(means, ofDraws);
+    return means;
+  }
+
+  /** The variance that the draw of the steps adds to {@link #weighted}. */
+  public double varianceOfDraws() {
+    double variance = 0;
+    for (Stratum stratum : timetable().strata()) {
+      double range = stratum.weight() * (curve(stratum.last()) - curve(stratum.first()));
+      variance += range * range / 12;
+    }
+    return variance;
   }
 
   /** The measured step before T at which the first half of the replicas has its lowest mean. */

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.commons.math3.stat.StatUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The exact measurements of all replicas at the steps of a timetable. What has not been measured,
@@ -28,25 +29,32 @@ public final class Observations {
 
   /** What is kept of each replica at a budget, in this order. */
   public enum Standing {
-    /** See {@link Replicas#areScoredByGradient}. */
+    /** The {@link Score} that is ranked. */
     SCORE,
     OBJECTIVE,
     /** 1 if the replica ended with a whole layer dead. */
     DEAD
   }
 
-  /** For a checkpoint. */
-  public record State(Map<Quantity, double[]> tables, Map<Cost.Unit, double[]> scores) {}
+  /** For a checkpoint. An earlier release returned no averages, and left the last null. */
+  public record State(
+      Map<Quantity, double[]> tables,
+      Map<Cost.Unit, double[]> scores,
+      @Nullable Map<Quantity, double[]> returned) {}
 
   private final Timetable timetable;
   private final int replicas;
   private final Map<Quantity, double[]> values = new EnumMap<>(Quantity.class);
 
+  private final Map<Quantity, double[]> returned = new EnumMap<>(Quantity.class);
+
   private final Cost budget;
+  private final Score score;
   private final Map<Cost.Unit, double[]> scores = new EnumMap<>(Cost.Unit.class);
 
-  /** The budget is that at which the replicas are compared with those of other settings. */
-  public Observations(Timetable timetable, int replicas, Cost budget) {
+  /** The replicas are compared with those of other settings at the budget, by the score. */
+  public Observations(Timetable timetable, int replicas, Cost budget, Score score) {
+    this.score = score;
     this.budget = budget;
     for (Cost.Unit unit : Cost.Unit.values()) {
       scores.put(unit, padded(new double[replicas], replicas));
@@ -75,6 +83,10 @@ public final class Observations {
     return replicas;
   }
 
+  public Score score() {
+    return score;
+  }
+
   /** Whether the timetable has this step. */
   public boolean measures(long step) {
     return timetable.indexOf(step) >= 0;
@@ -83,20 +95,32 @@ public final class Observations {
   /**
    * Takes in a measurement.
    *
-   * @param score what the replica is ranked by
    * @param lasting whether it stands for all later steps too, until another is made
    */
-  void add(int replica, Measurement measurement, double score, Cost spent, boolean lasting) {
+  void add(int replica, Measurement measurement, Cost spent, boolean lasting) {
     int index = timetable.indexOf(measurement.step());
     int end = lasting ? timetable.size() : index + 1;
     for (int at = index < 0 ? -index - 1 : index; at < end; at++) {
       int place = at * replicas + replica;
       values.forEach((quantity, table) -> table[place] = read(quantity, measurement, spent));
     }
+    stand(replica, measurement, score.at(measurement), spent);
+  }
+
+  /** Takes in the point that a replica returns, which may be an average, and its final score. */
+  void end(int replica, Measurement measurement, double value, Cost spent) {
+    for (Quantity quantity : List.of(Quantity.OBJECTIVE, Quantity.GRADIENT_NORM)) {
+      returned.computeIfAbsent(quantity, key -> at(key, timetable.steps()))[replica] =
+          read(quantity, measurement, spent);
+    }
+    stand(replica, measurement, value, spent);
+  }
+
+  private void stand(int replica, Measurement measurement, double value, Cost spent) {
     scores.forEach(
         (unit, ofReplicas) -> {
           if (measurement.step() == 0 || spent.isWithin(budget, unit)) {
-            ofReplicas[replica] = score;
+            ofReplicas[replica] = value;
             ofReplicas[replicas + replica] = measurement.objective();
           }
         });
@@ -142,6 +166,11 @@ public final class Observations {
     return Arrays.copyOfRange(all(quantity), from, from + replicas);
   }
 
+  /** Each replica's f or gradient norm at the point that it returned. Not to be changed. */
+  public double[] returned(Quantity quantity) {
+    return returned.getOrDefault(quantity, at(quantity, timetable.steps()));
+  }
+
   /** The mean over the replicas at a step of the timetable. */
   public double mean(Quantity quantity, long step) {
     return StatUtils.mean(at(quantity, step));
@@ -163,11 +192,12 @@ public final class Observations {
 
   /** The tables, which are not to be changed. */
   State state() {
-    return new State(values, scores);
+    return new State(values, scores, returned);
   }
 
   void restore(State state) {
     values.putAll(state.tables);
+    returned.putAll(Objects.requireNonNullElse(state.returned, Map.of()));
     state.scores.forEach((unit, stored) -> scores.put(unit, padded(stored, replicas)));
   }
 }

@@ -38,8 +38,11 @@ public record Rank(
     /**
      * Of first minus second, with limits that fail with this chance. Rounding goes with a scale, or
      * with the scores if they are larger.
+     *
+     * @param shared the standard deviation of an error that all replicas have in common
      */
-    static Difference of(double[] first, double[] second, double risk, double scale) {
+    static Difference of(
+        double[] first, double[] second, double shared, double risk, double scale) {
       double[] differences = Vectors.plus(first, -1, second);
       double mean = StatUtils.mean(differences);
       int n = differences.length;
@@ -50,7 +53,9 @@ public record Rank(
           Math.abs(new Skewness().evaluate(differences))
               * (2 * margin * margin / error + error)
               / (6 * Math.sqrt(n));
-      margin += Double.isFinite(shift) ? shift : 0;
+      margin =
+          Interval.margin(differences, shared * shared, risk)
+              + (Double.isFinite(shift) ? shift : 0);
       return new Difference(
           mean,
           mean - margin,
@@ -65,12 +70,17 @@ public record Rank(
    * are wide enough to hold for all pairs at once, with a chance of 95% (Bonferroni).
    *
    * @param scores of each setting's replicas; NaN for one that diverged
+   * @param shared for each setting, the standard deviation of an error that its replicas share
    * @param families lists of indices of settings
    * @param idle the settings whose score means nothing, which come after the others
    * @param start the score before any step
    */
   public static List<Rank> rank(
-      List<double[]> scores, List<List<Integer>> families, IntPredicate idle, double start) {
+      List<double[]> scores,
+      IntToDoubleFunction shared,
+      List<List<Integer>> families,
+      IntPredicate idle,
+      double start) {
     int replicas = scores.get(0).length;
     int choosing = choosing(replicas, families);
     IntFunction<double[]> held = run -> Arrays.copyOfRange(scores.get(run), choosing, replicas);
@@ -89,18 +99,21 @@ public record Rank(
     double risk = 0.05 / Math.max(1, ranked.size() * (ranked.size() - 1) / 2);
     List<Rank> ranks = new ArrayList<>();
     for (int place = 0; place < ranked.size(); place++) {
-      double[] own = held.apply(ranked.get(place));
-      Interval score = Interval.of(own);
-      boolean compared =
-          place > 0 && Double.isFinite(score.mean()) && !idle.test(ranked.get(place));
+      int run = ranked.get(place);
+      double[] own = held.apply(run);
+      double error = shared.applyAsDouble(run);
+      Interval score = Interval.of(own, error * error);
+      IntFunction<Difference> behind =
+          other ->
+              Difference.of(
+                  own, held.apply(other), error + shared.applyAsDouble(other), risk, start);
+      boolean compared = place > 0 && Double.isFinite(score.mean()) && !idle.test(run);
       ranks.add(
           new Rank(
-              ranked.get(place),
+              run,
               score,
-              compared ? Difference.of(own, held.apply(ranked.get(0)), risk, start) : null,
-              compared
-                  ? Difference.of(own, held.apply(ranked.get(place - 1)), risk, start)
-                  : null));
+              compared ? behind.apply(ranked.get(0)) : null,
+              compared ? behind.apply(ranked.get(place - 1)) : null));
     }
     return ranks;
   }

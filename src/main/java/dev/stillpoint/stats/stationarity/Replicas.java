@@ -13,9 +13,10 @@ import dev.stillpoint.optim.solver.Stopping;
 import dev.stillpoint.rounds.driver.Data;
 import dev.stillpoint.rounds.driver.Inquiry;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -61,7 +62,7 @@ public final class Replicas {
     Member(BatchRun batch, int number, double[] start) {
       Stopping stopping =
           new Stopping(0, Math.pow(BatchSettings.defaultGap(problem.architecture().loss()), 2), 0);
-      long seed = number == 0 ? batch.seed : Hash.at(batch.seed, 3L + number);
+      long seed = seed(batch.seed, number);
       solver =
           new BatchSolver(
               view,
@@ -71,7 +72,7 @@ public final class Replicas {
               (replica, measurement, x) -> {
                 Cost spent =
                     new Cost((double) measurement.step(), measurement.passes(), (double) bytes());
-                batch.observations.add(number, measurement, score(measurement), spent, true);
+                batch.observations.add(number, measurement, spent, true);
                 latest = number == 0 ? Result.at(x.clone(), measurement, false) : null;
                 ended = batch.observations.isSpent(spent);
               });
@@ -92,58 +93,59 @@ public final class Replicas {
     }
   }
 
-  Replicas(Problem shared, Run run, double[] start) {
+  Replicas(Problem shared, Run run, IntFunction<double[]> start) {
     this.run = run;
     problem = shared.fork(shared.penalty());
     int count = run.observations().replicas();
-    List<double[]> starts = Collections.nCopies(count, start);
+    List<double[]> starts = IntStream.range(0, count).mapToObj(start).toList();
     sgd =
         run instanceof SgdRun of
             ? new Sgd(
                 problem, of.settings, starts, (replica, found, x) -> observe(of, replica, found))
             : null;
     for (int number = 0; run instanceof BatchRun batch && number < count; number++) {
-      members.add(new Member(batch, number, start));
+      members.add(new Member(batch, number, starts.get(number)));
     }
   }
 
-  /**
-   * Whether settings are ranked by the gradient norm, or else by f. The gradient mapping would not
-   * do: each setting measures it at its own step size, and a larger one makes it smaller.
-   */
-  public static boolean areScoredByGradient(Problem problem) {
-    return problem.architecture().loss().isSmooth() && !problem.hasProx();
+  /** The seed of a replica's start, and of its draws outside sgd. The first has the run's own. */
+  public static long seed(long seed, int replica) {
+    return replica == 0 ? seed : Hash.at(seed, 3L + replica);
   }
 
   private void observe(SgdRun of, int replica, Measurement found) {
-    of.observations.add(replica, found, score(found), of.step.times(found.step()), false);
-  }
-
-  private double score(Measurement measurement) {
-    return areScoredByGradient(problem) ? measurement.gradientNorm() : measurement.objective();
+    of.observations.add(replica, found, of.step.times(found.step()), false);
   }
 
   Inquiry<Boolean> advance() {
     return sgd != null
-        ? sgd.advance().then(going -> going ? Inquiry.of(true) : findDead(sgd))
+        ? sgd.advance().then(going -> going ? Inquiry.of(true) : conclude(sgd))
         : Inquiry.all(
                 members.stream().filter(member -> !member.ended).map(Member::advance).toList())
             .map(going -> going.contains(true));
   }
 
-  /** Once all have ended. A dead layer has no gradient, which must not pass for stationarity. */
-  private Inquiry<Boolean> findDead(Sgd ended) {
+  /**
+   * Scores the returned points. A dead layer has no gradient, which must not pass for stationarity.
+   */
+  private Inquiry<Boolean> conclude(Sgd ended) {
+    Observations seen = run.observations();
+    Cost spent = ((SgdRun) run).step.times(seen.timetable().steps());
+    double[] weighted = new Estimates(seen).weightedMeans();
+    boolean overSteps = seen.score() == Score.WEIGHTED && spent.steps() > 0;
     List<Inquiry<Boolean>> checks = new ArrayList<>();
-    for (int number = 0; number < run.observations().replicas(); number++) {
+    for (int number = 0; number < seen.replicas(); number++) {
       int replica = number;
       Result end = ended.result(replica);
       if (end.outcome() != Outcome.DIVERGED) {
+        double score = overSteps ? weighted[replica] : seen.score().at(end.measurement());
+        seen.end(replica, end.measurement(), score, spent);
         checks.add(
             DeadUnits.find(problem, end.parameters())
                 .map(
                     dead -> {
                       if (dead.wholeLayer()) {
-                        run.observations().noteDead(replica);
+                        seen.noteDead(replica);
                       }
                       return false;
                     }));

@@ -174,7 +174,9 @@ class EstimatesTest {
     Observations alone = Examples.finish(problem, run(0.2, 30, 1, 3, 0), 1);
     long before = problem.data().sharedPasses();
     List<Replicas.Run> runs = List.of(run(0.1, 30, 1, 3, 0), run(0.2, 30, 1, 3, 0));
-    new Ensemble(problem, runs, List.of(), new double[] {1}, 2, (index, step) -> {}).finish().run();
+    new Ensemble(problem, runs, List.of(), replica -> new double[] {1}, 2, (index, step) -> {})
+        .finish()
+        .run();
     assertThat(problem.data().sharedPasses() - before).isEqualTo(31);
     assertThat(runs.get(1).observations().all(GRADIENT_NORM)).isEqualTo(alone.all(GRADIENT_NORM));
   }
@@ -199,7 +201,7 @@ class EstimatesTest {
               problem,
               runs,
               List.of(),
-              new double[] {1},
+              replica -> new double[] {1 + replica},
               2,
               (index, step) -> seen.add(index + " at " + step));
       if (state != null) {

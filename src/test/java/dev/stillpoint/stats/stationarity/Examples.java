@@ -61,11 +61,16 @@ final class Examples {
         Runs.plain(sampler, sizes, steps, Averaging.LAST, Stopping.NEVER, t -> false, kappa),
         step,
         new Observations(
-            Timetable.geometric(steps, 40, kappa, sampler.seed()), replicas, step.times(steps)));
+            Timetable.geometric(steps, 40, kappa, sampler.seed()),
+            replicas,
+            step.times(steps),
+            Score.GRADIENT_NORM));
   }
 
   static Observations finish(Problem problem, Replicas.Run run, double... start) {
-    new Ensemble(problem, List.of(run), List.of(), start, 1, (index, step) -> {}).finish().run();
+    new Ensemble(problem, List.of(run), List.of(), replica -> start, 1, (index, step) -> {})
+        .finish()
+        .run();
     return run.observations();
   }
 }

@@ -42,7 +42,7 @@ class RankTest {
     long covered =
         IntStream.range(0, STUDIES)
             .mapToObj(
-                seed -> Rank.Difference.of(scores(first, seed), scores(second, seed), 0.05, 0))
+                seed -> Rank.Difference.of(scores(first, seed), scores(second, seed), 0, 0.05, 0))
             .filter(found -> found.low() <= exact && exact <= found.high())
             .count();
     assertThat((double) covered / STUDIES).isBetween(0.93, 0.98);
@@ -91,6 +91,6 @@ class RankTest {
   }
 
   private static List<Rank> rank(List<double[]> scores, List<List<Integer>> families) {
-    return Rank.rank(scores, families, run -> false, 0);
+    return Rank.rank(scores, run -> 0, families, run -> false, 0);
   }
 }
