@@ -112,6 +112,7 @@ public record StudyOptions(
             all,
             one -> one.method().isSgd() || !one.network().isLinear(),
             List.of(Setting.RESCALE));
+    all = onlyWhere(all, StudyOptions::takesPlainSteps, List.of(Setting.LOCAL_STEPS));
     all = onlyWhere(all, one -> one.method() != Method.LBFGS, List.of(BATCH_SIZE));
     all = onlyWhere(all, one -> !one.solver().takesAllRows(), List.of(SAMPLING));
     if (cut || all.size() > MOST_COMBINATIONS) {
@@ -120,6 +121,14 @@ public record StudyOptions(
     }
     all.forEach(TrainOptions::check);
     return all;
+  }
+
+  private static boolean takesPlainSteps(TrainOptions one) {
+    SgdOptions sgd = one.sgd();
+    return one.method() == Method.SGD
+        && sgd.stepRule() == null
+        && sgd.momentumOrDefault() == 0
+        && (sgd.compress() == null || sgd.compress().isNone());
   }
 
   /** The last iterate, unless an average is asked for. Other methods have no choice. */

@@ -15,6 +15,7 @@ import dev.stillpoint.stats.stationarity.Cost;
 import dev.stillpoint.stats.stationarity.Crossing;
 import dev.stillpoint.stats.stationarity.Estimates;
 import dev.stillpoint.stats.stationarity.Guarantee;
+import dev.stillpoint.stats.stationarity.Heterogeneity;
 import dev.stillpoint.stats.stationarity.Interval;
 import dev.stillpoint.stats.stationarity.Observations;
 import dev.stillpoint.stats.stationarity.PlBound;
@@ -43,7 +44,8 @@ public record StudySummary(
     List<Finding> combinations,
     List<Growth> scaling,
     @Nullable Comparison comparison,
-    @Nullable Optimum optimum) {
+    @Nullable Optimum optimum,
+    @Nullable Heterogeneity heterogeneity) {
   /**
    * Limits on f*.
    *
@@ -158,14 +160,16 @@ public record StudySummary(
     List<Growth> scaling = new ArrayList<>();
     families.forEach((name, members) -> scaling.add(growth(name, members, study, all)));
     Optimum optimum =
-        new Optimum(limits.low(), limits.high(), limits.low() >= limits.high() * (1 - 1e-6));
+        new Optimum(
+            limits.low(), limits.high(), limits.high() - limits.low() <= 1e-6 * limits.high());
     return new StudySummary(
         all.get(0),
         study.options().replicas(),
         all,
         scaling,
         Comparison.of(study),
-        Double.isNaN(limits.high()) ? null : optimum);
+        Double.isNaN(limits.high()) ? null : optimum,
+        study.heterogeneity().orElse(null));
   }
 
   private static Finding finding(

@@ -54,6 +54,9 @@ public record StudyText(StudySummary summary, TrainOptions options) {
     if (summary.comparison() != null) {
       summary.comparison().describe(document);
     }
+    if (summary.heterogeneity() != null) {
+      document.remark(summary.heterogeneity().sentence());
+    }
     summary.scaling().forEach(family -> document.remark(scaling(family)));
     if (summary.combinations().size() == 1) {
       Finding one = summary.first();

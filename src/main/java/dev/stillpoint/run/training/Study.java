@@ -32,6 +32,7 @@ import dev.stillpoint.stats.stationarity.CoordinateCheck;
 import dev.stillpoint.stats.stationarity.Cost;
 import dev.stillpoint.stats.stationarity.Ensemble;
 import dev.stillpoint.stats.stationarity.Guarantee;
+import dev.stillpoint.stats.stationarity.Heterogeneity;
 import dev.stillpoint.stats.stationarity.Observations;
 import dev.stillpoint.stats.stationarity.PlBound;
 import dev.stillpoint.stats.stationarity.Replicas;
@@ -388,7 +389,7 @@ public final class Study implements Training {
 
   /** A measurement near the optimum, if f is convex. The first call takes up to 100 passes. */
   public Optional<Measurement> optimum() {
-    if (solved == null && loaded.problem().isConvex()) {
+    if (solved == null && loaded.problem().isProvable()) {
       Problem view = loaded.problem().fork(loaded.problem().penalty());
       BatchSettings settings =
           new BatchSettings(BatchSettings.Choice.AUTO, 0, 0, 0, 0, 100, new Stopping(0, 1e-10, 0));
@@ -399,7 +400,8 @@ public final class Study implements Training {
 
   /**
    * Limits on f*. The upper is the lowest f found. The lower comes from a duality gap, or from f*
-   * >= f(x) - |grad f(x)| |x - x*| for a convex f and a given radius; else it is 0.
+   * >= f(x) - |grad f(x)| |x - x*| for a convex f and a given radius; else from the sign of the
+   * loss.
    */
   public PlBound.Optimum limitsOfOptimum() {
     double high =
@@ -415,7 +417,9 @@ public final class Study implements Training {
             .filter(Double::isFinite)
             .min()
             .orElse(Double.NaN);
-    double low = 0;
+    // A loss that counts as convex is never negative.
+    double floor = loaded.problem().architecture().loss().isConvex() ? 0 : Double.NEGATIVE_INFINITY;
+    double low = floor;
     Double radius = options.radius();
     if (solved != null) {
       Measurement found = solved.measurement();
@@ -426,7 +430,21 @@ public final class Study implements Training {
         low = found.objective() - found.gradientNorm() * (radius + moved);
       }
     }
-    return new PlBound.Optimum(low > 0 ? Math.min(low, high) : 0, high);
+    return new PlBound.Optimum(low > floor ? Math.min(low, high) : floor, high);
+  }
+
+  /**
+   * How the partitions' gradients differ, if some run takes local steps. One pass. Drift shows at
+   * the optimum; without one, this is where the first replica of the last combination ended, or
+   * else began.
+   */
+  public Optional<Heterogeneity> heterogeneity() {
+    if (combinations.stream().noneMatch(Combination::takesLocalSteps)) {
+      return Optional.empty();
+    }
+    Result end = optimum().isPresent() ? Objects.requireNonNull(solved) : ensemble.result();
+    double[] x = end.outcome() == Outcome.DIVERGED ? start(0) : end.parameters();
+    return Optional.of(Heterogeneity.at(loaded.problem().data(), x));
   }
 
   /** The convex guarantees that hold for all of a combination's replicas, once they have begun. */

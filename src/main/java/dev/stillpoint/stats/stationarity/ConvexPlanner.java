@@ -50,10 +50,16 @@ public final class ConvexPlanner {
 
   /** The hypothesis common to all the rules that the problem breaks, if any. */
   public static Optional<String> failedHypothesis(Problem problem) {
+    Loss loss = problem.architecture().loss();
     if (!problem.isConvex()) {
-      return Optional.of("the objective is not convex");
-    } else if (problem.architecture().loss().hasLogLink()) {
+      return Optional.of(
+          loss.isConvex()
+              ? "the objective is not convex"
+              : "the loss does not declare that it is convex and never negative");
+    } else if (loss.hasLogLink()) {
       return Optional.of("under a log link neither the slope nor the curvature is bounded");
+    } else if (Double.isInfinite(loss.slopeBound()) && Double.isInfinite(loss.curvatureBound())) {
+      return Optional.of("the loss declares no bound on its slope or its curvature");
     }
     return problem.penalty().l1() > 0
         ? Optional.of("the prox of the L1 penalty is not a projection")
