@@ -64,8 +64,12 @@ public record Comparison(
     STALLED
   }
 
-  /** The ranking at one budget, the best first. */
-  public record Table(Cost.Unit unit, double budget, List<Entry> entries) {
+  /**
+   * The ranking at one budget, the best first.
+   *
+   * @param idle the numbers of all combinations that have died or stalled, ranked or not
+   */
+  public record Table(Cost.Unit unit, double budget, List<Entry> entries, List<Integer> idle) {
     /** Who leads, and whether that is shown. */
     String verdict() {
       Entry first = entries.get(0);
@@ -172,7 +176,12 @@ public record Comparison(
                 idle[place.run()],
                 defaults(all, all.get(place.run()))));
       }
-      tables.add(new Table(unit, study.budget().in(unit), entries));
+      List<Integer> numbers =
+          IntStream.rangeClosed(1, idle.length)
+              .filter(number -> idle[number - 1] != null)
+              .boxed()
+              .toList();
+      tables.add(new Table(unit, study.budget().in(unit), entries, numbers));
     }
     String measure =
         switch (score) {
@@ -265,7 +274,7 @@ public record Comparison(
   }
 
   /** Names every budget at which this is the ranking. */
-  private String title(Table table) {
+  String title(Table table) {
     return alike(table).stream()
         .map(
             one ->

@@ -146,7 +146,8 @@ public record StudyPage(Page page, StudySummary summary, Study study) {
   private void addStepSizes(Part part, Comparison comparison) {
     Comparison.Table table = comparison.rankings().get(0);
     String note = "{}, over all replicas. A step size at which one diverged has no point.";
-    Chart chart = part.chart("By step size", comparison.formula(), text(note, table.title()));
+    Chart chart =
+        part.chart("By step size", comparison.formula(), text(note, comparison.title(table)));
     chart.against("step size");
     Map<String, Integer> pens = new LinkedHashMap<>();
     byPen(leaders(comparison, table, Trace.STEP))
