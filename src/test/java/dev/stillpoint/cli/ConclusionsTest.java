@@ -7,9 +7,15 @@ import dev.stillpoint.SharedData;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The sentences that a study or a plan prints, where its numbers could mislead. */
 class ConclusionsTest {
@@ -30,8 +36,8 @@ class ConclusionsTest {
     assertThat(
             study(
                 "examples/wave.libsvm --loss squared --hidden 8,8 --activation relu --batch-size all --method sgd,adam --step-size 0.01,1 --steps 1000 --replicas 4"))
-        .containsPattern("At equal steps \\(1,000\\): \\w+, step-size 0.01 is best")
-        .doesNotContain("step-size 1.0 is best")
+        .containsPattern("At equal steps \\(1,000\\).*: .*step-size 0.01")
+        .doesNotContainPattern("At equal .*step-size 1.0")
         .containsPattern("E\\|grad f\\| +E f +Behind the first");
   }
 
@@ -48,15 +54,91 @@ class ConclusionsTest {
     assertThat(
             study(
                 "examples/quickstart.libsvm --l2 1 --no-intercept --batch-size all --step-size 0.2,0.3 --steps 300 --replicas 2"))
-        .contains("At equal steps (300): no difference shown between");
+        .containsPattern(
+            "At equal steps \\(300\\), passes \\(300\\) and bytes \\(\\S+\\): no difference shown between");
   }
 
   @Test
-  void defaultsThatDifferAreNamed() {
+  void aRankingByTheObjectiveShowsItOnce() {
     assertThat(
-            study("examples/quickstart.libsvm --method sgd,adam,adagrad --steps 200 --replicas 2"))
-        .contains("adam (schedule linear, step-size ", "adagrad (schedule constant, step-size ")
-        .contains("The default schedules differ");
+            study(
+                "examples/quickstart.libsvm --step-size 0.001,0.1 --steps 50 --replicas 4 --score objective"))
+        .contains(": step-size 0.1 is best")
+        .containsPattern(
+            "Combination +E f  Behind the first\\R +1. step-size 0.1 +\\S+ \\+- \\S+\\R");
+  }
+
+  @Test
+  void methodsShareOneScheduleAndWhatElseDiffersIsNamed() throws IOException {
+    String line =
+        "examples/quickstart.libsvm --method sgd,adam,adagrad --momentum 0.5 --steps 200 --replicas 2 --overwrite";
+    assertThat(study(line))
+        .containsPattern(
+            "sgd \\(step-size \\S+, momentum 0.5\\)|sgd \\(momentum 0.5, step-size \\S+\\)")
+        .contains("adam (step-size ", "adagrad (step-size ", "All have a constant step size");
+    String measured = Files.readString(temp.resolve("study/replicas.csv"));
+    assertThat(study(line + " --schedule constant")).doesNotContain("All have");
+    assertThat(temp.resolve("study/replicas.csv")).hasContent(measured);
+  }
+
+  @Test
+  void noExponentIsMeasuredWhereTheDescentSetsTheTime() {
+    assertThat(
+            study("examples/quickstart.libsvm --nonconvex 0.1 --epsilon 0.2,0.15,0.1 --replicas 4"))
+        .contains("no exponent is measured", "the planned ones grow as")
+        .doesNotContain("measured steps grow");
+  }
+
+  /** The floor of the norm goes as the root of the step size, and that as 1 / sqrt(t). */
+  @ParameterizedTest
+  @ValueSource(strings = {"0.2,0.14,0.1", "0.9,0.18,0.09"})
+  void whereNoiseSetsTheTimeTheExponentIsFourForAnyList(String targets) {
+    Matcher said =
+        Pattern.compile(
+                "noise sets the time from epsilon = 0.(2|18) to .*\\(95% limits (\\S+) to (\\S+)\\)")
+            .matcher(
+                study(
+                    "examples/noisy.libsvm --config examples/study-noise.conf --steps 3000 --epsilon "
+                        + targets));
+    assertThat(said.find()).isTrue();
+    assertThat(Double.parseDouble(said.group(2))).isBetween(2.5, 4.0);
+    assertThat(Double.parseDouble(said.group(3))).isBetween(4.0, 5.5);
+  }
+
+  @Test
+  void localStepsDriftOnRowsSortedByLabel() throws IOException {
+    List<String> rows = Files.readAllLines(Path.of("examples/quickstart.libsvm"));
+    Path sorted =
+        Files.write(
+            temp.resolve("sorted.libsvm"),
+            rows.stream().sorted(Comparator.comparing(row -> row.startsWith("-"))).toList());
+    String options = " --config examples/study-local-steps.conf --replicas 4 --overwrite";
+    assertThat(study(sorted + options))
+        .containsPattern("At equal rounds \\(100\\).*: local-steps 1 is best")
+        .contains("So local steps drift");
+    assertThat(study("examples/quickstart.libsvm" + options))
+        .containsPattern("At equal rounds \\(100\\).*: local-steps 16 is best")
+        .contains("where shuffled rows would give")
+        .doesNotContain("drift");
+  }
+
+  /** (uvw - 1)^2 / 2 has flat directions both at its minima and at its saddle, 0. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "constant:0.8 | The point looks like a minimum",
+        "zero | f may be far above its lowest"
+      })
+  void aFlatMinimumIsToldFromAFlatSaddle(String start, String sentence) {
+    String line =
+        "examples/one-row.libsvm --config examples/saddle.conf --hidden 1,1 --step-size 0.2 --init "
+            + start;
+    assertThat(
+            CliRun.of("train", List.of(line.split(" ")), "--out", temp.resolve("run"))
+                .endsWith(0)
+                .out())
+        .contains(sentence);
   }
 
   @Test
@@ -113,6 +195,7 @@ class ConclusionsTest {
             study(
                 "examples/two-points.libsvm --loss squared --l2 0 --no-intercept --init constant:1 --batch-size 1 --step-size 0.025,0.00125 --steps 5000 --replicas 128 --epsilon 0.05"))
         .containsSubsequence(
-            "With step-size 0.025", "= 0.05 is missed", "With step-size 0.00125", "= 0.05 is met");
+            "With step-size 0.025: the target epsilon = 0.05 is missed",
+            "With step-size 0.00125: the target epsilon = 0.05 is met");
   }
 }

@@ -132,10 +132,21 @@ public record StudySummary(
       List<Target> targets,
       @Nullable List<Crossing> crossings) {}
 
+  /**
+   * Whether there is one combination, or several that only measure the same run against other
+   * targets.
+   */
+  boolean isOneRun() {
+    return combinations.size() == 1
+        || (comparison == null
+            && scaling.size() == 1
+            && Double.isNaN(scaling.get(0).plannedExponent()));
+  }
+
   /** The combinations to show in detail: all but the step sizes that were not chosen. */
   List<Finding> detailed() {
     if (comparison == null) {
-      return combinations;
+      return isOneRun() ? List.of(first) : combinations;
     }
     var ranked = comparison.entries().map(Comparison.Entry::combination).distinct().sorted();
     return ranked.map(number -> combinations.get(number - 1)).toList();

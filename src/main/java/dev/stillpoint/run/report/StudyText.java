@@ -58,10 +58,13 @@ public record StudyText(StudySummary summary, TrainOptions options) {
       document.remark(summary.heterogeneity().sentence());
     }
     summary.scaling().forEach(family -> document.remark(scaling(family)));
-    if (summary.combinations().size() == 1) {
+    if (summary.isOneRun()) {
       Finding one = summary.first();
       document.remark(replicas(one));
-      details(one).forEach(clause -> document.remark(StringUtils.capitalize(clause) + "."));
+      summary.combinations().stream()
+          .flatMap(any -> details(any).stream())
+          .distinct()
+          .forEach(clause -> document.remark(StringUtils.capitalize(clause) + "."));
       addFacts(part, one);
       if (Double.isFinite(one.bound())) {
         one.guarantee().constants().describe(part.section("KR23's constants", THEOREM));
@@ -206,7 +209,7 @@ public record StudyText(StudySummary summary, TrainOptions options) {
       if (moment == null) {
         continue;
       }
-      String prefix = summary.combinations().size() == 1 ? "" : one.name() + ": ";
+      String prefix = summary.isOneRun() ? "" : one.name() + ": ";
       for (Check check : moment.checks()) {
         Triple triple = check.triple();
         long violations = check.found().violations();
@@ -229,7 +232,7 @@ public record StudyText(StudySummary summary, TrainOptions options) {
   /** The whole study in a sentence. */
   private String headline() {
     List<Finding> all = summary.combinations();
-    if (all.size() == 1) {
+    if (summary.isOneRun()) {
       return verdict(summary.first());
     }
     Map<String, Long> tally =
