@@ -62,7 +62,8 @@ public final class Flags {
                   Setting.EPOCHS,
                   Setting.MEASURE_EVERY,
                   Setting.LOWER_BOUND,
-                  Setting.PL_CONSTANT),
+                  Setting.PL_CONSTANT,
+                  Setting.RADIUS),
           new Section(
               "Lists with commas, of which each combination is run",
               StudyOptions.LISTS.stream()
