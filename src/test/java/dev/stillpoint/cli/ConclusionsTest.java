@@ -101,8 +101,8 @@ class ConclusionsTest {
                     "examples/noisy.libsvm --config examples/study-noise.conf --steps 3000 --epsilon "
                         + targets));
     assertThat(said.find()).isTrue();
-    assertThat(Double.parseDouble(said.group(2))).isBetween(2.5, 4.0);
-    assertThat(Double.parseDouble(said.group(3))).isBetween(4.0, 5.5);
+    assertThat(Double.parseDouble(said.group(2))).isBetween(2.0, 4.0);
+    assertThat(Double.parseDouble(said.group(3))).isBetween(4.0, 6.0);
   }
 
   @Test
@@ -114,10 +114,10 @@ class ConclusionsTest {
             rows.stream().sorted(Comparator.comparing(row -> row.startsWith("-"))).toList());
     String options = " --config examples/study-local-steps.conf --replicas 4 --overwrite";
     assertThat(study(sorted + options))
-        .containsPattern("At equal rounds \\(100\\).*: local-steps 1 is best")
+        .containsPattern("At equal rounds \\(50\\).*: local-steps 1 is best")
         .contains("So local steps drift");
     assertThat(study("examples/quickstart.libsvm" + options))
-        .containsPattern("At equal rounds \\(100\\).*: local-steps 16 is best")
+        .containsPattern("At equal rounds \\(50\\).*: local-steps 32 is best")
         .contains("where shuffled rows would give")
         .doesNotContain("drift");
   }

@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.assertj.core.util.DoubleComparator;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -254,6 +255,7 @@ class StudyCommandTest {
         study("examples/two-points.libsvm", options + " --replicas 1 --json").endsWith(0).json();
     assertThat(summary.at("/comparison/rankings/0/entries"))
         .extracting(entry -> entry.at("/score/mean").asDouble())
+        .usingComparatorForType(new DoubleComparator(1e-12), Double.class)
         .containsExactly(1 / 16.0, 3 / 16.0, 3.25 / 10, 15 / 32.0);
     assertThat(summary.at("/optimum/low").asDouble()).isCloseTo(0.5, within(1e-9));
     JsonNode last = summary.at("/combinations/0/convex");
