@@ -49,7 +49,7 @@ public record PlanSummary(
     String inWords() {
       // With fewer digits, the steps would not be enough.
       String size = figure(stepSize, Double.NaN, 15);
-      return text("{} steps of size {} ({} passes)", steps, size, passes);
+      return text("{} of size {} ({} passes)", counted(steps), size, passes);
     }
 
     String batches() {
@@ -107,6 +107,10 @@ public record PlanSummary(
         ConstantsSummary.NONE, epsilon, Cost.NONE, reason, null, List.of(), null, null);
   }
 
+  private static String counted(@Nullable Number steps) {
+    return steps != null && steps.doubleValue() == 1 ? "1 step" : text("{} steps", steps);
+  }
+
   void describe(Part part) {
     Section section = part.section("", "");
     Plan.Term binding = cost.binding();
@@ -117,20 +121,20 @@ public record PlanSummary(
     section.say("For min E‖∇f‖ <= {}, take {}.", epsilon, cost.inWords());
     section.row(
         "By KR23's corollary",
-        text("{} steps of size {}", corollary.steps(), Figures.stepSize(corollary.stepSize())));
+        text("{} of size {}", counted(corollary.steps()), Figures.stepSize(corollary.stepSize())));
     section.row("Batch size", cost.batches());
     constants.describe(section);
     String term =
         switch (binding) {
           case A -> "A: noise that grows with f";
-          case B -> "B: the step size is at its limit, 1/(βB)";
+          case B -> "B: the step size is at its limit, 1/(β B)";
           case C -> "C: the floor of the noise";
         };
     section.row("Binding term", term);
     section.row("Best batch size", text("{}: {}", bestBatch.batches(), bestBatch.inWords()));
     String saving = importance.saving() > 0 ? figure(100 * importance.saving()) + "%" : "nothing";
     section.row(
-        "By importance", text("{} steps, which saves {}", importance.cost().steps(), saving));
+        "By importance", text("{}, which saves {}", counted(importance.cost().steps()), saving));
     Section triples = part.section("", "").columns("Every valid triple", "A", "B", "C", "Plan");
     for (Candidate one : candidates) {
       Triple triple = one.triple();

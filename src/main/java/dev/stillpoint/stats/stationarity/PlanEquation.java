@@ -29,7 +29,10 @@ record PlanEquation(double beta, Triple triple, double delta0, double epsilon) {
   /** The eta of at most 1 / (beta B) with the least T. */
   double bestStepSize() {
     if (isAtLimit()) {
-      return Double.isFinite(limit()) ? limit() : 1; // A constant f allows any step.
+      // A constant f allows any step, and this one is long enough for T = 1.
+      return Double.isFinite(limit())
+          ? limit()
+          : 1 + Math.min(1e300, 4 * delta0 / epsilon / epsilon);
     }
     double low = 0;
     double high = epsilon * epsilon / (beta * (triple.c() + 2 * delta0 * triple.a()));
