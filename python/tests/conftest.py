@@ -3,6 +3,7 @@
 import gc
 import os
 import socket
+import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -33,11 +34,19 @@ def server_settings(port: int) -> dict[str, str]:
     }
 
 
+def own_jar(folder: Path) -> str:
+    """The manual's loss and step rule, built as it says."""
+    sources = [CHECKOUT / f"src/test/java/com/example/{name}.java" for name in ("Cauchy", "Sign")]
+    subprocess.run(["javac", "-cp", stillpoint.jar_path(), "-d", folder, *sources], check=True)
+    subprocess.run(["jar", "cf", folder / "own.jar", "-C", folder, "com"], check=True)
+    return str(folder / "own.jar")
+
+
 @pytest.fixture(scope="session")
 def classic(tmp_path_factory) -> Iterator[SparkSession]:
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     settings = server_settings(free_port()) | {
-        "spark.jars": stillpoint.jar_path(),
+        "spark.jars": f"{stillpoint.jar_path()},{own_jar(tmp_path_factory.mktemp('own'))}",
         "spark.sql.shuffle.partitions": "2",
         "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
         "spark.ui.showConsoleProgress": "false",

@@ -24,6 +24,7 @@ from stillpoint import (
     StillpointClassifier,
     StillpointClassifierCV,
     StillpointGeneralizedRegressor,
+    StillpointRegressionModel,
     StillpointRegressor,
 )
 from stillpoint.bridge import Bridge
@@ -273,3 +274,20 @@ def test_bounds_may_be_infinite(spark, tmp_path):
     first, *others = StillpointClassificationModel.load(str(tmp_path / "model")).coefficients
     assert first == pytest.approx(0.1)
     assert max(others) > 0.1
+
+
+def test_a_loss_and_a_step_rule_go_by_their_classes(spark, tmp_path):
+    rows = vectors(spark, classes=0)
+    x, y = table(rows)
+    stage = StillpointRegressor(
+        loss="com.example.Cauchy:2", stepRule="com.example.Sign", stepSize=0.01, steps=1
+    )
+    stage.setStandardization(False).setBatchSize(len(y)).setSampling("without-replacement")
+    stage.setIterate("last").fit(rows).save(str(tmp_path / "model"))
+    model = StillpointRegressionModel.load(str(tmp_path / "model"))
+    expected = 0.01 * np.sign(x.T @ (y / (4 + y * y)))
+    assert model.coefficients.toArray() == pytest.approx(expected)
+    study = stage.study(rows, replicas=2, score="objective")
+    assert set(study.trace["method"]) == {"com.example.Sign"}
+    with pytest.raises(InputError, match="Absent was not found"):
+        stage.setLoss("com.example.Absent").fit(rows)

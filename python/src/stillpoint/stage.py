@@ -130,9 +130,10 @@ class Estimator(Stage, JavaEstimator[M]):
     def study(self, dataset: DataFrame, **options: float | str | Sequence[float | str]) -> Study:
         """Measures the expected gradient norm over replicas of sgd, beside its bound.
 
-        The options are ``replicas``, ``steps``, ``measureEvery``, ``lowerBound`` and
-        ``plConstant``; and ``method``, ``momentum``, ``compress``, ``schedule``, ``epsilon``,
-        ``sampling``, ``batchSize`` and ``stepSize``, each of which may be a list to compare.
+        The options are ``replicas``, ``score``, ``radius``, ``steps``, ``measureEvery``,
+        ``lowerBound`` and ``plConstant``; and ``method``, ``stepRule``, ``momentum``, ``clip``,
+        ``localSteps``, ``iterate``, ``compress``, ``schedule``, ``epsilon``, ``sampling``,
+        ``batchSize`` and ``stepSize``, each of which may be a list to compare.
         """
         return Study(self._run("study", dataset, options))
 

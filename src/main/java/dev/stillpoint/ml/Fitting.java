@@ -53,6 +53,7 @@ public final class Fitting {
               Stream.of(
                   Setting.REPLICAS,
                   Setting.SCORE,
+                  Setting.RADIUS,
                   Setting.STEPS,
                   Setting.MEASURE_EVERY,
                   Setting.LOWER_BOUND,

@@ -92,6 +92,8 @@ class ResumeTest {
     "--loss=hinge, 2",
     "--l1=0.01 --standardize=true, 2",
     "--method=sgd --steps=400, 333",
+    "--loss=com.example.Own.Logistic --gap=1e-10 --l2=1/n, 2",
+    "--loss=com.example.Cauchy:2 --step-rule=com.example.Own.Adam --step-size=0.01 --steps=90, 33",
     "--hidden=3 --nesterov=true --compress=rand-k:30 --steps=60, 33",
     "--hidden=3 --rescale=true --l2=0.01 --steps=40 --measure-every=20 --curvature=true, 27",
     "--hidden=3 --activation=relu --batch-size=all --steps=20, 9",
