@@ -95,6 +95,19 @@ public final class Own {
     }
   }
 
+  /** Half of Poisson's deviance: so steep that it overflows at a margin as large as a label. */
+  public record Counts() implements MarginLoss {
+    @Override
+    public double value(double z, double y) {
+      return Math.exp(z) - y * z - (y > 0 ? y - y * Math.log(y) : 0);
+    }
+
+    @Override
+    public double slope(double z, double y) {
+      return Math.exp(z) - y;
+    }
+  }
+
   /** Cauchy's loss, which declares nothing. */
   public static class Bare implements MarginLoss {
     @Override

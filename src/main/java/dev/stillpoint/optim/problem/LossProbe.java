@@ -43,6 +43,9 @@ public record LossProbe(UserLoss loss, double least, double greatest) {
 
   /** Every comparison is false where a formula has overflowed. */
   private void check(double z, double y, double h) {
+    if (h < 1e6 * Math.ulp(Math.abs(z) + Math.abs(y))) {
+      return; // Differences would be lost to rounding.
+    }
     double slope = loss.slope(z, y);
     double coarse = quotient(z, y, h);
     double fine = quotient(z, y, h / 16);
@@ -77,11 +80,14 @@ public record LossProbe(UserLoss loss, double least, double greatest) {
    */
   double steepCurvature() {
     double stretch = reach() / 16;
+    // A run does not go where the loss is far above the start's.
+    double highest = 2 * Math.max(loss.value(0, least), loss.value(0, greatest));
     double steepest = 0;
     for (double y : new double[] {least, greatest}) {
       steepest =
           DoubleStream.iterate(-1, t -> t <= 1, t -> t + 1.0 / 16)
               .flatMap(t -> DoubleStream.of(Math.abs(t) * y, y + t * reach()))
+              .filter(z -> Math.max(loss.value(z, y), loss.value(z + stretch, y)) <= highest)
               .map(z -> Math.abs(loss.slope(z + stretch, y) - loss.slope(z, y)) / stretch)
               .filter(Double::isFinite)
               .reduce(steepest, Math::max);
