@@ -48,7 +48,14 @@ public final class Page {
   public void write(OutputStream out, UnaryOperator<String> spelling) throws IOException {
     Map<String, Object> scope = new HashMap<>();
     scope.put("about", about);
-    scope.put("size", Figures.text("{} rows, {} features", about.rows(), about.features()));
+    scope.put(
+        "size",
+        Figures.text(
+            "{} row{}, {} feature{}",
+            about.rows(),
+            about.rows() == 1 ? "" : "s",
+            about.features(),
+            about.features() == 1 ? "" : "s"));
     List<Document.Part> parts = document.prune();
     parts.forEach(part -> part.sections.sort(Comparator.comparing(section -> !section.wide())));
     scope.put("headline", document.headline);
