@@ -4,8 +4,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.stillpoint.stats.stationarity.Interval;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Collection;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.function.IntPredicate;
@@ -26,7 +28,7 @@ final class Chart {
   private final ObjectNode json =
       JsonNodeFactory.instance.objectNode().put("x", "step").put("logY", true);
   private final ArrayNode series = json.putArray("series");
-  
+
   /** The script gives each pen a colour, a dash and a marker. */
   private int pen = -1;
 
@@ -56,6 +58,13 @@ final class Chart {
     return linear();
   }
 
+  /** Calls the steps rounds, if they are the horizontal axis. */
+  void countRounds() {
+    if (json.path("x").asText().equals("step")) {
+      json.put("x", "round");
+    }
+  }
+
   /** Chooses the next curve's pen, so that a thing can look the same in several charts. */
   Chart pen(int next) {
     pen = next - 1;
@@ -79,6 +88,21 @@ final class Chart {
       put(last(), "high", high, kept);
     }
     return this;
+  }
+
+  /** The same, with an interval at each x. */
+  Chart band(String label, double[] x, Collection<Interval> y) {
+    return band(
+        label,
+        x,
+        y.stream().mapToDouble(Interval::mean).toArray(),
+        y.stream().mapToDouble(Interval::low).toArray(),
+        y.stream().mapToDouble(Interval::high).toArray());
+  }
+
+  /** Adds one open marker that belongs to the last curve. */
+  Chart point(String label, double x, double y) {
+    return guide(label, new double[] {x}, new double[] {y});
   }
 
   /** Adds a thin dashed line, with the colour and the marker of the last curve. */

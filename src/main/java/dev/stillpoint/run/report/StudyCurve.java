@@ -5,9 +5,11 @@ import static dev.stillpoint.run.training.StudyTables.LOW;
 import static dev.stillpoint.run.training.StudyTables.MEAN;
 
 import dev.stillpoint.run.training.Combination;
+import dev.stillpoint.run.training.Measurements;
 import dev.stillpoint.run.training.Study;
 import dev.stillpoint.run.training.Trace;
 import dev.stillpoint.stats.stationarity.Observations.Quantity;
+import dev.stillpoint.stats.stationarity.Score;
 import dev.stillpoint.stats.stationarity.Triple;
 import java.util.Arrays;
 import java.util.stream.DoubleStream;
@@ -45,16 +47,28 @@ record StudyCurve(Study study, int index, int pen, String axis) {
     chart.pen(pen).band(label, column(axis), less(name, offset), low, less(prefix + HIGH, offset));
   }
 
+  /** Draws what a ranking is by. */
+  void draw(Chart chart, String label, Score score) {
+    switch (score) {
+      case GRADIENT_NORM -> draw(chart, label, MEAN, 0);
+      case OBJECTIVE -> draw(chart, label, Measurements.OBJECTIVE, 0);
+      case VALIDATION_LOSS -> draw(chart, label, Measurements.VALIDATION_LOSS, 0);
+      case WEIGHTED -> {
+        StudyCurve fromStart = new StudyCurve(study, index, pen, Trace.STEP);
+        chart.pen(pen).line(label, fromStart.column(axis), fromStart.weightedMeans());
+      }
+    }
+  }
+
   private double[] less(String name, double offset) {
     return Arrays.stream(column(name)).map(value -> value - offset).toArray();
   }
 
   /**
-   * At each row's step T, the mean of E|grad f(x_t)| over t below T with the weights kappa^-t. The
+   * At each row's step T, the mean of E|grad f(x_t)| over t below T with the theorem's weights. The
    * norm is taken to be linear between two rows.
    */
   double[] weightedMeans() {
-    double decay = Math.log(combination().guarantee().kappa());
     double[] steps = column(Trace.STEP);
     double[] norms = column(MEAN);
     double[] means = new double[steps.length];
@@ -63,8 +77,7 @@ record StudyCurve(Study study, int index, int pen, String axis) {
     double weights = 0;
     for (int i = 1; i < means.length; i++) {
       double length = steps[i] - steps[i - 1];
-      double weight =
-          Math.exp(-decay * steps[i - 1]) * (decay == 0 ? length : -Math.expm1(-decay * length));
+      double weight = combination().guarantee().weight((long) steps[i - 1], (long) steps[i]);
       // The steps from one measurement up to the next, which is not among them.
       sum += weight * (norms[i - 1] + (norms[i] - norms[i - 1]) * (length - 1) / (2 * length));
       weights += weight;

@@ -11,18 +11,22 @@ import dev.stillpoint.run.report.Document.Part;
 import dev.stillpoint.run.report.StudySummary.Check;
 import dev.stillpoint.run.report.StudySummary.Finding;
 import dev.stillpoint.run.report.StudySummary.Growth;
+import dev.stillpoint.run.report.StudySummary.Optimum;
 import dev.stillpoint.run.report.StudySummary.SecondMoment;
 import dev.stillpoint.run.report.StudySummary.Target;
 import dev.stillpoint.run.training.Assessment;
+import dev.stillpoint.run.training.Combination;
 import dev.stillpoint.run.training.Measurements;
 import dev.stillpoint.run.training.Study;
 import dev.stillpoint.run.training.Trace;
 import dev.stillpoint.stats.stationarity.Constants;
 import dev.stillpoint.stats.stationarity.Cost;
+import dev.stillpoint.stats.stationarity.Crossing;
 import dev.stillpoint.stats.stationarity.Guarantee;
 import dev.stillpoint.stats.stationarity.Interval;
 import dev.stillpoint.stats.stationarity.Observations.Quantity;
 import dev.stillpoint.stats.stationarity.Observations.Standing;
+import dev.stillpoint.stats.stationarity.Score;
 import dev.stillpoint.stats.stationarity.SecondMoments.Fit;
 import dev.stillpoint.stats.stationarity.Triple;
 import java.util.ArrayList;
@@ -54,25 +58,26 @@ public record StudyPage(Page page, StudySummary summary, Study study) {
     document.remark(run.advice());
     Comparison comparison = summary.comparison();
     List<StudyCurve> curves =
-        IntStream.range(0, Math.min(MOST_CURVES, summary.combinations().size()))
+        IntStream.range(0, Math.min(MOST_CURVES, summary.detailed().size()))
             .mapToObj(index -> new StudyCurve(study, index, index, Trace.STEP))
             .toList();
-    String ranked = "";
     if (comparison != null) {
       curves = leaders(comparison, comparison.rankings().get(0), Trace.STEP);
-      ranked = comparison.measure().equals("E f") ? OBJECTIVE : MEAN;
-      addRankings(document.part(Comparison.HEADING), comparison, ranked);
+      addRankings(document.part(Comparison.HEADING), comparison);
       addStepSizes(document.part(Comparison.HEADING), comparison);
     }
     StudyText words = new StudyText(summary, options());
     words.describe(document, summary.combinations());
     Part part = document.part(StudyText.DETAIL);
-    addCharts(part, words.norm(), byPen(curves), ranked);
+    addCharts(part, words.norm(), byPen(curves));
     curves.stream()
         .filter(curve -> finding(curve).secondMoment() != null)
         .limit(MOST_SECOND_MOMENTS)
         .forEach(curve -> addSecondMoment(part, curve));
     addScaling(part);
+    if (study.combinations().stream().anyMatch(Combination::takesLocalSteps)) {
+      document.prune().forEach(any -> any.charts.forEach(Chart::countRounds));
+    }
     if (assessment != null) {
       String whose = summary.combinations().size() == 1 ? "" : " of the last combination";
       String note = "Where the first replica" + whose + " ended.";
@@ -119,24 +124,35 @@ public record StudyPage(Page page, StudySummary summary, Study study) {
     return curves.stream().sorted(Comparator.comparingInt(StudyCurve::pen)).toList();
   }
 
-  private void addRankings(Part part, Comparison comparison, String column) {
-    for (Comparison.Table table : comparison.rankings()) {
-      String note = "";
+  private String name(StudyCurve curve, String alone) {
+    return summary.isOneRun() ? alone : label(finding(curve).name(), alone);
+  }
+
+  /** Over all replicas, also those that chose the step size. */
+  private Interval score(int index, Cost.Unit unit) {
+    return Interval.of(study.ranked(index, unit).standings(Standing.SCORE, unit));
+  }
+
+  private void addRankings(Part part, Comparison comparison) {
+    for (Comparison.Table table : comparison.distinct()) {
+      String note =
+          table.entries().size() > MOST_CURVES ? text("The first {} places. ", MOST_CURVES) : "";
       if (part.charts.isEmpty()) {
-        note +=
-            table.entries().size() > MOST_CURVES ? "The first " + MOST_CURVES + " places. " : "";
         note += comparison.choosingReplicas() > 0 ? "Each rule at its chosen step size. " : "";
         note +=
-            "The mean of all replicas, with 95% limits. A falling schedule is ranked by a run that ends at the grey line.";
+            "Means of all replicas; a band gives 95% limits. A falling schedule is ranked by a run that ends at the grey line.";
       }
-      String unit = Figures.cell(table.unit());
+      String unit = comparison.unit(table);
       Chart chart = part.chart("By " + unit, comparison.formula(), note);
       boolean bySteps = table.unit() == Cost.Unit.STEPS;
       if (!bySteps) {
         chart.against(table.unit() == Cost.Unit.BYTES ? "bytes sent by the partitions" : unit);
       }
       for (StudyCurve curve : byPen(leaders(comparison, table, bySteps ? Trace.STEP : unit))) {
-        curve.draw(chart, finding(curve).name(), column, 0);
+        curve.draw(chart, finding(curve).name(), comparison.score());
+        if (finding(curve).average() != null && comparison.score() != Score.WEIGHTED) {
+          chart.point("its average", table.budget(), score(curve.index(), table.unit()).mean());
+        }
       }
       chart.mark("ranked here", table.budget());
     }
@@ -145,9 +161,10 @@ public record StudyPage(Page page, StudySummary summary, Study study) {
   /** Each rule's score in the first ranking, at every step size that was tried. */
   private void addStepSizes(Part part, Comparison comparison) {
     Comparison.Table table = comparison.rankings().get(0);
-    String note = "{}, over all replicas. A step size at which one diverged has no point.";
+    String note =
+        "At equal {}, over all replicas. Runs that diverged, died or stalled are left out.";
     Chart chart =
-        part.chart("By step size", comparison.formula(), text(note, comparison.title(table)));
+        part.chart("By step size", comparison.formula(), text(note, comparison.unit(table)));
     chart.against("step size");
     Map<String, Integer> pens = new LinkedHashMap<>();
     byPen(leaders(comparison, table, Trace.STEP))
@@ -158,80 +175,86 @@ public record StudyPage(Page page, StudySummary summary, Study study) {
           for (int index = 0; index < study.combinations().size(); index++) {
             if (study.combinations().get(index).varied().get(Setting.STEP_SIZE)
                     instanceof Double size
-                && rule(index).equals(rule)) {
-              double[] all =
-                  study.ranked(index, table.unit()).standings(Standing.SCORE, table.unit());
-              scores.put(size, Interval.of(all));
+                && rule(index).equals(rule)
+                && !table.idle().contains(index + 1)) {
+              scores.put(size, score(index, table.unit()));
             }
           }
-          chart
-              .pen(pen)
-              .band(
-                  label(rule, comparison.formula()),
-                  scores.keySet().stream().mapToDouble(size -> size).toArray(),
-                  scores.values().stream().mapToDouble(Interval::mean).toArray(),
-                  scores.values().stream().mapToDouble(Interval::low).toArray(),
-                  scores.values().stream().mapToDouble(Interval::high).toArray());
+          double[] sizes = scores.keySet().stream().mapToDouble(size -> size).toArray();
+          chart.pen(pen).band(label(rule, comparison.formula()), sizes, scores.values());
         });
   }
 
-  /** Leaves out the column that the rankings have drawn. */
-  private void addCharts(Part part, String norm, List<StudyCurve> curves, String ranked) {
+  private void addCharts(Part part, String norm, List<StudyCurve> curves) {
     String note = text("The mean of {} replicas, with 95% limits.", summary.replicas());
-    String title = "Expected " + Sections.gradientName(options()).toLowerCase(Locale.ROOT);
-    Chart norms = part.chart(title, norm, note);
+    // A ranking by the gradient norm has drawn it already.
+    if (summary.comparison() == null || summary.comparison().score() != Score.GRADIENT_NORM) {
+      String title = "Expected " + Sections.gradientName(options()).toLowerCase(Locale.ROOT);
+      Chart norms = part.chart(title, norm, note);
+      curves.forEach(curve -> curve.draw(norms, name(curve, norm), MEAN, 0));
+    }
     note =
         "The weighted mean over the first T steps, interpolated. Thin dashes: KR23's bound for T steps.";
     Chart bounds = part.chart("The bound and what it bounds", "weighted mean of " + norm, note);
-    double optimum =
-        study.combinations().stream()
-            .mapToDouble(one -> one.observations().lowestObjective())
-            .min()
-            .orElseThrow();
-    Chart gaps =
-        part.chart("Distance from the optimum", "E f − f*", "The lowest f seen stands in for f*.");
-    Chart sizes = part.chart("Step size", "η", "Of the step that follows each measurement.");
+    curves.forEach(curve -> addBound(bounds.against("T"), curve));
+    addGaps(part, curves);
+    if (curves.stream()
+        .map(curve -> Arrays.stream(curve.column(Measurements.STEP_SIZE)))
+        .anyMatch(sizes -> sizes.filter(Double::isFinite).distinct().count() > 1)) {
+      Chart sizes = part.chart("Step size", "η", "Of the step that follows each measurement.");
+      curves.forEach(curve -> curve.draw(sizes, name(curve, "η"), Measurements.STEP_SIZE, 0));
+    }
     note = "Means without the penalty. Thin dashes: validation.";
     Chart losses = part.chart("Training and validation loss", "mean loss", note);
-    boolean varying =
-        curves.stream()
-            .map(curve -> Arrays.stream(curve.column(Measurements.STEP_SIZE)))
-            .anyMatch(etas -> etas.filter(Double::isFinite).distinct().count() > 1);
+    for (StudyCurve curve : options().validates() ? curves : List.<StudyCurve>of()) {
+      curve.draw(losses, name(curve, "training"), Measurements.LOSS, 0);
+      losses.guide(
+          "validation", curve.column(Trace.STEP), curve.column(Measurements.VALIDATION_LOSS));
+    }
+  }
+
+  private void addGaps(Part part, List<StudyCurve> curves) {
+    Optimum optimum = summary.optimum();
+    if (optimum == null) {
+      return;
+    }
+    String note =
+        optimum.proven()
+            ? "From f* = {}, which is proven."
+            : "The lowest f found, {}, stands in for f*. The true distance may be larger.";
+    note = text(note, Figures.figure(optimum.high(), Double.NaN, 6));
+    Chart chart = part.chart("Distance from the optimum", "E f − f*", note);
     for (StudyCurve curve : curves) {
-      String name = finding(curve).name();
-      double[] steps = curve.column(Trace.STEP);
-      if (!ranked.equals(MEAN)) {
-        curve.draw(norms, label(name, norm), MEAN, 0);
+      Finding one = finding(curve);
+      double end = (double) one.steps();
+      curve.draw(chart, name(curve, "E f − f*"), OBJECTIVE, optimum.high());
+      if (one.average() != null) {
+        chart.point("its average", end, one.average().objective().mean() - optimum.high());
       }
-      addBound(bounds.against("T"), curve, steps);
-      curve.draw(gaps, label(name, "E f − f*"), OBJECTIVE, optimum);
-      if (varying) {
-        curve.draw(sizes, label(name, "η"), Measurements.STEP_SIZE, 0);
-      }
-      if (options().validates()) {
-        curve.draw(losses, label(name, "training"), Measurements.LOSS, 0);
-        losses.guide("validation", steps, curve.column(Measurements.VALIDATION_LOSS));
+      if (summary.isOneRun() && one.convex() != null) {
+        chart.level("convex bound for the end", one.steps(), one.convex().bound());
       }
     }
   }
 
-  private void addBound(Chart chart, StudyCurve curve, double[] steps) {
+  private void addBound(Chart chart, StudyCurve curve) {
     if (Double.isFinite(finding(curve).bound())
         && curve.combination().guarantee() instanceof Guarantee.Bound bound) {
+      double[] steps = curve.column(Trace.STEP);
       double[] bounds =
           Arrays.stream(steps)
               .map(t -> t == 0 ? Double.NaN : bound.over((long) t).value())
               .toArray();
       chart
           .pen(curve.pen())
-          .line(label(finding(curve).name(), "weighted mean"), steps, curve.weightedMeans())
+          .line(name(curve, "weighted mean"), steps, curve.weightedMeans())
           .guide("bound", steps, bounds);
     }
   }
 
   private void addSecondMoment(Part part, StudyCurve curve) {
     SecondMoment moment = Objects.requireNonNull(finding(curve).secondMoment());
-    String name = finding(curve).name();
+    String name = name(curve, "");
     String note = "Of a batch gradient g, as means over the replicas. Relaxed growth has A = 0.";
     Chart chart = part.chart("Second moment" + (name.isEmpty() ? "" : ": " + name), "E‖g‖²", note);
     double[] steps = curve.column(Trace.STEP);
@@ -256,7 +279,8 @@ public record StudyPage(Page page, StudySummary summary, Study study) {
   }
 
   private void addScaling(Part part) {
-    String note = "The first measured step with a mean within ε. Thin dashes: the plan.";
+    String note =
+        "The first measured step with a mean within ε. Thin dashes: the plan. The exponent rests on the times that noise sets.";
     Chart chart = part.chart("Steps to reach ε", "steps", note).against("1/ε");
     for (Growth family : summary.scaling()) {
       List<Target> targets = new ArrayList<>(family.targets());
@@ -265,6 +289,11 @@ public record StudyPage(Page page, StudySummary summary, Study study) {
       double[] measured = targets.stream().mapToDouble(Target::measuredSteps).toArray();
       chart.line(label(family.name(), "measured"), inverse, measured);
       chart.guide("planned", inverse, targets.stream().mapToDouble(Target::plannedSteps).toArray());
+      List<Crossing> noisy =
+          new ArrayList<>(Objects.requireNonNullElse(family.crossings(), List.of()));
+      noisy.sort(Comparator.comparingDouble(one -> -one.epsilon()));
+      inverse = noisy.stream().mapToDouble(one -> 1 / one.epsilon()).toArray();
+      chart.band("set by noise", inverse, noisy.stream().map(Crossing::steps).toList());
     }
   }
 }

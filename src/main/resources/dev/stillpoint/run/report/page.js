@@ -87,11 +87,12 @@ function rising(xs) {
 function penOf(curve, all) {
   const curves = all.filter((other) => !other.dashed);
   const few = curve.x.length <= 16;
-  const marked = curves.length > 1 ? curves.some((other) => other.pen === curve.pen) : few && !curve.dashed;
+  const alone = curve.x.length === 1;
+  const marked = curve.pen >= 0 && (curves.length > 1 || alone || (few && !curve.dashed));
   const colour = curve.pen < 0 ? COLOURS.at(-1) : COLOURS[curve.pen % COLOURS.length];
   return {
     colour,
-    width: curve.dashed ? 1.25 : 2,
+    width: alone ? 0 : curve.dashed ? 1.25 : 2,
     dash: curve.dashed ? [6, 6] : DASHES[curve.pen % DASHES.length],
     marker: marked ? MARKERS[curve.pen % MARKERS.length] : "",
     fill: curve.dashed ? "#fff" : colour,
@@ -157,7 +158,7 @@ function fillLegend(u) {
 
 function draw(element, logSteps) {
   const chart = JSON.parse(element.dataset.chart);
-  const bySteps = chart.x === "step";
+  const bySteps = ["step", "round"].includes(chart.x);
   const across = bySteps ? (logSteps ? LOG_FROM_ZERO : PLAIN) : chart.logX ? LOG : PLAIN;
   const up = chart.logY ? LOG : PLAIN;
   const showX = (v) => (bySteps ? Math.round(v).toLocaleString("en-US") : format(v, 4));

@@ -256,8 +256,10 @@ class PageTest {
                 + fit.get("B").asDouble() * Math.pow(summary().get("startNorm").asDouble(), 2)
                 + fit.get("C").asDouble(),
             within(1e-9));
+    double optimum = summary().at("/optimum/high").asDouble();
     assertThat(plotted("Distance from the optimum", "E f − f*", "y"))
-        .containsExactly(Arrays.stream(objectives).map(f -> f - lowest).toArray(), within(1e-9));
+        .containsExactly(Arrays.stream(objectives).map(f -> f - optimum).toArray(), within(1e-12));
+    assertThat(figure("Distance from the optimum").getText()).contains("which is proven");
     assertThat(texts("figure h2")).doesNotContain("Step size", "By step size");
   }
 
@@ -274,6 +276,37 @@ class PageTest {
         row -> "80".equals(row.get("step")) && "adagrad".equals(row.get("method"));
     assertThat(plotted("By step size", "adagrad", "y"))
         .containsExactly(means("trace.csv", "mean", "initial_step_size", last));
+    assertThat(texts("figure h2")).contains("By steps").doesNotContain("By passes", "By bytes");
+  }
+
+  @Tag("slow")
+  @Test
+  void aDeadNetworkIsNotTheLowestPointOverStepSizes() throws IOException {
+    String network = "--loss squared --hidden 8,8 --activation relu --batch-size all";
+    open(
+        0,
+        "study",
+        "examples/wave.libsvm",
+        network + " --step-size 0.01,1 --steps 300 --replicas 2");
+    assertThat(plotted("By step size", "E‖∇f‖", "x")).containsExactly(0.01);
+    assertThat(figure("Distance from the optimum").getText()).contains("stands in for f*");
+  }
+
+  @Tag("slow")
+  @Test
+  void aRankingPlotsItsOwnScoreAndTheAverageThatItRanks() throws IOException {
+    open(
+        0,
+        "study",
+        DATA,
+        "--l2 0.1 --iterate last,average --score objective --steps 40 --replicas 4");
+    assertThat(plotted("By steps", "iterate last", "y"))
+        .containsExactly(
+            means("trace.csv", "objective", "step", row -> "1".equals(row.get("combination"))));
+    assertThat(plotted("By steps", "its average", "y"))
+        .containsExactly(
+            new double[] {summary().at("/combinations/1/average/objective/mean").asDouble()},
+            within(1e-12));
   }
 
   @Tag("slow")
