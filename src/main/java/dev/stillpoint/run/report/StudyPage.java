@@ -139,8 +139,7 @@ public record StudyPage(Page page, StudySummary summary, Study study) {
           table.entries().size() > MOST_CURVES ? text("The first {} places. ", MOST_CURVES) : "";
       if (part.charts.isEmpty()) {
         note += comparison.choosingReplicas() > 0 ? "Each rule at its chosen step size. " : "";
-        note +=
-            "Means of all replicas; a band gives 95% limits. A falling schedule is ranked by a run that ends at the grey line.";
+        note += "Means of all replicas at each iterate; bands are 95% limits.";
       }
       String unit = comparison.unit(table);
       Chart chart = part.chart("By " + unit, comparison.formula(), note);
@@ -150,8 +149,14 @@ public record StudyPage(Page page, StudySummary summary, Study study) {
       }
       for (StudyCurve curve : byPen(leaders(comparison, table, bySteps ? Trace.STEP : unit))) {
         curve.draw(chart, finding(curve).name(), comparison.score());
+        // What is ranked need not lie on the curve.
+        double ranked = score(curve.index(), table.unit()).mean();
         if (finding(curve).average() != null && comparison.score() != Score.WEIGHTED) {
-          chart.point("its average", table.budget(), score(curve.index(), table.unit()).mean());
+          chart.point("its average", table.budget(), ranked);
+        } else if (!study
+            .ranked(curve.index(), table.unit())
+            .equals(curve.combination().observations())) {
+          chart.point("its run of that length", table.budget(), ranked);
         }
       }
       chart.mark("ranked here", table.budget());
