@@ -17,7 +17,7 @@ final class BernoulliDraws {
 
   BernoulliDraws(double fraction) {
     this.fraction = fraction;
-    perLog = 1 / Math.log1p(-fraction);
+    perLog = 1 / StrictMath.log1p(-fraction);
     blockRows = (long) Math.min(TAKEN_IN_A_BLOCK / fraction, 0x1p61);
   }
 
@@ -40,6 +40,7 @@ final class BernoulliDraws {
 
   /** The rows passed over before the next is taken: P(gap >= k) = (1 - fraction)^k. */
   private long gap(long stream, long draw) {
-    return Math.min(blockRows, (long) (Math.log(1 - Hash.uniform(stream, draw)) * perLog));
+    // StrictMath, because executors on different processors must agree on every gap.
+    return Math.min(blockRows, (long) (StrictMath.log(1 - Hash.uniform(stream, draw)) * perLog));
   }
 }
