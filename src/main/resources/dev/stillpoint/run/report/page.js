@@ -220,6 +220,7 @@ for (const search of document.querySelectorAll(".intervals input")) {
 
 // A table's figures stay on one line each, unless the table would then be cut off.
 for (const frame of document.querySelectorAll(".scroll")) {
+  for (const cell of frame.querySelectorAll("td + td:not(:has(*))")) cell.textContent = cell.textContent.replace(/(±|\bat) (?=\d)/g, "$1\u00a0");
   const fit = () => {
     frame.classList.remove("tight");
     frame.classList.toggle("tight", frame.scrollWidth > frame.clientWidth);
