@@ -114,12 +114,30 @@ class ConclusionsTest {
             rows.stream().sorted(Comparator.comparing(row -> row.startsWith("-"))).toList());
     String options = " --config examples/study-local-steps.conf --replicas 4 --overwrite";
     assertThat(study(sorted + options))
-        .containsPattern("At equal rounds \\(50\\).*: local-steps 1 is best")
+        .containsPattern("At equal rounds \\(80\\).*: local-steps 1 is best")
         .contains("So local steps drift");
     assertThat(study("examples/quickstart.libsvm" + options))
-        .containsPattern("At equal rounds \\(50\\).*: local-steps 32 is best")
+        .containsPattern("At equal rounds \\(80\\).*: local-steps 32 is best")
         .contains("where shuffled rows would give")
         .doesNotContain("drift");
+  }
+
+  @Test
+  void theOptimumOfCollinearFeaturesIsAMinimum() throws IOException {
+    Path rows =
+        Files.writeString(temp.resolve("twice.libsvm"), "1 1:1 2:1\n2 1:2 2:2\n0 1:3 2:3\n");
+    assertThat(
+            CliRun.of(
+                    "train",
+                    rows,
+                    "--loss=squared",
+                    "--l2=0",
+                    "--curvature",
+                    "--out",
+                    temp.resolve("run"))
+                .endsWith(0)
+                .out())
+        .contains("The point looks like a minimum");
   }
 
   /** (uvw - 1)^2 / 2 has flat directions both at its minima and at its saddle, 0. */

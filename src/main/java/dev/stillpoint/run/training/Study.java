@@ -7,6 +7,7 @@ import static dev.stillpoint.Setting.REPLICAS;
 import dev.stillpoint.InputException;
 import dev.stillpoint.OptionText;
 import dev.stillpoint.Setting;
+import dev.stillpoint.UserClass;
 import dev.stillpoint.math.linalg.Vectors;
 import dev.stillpoint.math.sampling.Sampling;
 import dev.stillpoint.optim.batch.BatchSettings;
@@ -339,6 +340,17 @@ public final class Study implements Training {
   @Override
   public StudyOptions options() {
     return options;
+  }
+
+  /** An edit to any of the rules makes another study. */
+  @Override
+  public Map<String, String> fingerprints() {
+    Map<String, String> hashes = loaded.fingerprints();
+    combinations.stream()
+        .map(one -> one.options().sgd().stepRule())
+        .filter(Objects::nonNull)
+        .forEach(rule -> hashes.put("code of " + rule, new UserClass(rule).fingerprint()));
+    return hashes;
   }
 
   @Override

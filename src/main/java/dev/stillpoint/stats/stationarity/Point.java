@@ -19,7 +19,7 @@ public enum Point {
   /** Without a tolerance, a gradient is small below this times the root of curvature times f. */
   private static final double SMALL_GRADIENT = 1e-5;
 
-  /** Below this share of its first value, f counts as 0. */
+  /** Below this share of its scale, f or a gradient counts as 0. */
   private static final double AT_ZERO = 1e-12;
 
   /** Just off a flat valley, the flat direction has a curvature in proportion to the gradient. */
@@ -55,6 +55,10 @@ public enum Point {
     }
     // No loss or penalty is negative, so there f is as low as it can be.
     if (result.measurement().objective() <= AT_ZERO * firstObjective) {
+      return MINIMUM;
+    }
+    // Where a convex f has no gradient it is at its lowest, however flat it is there.
+    if (problem.isConvex() && gradient <= AT_ZERO * Math.sqrt(magnitude * firstObjective)) {
       return MINIMUM;
     }
     double offValley =

@@ -8,9 +8,12 @@ import static org.assertj.core.api.Assertions.within;
 import dev.stillpoint.math.sampling.Sampler;
 import dev.stillpoint.math.sampling.Sampling;
 import dev.stillpoint.optim.problem.Problem;
+import dev.stillpoint.optim.sgd.Schedule;
+import dev.stillpoint.optim.sgd.StepSizes;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -167,6 +170,32 @@ class EstimatesTest {
     Estimates estimates = study(3, 2000, 1, 4, 0);
     assertThat(List.of(estimates.weighted(), estimates.best(), estimates.last()))
         .allMatch(interval -> Double.isNaN(interval.mean()));
+  }
+
+  /** Under falling steps x is nearly normal, with a variance that follows a recursion. */
+  @Test
+  void theLimitsOfTheExponentCoverTheTrueOne() {
+    StepSizes sizes = new StepSizes(Schedule.INVERSE_SQRT, 0.7);
+    double[] norms = new double[601];
+    double square = 1;
+    for (int t = 0; t < norms.length; t++) {
+      norms[t] = Math.sqrt(2 / Math.PI * square);
+      double eta = sizes.at(t, 600);
+      square = (1 - eta) * (1 - eta) * square + eta * eta;
+    }
+    double exact = Math.log(400.0 / 40) / Math.log(norms[40] / norms[400]);
+    int covered = 0;
+    for (int seed = 0; seed < 20; seed++) {
+      var sampler = Examples.sampler(problem, Sampling.WITH_REPLACEMENT, 1, seed);
+      Observations seen = Examples.finish(problem, Examples.run(sampler, sizes, 600, 1, 256), 1);
+      Interval found =
+          Crossing.exponent(
+              Stream.of(norms[40], norms[400])
+                  .flatMap(epsilon -> Crossing.of(seen, epsilon).stream())
+                  .toList());
+      covered += found.low() <= exact && exact <= found.high() && found.high() < 2 * exact ? 1 : 0;
+    }
+    assertThat(covered).isGreaterThanOrEqualTo(18);
   }
 
   @Test
