@@ -366,6 +366,22 @@ class StudyCommandTest {
   }
 
   @Test
+  void aUsersRuleIsRankedBesideTheOthersWithoutABound() {
+    assertThat(
+            study(
+                    DATA,
+                    "--method sgd,adam --step-rule none,com.example.Sign --step-size 0.01 --steps 5 --replicas 2")
+                .endsWith(0)
+                .out())
+        .contains(
+            "Of 3 combinations",
+            ". sgd, step-rule none ",
+            ". sgd, step-rule com.example.Sign ",
+            ". adam ")
+        .contains("With sgd, step-rule com.example.Sign: KR23's bound does not apply");
+  }
+
+  @Test
   void aDivergenceIsAFindingUnlessEveryCombinationHasOne() {
     String options = "--loss squared --steps 300 --replicas 2 --overwrite --step-size ";
     assertThat(study(DATA, options + "0.01,50").endsWith(0).out())

@@ -92,9 +92,12 @@ public final class StudyTables {
     SgdSettings settings = combination.settings();
     if (settings != null) {
       values.put(Setting.COMPRESS, settings.sampler().compression());
+      values.putIfAbsent(Setting.CLIP, StudyOptions.NONE);
+      values.put(Setting.LOCAL_STEPS, settings.localSteps());
       values.put(Setting.BATCH_SIZE, settings.sampler().batchSize());
     }
     if (combination.options().method() == Method.SGD) {
+      values.putIfAbsent(Setting.STEP_RULE, StudyOptions.NONE);
       values.put(Setting.MOMENTUM, combination.options().sgd().momentumOrDefault());
     }
     values.put(Setting.EPSILON, combination.epsilon());
