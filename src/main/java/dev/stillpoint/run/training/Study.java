@@ -119,23 +119,13 @@ public final class Study implements Training {
               ? shared
               : shared.with(resolved.getKey(), resolved.getValue());
     }
-    List<SgdSetup> alone = given.over(shared).combinations().stream().map(this::setUp).toList();
-    sharesSchedule =
-        given.schedule().isEmpty() && schedulesDiffer(given.over(shared).combinations(), alone);
+    List<TrainOptions> asked = given.over(shared).combinations();
+    List<SgdSetup> alone = asked.stream().map(this::setUp).toList();
+    sharesSchedule = given.schedule().isEmpty() && schedulesDiffer(asked, alone);
     shared = sharesSchedule ? shared.with(Setting.SCHEDULE, Schedule.CONSTANT) : shared;
     List<TrainOptions> all = given.over(shared).combinations();
     List<SgdSetup> setups = sharesSchedule ? all.stream().map(this::setUp).toList() : alone;
-    List<Setting> varied =
-        StudyOptions.LISTS.stream()
-            .filter(
-                list ->
-                    all.stream()
-                            .map(one -> valueOf(list, one))
-                            .filter(value -> value != null || list == Setting.SAMPLING)
-                            .distinct()
-                            .count()
-                        > 1)
-            .toList();
+    List<Setting> varied = varied(all);
     List<Cost> steps =
         setups.stream()
             .map(setup -> Cost.ofStep(loaded.problem(), setup.settings().sampler()))
@@ -184,6 +174,20 @@ public final class Study implements Training {
             this::start,
             width,
             this::record);
+  }
+
+  /** The lists whose values tell the combinations apart. */
+  private static List<Setting> varied(List<TrainOptions> all) {
+    return StudyOptions.LISTS.stream()
+        .filter(
+            list ->
+                all.stream()
+                        .map(one -> valueOf(list, one))
+                        .filter(value -> value != null || list == Setting.SAMPLING)
+                        .distinct()
+                        .count()
+                    > 1)
+        .toList();
   }
 
   /** Defaults such as Adam's falling steps would decide a ranking in the place of the rules. */
