@@ -109,7 +109,7 @@ class OwnCodeTest {
   void aCauchyLossReachesItsOptimumAndClaimsNoProof(String loss, String reason) throws IOException {
     CliRun run = train(outliers, "run", "--l2 0 --loss " + loss).endsWith(0);
     assertThat(run.err())
-        .contains("The run is one of sgd and proves no optimum, since the loss " + reason + ".");
+        .contains("Only sgd applies, and no optimum can be proven, since the loss " + reason + ".");
     assertThat(run.out())
         .startsWith("Spent its budget of 5,000 steps, at a gradient norm of")
         .doesNotContain("prov", "gap");

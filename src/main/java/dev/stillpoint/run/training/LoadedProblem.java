@@ -389,7 +389,7 @@ public final class LoadedProblem implements AutoCloseable {
   private void noteClaims(UserLoss loss) {
     if (!loss.isProvable()) {
       note(
-          "The run is one of sgd and proves no optimum, since %s."
+          "Only sgd applies, and no optimum can be proven, since %s."
               .formatted(
                   loss.undeclaredBound().orElse("the loss does not declare that it is convex")));
     }
