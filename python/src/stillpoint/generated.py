@@ -41,7 +41,7 @@ class OfAll(Parameters, HasWeightCol):
     handleInvalid: Parameter[str] = Parameter(TypeConverters.toString, "What transform does with an unseen value or a bad cell. It is auto or error or skip or keep.", "auto")
     getHandleInvalid, setHandleInvalid = accessors(handleInvalid)
 
-    loss: Parameter[str] = Parameter(TypeConverters.toString, "For a classifier logistic, softmax, hinge or squared-hinge; for a regressor squaredError or huber:WIDTH.", None)
+    loss: Parameter[str] = Parameter(TypeConverters.toString, "For a classifier logistic, softmax, hinge or squared-hinge; for a regressor squaredError or huber:WIDTH; or the name of a class of your own.", None)
     getLoss, setLoss = accessors(loss)
 
     standardErrors: Parameter[str] = Parameter(TypeConverters.toString, "model, robust, cluster:COLUMN or none.", None)
@@ -224,7 +224,7 @@ class OfClassifier(OfAll):
 
 
 class OfRegressor(OfAll):
-    loss: Parameter[str] = Parameter(TypeConverters.toString, "squaredError or huber:WIDTH.", "squaredError")
+    loss: Parameter[str] = Parameter(TypeConverters.toString, "squaredError or huber:WIDTH; or the name of a class of your own.", "squaredError")
 
     solver: Parameter[str] = Parameter(TypeConverters.toString, "The solver of MLlib whose scaling of the penalty to follow. It is auto or normal or l-bfgs.", "auto")
     getSolver, setSolver = accessors(solver)

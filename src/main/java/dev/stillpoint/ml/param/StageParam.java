@@ -98,7 +98,7 @@ public record StageParam(
               ALL,
               "loss",
               String.class,
-              "For a classifier logistic, softmax, hinge or squared-hinge; for a regressor squaredError or huber:WIDTH."),
+              "For a classifier logistic, softmax, hinge or squared-hinge; for a regressor squaredError or huber:WIDTH; or the name of a class of your own."),
           of(ALL, "standardErrors", String.class, "model, robust, cluster:COLUMN or none."),
           of(ALL, "batchSize", int.class, "The rows in a step.").in(Range.from(1)),
           of(
@@ -140,7 +140,11 @@ public record StageParam(
               "The greatest coefficients, with a row for each output."),
           of(CLASSIFIER, "lowerBoundsOnIntercepts", Vector.class, "The least intercepts."),
           of(CLASSIFIER, "upperBoundsOnIntercepts", Vector.class, "The greatest intercepts."),
-          of(REGRESSOR, "loss", String.class, "squaredError or huber:WIDTH.")
+          of(
+                  REGRESSOR,
+                  "loss",
+                  String.class,
+                  "squaredError or huber:WIDTH; or the name of a class of your own.")
               .byDefault(SQUARED_ERROR),
           of(
                   REGRESSOR,
