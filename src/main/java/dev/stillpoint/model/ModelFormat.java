@@ -55,10 +55,7 @@ final class ModelFormat {
   private static final String STAGED = "_stillpoint/results";
 
   private static final String FORMAT = "stillpoint-model";
-  private static final int VERSION = 4;
-
-  /** Only a user's loss needs the last version, so other models still open in earlier releases. */
-  private static final int USUAL_VERSION = 3;
+  private static final int VERSION = 3;
 
   private static final String ENCODING = "float64, little-endian";
 
@@ -192,7 +189,7 @@ final class ModelFormat {
     Description description =
         new Description(
             FORMAT,
-            model.architecture().loss() instanceof NamedLoss ? VERSION : USUAL_VERSION,
+            VERSION,
             "",
             model.provenance(),
             model.architecture(),

@@ -138,7 +138,7 @@ class StorageTest {
     assertRefused("model.json", resealed("\"size\" : ", "\"size\" : 1"), "damaged");
     assertRefused(
         "model.json", resealed("\"encoding\" : \"float64, little-endian\",", ""), "damaged");
-    assertRefused("model.json", edit("\"version\" : 3", "\"version\" : 5"), "newer Stillpoint");
+    assertRefused("model.json", edit("\"version\" : 3", "\"version\" : 4"), "newer Stillpoint");
     Files.delete(folder.resolve("parameters.bin"));
     assertThatThrownBy(() -> Model.load(folder)).hasMessageContaining("the file is missing");
   }
