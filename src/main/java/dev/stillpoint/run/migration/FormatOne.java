@@ -86,7 +86,7 @@ public record FormatOne(DataInput in, Training training) {
               sgd == null || !sgd.begun() ? -1 : sgd.step(),
               diverged));
     }
-    return new Ensemble.State(stages, null, false);
+    return new Ensemble.State(stages, null);
   }
 
   private Sgd.State sgd(int replicas) throws IOException {

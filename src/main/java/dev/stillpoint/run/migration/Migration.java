@@ -93,10 +93,10 @@ public final class Migration {
 
   /**
    * The same for the defaults that follow from the rows: format 1's penalty was 1 / (sum of
-   * weights), and format 2's was 1/n. Both planned by KR23's corollary.
+   * weights), and format 2's was 1/n. {@link Inputs#earlierRelease} has what both did.
    */
   public static Inputs withEarlierDefaults(int format, Inputs given) {
-    Inputs inputs = format < 3 ? given.plannedByCorollary() : given;
+    Inputs inputs = format < 3 ? given.ofEarlierRelease() : given;
     TrainOptions options = inputs.options();
     return format == 1 && options.network().isLinear() && !options.objective().hasPenalty()
         ? inputs.with(options.with(Setting.L2, 1 / inputs.data().training().weight()))

@@ -25,15 +25,15 @@ import org.apache.spark.api.java.JavaSparkContext;
  *
  * @param options as given, with the column settings of the prior added
  * @param snapshots the state in which each table with a log was read, by its name
- * @param byCorollary whether the run began under an earlier release, and so keeps the plans of
- *     KR23's corollary
+ * @param earlierRelease whether the run began under an earlier release. It then keeps the plans of
+ *     KR23's corollary, and a study keeps each method's own schedule and one start for all replicas
  */
 public record Inputs(
     TrainingData data,
     TrainOptions options,
     WarmStart.Models models,
     Map<String, String> snapshots,
-    boolean byCorollary)
+    boolean earlierRelease)
     implements AutoCloseable {
   /** Reads the files at a path, and tables as they were at these snapshots. */
   public static Inputs read(
@@ -107,10 +107,10 @@ public record Inputs(
   }
 
   public Inputs with(TrainOptions others) {
-    return new Inputs(data, others, models, snapshots, byCorollary);
+    return new Inputs(data, others, models, snapshots, earlierRelease);
   }
 
-  public Inputs plannedByCorollary() {
+  public Inputs ofEarlierRelease() {
     return new Inputs(data, options, models, snapshots, true);
   }
 
@@ -121,7 +121,7 @@ public record Inputs(
         options,
         models,
         snapshots,
-        byCorollary);
+        earlierRelease);
   }
 
   /** The training rows, and the validation rows if there are some. */

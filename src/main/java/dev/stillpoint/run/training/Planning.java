@@ -173,7 +173,7 @@ public final class Planning {
               .formatted(EPSILON, failed.get(), STEPS, TOLERANCE));
     }
     Constants constants = constants(loaded, options);
-    return loaded.inputs().byCorollary()
+    return loaded.inputs().earlierRelease()
         ? Plan.byCorollary(constants, epsilon)
         : Plan.best(constants, epsilon);
   }

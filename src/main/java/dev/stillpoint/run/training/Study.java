@@ -121,7 +121,7 @@ public final class Study implements Training {
     }
     List<TrainOptions> asked = given.over(shared).combinations();
     List<SgdSetup> alone = asked.stream().map(this::setUp).toList();
-    sharesSchedule = given.schedule().isEmpty() && schedulesDiffer(asked, alone);
+    sharesSchedule = given.schedule().isEmpty() && needsOneSchedule(asked, alone);
     shared = sharesSchedule ? shared.with(Setting.SCHEDULE, Schedule.CONSTANT) : shared;
     List<TrainOptions> all = given.over(shared).combinations();
     List<SgdSetup> setups = sharesSchedule ? all.stream().map(this::setUp).toList() : alone;
@@ -191,13 +191,14 @@ public final class Study implements Training {
   }
 
   /** Defaults such as Adam's falling steps would decide a ranking in the place of the rules. */
-  private static boolean schedulesDiffer(List<TrainOptions> all, List<SgdSetup> setups) {
-    return IntStream.range(0, all.size())
-            .filter(i -> all.get(i).method().isSgd())
-            .mapToObj(i -> setups.get(i).settings().stepSizes().schedule())
-            .distinct()
-            .count()
-        > 1;
+  private boolean needsOneSchedule(List<TrainOptions> all, List<SgdSetup> setups) {
+    return !loaded.inputs().earlierRelease()
+        && IntStream.range(0, all.size())
+                .filter(i -> all.get(i).method().isSgd())
+                .mapToObj(i -> setups.get(i).settings().stepSizes().schedule())
+                .distinct()
+                .count()
+            > 1;
   }
 
   /** What a combination has of a list; null if its method has no such setting. */
@@ -210,7 +211,8 @@ public final class Study implements Training {
   }
 
   private double[] start(int replica) {
-    return loaded.start(Replicas.seed(loaded.options().solver().seed(), replica));
+    int drawn = loaded.inputs().earlierRelease() ? 0 : replica;
+    return loaded.start(Replicas.seed(loaded.options().solver().seed(), drawn));
   }
 
   /**

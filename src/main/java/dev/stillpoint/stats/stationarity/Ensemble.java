@@ -26,14 +26,9 @@ public final class Ensemble implements Solver<Ensemble.State> {
   private final Listener listener;
   private final List<Started> started = new ArrayList<>();
   private @Nullable Result result;
-  private boolean ownStarts = true;
 
-  /**
-   * For each run that has begun, how far it is; and the last run's result, once that has ended.
-   *
-   * @param ownStarts false from an earlier release, whose replicas all began where the first did
-   */
-  public record State(List<Stage> runs, @Nullable Result result, boolean ownStarts) {}
+  /** For each run that has begun, how far it is; and the last run's result, once that has ended. */
+  public record State(List<Stage> runs, @Nullable Result result) {}
 
   /**
    * One run's part of the state.
@@ -117,7 +112,7 @@ public final class Ensemble implements Solver<Ensemble.State> {
       // Those that begin together stay in step, and so measure together.
       for (int count = 0; count < width && started.size() < runs.size(); count++) {
         Started next = new Started();
-        next.replicas = new Replicas(problem, runs.get(next.index), this::start);
+        next.replicas = new Replicas(problem, runs.get(next.index), starts);
         started.add(next);
       }
     }
@@ -138,10 +133,6 @@ public final class Ensemble implements Solver<Ensemble.State> {
               }
               return going.contains(true) || started.size() < runs.size();
             });
-  }
-
-  private double[] start(int replica) {
-    return starts.apply(ownStarts ? replica : 0);
   }
 
   private boolean isIdle() {
@@ -198,7 +189,7 @@ public final class Ensemble implements Solver<Ensemble.State> {
 
   @Override
   public State state() {
-    return new State(started.stream().map(Started::stage).toList(), result, ownStarts);
+    return new State(started.stream().map(Started::stage).toList(), result);
   }
 
   @Override
@@ -210,12 +201,11 @@ public final class Ensemble implements Solver<Ensemble.State> {
   public void restore(State state) {
     started.clear();
     result = state.result;
-    ownStarts = state.ownStarts;
     for (Stage stage : state.runs) {
       Started run = new Started();
       runs.get(run.index).observations().restore(stage.observations);
       if (stage.replicas != null) {
-        run.replicas = new Replicas(problem, runs.get(run.index), this::start);
+        run.replicas = new Replicas(problem, runs.get(run.index), starts);
         run.replicas.restore(stage.replicas);
       }
       run.reached = stage.reached;

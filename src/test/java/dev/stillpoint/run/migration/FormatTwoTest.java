@@ -101,6 +101,24 @@ class FormatTwoTest {
         .isLessThan(steps / 10);
   }
 
+  /** With the figures at which that release ended it. */
+  @Test
+  void aStudyKeepsEachMethodsScheduleAndItsOneRandomStart() throws IOException {
+    String command =
+        "study src/test/resources/inputs/clean.libsvm --loss squared --method sgd,adam --init normal:1 --replicas 2 --steps 3000 --batch-size 1,2 --json";
+    CliRun resumed = CliRun.of(List.of(command.split(" ")), "--out", stored("methods")).endsWith(0);
+    assertThat(resumed.err()).contains("Resuming");
+    JsonNode summary = resumed.json();
+    assertThat(summary.at("/combinations/0/weighted/mean").asDouble())
+        .isCloseTo(1.4661081587750617, within(1e-9));
+    assertThat(summary.at("/combinations/3/weighted/mean").asDouble())
+        .isCloseTo(0.11789871583461499, within(1e-9));
+    // Adam's run of half the length begins only now.
+    assertThat(summary.at("/comparison/rankings/1/entries").findValuesAsText("defaults"))
+        .filteredOn(defaults -> defaults.contains("schedule linear"))
+        .hasSize(2);
+  }
+
   @Test
   void aSearchGoesOnWithItsTwentyPenalties() throws IOException {
     JsonNode summary = resume("search", "tune --exclude=claims,region --folds=3");

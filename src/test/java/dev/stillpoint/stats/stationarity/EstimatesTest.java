@@ -218,22 +218,6 @@ class EstimatesTest {
     }
   }
 
-  @Test
-  void aStateFromBeforeReplicasHadTheirOwnStartsKeepsOne() {
-    Replicas.Run run = run(0.1, 1, 1, 3, 0);
-    var ensemble =
-        new Ensemble(
-            problem,
-            List.of(run),
-            List.of(),
-            replica -> new double[] {1 + replica},
-            1,
-            (index, step) -> {});
-    ensemble.restore(new Ensemble.State(List.of(), null, false));
-    ensemble.finish().run();
-    assertThat(run.observations().at(GRADIENT_NORM, 0)).containsOnly(1);
-  }
-
   /** What the listener saw of three runs, two at a time, and then every measurement. */
   private List<String> resumedAfter(int advances) {
     List<String> seen = new ArrayList<>();
