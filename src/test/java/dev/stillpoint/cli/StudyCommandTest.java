@@ -320,6 +320,15 @@ class StudyCommandTest {
         .contains(sentence);
   }
 
+  /** f = (x^2 + 1) / 2 has m = 1, and begins 0.5 above f*. The bound begins at f(x_0) = 1. */
+  @ParameterizedTest
+  @CsvSource({"2, is vacuous", "40, holds"})
+  void aPlBoundAboveTheStartingGapIsVacuous(int steps, String state) {
+    String options = "--batch-size 1 --replicas 8 --pl-constant 1 --step-size 0.05 --steps ";
+    assertThat(study("examples/two-points.libsvm", TWO_POINTS + options + steps).endsWith(0).out())
+        .contains("The PL bound " + state + ": E f - f* goes from 0.5 to ");
+  }
+
   @ParameterizedTest
   @CsvSource({"--init normal:1", "--hidden 3"})
   void eachReplicaHasItsOwnRandomStartWhateverRunsBesideIt(String model) throws IOException {

@@ -80,9 +80,12 @@ public record ConvexCheck(
 
   /** The verdict, if there is one, as a clause. */
   String state() {
-    return verdict != Verdict.HOLDS
-        ? text("the convex bound is {}", verdict)
-        : bound < startGap ? "the convex bound holds" : "the convex bound is vacuous";
+    return "the convex bound " + predicate(verdict, bound >= startGap);
+  }
+
+  /** What to say of a bound. One that the start already meets is vacuous. */
+  static String predicate(@Nullable Verdict verdict, boolean metAtStart) {
+    return verdict != Verdict.HOLDS ? text("is {}", verdict) : metAtStart ? "is vacuous" : "holds";
   }
 
   String inWords() {

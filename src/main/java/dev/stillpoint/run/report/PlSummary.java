@@ -47,12 +47,14 @@ public record PlSummary(
   /**
    * A study's E f(x_T) - f* beside its bound. The limits also allow for what is not known of f*.
    *
+   * @param startGap the same at the start; null from an earlier release
    * @param failedHypothesis why there is no bound after all
    */
   public record Check(
       double constant,
       double bound,
       Interval gap,
+      @Nullable Double startGap,
       @Nullable Verdict verdict,
       @Nullable String failedHypothesis) {
 
@@ -60,8 +62,9 @@ public record PlSummary(
       return verdict == null
           ? "there is no PL bound, since " + failedHypothesis
           : text(
-              "{}: E f - f* ends at {}, and the bound is {}, with m = {}",
+              "{}: E f - f* {} {}, and the bound is {}, with m = {}",
               state(),
+              startGap == null ? "ends at" : text("goes from {} to", startGap),
               gap,
               bound,
               constant);
@@ -69,7 +72,8 @@ public record PlSummary(
 
     /** The verdict, if there is one, as a clause. */
     String state() {
-      return text(verdict == Verdict.HOLDS ? "the PL bound {}" : "the PL bound is {}", verdict);
+      return "the PL bound "
+          + ConvexCheck.predicate(verdict, startGap != null && bound >= startGap);
     }
   }
 
@@ -127,9 +131,11 @@ public record PlSummary(
     } else {
       double[] last = one.observations().at(Observations.Quantity.OBJECTIVE, settings.steps());
       Interval gap = optimum.gap(Interval.of(last));
-      return new Check(m, bound, gap, optimum.verdict(gap, bound), null);
+      double startGap =
+          one.observations().mean(Observations.Quantity.OBJECTIVE, 0) - optimum.high();
+      return new Check(m, bound, gap, startGap, optimum.verdict(gap, bound), null);
     }
-    return new Check(m, Double.NaN, Interval.NONE, null, failed);
+    return new Check(m, Double.NaN, Interval.NONE, null, null, failed);
   }
 
   void describe(Section section) {
