@@ -49,6 +49,16 @@ class ConclusionsTest {
         .containsPattern("2. step-size 1.0 .* a layer died");
   }
 
+  /** From the optimum, noise raises both f and the norm, and the more so under larger steps. */
+  @Test
+  void whereFRisesInAllRunsTheLowestHasNotStalled() {
+    assertThat(
+            study(
+                "examples/two-points.libsvm --loss squared --l2 0 --no-intercept --batch-size 1 --step-size 0.01,0.5 --steps 100"))
+        .contains(": step-size 0.01 is best, though its E f is above the start's.")
+        .doesNotContain("stalled");
+  }
+
   @Test
   void gradientsThatDifferByRoundingAreLevel() {
     assertThat(

@@ -68,8 +68,14 @@ public record Comparison(
    * The ranking at one budget, the best first.
    *
    * @param idle the numbers of all combinations that have died or stalled, ranked or not
+   * @param startObjective E f before any step; null from an earlier release
    */
-  public record Table(Cost.Unit unit, double budget, List<Entry> entries, List<Integer> idle) {
+  public record Table(
+      Cost.Unit unit,
+      double budget,
+      List<Entry> entries,
+      List<Integer> idle,
+      @Nullable Double startObjective) {
     /** Who leads, and whether that is shown. */
     String verdict() {
       Entry first = entries.get(0);
@@ -84,8 +90,10 @@ public record Comparison(
         return "none is best, since each has died, diverged or stalled";
       }
       String rivals = level.size() == 1 ? level.get(0) : level.size() + " others";
+      boolean rose =
+          startObjective != null && first.objective != null && first.objective > startObjective;
       return level.isEmpty()
-          ? first.title() + " is best"
+          ? first.title() + " is best" + (rose ? ", though its E f is above the start's" : "")
           : text("no difference shown between {} and {}", first.title(), rivals);
     }
   }
@@ -138,6 +146,10 @@ public record Comparison(
         all.get(0)
             .observations()
             .mean(score.isOfGradient() ? Quantity.GRADIENT_NORM : Quantity.OBJECTIVE, 0);
+    // The replicas' starts can differ, so f falls from those of the replicas that score.
+    double startObjective =
+        StatUtils.mean(
+            all.get(0).observations().at(Quantity.OBJECTIVE, 0), choosing, replicas - choosing);
     List<Table> tables = new ArrayList<>();
     for (Cost.Unit unit : Cost.Unit.values()) {
       List<Entry> entries = new ArrayList<>();
@@ -152,7 +164,7 @@ public record Comparison(
                       StatUtils.mean(
                           one.standings(Standing.OBJECTIVE, unit), choosing, replicas - choosing))
               .toArray();
-      @Nullable Idle[] idle = idle(ranked, scores, objectives, unit);
+      @Nullable Idle[] idle = idle(ranked, scores, startObjective, objectives, unit);
       IntToDoubleFunction shared =
           run ->
               score == Score.WEIGHTED
@@ -181,7 +193,13 @@ public record Comparison(
               .filter(number -> idle[number - 1] != null)
               .boxed()
               .toList();
-      tables.add(new Table(unit, study.budget().in(unit), entries, numbers));
+      tables.add(
+          new Table(
+              unit,
+              study.budget().in(unit),
+              entries,
+              numbers,
+              Double.isFinite(startObjective) ? startObjective : null));
     }
     String measure =
         switch (score) {
@@ -200,8 +218,11 @@ public record Comparison(
    * Stalling matters only where it would beat the run with the lowest f.
    */
   private static @Nullable Idle[] idle(
-      List<Observations> all, List<double[]> scores, double[] objectives, Cost.Unit unit) {
-    double start = all.get(0).mean(Quantity.OBJECTIVE, 0);
+      List<Observations> all,
+      List<double[]> scores,
+      double start,
+      double[] objectives,
+      Cost.Unit unit) {
     int lowest =
         IntStream.range(0, objectives.length)
             .boxed()
@@ -212,6 +233,7 @@ public record Comparison(
       if (Arrays.stream(all.get(run).standings(Standing.DEAD, unit)).anyMatch(dead -> dead == 1)) {
         idle[run] = Idle.DEAD;
       } else if (all.get(run).score().isOfGradient()
+          && objectives[run] > objectives[lowest]
           && start - objectives[run] < STALLED * Math.max(0, start - objectives[lowest])
           && StatUtils.mean(scores.get(run)) <= StatUtils.mean(scores.get(lowest))) {
         idle[run] = Idle.STALLED;
