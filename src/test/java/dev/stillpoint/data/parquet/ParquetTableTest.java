@@ -129,8 +129,10 @@ class ParquetTableTest {
     }
   }
 
-  @Test
-  void everyTypeIsReadAcrossPagesAndRowGroups() {
+  /** A small dictionary overflows, and later pages then have their version's other encodings. */
+  @ParameterizedTest
+  @CsvSource({"v1, 1000000", "v2, 1000000", "v2, 1000"})
+  void everyTypeIsReadAcrossPagesAndRowGroups(String pageVersion, int dictionaryBytes) {
     Dataset<Row> rows =
         TestSpark.session()
             .range(0, 3000, 1, 1)
@@ -149,6 +151,9 @@ class ParquetTableTest {
                 "if(id % 5 = 0, null, struct(id as a, struct(nullif(id % 2, 0) as c) as b)) as s",
                 "if(id % 5 = 0, null, slice(array(float(id), null, 1F), 1, id % 4)) as numbers",
                 "array(string(id), null) as texts",
+                "if(id < 1000, null, id % 3 = 0) as late",
+                "if(id % 9 = 0, null, array(nullif(id % 4, 0), bigint(id / 3))) as wholes",
+                "if(id % 9 = 0, null, string(if(id % 1000 < 300, id % 2, id))) as widening",
                 "map(1, id) as map",
                 "'may' as month");
     new VectorAssembler()
@@ -156,6 +161,8 @@ class ParquetTableTest {
         .setOutputCol("vector")
         .transform(rows)
         .write()
+        .option("parquet.writer.version", pageVersion)
+        .option("parquet.dictionary.page.size", dictionaryBytes)
         .option("parquet.block.size", 60_000)
         .option("parquet.page.row.count.limit", 100)
         .partitionBy("month")
