@@ -28,12 +28,12 @@ record LocalSteps(
     double clip,
     RescaledStep.Coordinates coordinates)
     implements Question<LocalSteps.Answer> {
-  /** The mean of the local gradients, and the number of rows drawn. */
-  record Answer(double[] gradient, long rows) {}
+  /** The means of the local gradients and of the shares clipped off them, and the rows drawn. */
+  record Answer(double[] gradient, double clipped, long rows) {}
 
   @Override
   public Answer zero(Architecture shape, int shards) {
-    return new Answer(new double[point.length], 0);
+    return new Answer(new double[point.length], 0, 0);
   }
 
   @Override
@@ -48,26 +48,29 @@ record LocalSteps(
     int steps = data.context.draws().sampler().localSteps();
     double[] x = point.clone();
     double[] mean = data.zeros(x.length);
+    double clipped = 0;
     long rows = 0;
     for (int h = 0; h < steps && shard.weight() > 0; h++) {
       double[] g = shard.ofBatch(x, stream, round * steps + h);
       rows += shard.drawn();
       Vectors.scale(1 / shard.weight(), g);
       penalty.addGradient(x, data.shape.weights(), g);
-      clip(g, clip);
+      clipped += shard.weight() / steps * clip(g, clip);
       Vectors.axpy(shard.weight() / steps, g, mean);
       coordinates.toDirection(data.shape, g);
       Vectors.axpy(-stepSize, g, x); // x <- x - eta g
     }
-    Answer answer = new Answer(mean, rows);
+    Answer answer = new Answer(mean, clipped, rows);
     return () -> answer;
   }
 
-  /** Scales g down to a length, if it is longer. */
-  static void clip(double[] g, double length) {
+  /** Scales g down to a length, if it is longer. Returns the share of it that was cut off. */
+  static double clip(double[] g, double length) {
     double norm = Double.isFinite(length) ? Vectors.norm(g) : 0;
     if (norm > length) {
       Vectors.scale(length / norm, g);
+      return 1 - length / norm;
     }
+    return 0;
   }
 }

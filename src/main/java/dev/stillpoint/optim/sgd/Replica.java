@@ -22,6 +22,9 @@ public final class Replica {
   /** The size of the next step. */
   double stepSize;
 
+  /** The share that clipping has cut off the gradient in the buffer. */
+  double clipped;
+
   /** Read only while the step after it is measured, so it is no part of the saved state. */
   @Nullable FullStep lastFullStep;
 
@@ -92,6 +95,7 @@ public final class Replica {
         .map(
             found -> {
               problem.data().countRows(found.rows());
+              clipped = found.clipped();
               follow(x, found.gradient());
               return true;
             });
@@ -101,7 +105,7 @@ public final class Replica {
   void clip() {
     double[] x = weights.point();
     double[] g = problem.gradient(x, weights.buffer.gradient);
-    LocalSteps.clip(g, settings.clip());
+    clipped = LocalSteps.clip(g, settings.clip());
     follow(x, g);
   }
 

@@ -58,7 +58,7 @@ final class RescaledStep {
     return new Coordinates(factors, means);
   }
 
-  void stepAndProject(Weights x, double stepSize) {
+  void stepAndProject(Weights x, double stepSize, double ofProx) {
     int k = problem.architecture().margins();
     int weights = problem.architecture().weights();
     int firstIntercept = special.length - problem.architecture().tailSize();
@@ -81,7 +81,7 @@ final class RescaledStep {
           }
           return after;
         });
-    x.project(stepSize, j -> 1 / (factors[j / k] * factors[j / k]));
+    x.project(ofProx, j -> 1 / (factors[j / k] * factors[j / k]));
     double[] shift = new double[k];
     for (int i = 0; i < firstIntercept; i++) {
       shift[special[i] % k] += means[special[i] / k] * (x.get(special[i]) - before[i]);

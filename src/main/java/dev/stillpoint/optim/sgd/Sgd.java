@@ -102,11 +102,13 @@ public final class Sgd implements Solver<Sgd.State> {
       x.average(weight);
     }
     replica.log.beforeStep();
+    // L1 must shrink by as much less as the gradient moves, or clipping would strengthen it.
+    double ofProx = eta * Math.max(0, 1 - replica.clipped);
     if (rescaled == null) {
       x.step(eta); // x <- x - eta g; see PlainStep
-      x.project(eta, Constraint.EUCLIDEAN);
+      x.project(ofProx, Constraint.EUCLIDEAN);
     } else {
-      rescaled.stepAndProject(x, eta);
+      rescaled.stepAndProject(x, eta, ofProx);
     }
     replica.log.afterStep();
     replica.stepSize = settings.stepSizes().after(step, replica.stepSize, settings.steps());

@@ -47,7 +47,7 @@ public record Heterogeneity(int partitions, double spread, double ifShuffled) {
 
   public String sentence() {
     if (partitions == 1) {
-      return "There is one partition, so local steps are plain ones.";
+      return "There is one partition, so there are no others to drift from.";
     }
     return String.format(
         Locale.ROOT,

@@ -155,6 +155,30 @@ class LocalStepsTest {
     assertThat(Runs.sgd(view, plain, zero).parameters()).containsExactly(expected, within(1e-9));
   }
 
+  /** The clip is below L1's strength, so a prox of full size would hold the weight at 0. */
+  @ParameterizedTest
+  @CsvSource({"1, false", "1, true", "3, false"})
+  void clippingLeavesTheOptimumOfL1InPlace(int localSteps, boolean rescaled) {
+    // f = (10 w - 20)^2 / 2 + 5 |w|, whose slope 100 w - 200 + 5 is 0 at w = 1.95.
+    ArrayData table = new ArrayData(new double[][] {{10}, {-10}}, new double[] {20, -20});
+    Penalty penalty = new Penalty(0, 5, 0);
+    Problem problem = table.problem(table.linear(Losses.SQUARED, false), penalty);
+    var settings =
+        new SgdSettings(
+            Sampler.all(2, 0).withLocalSteps(localSteps),
+            new StepSizes(Schedule.LINEAR, rescaled ? 1 : 0.01),
+            2000,
+            Averaging.LAST,
+            Stopping.NEVER,
+            step -> false,
+            1,
+            new PlainStep(),
+            rescaled ? new FeatureScales(problem.statistics()).scaling(penalty) : null,
+            1);
+    assertThat(Runs.sgd(problem, settings, new double[1]).parameters())
+        .containsExactly(new double[] {1.95}, within(1e-3));
+  }
+
   @Test
   void theDefaultStepSurvivesAPartitionOfSteepRows() {
     ArrayData table = ArrayData.random(Losses.SQUARED, 400, 3, 1, 1);
