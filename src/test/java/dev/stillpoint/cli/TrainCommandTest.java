@@ -84,6 +84,16 @@ class TrainCommandTest {
   }
 
   @Test
+  void localStepsThatSettleShortOfAToleranceAreToldToFall() {
+    List<String> local =
+        List.of(
+            "--local-steps 8 --partitions 2 --batch-size all --l2 0.1 --steps 200 --tolerance 1e-3"
+                .split(" "));
+    assertThat(train(QUICKSTART, local).endsWith(4).err()).contains("Try --schedule linear");
+    train(QUICKSTART, local, "--schedule", "linear", "--overwrite").endsWith(0);
+  }
+
+  @Test
   void aBudgetAloneLiftsTheGapAndAMissedTargetIsStatusFour() {
     JsonNode spent = train(QUICKSTART, "--steps", "2").endsWith(0).json();
     assertThat(spent.path("outcome").asText()).isEqualTo("budget-spent");

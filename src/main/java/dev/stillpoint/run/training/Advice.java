@@ -3,6 +3,7 @@ package dev.stillpoint.run.training;
 import dev.stillpoint.Setting;
 import dev.stillpoint.math.objective.Architecture;
 import dev.stillpoint.math.objective.UserLoss;
+import dev.stillpoint.optim.sgd.Schedule;
 import dev.stillpoint.optim.solver.Measurement;
 import dev.stillpoint.optim.solver.Outcome;
 import dev.stillpoint.optim.solver.Result;
@@ -41,6 +42,12 @@ public record Advice(LoadedProblem loaded, TrainOptions options) {
           .formatted(Setting.STEP_SIZE, Setting.BATCH_SIZE);
     } else if (findings.coordinateCheck() != null) {
       return farFromStationary("The run", findings.coordinateCheck());
+    } else if (missedTarget
+        && sgd != null
+        && sgd.settings().localSteps() > 1
+        && sgd.settings().stepSizes().schedule() == Schedule.CONSTANT) {
+      return "The run ended before it met its tolerance or gap. Local steps of a constant size settle beside the optimum, so more rounds may not help. Try %s linear, or fewer %s."
+          .formatted(Setting.SCHEDULE, Setting.LOCAL_STEPS);
     }
     return missedTarget ? BUDGET_SPENT : "";
   }
