@@ -49,6 +49,16 @@ class ConclusionsTest {
         .containsPattern("2. step-size 1.0 .* a layer died");
   }
 
+  /** Far from 0 the nonconvex penalty is flat, so the run that stays there has the lower norm. */
+  @Test
+  void aRunThatHasBarelyMovedIsNeverBest() {
+    assertThat(
+            study(
+                "examples/quickstart.libsvm --nonconvex 1 --init constant:3 --no-intercept --batch-size all --method adam --step-size 0.001,0.3 --steps 20 --replicas 2"))
+        .contains(": step-size 0.3 is best.")
+        .containsPattern("2. step-size 0.001 .* stalled at a high f");
+  }
+
   /** From the optimum, noise raises both f and the norm, and the more so under larger steps. */
   @Test
   void whereFRisesInAllRunsTheLowestHasNotStalled() {
