@@ -1,5 +1,7 @@
 package dev.stillpoint.stats.stationarity;
 
+import static dev.stillpoint.stats.stationarity.Guarantee.ROUNDING;
+
 import dev.stillpoint.Setting;
 import dev.stillpoint.math.linalg.Vectors;
 import dev.stillpoint.math.objective.Loss;
@@ -19,9 +21,6 @@ import java.util.stream.Stream;
 
 /** Finds the {@link ConvexPlan}s whose hypotheses hold, and their bounds for a given run. */
 public final class ConvexPlanner {
-  /** Beta has been rounded up by 1e-9, which must not rule out a step of exactly 1 / beta. */
-  private static final double ROUNDING = 2e-9;
-
   private final Constants constants;
   private final Problem problem;
   private final Loss loss;
