@@ -220,7 +220,12 @@ for (const search of document.querySelectorAll(".intervals input")) {
 
 // A table's figures stay on one line each, unless the table would then be cut off.
 for (const frame of document.querySelectorAll(".scroll")) {
-  for (const cell of frame.querySelectorAll("td + td:not(:has(*))")) cell.textContent = cell.textContent.replace(/(±|\bat) (?=\d)/g, "$1\u00a0");
+  for (const cell of frame.querySelectorAll("td + td:not(:has(*))")) {
+    // Even then a line must not break after the minus of 5e-7.
+    const pieces = cell.textContent.replace(/(±|\bat) (?=\d)/g, "$1\u00a0").split(/([\d.]+e-\d+)/);
+    const whole = (textContent) => Object.assign(document.createElement("span"), { className: "whole", textContent });
+    cell.replaceChildren(...pieces.map((piece, index) => (index % 2 ? whole(piece) : piece)));
+  }
   const fit = () => {
     frame.classList.remove("tight");
     frame.classList.toggle("tight", frame.scrollWidth > frame.clientWidth);

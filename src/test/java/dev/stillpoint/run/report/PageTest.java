@@ -159,6 +159,26 @@ class PageTest {
         .containsPattern("epsilon 0.2 [\\d.]+ \\([\\d.]+ to [\\d.]+\\) epsilon 0.15");
   }
 
+  @Test
+  void aTableThatWrapsKeepsEachNumberWhole() {
+    open(0, "study", "examples/uneven.libsvm", "--config examples/study-importance.conf");
+    String linesOfAnExponent =
+        """
+        const table = document.querySelector('.tight table');
+        const texts = document.createTreeWalker(table, NodeFilter.SHOW_TEXT);
+        while (texts.nextNode() && !texts.currentNode.data.includes('e-5'));
+        const range = new Range();
+        const at = texts.currentNode.data.indexOf('e-5');
+        range.setStart(texts.currentNode, at);
+        range.setEnd(texts.currentNode, at + 3);
+        return Math.max(...Array.from({ length: 400 }, (_, more) => {
+          table.style.width = `${900 + more}px`;
+          return range.getClientRects().length;
+        }));
+        """;
+    assertThat(browser.executeScript(linesOfAnExponent)).isEqualTo(1L);
+  }
+
   @Tag("slow")
   @Test
   void manySettingsFitThePageAndDifferWithoutColour() {
