@@ -42,7 +42,10 @@ final class TrainCommand extends FolderCommand<TrainOptions, Fit, TrainSummary> 
     }
     if (!options.method().isSgd() || options.stopping().gap() != null) {
       columns.add(Measurements.GAP);
-    } else if (smooth && !options.objective().hasProx()) {
+    } else if (smooth
+        && !options.objective().hasProx()
+        && options.sgd().clip() == null
+        && options.sgd().localStepsOrOne() == 1) {
       columns.add(Measurements.BATCH_ESTIMATE);
     }
     if (options.solver().curvature()) {

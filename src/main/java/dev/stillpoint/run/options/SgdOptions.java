@@ -36,6 +36,11 @@ public record SgdOptions(
     return momentum != null ? momentum : Boolean.TRUE.equals(nesterov) ? NESTEROV_MOMENTUM : 0;
   }
 
+  /** H; 1 if the partitions take no steps of their own. */
+  public int localStepsOrOne() {
+    return localSteps == null ? 1 : localSteps;
+  }
+
   /** The rule of a method that has one. */
   public StepRule rule(Method method) {
     if (stepRule != null) {

@@ -68,6 +68,13 @@ public record StudyOptions(
 
   private static final int MOST_COMBINATIONS = 256;
 
+  /** Refuses a length that one run would. */
+  public StudyOptions {
+    clip.stream()
+        .filter(one -> !one.equals(NONE))
+        .forEach(one -> SgdOptions.DEFAULTS.with(Setting.CLIP, one));
+  }
+
   /**
    * The options of each run. A setting that only some of the runs can take is left out of the
    * others.

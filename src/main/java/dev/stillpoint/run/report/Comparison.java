@@ -121,6 +121,19 @@ public record Comparison(
     }
   }
 
+  /** The runs that differ only in their step size, if replicas can be spared to choose that. */
+  private static List<List<Integer>> families(List<Combination> all, int replicas) {
+    Map<Map<Setting, Object>, List<Integer>> byRule = new LinkedHashMap<>();
+    for (int run = 0; run < all.size(); run++) {
+      Map<Setting, Object> rule = new HashMap<>(all.get(run).varied());
+      rule.remove(Setting.STEP_SIZE);
+      byRule.computeIfAbsent(rule, key -> new ArrayList<>()).add(run);
+    }
+    return byRule.size() > 1 && replicas > 1
+        ? List.copyOf(byRule.values())
+        : IntStream.range(0, all.size()).mapToObj(List::of).toList();
+  }
+
   /** Null if all combinations take the same steps, and if the costs are unknown. */
   static @Nullable Comparison of(Study study) {
     List<Combination> all = study.combinations();
@@ -128,17 +141,8 @@ public record Comparison(
         || !all.get(0).observations().hasCosts()) {
       return null;
     }
-    Map<Map<Setting, Object>, List<Integer>> byRule = new LinkedHashMap<>();
-    for (int run = 0; run < all.size(); run++) {
-      Map<Setting, Object> rule = new HashMap<>(all.get(run).varied());
-      rule.remove(Setting.STEP_SIZE);
-      byRule.computeIfAbsent(rule, key -> new ArrayList<>()).add(run);
-    }
     int replicas = study.options().replicas();
-    List<List<Integer>> families =
-        byRule.size() > 1 && replicas > 1
-            ? List.copyOf(byRule.values())
-            : IntStream.range(0, all.size()).mapToObj(List::of).toList();
+    List<List<Integer>> families = families(all, replicas);
     List<Double> grid = study.options().stepSize();
     int choosing = Rank.choosing(replicas, families);
     Score score = study.score();

@@ -11,7 +11,6 @@ import dev.stillpoint.stats.stationarity.Replicas;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +41,7 @@ public record Combination(
 
   /** Whether a step is a round, in which each partition takes several of its own. */
   public boolean takesLocalSteps() {
-    return Objects.requireNonNullElse(options.sgd().localSteps(), 1) > 1;
+    return options.sgd().localStepsOrOne() > 1;
   }
 
   /** Null for a method without a step rule. */

@@ -72,7 +72,7 @@ public final class Planning {
       return Optional.of("the theory covers plain sgd, not momentum");
     } else if (sgd.clip() != null) {
       return Optional.of("a clipped gradient is not unbiased");
-    } else if (Objects.requireNonNullElse(sgd.localSteps(), 1) > 1) {
+    } else if (sgd.localStepsOrOne() > 1) {
       return Optional.of("the theory covers plain sgd, not local steps");
     } else if (options.network().rescales()) {
       return Optional.of("the steps are rescaled");

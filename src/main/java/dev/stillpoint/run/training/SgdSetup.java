@@ -53,8 +53,7 @@ public record SgdSetup(
     TrainOptions options = plan == null ? given : Planning.follow(plan, given, replicas);
     Problem problem = loaded.problem();
     SgdOptions sgd = options.sgd();
-    Sampler sampler =
-        Planning.sampler(loaded, options).withLocalSteps(requireNonNullElse(sgd.localSteps(), 1));
+    Sampler sampler = Planning.sampler(loaded, options).withLocalSteps(sgd.localStepsOrOne());
     Double size = sgd.stepSize();
     Scaling rescaling =
         problem.architecture().isLinear() && options.network().rescales()
