@@ -121,6 +121,11 @@ public record Comparison(
     }
   }
 
+  private static boolean isAtEdge(Map<Setting, Object> varied, List<Double> grid) {
+    return varied.get(Setting.STEP_SIZE) instanceof Double size
+        && (size.equals(Collections.min(grid)) || size.equals(Collections.max(grid)));
+  }
+
   /** The runs that differ only in their step size, if replicas can be spared to choose that. */
   private static List<List<Integer>> families(List<Combination> all, int replicas) {
     Map<Map<Setting, Object>, List<Integer>> byRule = new LinkedHashMap<>();
@@ -143,7 +148,6 @@ public record Comparison(
     }
     int replicas = study.options().replicas();
     List<List<Integer>> families = families(all, replicas);
-    List<Double> grid = study.options().stepSize();
     int choosing = Rank.choosing(replicas, families);
     Score score = study.score();
     double start =
@@ -176,10 +180,7 @@ public record Comparison(
                   : 0;
       for (Rank place : Rank.rank(scores, shared, families, run -> idle[run] != null, start)) {
         Map<Setting, Object> varied = all.get(place.run()).varied();
-        boolean edge =
-            choosing > 0
-                && varied.get(Setting.STEP_SIZE) instanceof Double size
-                && (size.equals(Collections.min(grid)) || size.equals(Collections.max(grid)));
+
         entries.add(
             new Entry(
                 place.run() + 1,
@@ -187,7 +188,7 @@ public record Comparison(
                 place.score(),
                 place.behindFirst(),
                 place.behindPrevious(),
-                edge,
+                choosing > 0 && isAtEdge(varied, study.options().stepSize()),
                 Double.isFinite(objectives[place.run()]) ? objectives[place.run()] : null,
                 idle[place.run()],
                 defaults(all, all.get(place.run()))));
