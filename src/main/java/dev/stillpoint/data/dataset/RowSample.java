@@ -12,11 +12,12 @@ import dev.stillpoint.math.linalg.Vectors;
 import dev.stillpoint.rounds.Folds;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.IntUnaryOperator;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
-import org.apache.spark.TaskContext;
 
 /**
  * A cached copy of a random share of some rows, which is the same on any partitioning.
@@ -44,9 +45,14 @@ public record RowSample(Cache<Shard> cache, CachedShards shards, int[] features)
             });
     Cache<Shard> cache = Cache.of(data.shards().map(shard -> copy(shard, drawn, occurring))).keep();
     List<ShardInfo> infos = Rdds.collect(cache.rdd().map(Sharding::describe));
-    long[] firstRows = new long[infos.size()];
-    for (int p = 1; p < firstRows.length; p++) {
-      firstRows[p] = firstRows[p - 1] + infos.get(p - 1).rows();
+    // By the source's first row, since a resident task's number need not be its partition's.
+    HashMap<Long, Long> firstRows = new HashMap<>();
+    long inSource = 0;
+    long inSample = 0;
+    for (int p = 0; p < infos.size(); p++) {
+      firstRows.put(inSource, inSample);
+      inSource += data.infos().get(p).rows();
+      inSample += infos.get(p).rows();
     }
     var numbered =
         cache
@@ -54,7 +60,7 @@ public record RowSample(Cache<Shard> cache, CachedShards shards, int[] features)
             .map(
                 shard ->
                     new Shard(
-                        firstRows[TaskContext.getPartitionId()],
+                        Objects.requireNonNull(firstRows.get(shard.firstRow())),
                         shard.width(),
                         shard.features(),
                         shard.blocks()));
@@ -125,7 +131,7 @@ public record RowSample(Cache<Shard> cache, CachedShards shards, int[] features)
     if (!buffer.isEmpty()) {
       blocks.add(buffer.pack(0));
     }
-    return new Shard(0, occurring.cardinality(), blocks);
+    return new Shard(shard.firstRow(), occurring.cardinality(), blocks);
   }
 
   @Override

@@ -37,7 +37,8 @@ class RowSampleTest {
             new DataLoader(TestSpark.context(), options.reading())
                 .load(file.toString(), options.objective().loss());
         RowSample sample = RowSample.of(data, 0.2, 1)) {
-      for (Shard shard : Rdds.collect(sample.shards().rdd())) {
+      // One task reads all shards, as a resident one may.
+      for (Shard shard : Rdds.collect(sample.shards().rdd().coalesce(1))) {
         assertThat(shard.firstRow()).isEqualTo(values.size());
         for (Block block : shard.blocks()) {
           for (int row = 0; row < block.rows().count(); row++) {
