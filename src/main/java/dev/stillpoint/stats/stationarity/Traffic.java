@@ -17,7 +17,7 @@ public final class Traffic {
   private static final int FRAME = 24;
 
   /** The same after local steps, whose reply is encoded as a general question's. */
-  private static final int LOCAL_FRAME = 44;
+  private static final int LOCAL_FRAME = 52;
 
   private Traffic() {}
 
