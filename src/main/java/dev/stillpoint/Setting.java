@@ -105,6 +105,9 @@ public enum Setting {
   BINS(
       Topic.DATA.option(String[].class, "A,B,...:N").param(COLUMNS, "binCols"),
       "A feature for each of N quantile ranges of these columns, and one for gaps."),
+  EDGES(
+      Topic.DATA.option(String[].class, "COLUMN=A,B,C").unsplit().param(COLUMNS),
+      "Bins with these edges. A number on an edge is in the bin that ends there."),
   HASH_BITS(
       Topic.DATA.option(int.class, "BITS").in(Range.within(1, 27)).param(COLUMNS),
       "Hash the values of text columns and crosses into 2^BITS features."),

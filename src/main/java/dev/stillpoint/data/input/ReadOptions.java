@@ -40,6 +40,7 @@ public record ReadOptions(
     List<String> cross,
     List<String> log,
     List<String> bins,
+    List<String> edges,
     int hashBits,
     Missing missing,
     List<String> missingValue,

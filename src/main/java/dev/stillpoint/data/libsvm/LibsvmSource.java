@@ -27,6 +27,7 @@ public final class LibsvmSource {
           Setting.CROSS,
           Setting.LOG,
           Setting.BINS,
+          Setting.EDGES,
           Setting.HASH_BITS,
           Setting.KEEP);
 
