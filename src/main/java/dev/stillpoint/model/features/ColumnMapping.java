@@ -126,7 +126,7 @@ public record ColumnMapping(
         reference);
   }
 
-  ColumnMapping withReference(int key) {
+  public ColumnMapping withReference(@Nullable Integer key) {
     return with(notation, crossedOnly, key);
   }
 
@@ -154,7 +154,7 @@ public record ColumnMapping(
   }
 
   /** The inverse of {@link #placeOf}. */
-  int keyAt(int place) {
+  public int keyAt(int place) {
     return reference != null && place >= reference ? place + 1 : place;
   }
 
@@ -190,7 +190,7 @@ public record ColumnMapping(
   }
 
   /** The name of a key's feature. */
-  String nameOf(int key) {
+  public String nameOf(int key) {
     return switch (encoding) {
       case NUMBER -> name;
       case LOG -> "log(" + name + ")";

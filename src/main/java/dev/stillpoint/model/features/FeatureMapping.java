@@ -144,7 +144,7 @@ public record FeatureMapping(
   }
 
   /** The first feature of each column, of each cross, and of the hash buckets. */
-  int[] firstFeatures() {
+  public int[] firstFeatures() {
     int[] starts = new int[columns.size() + crosses.size() + 1];
     for (int i = 0; i + 1 < starts.length; i++) {
       int x = i - columns.size();
