@@ -323,6 +323,19 @@
       <version>1.6.30</version>
       <optional>true</optional>
     </dependency>
+    <!-- ONNX's messages, and their runtime, which an installed Spark has only under other names. -->
+    <dependency>
+      <groupId>org.tribuo</groupId>
+      <artifactId>tribuo-util-onnx</artifactId>
+      <version>4.3.2</version>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+      <version>4.29.3</version>
+      <optional>true</optional>
+    </dependency>
 
     <dependency>
       <groupId>org.junit.jupiter</groupId>
@@ -491,6 +504,21 @@
                     <include>org/jline/utils/WCWidth*</include>
                   </includes>
                 </filter>
+                <!-- Writing ONNX needs neither Tribuo's builder nor protobuf's own message types. -->
+                <filter>
+                  <artifact>org.tribuo:tribuo-util-onnx</artifact>
+                  <includes>
+                    <include>ai/onnx/**</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <artifact>com.google.protobuf:protobuf-java</artifact>
+                  <excludes>
+                    <exclude>**/*.proto</exclude>
+                    <exclude>**/compiler/**</exclude>
+                    <exclude>**/DescriptorProtos*</exclude>
+                  </excludes>
+                </filter>
               </filters>
               <transformers>
                 <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
@@ -520,6 +548,14 @@
                 <relocation>
                   <pattern>com.github.mustachejava</pattern>
                   <shadedPattern>dev.stillpoint.shaded.mustache</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>ai.onnx.proto</pattern>
+                  <shadedPattern>dev.stillpoint.shaded.onnx</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.google.protobuf</pattern>
+                  <shadedPattern>dev.stillpoint.shaded.protobuf</shadedPattern>
                 </relocation>
               </relocations>
             </configuration>

@@ -12,6 +12,10 @@ dependencies:
   - hatchling
   - ipython
   - mypy
+  - onnx
+  - onnxruntime
   - pip
+  - postgresql
   - pytest
+  - python-duckdb
   - ruff
