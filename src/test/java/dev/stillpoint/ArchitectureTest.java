@@ -39,6 +39,7 @@ class ArchitectureTest {
           ".model.features",
           ".model",
           ".model.metrics",
+          ".export",
           ".rounds",
           ".rounds.worker",
           ".rounds.driver",
@@ -101,8 +102,8 @@ class ArchitectureTest {
   void theTopLevelShowsTheDesign() {
     assertThat(ORDER.stream().skip(1).map(name -> name.split("\\.")[1]).distinct())
         .containsExactly(
-            "math", "model", "rounds", "optim", "stats", "cluster", "data", "run", "ml", "mllib",
-            "connect", "cli");
+            "math", "model", "export", "rounds", "optim", "stats", "cluster", "data", "run", "ml",
+            "mllib", "connect", "cli");
   }
 
   @Test

@@ -23,8 +23,10 @@ public final class Cells {
   /** The category of a gap in a text column. */
   public static final String GAP = "(missing)";
 
-  private static final Set<String> GAPS =
+  /** The usual spellings of a gap, in lower case. */
+  public static final Set<String> GAPS =
       Set.of("", "?", "na", "n/a", "#n/a", "nan", "null", ".", "\\n");
+
   private static final int LONGEST_GAP = 4;
   private static final int LONGEST_QUOTE = 60;
 

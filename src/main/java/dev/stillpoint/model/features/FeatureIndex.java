@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 /** A mapping's look-up tables, from keys to features. Safe to share between threads. */
 public final class FeatureIndex {
   /** 2^64 over the golden ratio, for multiplicative hashing. */
-  static final long GOLDEN = 0x9E3779B97F4A7C15L;
+  public static final long GOLDEN = 0x9E3779B97F4A7C15L;
 
   private final FeatureMapping mapping;
   private final List<ColumnEncoder> encoders;
@@ -52,14 +52,14 @@ public final class FeatureIndex {
   }
 
   /** The feature of a column's key. */
-  int feature(int column, long key) {
+  public int feature(int column, long key) {
     return isHashed(column)
         ? bucket(key)
         : firstFeature[column] + mapping.columns().get(column).placeOf((int) key);
   }
 
   /** The feature of a pair in a cross that is not hashed, or -1. */
-  int featureOfPair(int cross, long pair) {
+  public int featureOfPair(int cross, long pair) {
     int at = Arrays.binarySearch(pairs[cross], pair);
     return at < 0 ? -1 : firstFeature[encoders.size() + cross] + at;
   }
@@ -71,7 +71,8 @@ public final class FeatureIndex {
     return bucket(mixed ^ (mixed >>> 32));
   }
 
-  private long checksum(int column, long key) {
+  /** The checksum of the name of a key, in a column that is hashed or in a hashed cross. */
+  public long checksum(int column, long key) {
     return isHashed(column) ? key : checksums[column][(int) key];
   }
 
