@@ -10,7 +10,11 @@ from stillpoint.generalized import (
 )
 from stillpoint.jar import jar_path
 from stillpoint.regression import StillpointRegressionModel, StillpointRegressor
-from stillpoint.search import StillpointClassifierCV, StillpointRegressorCV
+from stillpoint.search import (
+    StillpointClassifierCV,
+    StillpointGeneralizedRegressorCV,
+    StillpointRegressorCV,
+)
 
 __all__ = [
     "ClusterError",
@@ -22,6 +26,7 @@ __all__ = [
     "StillpointClassifierCV",
     "StillpointGeneralizedRegressionModel",
     "StillpointGeneralizedRegressor",
+    "StillpointGeneralizedRegressorCV",
     "StillpointRegressionModel",
     "StillpointRegressor",
     "StillpointRegressorCV",

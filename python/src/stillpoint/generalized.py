@@ -1,5 +1,7 @@
 """The generalised linear regressor and its model."""
 
+import math
+
 from pyspark.ml import regression as mllib
 from pyspark.ml.linalg import Vector
 from pyspark.sql import DataFrame
@@ -15,7 +17,7 @@ class GeneralizedParams(OfGeneralized, StillpointParams):
 
     def getRegParam(self) -> float:
         """Gets the strength of the penalty. This stage has none unless it is set."""
-        return self.getOrDefault(self.regParam)
+        return math.nan if self._has_strengths() else self.getOrDefault(self.regParam)
 
 
 class GeneralizedSummary(OwnSummary, mllib.GeneralizedLinearRegressionTrainingSummary):

@@ -47,8 +47,17 @@ class OfAll(Parameters, HasWeightCol):
     standardErrors: Parameter[str] = Parameter(TypeConverters.toString, "model, robust, cluster:COLUMN or none.", None)
     getStandardErrors, setStandardErrors = accessors(standardErrors)
 
-    batchSize: Parameter[int] = Parameter(TypeConverters.toInt, "The rows in a step. It is a whole number from 1.", None)
+    batchSize: Parameter[int] = Parameter(TypeConverters.toInt, "The rows in a step; 0 for all, which is gradient descent. It is a whole number from 0.", None)
     getBatchSize, setBatchSize = accessors(batchSize)
+
+    learnPenalty: Parameter[bool] = Parameter(TypeConverters.toBoolean, "Whether to learn a strength for each column, in place of regParam. The classifier and the regressor do so by default with named columns.", None)
+    getLearnPenalty, setLearnPenalty = accessors(learnPenalty)
+
+    reasonsCol: Parameter[str] = Parameter(TypeConverters.toString, "The column for each row's largest contributions to its score; unset or empty for none.", None)
+    getReasonsCol, setReasonsCol = accessors(reasonsCol)
+
+    numReasons: Parameter[int] = Parameter(TypeConverters.toInt, "The most contributions in reasonsCol. It is a whole number from 1.", 3)
+    getNumReasons, setNumReasons = accessors(numReasons)
 
     validationFraction: Parameter[float] = Parameter(TypeConverters.toFloat, "The share of the rows to hold out and measure. It is a number above 0 and below 1.", None)
     getValidationFraction, setValidationFraction = accessors(validationFraction)
@@ -64,6 +73,9 @@ class OfAll(Parameters, HasWeightCol):
 
     overwrite: Parameter[bool] = Parameter(TypeConverters.toBoolean, "Whether a fit may replace a different one in checkpointDir.", None)
     getOverwrite, setOverwrite = accessors(overwrite)
+
+    offsetCol: Parameter[str] = Parameter(TypeConverters.toString, "A column that is added to the margin, in training and in scoring.", None)
+    getOffsetCol, setOffsetCol = accessors(offsetCol)
 
     classWeight: Parameter[str] = Parameter(TypeConverters.toString, "balanced gives every class the same total weight. Default: none.", None)
     getClassWeight, setClassWeight = accessors(classWeight)
@@ -137,8 +149,23 @@ class OfAll(Parameters, HasWeightCol):
     iterate: Parameter[str] = Parameter(TypeConverters.toString, "What to return: last, average, tail-average, weighted-average, best or best-validation. Default: tail-average for a convex objective with noisy steps, else last.", None)
     getIterate, setIterate = accessors(iterate)
 
+    targetEpsilon: Parameter[float] = Parameter(TypeConverters.toFloat, "E: The target for min E|grad f|. KR23's plan for it sets the step size and the steps, unless those are given. It is a number above 0.", None)
+    getTargetEpsilon, setTargetEpsilon = accessors(targetEpsilon)
+
+    lowerBound: Parameter[float] = Parameter(TypeConverters.toFloat, "Your own lower bound on f, which tightens KR23's bound. It is taken on trust. Default: 0. It is a number from 0 up.", None)
+    getLowerBound, setLowerBound = accessors(lowerBound)
+
+    plConstant: Parameter[float] = Parameter(TypeConverters.toFloat, "M: Your own M in |grad f|^2 >= 2 M (f - f*), taken on trust. Default: from regParam, with fitIntercept=false. It is a number above 0.", None)
+    getPlConstant, setPlConstant = accessors(plConstant)
+
     steps: Parameter[int] = Parameter(TypeConverters.toInt, "The budget in steps. It is a whole number from 0.", None)
     getSteps, setSteps = accessors(steps)
+
+    tolerance: Parameter[float] = Parameter(TypeConverters.toFloat, "T: Stop when the exact gradient norm (or gradient mapping) is at most T. It is a number above 0.", None)
+    getTolerance, setTolerance = accessors(tolerance)
+
+    gap: Parameter[float] = Parameter(TypeConverters.toFloat, "G: Stop when the bound on (f - f*)/f is at most G. Default: with no other stop, except for sgd, 1e-6; 1e-3 for hinge. It is a number above 0.", None)
+    getGap, setGap = accessors(gap)
 
     patience: Parameter[int] = Parameter(TypeConverters.toInt, "N: Stop after N measurements without a lower validation loss. It is a whole number from 1.", None)
     getPatience, setPatience = accessors(patience)
@@ -160,6 +187,9 @@ class OfAll(Parameters, HasWeightCol):
 
 
 class OfColumns(Parameters):
+    validationPath: Parameter[str] = Parameter(TypeConverters.toString, "Files of rows on which to measure the model, with the same columns.", None)
+    getValidationPath, setValidationPath = accessors(validationPath)
+
     labelMap: Parameter[list[str]] = Parameter(TypeConverters.toListString, "FROM=TO: Read the label FROM as TO.", None)
     getLabelMap, setLabelMap = accessors(labelMap)
 
@@ -187,6 +217,9 @@ class OfColumns(Parameters):
     binCols: Parameter[list[str]] = Parameter(TypeConverters.toListString, "A,B,...:N: A feature for each of N quantile ranges of these columns, and one for gaps.", None)
     getBinCols, setBinCols = accessors(binCols)
 
+    edges: Parameter[list[str]] = Parameter(TypeConverters.toListString, "COLUMN=A,B,C: Bins with these edges. A number on an edge is in the bin that ends there.", None)
+    getEdges, setEdges = accessors(edges)
+
     hashBits: Parameter[int] = Parameter(TypeConverters.toInt, "BITS: Hash the values of text columns and crosses into 2^BITS features. It is a whole number from 1 to 27.", None)
     getHashBits, setHashBits = accessors(hashBits)
 
@@ -201,6 +234,9 @@ class OfColumns(Parameters):
 
 
 class OfClassifier(OfAll):
+    indexLabels: Parameter[bool] = Parameter(TypeConverters.toBoolean, "Whether transform writes the label and the prediction as class numbers, which Spark's evaluators need. If unset, text labels are numbered only inside CrossValidator and TrainValidationSplit.", None)
+    getIndexLabels, setIndexLabels = accessors(indexLabels)
+
     family: Parameter[str] = Parameter(TypeConverters.toString, "auto, binomial or multinomial.", "auto")
     getFamily, setFamily = accessors(family)
 
@@ -250,9 +286,6 @@ class OfGeneralized(OfAll):
 
     solver: Parameter[str] = Parameter(TypeConverters.toString, "Accepted as in MLlib, and without effect. It is irls.", "irls")
     getSolver, setSolver = accessors(solver)
-
-    offsetCol: Parameter[str] = Parameter(TypeConverters.toString, "A column that is added to the margin, in training and in scoring.", None)
-    getOffsetCol, setOffsetCol = accessors(offsetCol)
 
     exposureCol: Parameter[str] = Parameter(TypeConverters.toString, "A column whose logarithm is added to the margin, such as the years insured. It needs a log link.", None)
     getExposureCol, setExposureCol = accessors(exposureCol)

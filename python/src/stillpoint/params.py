@@ -28,8 +28,7 @@ class StillpointParams(OfAll, OfColumns, HasLabelCol, HasFeaturesCol, HasPredict
 
     def getRegParam(self) -> float:
         """Gets the strength of the penalty: NaN where columns are named and the fit decides it."""
-        learnt = self.isSet(self.strengths) and not self.isSet(self.regParam)
-        if learnt or self._leaves_to_train("regParam"):
+        if self._has_strengths() or self._leaves_to_train("regParam"):
             return math.nan
         return self.getOrDefault(self.regParam)
 
@@ -37,6 +36,10 @@ class StillpointParams(OfAll, OfColumns, HasLabelCol, HasFeaturesCol, HasPredict
         """Gets whether the penalty is on unit-variance features."""
         given = self.getOrDefault(self.standardization)
         return given and not self._leaves_to_train("standardization")
+
+    def _has_strengths(self) -> bool:
+        learns = self.isSet(self.learnPenalty) and self.getLearnPenalty()
+        return (learns or self.isSet(self.strengths)) and not self.isSet(self.regParam)
 
     def _leaves_to_train(self, name: str) -> bool:
         """Whether columns are named, so that a parameter that is not set has train's default."""

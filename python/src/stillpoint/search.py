@@ -1,6 +1,7 @@
 """The estimators that choose their penalty by cross-validation."""
 
 from stillpoint.classification import StillpointClassifier
+from stillpoint.generalized import StillpointGeneralizedRegressor
 from stillpoint.generated import OfSearch
 from stillpoint.regression import StillpointRegressor
 
@@ -14,6 +15,13 @@ class StillpointClassifierCV(StillpointClassifier, OfSearch):
 
 class StillpointRegressorCV(StillpointRegressor, OfSearch):
     """A :class:`StillpointRegressor` that chooses its penalty, with all folds in shared passes.
+
+    Its model's ``regParam`` and ``elasticNetParam`` are the choice; ``summary.path`` has the rest.
+    """
+
+
+class StillpointGeneralizedRegressorCV(StillpointGeneralizedRegressor, OfSearch):
+    """A :class:`StillpointGeneralizedRegressor` that chooses its penalty, in shared passes.
 
     Its model's ``regParam`` and ``elasticNetParam`` are the choice; ``summary.path`` has the rest.
     """

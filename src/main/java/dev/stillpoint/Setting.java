@@ -66,7 +66,7 @@ public enum Setting {
       Topic.DATA.option(String.class, "COLUMN").alias("weightCol"),
       "A table's column of row weights."),
   OFFSET(
-      Topic.DATA.option(String.class, "COLUMN").param(GENERALIZED, "offsetCol"),
+      Topic.DATA.option(String.class, "COLUMN").param(ALL, "offsetCol"),
       "A column that is added to the margin, in training and in scoring."),
   EXPOSURE(
       Topic.DATA.option(String.class, "COLUMN").param(GENERALIZED, "exposureCol"),
@@ -226,14 +226,14 @@ public enum Setting {
       "What to return: last, average, tail-average, weighted-average, best or best-validation.",
       "tail-average for a convex objective with noisy steps, else last"),
   EPSILON(
-      Topic.SGD.option(double.class, "E").in(Range.POSITIVE),
+      Topic.SGD.option(double.class, "E").in(Range.POSITIVE).param(ALL, "targetEpsilon"),
       "The target for min E|grad f|. KR23's plan for it sets the step size and the steps, unless those are given."),
   LOWER_BOUND(
-      Topic.SGD.option(double.class, "F").in(Range.from(0)),
+      Topic.SGD.option(double.class, "F").in(Range.from(0)).param(ALL),
       "Your own lower bound on f, which tightens KR23's bound. It is taken on trust.",
       "0"),
   PL_CONSTANT(
-      Topic.SGD.option(double.class, "M").in(Range.POSITIVE),
+      Topic.SGD.option(double.class, "M").in(Range.POSITIVE).param(ALL),
       "Your own M in |grad f|^2 >= 2 M (f - f*), taken on trust.",
       "from `l2`, with `no-intercept`"),
 
@@ -243,10 +243,10 @@ public enum Setting {
       Topic.STOPPING.option(double.class, "N").in(Range.POSITIVE).alias("maxIter"),
       "The budget in passes over the data. With no budget, sgd picks one from the data."),
   TOLERANCE(
-      Topic.STOPPING.option(double.class, "T").in(Range.POSITIVE).alias("tol"),
+      Topic.STOPPING.option(double.class, "T").in(Range.POSITIVE).param(ALL),
       "Stop when the exact gradient norm (or gradient mapping) is at most T."),
   GAP(
-      Topic.STOPPING.option(double.class, "G").in(Range.POSITIVE).alias("tol"),
+      Topic.STOPPING.option(double.class, "G").in(Range.POSITIVE).param(ALL),
       "Stop when the bound on (f - f*)/f is at most G.",
       "with no other stop, except for sgd, 1e-6; 1e-3 for hinge"),
   PATIENCE(
@@ -341,7 +341,7 @@ public enum Setting {
       Topic.PREDICTIONS.option(String[].class, "A,B,..."),
       "Columns of DATA to copy beside the predictions."),
   EXPLAIN(
-      Topic.PREDICTIONS.option(int.class, "N").in(Range.within(1, 1000)),
+      Topic.PREDICTIONS.option(int.class, "N").in(Range.within(1, 1000)).alias("numReasons"),
       "Add each row's N largest contributions to its score, against the average training row."),
 
   NO_WEIGHT(

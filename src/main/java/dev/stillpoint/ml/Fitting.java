@@ -144,7 +144,9 @@ public final class Fitting {
   private static <O extends Options<O>> O with(O given, Map<Setting, Object> settings) {
     O options = given;
     for (Map.Entry<Setting, Object> setting : settings.entrySet()) {
-      options = options.with(setting.getKey(), setting.getValue());
+      options =
+          options.with(
+              setting.getKey(), StageOptions.asOption(setting.getKey(), setting.getValue()));
     }
     return options;
   }

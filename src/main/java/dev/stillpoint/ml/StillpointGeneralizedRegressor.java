@@ -64,7 +64,10 @@ public final class StillpointGeneralizedRegressor
 
   @Override
   public StillpointGeneralizedRegressionModel train(Dataset<?> rows) {
-    FrameRun.Fitted fitted = Fitting.fit(this, rows);
+    return modelOf(Fitting.fit(this, rows), rows);
+  }
+
+  StillpointGeneralizedRegressionModel modelOf(FrameRun.Fitted fitted, Dataset<?> rows) {
     var model = new StillpointGeneralizedRegressionModel(uid(), fitted.model());
     return Fitting.completed(copyValues(model, ParamMap.empty()), fitted.record(), rows);
   }

@@ -71,6 +71,6 @@ public interface GeneralizedParams<S>
   /** This stage has no penalty unless one is set, whatever its columns. */
   @Override
   default double getRegParam() {
-    return (double) getOrDefault(regParam());
+    return hasStrengths() ? Double.NaN : (double) getOrDefault(regParam());
   }
 }

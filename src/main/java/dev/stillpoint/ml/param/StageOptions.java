@@ -13,6 +13,7 @@ import dev.stillpoint.ml.stage.ParamNames;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.features.Cells;
 import dev.stillpoint.run.folder.FolderOptions;
+import dev.stillpoint.run.options.BatchSize;
 import dev.stillpoint.run.options.Method;
 import dev.stillpoint.run.options.TrainOptions;
 import dev.stillpoint.run.options.TuneOptions;
@@ -33,7 +34,7 @@ public final class StageOptions {
 
   /** Gives the model of a table the values that its fit took for what was not set. */
   public static <S extends StillpointParams<?>> S asFitted(S stage, Model model) {
-    if (LabelledRows.isOfTable(model)) {
+    if (LabelledRows.isOfTable(model) || stage.hasStrengths()) {
       String l2 = Objects.requireNonNullElse(model.option(Setting.L2), "0");
       if (!model.strengths().isEmpty()) {
         stage.setStrengths(
@@ -45,6 +46,8 @@ public final class StageOptions {
       if (scale != null) {
         stage.setPenaltyScale(scale);
       }
+    }
+    if (LabelledRows.isOfTable(model)) {
       stage.setStandardization(stage.isSet(stage.standardization()) && stage.getStandardization());
     }
     return stage;
@@ -70,7 +73,8 @@ public final class StageOptions {
   public static TrainOptions unstopped(StillpointParams<?> stage, StructType schema) {
     TrainOptions given = given(stage, schema);
     TrainOptions options = withBudget(stage, given.with(Setting.METHOD, Method.SGD));
-    for (Setting setting : List.of(Setting.TOLERANCE, Setting.PATIENCE, Setting.STANDARD_ERRORS)) {
+    for (Setting setting :
+        List.of(Setting.TOLERANCE, Setting.GAP, Setting.PATIENCE, Setting.STANDARD_ERRORS)) {
       options = options.with(setting, null);
     }
     Method named = given.solver().method();
@@ -91,11 +95,26 @@ public final class StageOptions {
       if (setting.declaration().stages() != null && wanted.test(setting) && stage.hasParam(name)) {
         Param<Object> param = stage.getParam(name);
         if (stage.isSet(param) && !(name.endsWith("Col") && stage.getOrDefault(param).equals(""))) {
-          options = options.with(setting, stage.getOrDefault(param));
+          options = options.with(setting, asOption(setting, stage.getOrDefault(param)));
         }
       }
     }
     return options;
+  }
+
+  /** A parameter is a number, so it says 0 for a batch of all rows. */
+  public static Object asOption(Setting setting, Object value) {
+    if (setting == Setting.BATCH_SIZE && value instanceof List<?> several) {
+      return several.stream().map(one -> asOption(setting, one)).toList();
+    }
+    return setting == Setting.BATCH_SIZE && value.equals(0) ? BatchSize.ALL : value;
+  }
+
+  private static void refuseBoth(Params stage, Param<?> one, Param<?> other) {
+    if (stage.isSet(one) && stage.isSet(other)) {
+      throw new InputException(
+          "%s does not go with %s. Drop one of the two.".formatted(one.name(), other.name()));
+    }
   }
 
   private static boolean isOfSearch(Setting setting) {
@@ -110,6 +129,10 @@ public final class StageOptions {
     if (stage.isSet(stage.loss()) && UserClass.isNamedBy(stage.getLoss())) {
       // It may select sgd, on which the meaning of maxIter and tol depends.
       options = options.with(Setting.LOSS, stage.getLoss());
+    }
+    refuseBoth(stage, stage.validationFraction(), stage.validationPath());
+    if (stage.isSet(stage.validationPath())) {
+      options = options.with(Setting.VALIDATION, stage.getValidationPath());
     }
     options = options.with(Setting.NO_INTERCEPT, !stage.getFitIntercept());
     return stage.readsColumns(schema) ? asTrain(stage, options) : asMllib(stage, options);
@@ -157,6 +180,7 @@ public final class StageOptions {
     boolean sgd = given.method().isSgd();
     TrainOptions options = sgd ? given : given.with(Setting.MAX_ITER, stage.getMaxIter());
     if (stage.isSet(stage.tol())) {
+      refuseBoth(stage, stage.tol(), sgd ? stage.tolerance() : stage.gap());
       double target = Math.max(stage.getTol(), Double.MIN_NORMAL);
       options = options.with(sgd ? Setting.TOLERANCE : Setting.GAP, target);
     }
@@ -174,14 +198,13 @@ public final class StageOptions {
           "A search chooses %s itself. Give the values to try as %s."
               .formatted(Setting.L2, Setting.LAMBDA));
     }
-    if (stage.isSet(stage.elasticNetParam()) && stage.isSet(stage.elasticNetParams())) {
-      throw new InputException(
-          "%s does not go with %s. Drop one of the two.".formatted(Setting.L1, Setting.L1_RATIO));
-    }
-    if (shared.solver().curvature() || shared.stopping().measureEvery() != null) {
-      throw new InputException(
-          "%s and %s are for a single fit, and not for a search. Drop them."
-              .formatted(Setting.CURVATURE, Setting.MEASURE_EVERY));
+    refuseBoth(stage, stage.elasticNetParam(), stage.elasticNetParams());
+    for (Param<?> alone :
+        List.of(stage.curvature(), stage.measureEvery(), stage.learnPenalty(), stage.strengths())) {
+      if (stage.isSet(alone) && !stage.getOrDefault(alone).equals(false)) {
+        throw new InputException(
+            alone.name() + " is for a single fit, and not for a search. Drop it.");
+      }
     }
     TuneOptions options =
         TuneOptions.DEFAULTS
@@ -195,7 +218,11 @@ public final class StageOptions {
       StillpointParams<?> stage, TrainOptions given, Loss loss, double l2Factor, double l1Factor) {
     TrainOptions options = given.with(Setting.LOSS, loss);
     boolean named = given.data().label() != null;
-    if (named && !stage.isSet(stage.regParam())) {
+    if (stage.learnsPenalty()) {
+      refuseBoth(stage, stage.learnPenalty(), stage.regParam());
+      options = options.with(Setting.L2, "auto");
+    }
+    if ((named && !stage.isSet(stage.regParam())) || stage.hasStrengths()) {
       if (stage.getElasticNetParam() > 0) {
         throw new InputException("%s needs %s.".formatted(Setting.L1, Setting.L2));
       }

@@ -2,6 +2,7 @@ package dev.stillpoint.ml.param;
 
 import static dev.stillpoint.Declaration.Stages.ALL;
 import static dev.stillpoint.Declaration.Stages.CLASSIFIER;
+import static dev.stillpoint.Declaration.Stages.COLUMNS;
 import static dev.stillpoint.Declaration.Stages.GENERALIZED;
 import static dev.stillpoint.Declaration.Stages.REGRESSOR;
 import static dev.stillpoint.Declaration.Stages.SEARCH;
@@ -100,7 +101,30 @@ public record StageParam(
               String.class,
               "For a classifier logistic, softmax, hinge or squared-hinge; for a regressor squaredError or huber:WIDTH; or the name of a class of your own."),
           of(ALL, "standardErrors", String.class, "model, robust, cluster:COLUMN or none."),
-          of(ALL, "batchSize", int.class, "The rows in a step.").in(Range.from(1)),
+          of(
+                  ALL,
+                  "batchSize",
+                  int.class,
+                  "The rows in a step; 0 for all, which is gradient descent.")
+              .in(Range.from(0)),
+          of(
+              ALL,
+              "learnPenalty",
+              boolean.class,
+              "Whether to learn a strength for each column, in place of regParam. The classifier and the regressor do so by default with named columns."),
+          of(
+              ALL,
+              "reasonsCol",
+              String.class,
+              "The column for each row's largest contributions to its score; unset or empty for none."),
+          of(ALL, "numReasons", int.class, "The most contributions in reasonsCol.")
+              .in(Range.from(1))
+              .byDefault(3),
+          of(
+              COLUMNS,
+              "validationPath",
+              String.class,
+              "Files of rows on which to measure the model, with the same columns."),
           of(
                   ALL,
                   "validationFraction",
@@ -120,6 +144,11 @@ public record StageParam(
               "overwrite",
               boolean.class,
               "Whether a fit may replace a different one in checkpointDir."),
+          of(
+              CLASSIFIER,
+              "indexLabels",
+              boolean.class,
+              "Whether transform writes the label and the prediction as class numbers, which Spark's evaluators need. If unset, text labels are numbered only inside CrossValidator and TrainValidationSplit."),
           of(CLASSIFIER, "family", String.class, "auto, binomial or multinomial.")
               .byDefault("auto"),
           of(

@@ -41,6 +41,15 @@ public interface StillpointParams<S> extends GeneratedParams<S> {
         .anyMatch(one -> isSet(one.ownedBy(this)));
   }
 
+  default boolean learnsPenalty() {
+    return isSet(learnPenalty()) && getLearnPenalty();
+  }
+
+  /** Whether the parameters ask for a strength for each column, in place of regParam. */
+  default boolean hasStrengths() {
+    return (learnsPenalty() || isSet(strengths())) && !isSet(regParam());
+  }
+
   /** True if {@link #namesColumns}, or if nothing points to a column of vectors. */
   default boolean readsColumns(StructType schema) {
     return namesColumns()
@@ -55,7 +64,7 @@ public interface StillpointParams<S> extends GeneratedParams<S> {
   /** NaN where columns are named and the penalty is left to the fit, or has a strength for each. */
   @Override
   default double getRegParam() {
-    return (namesColumns() || isSet(strengths())) && !isSet(regParam())
+    return (namesColumns() && !isSet(regParam())) || hasStrengths()
         ? Double.NaN
         : GeneratedParams.super.getRegParam();
   }

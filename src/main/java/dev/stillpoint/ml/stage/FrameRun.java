@@ -207,8 +207,7 @@ public final class FrameRun implements Front {
   public String spell(String text) {
     return ParamNames.spell(
         text.equals(Advice.BUDGET_SPENT)
-            ? "The fit did not converge, and returns its last model. Raise %s, %s or %s."
-                .formatted(Setting.MAX_ITER, Setting.GAP, Setting.L2)
+            ? "The fit did not converge, and returns its last model. Raise maxIter, tol or regParam."
             : text);
   }
 
