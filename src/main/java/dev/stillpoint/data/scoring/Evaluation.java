@@ -11,44 +11,68 @@ import dev.stillpoint.math.objective.ScalarLoss;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Scorer;
 import dev.stillpoint.model.Threshold;
+import dev.stillpoint.model.metrics.Level;
+import dev.stillpoint.model.metrics.LevelTally;
+import dev.stillpoint.model.metrics.Lift;
 import dev.stillpoint.model.metrics.Quality;
 import dev.stillpoint.model.metrics.ScoreCounts;
 import dev.stillpoint.model.metrics.Tally;
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.apache.commons.math3.analysis.UnivariateFunction;
 import org.apache.commons.math3.analysis.solvers.BrentSolver;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Measures a model on labelled rows, each of which is scored once. */
 public final class Evaluation {
+  /** The driver holds the tallies of at most so many partitions, or levels, at a time. */
+  private static final int PARTITIONS_AT_ONCE = 64;
+
+  private static final int LEVELS_AT_ONCE = 1 << 20;
+
   private Evaluation() {}
 
   /** In the blocks, column j is the model's feature j. */
   public static Quality of(Model model, Threshold threshold, JavaRDD<Block> blocks) {
     try (var shared = Shared.of(blocks.context(), model.with(null))) {
-      return of(Rdds.perPartition(blocks, (p, part) -> score(shared.value(), threshold, part)));
+      return of(
+          model, Rdds.perPartition(blocks, (p, part) -> score(shared.value(), threshold, part)));
     }
   }
 
-  /** Pools the scores of one partition or more. */
+  /** Pools scores without their levels. */
   public static Quality of(JavaRDD<Scores> computed) {
+    return of(null, computed);
+  }
+
+  /** Pools the scores of one partition or more, by models with this one's features and labels. */
+  public static Quality of(@Nullable Model model, JavaRDD<Scores> computed) {
     try (Cache<Scores> cache = Cache.of(computed).keep()) {
       JavaRDD<Scores> scores = cache.rdd();
-      List<Tally> tallies = Rdds.collect(scores.map(part -> part.tally));
-      Tally tally = tallies.get(0);
-      tallies.stream().skip(1).forEach(tally::merge);
+      Sums sums =
+          inOrder(model, scores.map(part -> new Sums(part.tally, part.levels)), Sums::merge);
+      Tally tally = sums.tally;
       if (tally.weight() == 0) {
         throw new InputException("There is nothing to measure: no row has a weight above 0.");
       }
       Quality quality = tally.quality();
-      if (quality.thresholds().isEmpty()) {
+      JavaRDD<ScoreCounts> counts = scores.flatMap(part -> part.counts.iterator());
+      if (sums.levels != null && model != null) {
+        Ranking rates = Ranking.of(counts, Ranking.RANGE_SIZE, Lift.SLICES);
+        Double auc = tally.hasShares() ? rates.areas().auc(rates.totals()) : null;
+        List<Level> levels = sums.levels.levels(model.mapping());
+        return quality.with(Lift.of(sums.levels.overall(), levels, auc, rates.slices()));
+      } else if (quality.thresholds().isEmpty()) {
         return quality;
       }
-      Ranking ranking = rank(scores.flatMap(part -> part.counts.iterator()));
+      Ranking ranking = rank(counts);
       quality = quality.withRanking(ranking.areas(), ranking.totals(), ranking.curve());
       ScalarLoss loss = tally.lossOverOffsets();
       return loss == null
@@ -57,8 +81,75 @@ public final class Evaluation {
     }
   }
 
+  private record Sums(Tally tally, @Nullable LevelTally levels) implements Serializable {
+    void merge(Sums other) {
+      tally.merge(other.tally);
+      if (levels != null && other.levels != null) {
+        levels.merge(other.levels);
+      }
+    }
+  }
+
+  /** Actual against expected by each column's levels, for a model with a log link. One pass. */
+  public static List<Level> levels(Model model, JavaRDD<Block> blocks) {
+    try (var shared = Shared.of(blocks.context(), model.with(null));
+        var tallies =
+            Cache.of(Rdds.perPartition(blocks, (p, part) -> levels(shared.value(), part))).keep()) {
+      return inOrder(model, tallies.rdd(), LevelTally::merge).levels(model.mapping());
+    }
+  }
+
+  private static LevelTally levels(Model model, Iterator<Block> blocks) {
+    Scorer scorer = model.scorer();
+    LevelTally tally = new LevelTally(model);
+    blocks.forEachRemaining(
+        block -> {
+          for (int row = 0; row < block.rows().count(); row++) {
+            double offset = block.offset(row);
+            double output = scorer.score(block.rows(), row, offset).outputs()[0];
+            tally.add(
+                block.rows(),
+                row,
+                output,
+                block.labels()[row],
+                block.weight(row),
+                Math.exp(offset));
+          }
+        });
+    return tally;
+  }
+
+  /** Merges the one element of each cached partition into the first, in the partitions' order. */
+  private static <T> T inOrder(@Nullable Model model, JavaRDD<T> parts, BiConsumer<T, T> merge) {
+    int count = parts.getNumPartitions();
+    int classes = model == null ? 2 : model.labels().classes().size();
+    long size =
+        classes == 0 && model != null
+            ? model.mapping().firstBucket() + 1L
+            : (long) classes * classes;
+    int step =
+        classes == 2
+            ? count
+            : (int) Math.max(2, Math.min(PARTITIONS_AT_ONCE, LEVELS_AT_ONCE / size));
+    if (count > step) {
+      Rdds.collect(parts.map(part -> 0)); // Fills the cache with all the cores.
+    }
+    T sum = null;
+    for (int first = 0; first < count; first += step) {
+      for (List<T> part :
+          Rdds.collect(parts, IntStream.range(first, Math.min(count, first + step)).toArray())) {
+        if (sum == null) {
+          sum = part.get(0);
+        } else {
+          merge.accept(sum, part.get(0));
+        }
+      }
+    }
+    return Objects.requireNonNull(sum);
+  }
+
   private static Ranking rank(JavaRDD<ScoreCounts> counts) {
-    return Ranking.of(counts, Ranking.RANGE_SIZE);
+    return Ranking.of(counts, Ranking.RANGE_SIZE, 0);
   }
 
   /** The best intercept b on top of the offsets is the root of the summed slope. */
@@ -97,7 +188,8 @@ public final class Evaluation {
     Scorer scorer = model.scorer(threshold);
     Scores scores = new Scores(model);
     blocks.forEachRemaining(
-        block -> scores.add(block, row -> scorer.score(block.rows(), row, block.offset(row))));
+        block ->
+            scores.add(block, IntStream.range(0, block.rows().count()).toArray(), row -> scorer));
     return scores;
   }
 

@@ -3,9 +3,11 @@ package dev.stillpoint.data.scoring;
 import dev.stillpoint.cluster.spark.Rdds;
 import dev.stillpoint.model.metrics.ScoreCounts;
 import dev.stillpoint.model.metrics.ScoreCounts.Areas;
+import dev.stillpoint.model.metrics.ScoreCounts.Slice;
 import dev.stillpoint.model.metrics.ScoreCounts.Totals;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
@@ -17,23 +19,24 @@ import org.apache.spark.api.java.JavaRDD;
 import scala.Tuple2;
 
 /**
- * The exact areas under the ROC and precision-recall curves, and points on them, by a distributed
- * sort: the scores are cut into ranges, a task sorts each range, and the driver sees only a sample
- * and the ranges' sums.
+ * The exact areas under the ROC and precision-recall curves, points on them, and sums over equal
+ * slices of the negatives, by a distributed sort: the scores are cut into ranges, a task sorts each
+ * range, and the driver sees only a sample and the ranges' sums.
  */
-record Ranking(Areas areas, Totals totals, List<Totals> curve) implements Serializable {
+record Ranking(Areas areas, Totals totals, List<Totals> curve, List<Slice> slices)
+    implements Serializable {
   /** About how many scores a task sorts. */
   static final int RANGE_SIZE = 1 << 20;
 
   private static final int SAMPLES_PER_RANGE = 32;
 
-  /** Reads the counts twice, so they should be cached. */
-  static Ranking of(JavaRDD<ScoreCounts> counts, int rangeSize) {
+  /** Reads the counts twice, so they should be cached. It has either slices or a curve. */
+  static Ranking of(JavaRDD<ScoreCounts> counts, int rangeSize, int slices) {
     double[] cuts = cuts(counts, rangeSize);
     // Range r is all of partition r.
     JavaRDD<List<ScoreCounts>> ranges =
         Rdds.shuffle(
-                counts.<Integer, ScoreCounts>flatMapToPair(part -> slices(part, cuts)),
+                counts.<Integer, ScoreCounts>flatMapToPair(part -> pieces(part, cuts)),
                 new HashPartitioner(cuts.length + 1),
                 false)
             .values()
@@ -47,6 +50,8 @@ record Ranking(Areas areas, Totals totals, List<Totals> curve) implements Serial
     }
     Areas areas = new Areas(0, 0);
     List<Totals> curve = new ArrayList<>();
+    Slice[] sums = new Slice[slices];
+    Arrays.fill(sums, Slice.EMPTY);
     for (Ranking part :
         Rdds.collect(
             ranges.map(
@@ -54,11 +59,13 @@ record Ranking(Areas areas, Totals totals, List<Totals> curve) implements Serial
                     of(
                         ScoreCounts.merge(parts),
                         above[TaskContext.getPartitionId() + 1],
-                        above[0])))) {
+                        above[0],
+                        slices)))) {
       areas = areas.plus(part.areas);
       curve.addAll(0, part.curve);
+      Arrays.setAll(sums, s -> sums[s].plus(part.slices.get(s)));
     }
-    return new Ranking(areas, above[0], curve);
+    return new Ranking(areas, above[0], curve, List.of(sums));
   }
 
   /** In an order that does not show which part came first. */
@@ -70,8 +77,9 @@ record Ranking(Areas areas, Totals totals, List<Totals> curve) implements Serial
         .reduce(Totals.ZERO, Totals::plus);
   }
 
-  private static Ranking of(ScoreCounts range, Totals higher, Totals all) {
-    return new Ranking(range.areas(higher), all, range.curve(higher, all));
+  private static Ranking of(ScoreCounts range, Totals higher, Totals all, int slices) {
+    List<Totals> curve = slices == 0 ? range.curve(higher, all) : List.of();
+    return new Ranking(range.areas(higher), all, curve, range.slices(higher, all, slices));
   }
 
   /** The lowest score of each range but the first. They affect only the balance of the work. */
@@ -99,16 +107,16 @@ record Ranking(Areas areas, Totals totals, List<Totals> curve) implements Serial
     return sample.iterator();
   }
 
-  private static Iterator<Tuple2<Integer, ScoreCounts>> slices(ScoreCounts part, double[] cuts) {
-    List<Tuple2<Integer, ScoreCounts>> slices = new ArrayList<>();
+  private static Iterator<Tuple2<Integer, ScoreCounts>> pieces(ScoreCounts part, double[] cuts) {
+    List<Tuple2<Integer, ScoreCounts>> pieces = new ArrayList<>();
     int from = 0;
     for (int range = 0; from < part.size(); range++) {
       int to = range < cuts.length ? part.rank(cuts[range]) : part.size();
       if (to > from) {
-        slices.add(new Tuple2<>(range, part.slice(from, to)));
+        pieces.add(new Tuple2<>(range, part.slice(from, to)));
       }
       from = to;
     }
-    return slices.iterator();
+    return pieces.iterator();
   }
 }

@@ -2,6 +2,7 @@ package dev.stillpoint.model.metrics;
 
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that is known of how well a model predicts some rows. What does not apply is empty.
@@ -11,9 +12,11 @@ import java.util.Map;
  * @param curve the weight of the rows at or above some scores, from the highest score to the
  *     lowest; it ends with all rows
  * @param thresholds the weight of the rows above round probabilities, or for a hinge margins
- * @param byPrediction the residual by the predicted number; of two classes, 1 for a positive row by
- *     its probability; of more, 1 for a right prediction by its probability
- * @param byResidual the distribution of label minus prediction
+ * @param byPrediction the residual by the predicted number, except under a log link; of two
+ *     classes, 1 for a positive row by its probability; of more, 1 for a right prediction by its
+ *     probability
+ * @param byResidual the distribution of label minus prediction, likewise
+ * @param lift null for classes
  */
 public record Quality(
     Metrics metrics,
@@ -21,7 +24,22 @@ public record Quality(
     List<ScoreCounts.Totals> curve,
     Map<Double, ScoreCounts.Totals> thresholds,
     Bins byPrediction,
-    Bins byResidual) {
+    Bins byResidual,
+    @Nullable Lift lift) {
+  public Quality(
+      Metrics metrics,
+      Metrics constant,
+      List<ScoreCounts.Totals> curve,
+      Map<Double, ScoreCounts.Totals> thresholds,
+      Bins byPrediction,
+      Bins byResidual) {
+    this(metrics, constant, curve, thresholds, byPrediction, byResidual, null);
+  }
+
+  public Quality with(Lift found) {
+    return new Quality(metrics, constant, curve, thresholds, byPrediction, byResidual, found);
+  }
+
   /** With the input's count of rows. It is lower where a row with a rate was scored as two. */
   public Quality withRows(long rows) {
     return new Quality(
@@ -30,7 +48,8 @@ public record Quality(
         curve,
         thresholds,
         byPrediction,
-        byResidual);
+        byResidual,
+        lift);
   }
 
   /**
@@ -42,7 +61,7 @@ public record Quality(
     Metrics best =
         new Metrics(constant.rows(), logLoss, accuracy, null, null, null, null, null, null, null);
     best = best.withRanking(areas.auc(totals), areas.averagePrecision(totals));
-    return new Quality(metrics, best, curve, thresholds, byPrediction, byResidual);
+    return new Quality(metrics, best, curve, thresholds, byPrediction, byResidual, lift);
   }
 
   /** With what depends on the order of all scores, as {@link ScoreCounts} gives it. */
@@ -53,6 +72,6 @@ public record Quality(
     }
     Metrics ranked = metrics.withRanking(areas.auc(totals), areas.averagePrecision(totals));
     Metrics chance = constant.withRanking(0.5, totals.precision());
-    return new Quality(ranked, chance, points, thresholds, byPrediction, byResidual);
+    return new Quality(ranked, chance, points, thresholds, byPrediction, byResidual, lift);
   }
 }

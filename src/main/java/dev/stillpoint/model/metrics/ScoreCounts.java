@@ -10,7 +10,7 @@ import java.util.function.Function;
 /**
  * The weight of the positive and of the negative rows at each distinct score, in ascending order of
  * score. This is all that AUC and average precision depend on, and both add up over ranges of
- * scores, so no machine needs to hold them all.
+ * scores, so no machine needs to hold them all. {@link Lift} has a regression's rates in this form.
  */
 public final class ScoreCounts implements Serializable {
   private static final long serialVersionUID = 1L;
@@ -60,6 +60,19 @@ public final class ScoreCounts implements Serializable {
 
     public Areas plus(Areas other) {
       return new Areas(orderedPairs + other.orderedPairs, precisions + other.precisions);
+    }
+  }
+
+  /**
+   * What falls into a slice of the negatives' weight.
+   *
+   * @param scores the sum of the negatives' weight times their score
+   */
+  public record Slice(double positives, double scores) implements Serializable {
+    public static final Slice EMPTY = new Slice(0, 0);
+
+    public Slice plus(Slice other) {
+      return new Slice(positives + other.positives, scores + other.scores);
     }
   }
 
@@ -193,6 +206,28 @@ public final class ScoreCounts implements Serializable {
       above = next;
     }
     return points;
+  }
+
+  /**
+   * What these scores add to each of some equal slices of the negatives, from the highest scores
+   * down. A score that spans several slices is shared among them in proportion.
+   */
+  public List<Slice> slices(Totals higher, Totals all, int count) {
+    double[][] sums = new double[count][2];
+    double above = higher.negatives;
+    for (int i = scores.length - 1; i >= 0 && count > 0; i--) {
+      double from = count * above / all.negatives;
+      above += negatives[i];
+      double to = count * above / all.negatives;
+      double left = 1;
+      for (int s = (int) Math.min(from, count - 1); left > 0; s++) {
+        double later = s + 1 < count && to > s + 1 ? (to - s - 1) / (to - from) : 0;
+        sums[s][0] += (left - later) * positives[i];
+        sums[s][1] += negatives[i] == 0 ? 0 : (left - later) * negatives[i] * scores[i];
+        left = later;
+      }
+    }
+    return Arrays.stream(sums).map(sum -> new Slice(sum[0], sum[1])).toList();
   }
 
   private static long segment(Totals above, Totals all) {

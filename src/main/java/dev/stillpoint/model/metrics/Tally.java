@@ -28,6 +28,7 @@ public final class Tally implements Serializable {
 
   private long rows;
   private boolean hasOffsets;
+  private boolean hasNegativeLabel;
 
   private double logLoss;
   private double squaredErrors;
@@ -57,30 +58,37 @@ public final class Tally implements Serializable {
     thresholds = labels.classes().size() == 2 ? new ThresholdCounts(model) : null;
   }
 
-  /** Adds a row whose label is coded as {@link Labels} says. */
+  /** Adds a regression's row, given the model's output with the offset. */
+  public void addNumber(double output, double label, double rowWeight, double offset) {
+    rows++;
+    if (rowWeight == 0) {
+      return;
+    }
+    targets.add(label, rowWeight);
+    hasNegativeLabel |= label < 0;
+    double residual = label - (loss.hasLogLink() ? Math.exp(output) : output);
+    squaredErrors += rowWeight * residual * residual;
+    absoluteErrors += rowWeight * Math.abs(residual);
+    if (loss instanceof Family family && loss.hasLogLink()) {
+      halfDeviance += rowWeight * family.value(output, label);
+      halfDevianceOfOffsets += rowWeight * family.value(offset, label);
+      double exposure = family.mean(offset);
+      levels.add(label / exposure, rowWeight * exposure * exposure);
+      levelsForDeviance.add(label / exposure, rowWeight * family.information(offset));
+    } else {
+      levels.add(label - offset, rowWeight);
+      byPrediction.add(output, residual, rowWeight);
+      byResidual.add(residual, residual, rowWeight);
+    }
+  }
+
+  /** Adds a classifier's row, whose label is coded as {@link Labels} says. */
   public void add(Prediction prediction, double label, double rowWeight, double offset) {
     rows++;
     if (rowWeight == 0) {
       return;
     }
     targets.add(label, rowWeight);
-    if (loss.isRegression()) {
-      double residual = label - prediction.score();
-      squaredErrors += rowWeight * residual * residual;
-      absoluteErrors += rowWeight * Math.abs(residual);
-      if (loss instanceof Family family && loss.hasLogLink()) {
-        halfDeviance += rowWeight * family.value(prediction.outputs()[0], label);
-        halfDevianceOfOffsets += rowWeight * family.value(offset, label);
-        double exposure = family.mean(offset);
-        levels.add(label / exposure, rowWeight * exposure * exposure);
-        levelsForDeviance.add(label / exposure, rowWeight * family.information(offset));
-      } else {
-        levels.add(label - offset, rowWeight);
-      }
-      byPrediction.add(prediction.score(), residual, rowWeight);
-      byResidual.add(residual, residual, rowWeight);
-      return;
-    }
     hasOffsets |= offset != 0;
     int actual = labels.classOf(label);
     long cell = (long) actual * labels.classes().size() + prediction.classIndex();
@@ -107,6 +115,7 @@ public final class Tally implements Serializable {
   public void merge(Tally other) {
     rows += other.rows;
     hasOffsets |= other.hasOffsets;
+    hasNegativeLabel |= other.hasNegativeLabel;
     logLoss += other.logLoss;
     squaredErrors += other.squaredErrors;
     absoluteErrors += other.absoluteErrors;
@@ -128,13 +137,18 @@ public final class Tally implements Serializable {
     return targets.weight();
   }
 
+  /** Whether a regression's labels are amounts, so that shares of their sum mean something. */
+  public boolean hasShares() {
+    return !hasNegativeLabel && targets.mean() > 0;
+  }
+
   /** The loss, if the best constant has no closed form: for rows of both classes, with offsets. */
   public @Nullable ScalarLoss lossOverOffsets() {
     boolean known = !(loss instanceof NamedLoss);
     return hasOffsets && targets.variance() > 0 && known ? (ScalarLoss) loss : null;
   }
 
-  /** All but what {@link Quality#withRanking} adds. */
+  /** All but what depends on the order of the scores. */
   public Quality quality() {
     Map<Double, ScoreCounts.Totals> above = thresholds == null ? Map.of() : thresholds.above();
     return new Quality(metrics(), constant(), List.of(), above, byPrediction, byResidual);

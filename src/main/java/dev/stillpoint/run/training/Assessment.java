@@ -8,6 +8,7 @@ import dev.stillpoint.math.linalg.Moments;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Threshold;
 import dev.stillpoint.model.metrics.Effects;
+import dev.stillpoint.model.metrics.Level;
 import dev.stillpoint.model.metrics.Quality;
 import dev.stillpoint.rounds.driver.Data;
 import dev.stillpoint.rounds.question.FeatureMeans;
@@ -24,18 +25,30 @@ import org.jspecify.annotations.Nullable;
  * @param deviations each feature's standard deviation, which turns a weight into an effect
  * @param quality on rows that were held out; null if none were
  * @param hashedValues the values behind the strongest hashed features, in order of effect
+ * @param levels over the training rows; empty without a log link
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record Assessment(
     Model model,
     double[] deviations,
     @Nullable Quality quality,
-    Map<Integer, List<String>> hashedValues) {
+    Map<Integer, List<String>> hashedValues,
+    List<Level> levels) {
+  public Assessment(
+      Model model,
+      double[] deviations,
+      @Nullable Quality quality,
+      Map<Integer, List<String>> hashedValues) {
+    this(model, deviations, quality, hashedValues, List.of());
+  }
+
   /** Scores the validation rows, and finds what the page shows of the features. */
   static Assessment of(LoadedProblem loaded, Model model) {
     double[] deviations = deviations(loaded.problem().data());
     PackedDataset validation = loaded.inputs().data().validation();
-    if (validation != null || model.mapping().firstBucket() < model.mapping().size()) {
+    boolean rated =
+        model.architecture().loss().hasLogLink() && !model.mapping().columns().isEmpty();
+    if (validation != null || rated || model.mapping().firstBucket() < model.mapping().size()) {
       loaded.freeSlots();
     }
     return new Assessment(
@@ -45,7 +58,8 @@ public record Assessment(
             ? null
             : Evaluation.of(model, Threshold.EVEN, validation.blocks())
                 .withRows(validation.inputRows()),
-        hashedValues(loaded, new Effects(model, deviations)));
+        hashedValues(loaded, new Effects(model, deviations)),
+        rated ? Evaluation.levels(model, loaded.data().blocks()) : List.of());
   }
 
   /** Over the training rows. One pass, unless the solver has made it. */
@@ -75,6 +89,6 @@ public record Assessment(
   }
 
   public Assessment withQuality(Quality other) {
-    return new Assessment(model, deviations, other, hashedValues);
+    return new Assessment(model, deviations, other, hashedValues, levels);
   }
 }

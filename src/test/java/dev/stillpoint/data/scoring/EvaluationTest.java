@@ -135,7 +135,7 @@ class EvaluationTest {
                         Arrays.copyOfRange(negatives, at, at + 100)))
             .toList();
 
-    Ranking ranking = Ranking.of(TestSpark.context().parallelize(parts, 3), rangeSize);
+    Ranking ranking = Ranking.of(TestSpark.context().parallelize(parts, 3), rangeSize, 0);
 
     assertThat(ranking.areas().orderedPairs()).isCloseTo(pairs, within(1e-6));
     assertThat(ranking.curve())

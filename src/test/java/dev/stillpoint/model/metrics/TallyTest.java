@@ -22,7 +22,11 @@ class TallyTest {
     Tally all = new Tally(model);
     for (double[] row : rows) {
       Tally one = new Tally(model);
-      one.add(model.scorer().score(new int[] {0}, new double[] {row[0]}), row[1], row[2], 0);
+      if (loss.isRegression()) {
+        one.addNumber(row[0], row[1], row[2], 0);
+      } else {
+        one.add(model.scorer().score(new int[] {0}, new double[] {row[0]}), row[1], row[2], 0);
+      }
       all.merge(one);
     }
     return all.quality();
