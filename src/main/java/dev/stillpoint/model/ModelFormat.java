@@ -19,6 +19,7 @@ import dev.stillpoint.math.objective.Loss;
 import dev.stillpoint.math.objective.Losses;
 import dev.stillpoint.math.objective.NamedLoss;
 import dev.stillpoint.model.features.FeatureMapping;
+import dev.stillpoint.model.features.HashedShares;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -149,7 +150,15 @@ final class ModelFormat {
   }
 
   /** A file of {@link TrainingMoments#values}. */
-  record StoredMoments(ParameterFile values, double ridge) {}
+  @SuppressWarnings("ArrayRecordComponent")
+  record StoredMoments(
+      ParameterFile values,
+      double ridge,
+      @JsonInclude(JsonInclude.Include.NON_EMPTY) double[] hashedMeans) {
+    StoredMoments {
+      hashedMeans = Objects.requireNonNullElse(hashedMeans, new double[0]);
+    }
+  }
 
   record Description(
       String format,
@@ -164,11 +173,13 @@ final class ModelFormat {
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable StoredMoments moments) {
     Description { // Another program may have written it, with a checksum to match.
       Objects.requireNonNull(provenance);
+      int shares = moments == null ? 0 : moments.hashedMeans.length;
       int least = architecture.features() + architecture.weights();
       if (parameters.count != architecture.size()
           || mapping.size() != architecture.features()
           || labels.outputs() != architecture.outputs()
-          || (moments != null && moments.values.count < least)) {
+          || (moments != null && moments.values.count < least)
+          || (shares > 0 && shares != HashedShares.names(mapping).size() * labels.outputs())) {
         throw new IllegalArgumentException("The parts do not fit each other");
       }
     }
@@ -200,7 +211,9 @@ final class ModelFormat {
             moments == null
                 ? null
                 : new StoredMoments(
-                    write(moments.values(), files.get(1), create), moments.ridge()));
+                    write(moments.values(), files.get(1), create),
+                    moments.ridge(),
+                    moments.hashedMeans()));
     // Through bytes, so that text which UTF-8 cannot hold is escaped before it is summed.
     byte[] json = JSON.writerWithDefaultPrettyPrinter().writeValueAsBytes(description);
     String text = new String(json, UTF_8) + "\n";
@@ -264,7 +277,12 @@ final class ModelFormat {
     TrainingMoments moments = null;
     if (stored.moments() != null) {
       double[] values = readParameters(source, folders, stored.moments().values());
-      moments = TrainingMoments.of(values, stored.architecture(), stored.moments().ridge());
+      moments =
+          TrainingMoments.of(
+              values,
+              stored.architecture(),
+              stored.moments().ridge(),
+              stored.moments().hashedMeans());
     }
     return new Contents(
         stored.architecture(),

@@ -15,6 +15,8 @@ import org.apache.commons.math3.util.MathArrays;
  * @param weightedMeans of each weight's feature, with the rows weighted by their curvature. Empty
  *     without an intercept, and in format 2
  * @param interceptCurvatures in each intercept; empty likewise
+ * @param hashedMeans of the {@link dev.stillpoint.model.features.HashedShares}. Empty unless
+ *     several columns or crosses are hashed, and in format 2
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record TrainingMoments(
@@ -22,15 +24,17 @@ public record TrainingMoments(
     double[] curvatures,
     double ridge,
     double[] weightedMeans,
-    double[] interceptCurvatures)
+    double[] interceptCurvatures,
+    double[] hashedMeans)
     implements Serializable {
   /** Without the curvature that involves the intercepts. */
   public TrainingMoments(double[] means, double[] curvatures, double ridge) {
-    this(means, curvatures, ridge, new double[0], new double[0]);
+    this(means, curvatures, ridge, new double[0], new double[0], new double[0]);
   }
 
   /** From the arrays one after another, as {@link #values} gives them. */
-  static TrainingMoments of(double[] values, Architecture shape, double ridge) {
+  static TrainingMoments of(
+      double[] values, Architecture shape, double ridge, double[] hashedMeans) {
     int features = shape.features();
     int first = features + shape.weights();
     int second = Math.min(first + shape.weights(), values.length);
@@ -39,7 +43,8 @@ public record TrainingMoments(
         Arrays.copyOfRange(values, features, first),
         ridge,
         Arrays.copyOfRange(values, first, second),
-        Arrays.copyOfRange(values, second, values.length));
+        Arrays.copyOfRange(values, second, values.length),
+        hashedMeans);
   }
 
   double[] values() {

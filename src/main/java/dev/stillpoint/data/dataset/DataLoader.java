@@ -16,6 +16,7 @@ import dev.stillpoint.math.objective.Losses;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.features.EarlierFeatures;
 import dev.stillpoint.model.features.FeatureMapping;
+import dev.stillpoint.model.features.HashedShares;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -46,6 +47,8 @@ public final class DataLoader {
   /** The features of the rows to train on, if they are not to be learnt. */
   private @Nullable FeatureMapping fixed;
 
+  private @Nullable HashedShares shares;
+
   public DataLoader(JavaSparkContext spark, ReadOptions options) {
     this(spark, options, Map.of());
   }
@@ -60,6 +63,12 @@ public final class DataLoader {
   /** Has the rows to train on keep the features of an earlier model. */
   public DataLoader keeping(EarlierFeatures features) {
     kept = features;
+    return this;
+  }
+
+  /** Has the rows to score carry these shares, unless they are null. */
+  public DataLoader carrying(@Nullable HashedShares wanted) {
+    shares = wanted;
     return this;
   }
 
@@ -160,7 +169,8 @@ public final class DataLoader {
    */
   public ScoringData loadForScoring(
       String path, FeatureMapping mapping, @Nullable Labels labels, List<String> keep) {
-    return new ScoringData(parse(locate(path, false), under(mapping, labels, keep)), labels);
+    return new ScoringData(
+        parse(locate(path, false), under(mapping, labels, keep).withShares(shares, false)), labels);
   }
 
   /** Labels between 0 and 1 are rates, unless one of them is named as a class. */
@@ -170,7 +180,7 @@ public final class DataLoader {
 
     Labels.Kind kind = ReadTarget.labelKindOf(loss);
     var rules = new LabelRules(kind, null, options.labelMap(), rates, loss.range());
-    return new ReadTarget(rules, fixed, List.of(), kept);
+    return new ReadTarget(rules, fixed, List.of(), kept, null, false);
   }
 
   private ReadTarget under(FeatureMapping mapping, @Nullable Labels labels, List<String> keep) {

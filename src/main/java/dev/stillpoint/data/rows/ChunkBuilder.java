@@ -11,6 +11,7 @@ import dev.stillpoint.math.objective.Loss;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.features.Cells;
 import dev.stillpoint.model.features.FeatureMapping;
+import dev.stillpoint.model.features.HashedShares;
 import dev.stillpoint.model.features.RowFeatures;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,12 +28,15 @@ public final class ChunkBuilder implements RowFeatures.Sink {
   private final boolean numericLabels;
   private final Loss.Range range;
   private final @Nullable FeatureMapping mapping;
+  private final HashedShares.@Nullable Tally hashed;
+  private final boolean sharesAlone;
 
   private double label = Double.NaN;
   private double weight = 1;
   private long rowHash;
 
   private List<List<@Nullable String>> kept = new ArrayList<>();
+  private List<double[]> shares = new ArrayList<>();
   private long keptCharacters;
   private long hash;
   private long power = 1;
@@ -46,6 +50,9 @@ public final class ChunkBuilder implements RowFeatures.Sink {
     tally = rules == null || numericLabels ? null : new LabelTally(rules, position);
     mapping = target.mapping();
     range = rules == null ? Loss.Range.ANY : rules.range();
+    HashedShares wanted = target.shares();
+    hashed = wanted == null ? null : wanted.new Tally();
+    sharesAlone = target.sharesAlone();
   }
 
   /** Sets the open row's label from its text, if labels are read at all. */
@@ -99,7 +106,19 @@ public final class ChunkBuilder implements RowFeatures.Sink {
   /** Adds a finite value to the open row, under its index as the input wrote it. */
   @Override
   public void add(int index, double value) {
-    buffer.add(index, value);
+    if (hashed != null) {
+      hashed.add(index, value);
+    }
+    if (!sharesAlone) {
+      buffer.add(index, value);
+    }
+  }
+
+  @Override
+  public void owner(int place) {
+    if (hashed != null) {
+      hashed.owner(place);
+    }
   }
 
   @Override
@@ -132,6 +151,11 @@ public final class ChunkBuilder implements RowFeatures.Sink {
       if (label < 0) {
         irregularities.countRate();
       }
+    }
+    if (hashed != null) {
+      double[] ofRow = hashed.take();
+      shares.add(ofRow);
+      keptCharacters += (long) Double.BYTES * ofRow.length;
     }
     buffer.sortRow(mapping != null && mapping.hashBits() > 0);
     hasIndexZero |= buffer.lowestIndex() == 0;
@@ -173,13 +197,14 @@ public final class ChunkBuilder implements RowFeatures.Sink {
             tally == null ? List.of() : tally.drain(),
             irregularities,
             fault);
-    RowChunk chunk = new RowChunk(block, kept, info);
+    RowChunk chunk = new RowChunk(block, kept, shares, info);
     clear();
     return chunk;
   }
 
   private void clear() {
     kept = new ArrayList<>();
+    shares = new ArrayList<>();
     keptCharacters = 0;
     hash = 0;
     power = 1;

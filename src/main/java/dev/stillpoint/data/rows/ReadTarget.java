@@ -4,6 +4,7 @@ import dev.stillpoint.math.objective.Loss;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.features.EarlierFeatures;
 import dev.stillpoint.model.features.FeatureMapping;
+import dev.stillpoint.model.features.HashedShares;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -15,12 +16,16 @@ import org.jspecify.annotations.Nullable;
  * @param mapping the features to produce; null to learn them from the data
  * @param keep columns whose text is carried along
  * @param earlier the features that a learnt mapping must have too
+ * @param shares null unless each row's are wanted
+ * @param sharesAlone whether the rows then need no features
  */
 public record ReadTarget(
     @Nullable LabelRules labelRules,
     @Nullable FeatureMapping mapping,
     List<String> keep,
-    EarlierFeatures earlier)
+    EarlierFeatures earlier,
+    @Nullable HashedShares shares,
+    boolean sharesAlone)
     implements Serializable {
 
   /**
@@ -36,7 +41,7 @@ public record ReadTarget(
 
   public static ReadTarget of(
       @Nullable LabelRules labels, @Nullable FeatureMapping mapping, List<String> keep) {
-    return new ReadTarget(labels, mapping, List.copyOf(keep), EarlierFeatures.NONE);
+    return new ReadTarget(labels, mapping, List.copyOf(keep), EarlierFeatures.NONE, null, false);
   }
 
   /** Learns the mapping, and labels that are taken as they stand. */
@@ -62,6 +67,10 @@ public record ReadTarget(
   }
 
   public ReadTarget withMapping(FeatureMapping learnt) {
-    return new ReadTarget(labelRules, learnt, keep, EarlierFeatures.NONE);
+    return new ReadTarget(labelRules, learnt, keep, EarlierFeatures.NONE, shares, sharesAlone);
+  }
+
+  public ReadTarget withShares(@Nullable HashedShares wanted, boolean alone) {
+    return new ReadTarget(labelRules, mapping, keep, earlier, wanted, alone);
   }
 }

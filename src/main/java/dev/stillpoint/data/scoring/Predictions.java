@@ -135,7 +135,9 @@ public final class Predictions {
         cells.add(probability);
       }
       if (explainer != null) {
-        for (Explainer.Reason reason : explainer.reasons(block.rows(), row, reasons)) {
+        for (Explainer.Reason reason :
+            explainer.reasons(
+                block.rows(), row, new double[0], numeric ? 0 : prediction.classIndex(), reasons)) {
           cells.addAll(List.of(reason.name(), reason.contribution()));
         }
       }

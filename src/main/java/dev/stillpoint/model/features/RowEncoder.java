@@ -28,12 +28,17 @@ public final class RowEncoder {
    * unseen categories are ignored.
    */
   public SparseRows encode(Map<String, ? extends @Nullable Object> cells) {
+    SortedMap<Integer, Double> entries = new TreeMap<>();
+    encode(cells, (feature, value) -> entries.merge(feature, value, Double::sum));
+    return row(entries);
+  }
+
+  /** Gives the entries of such a row to a sink. */
+  public void encode(Map<String, ? extends @Nullable Object> cells, RowFeatures.Sink sink) {
     if (mapping.kind() != FeatureMapping.Kind.TABLE) {
       throw new InputException("The model has no named columns. Give indices and values.");
     }
-    SortedMap<Integer, Double> entries = new TreeMap<>();
-    var row =
-        new RowFeatures(index, (feature, value) -> entries.merge(feature, value, Double::sum));
+    var row = new RowFeatures(index, sink);
     for (int c = 0; c < mapping.columns().size(); c++) {
       ColumnMapping column = mapping.columns().get(c);
       Object cell = cell(c, cells);
@@ -53,7 +58,6 @@ public final class RowEncoder {
       }
     }
     row.endRow();
-    return row(entries);
   }
 
   /** NaN for a gap. */

@@ -20,6 +20,9 @@ public final class RowFeatures {
   public interface Sink {
     void add(int feature, double value);
 
+    /** The hashed entries that follow are of this column, or past the columns, of this cross. */
+    default void owner(int place) {}
+
     /** An entry whose feature is the hash of a name. */
     default void addHashed(int feature, double value, Supplier<String> name) {
       add(feature, value);
@@ -117,6 +120,7 @@ public final class RowFeatures {
   private void add(int c, long key, double value, @Nullable Object cell) {
     ColumnMapping column = columns.get(c);
     if (!column.crossedOnly() && column.encoding() == Encoding.HASHED) {
+      sink.owner(c);
       sink.addHashed(index.feature(c, key), value, () -> nameOf(c, key, cell));
     } else if (!column.crossedOnly() && !column.isReference(key)) {
       sink.add(index.feature(c, key), value);
@@ -138,6 +142,7 @@ public final class RowFeatures {
   public void endRow() {
     try {
       for (int x = 0; x < crosses.size(); x++) {
+        sink.owner(columns.size() + x);
         addCross(x, crosses.get(x));
       }
     } finally {

@@ -72,6 +72,7 @@ final class ModelMoments {
         curvatures,
         inherited + data.weight() * problem.penalty().l2(),
         weightedMeans,
-        ofIntercepts);
+        ofIntercepts,
+        new double[0]);
   }
 }
