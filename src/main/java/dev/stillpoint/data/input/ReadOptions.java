@@ -8,12 +8,15 @@ import dev.stillpoint.math.objective.Loss;
 import dev.stillpoint.model.Offsets;
 import dev.stillpoint.model.features.Cells;
 import dev.stillpoint.model.features.DateFormat;
+import dev.stillpoint.model.features.Edges;
 import dev.stillpoint.model.features.References;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -98,6 +101,10 @@ public record ReadOptions(
     }
     ranges(bins);
     patterns(dateFormat);
+    if (edges(edges).values().stream().anyMatch(one -> one.size() >= InputLimits.BINS)) {
+      throw new InputException(
+          "%s takes up to %s ranges.".formatted(Setting.EDGES, InputLimits.BINS));
+    }
   }
 
   /** A copy that reads into so many partitions; 0 leaves them to the reader. */
@@ -153,30 +160,48 @@ public record ReadOptions(
     return counts;
   }
 
+  /** The user's own edges, by column. */
+  public Map<String, List<Double>> binEdges() {
+    return edges(edges);
+  }
+
   public Map<String, String> dateFormats() {
     return patterns(dateFormat);
   }
 
-  /** The pattern of its dates, by column. A name may hold an equals sign. */
+  private static Map<String, List<Double>> edges(List<String> rules) {
+    return byColumn(Setting.EDGES, "COLUMN=A,B,C, such as age=25,40,65", rules, Edges::parse);
+  }
+
   private static Map<String, String> patterns(List<String> rules) {
-    Map<String, String> patterns = new HashMap<>();
+    return byColumn(
+        Setting.DATE_FORMAT,
+        "COLUMN=PATTERN, such as born=dd/MM/yyyy",
+        rules,
+        pattern -> {
+          DateFormat.of(pattern);
+          return pattern;
+        });
+  }
+
+  /** Reads rules of the form COLUMN=VALUE. A name may hold an equals sign. */
+  private static <T> Map<String, T> byColumn(
+      Setting setting, String form, List<String> rules, Function<String, T> reader) {
+    Map<String, T> values = new TreeMap<>();
     for (String rule : rules) {
       int at = rule.lastIndexOf('=');
       if (at < 1) {
         throw new InputException(
-            "%s takes COLUMN=PATTERN, such as born=dd/MM/yyyy, not %s."
-                .formatted(Setting.DATE_FORMAT, Cells.quote(rule)));
+            "%s takes %s, not %s.".formatted(setting, form, Cells.quote(rule)));
       }
-      String pattern = rule.substring(at + 1).strip();
-      DateFormat.of(pattern);
+      T value = reader.apply(rule.substring(at + 1).strip());
       String column = rule.substring(0, at).strip();
-      if (!patterns.computeIfAbsent(column, c -> pattern).equals(pattern)) {
+      if (!values.computeIfAbsent(column, c -> value).equals(value)) {
         throw new InputException(
-            "%s has two patterns for %s. Give one."
-                .formatted(Setting.DATE_FORMAT, Cells.quote(column)));
+            "%s is given in two ways for %s. Give one.".formatted(setting, Cells.quote(column)));
       }
     }
-    return patterns;
+    return values;
   }
 
   /** The number of ranges by column. In a,b:10,c:4 a number counts for the names before it. */

@@ -72,7 +72,16 @@ final class ColumnChoice {
    * Finds the columns that the options want treated in their own way, and checks that they can be.
    */
   ColumnRequests requests(ColumnRoles roles) {
-
+    Map<Integer, List<Double>> edges = new TreeMap<>();
+    options
+        .binEdges()
+        .forEach(
+            (name, own) -> {
+              int c = find(name, Setting.EDGES);
+              if (!edges.computeIfAbsent(c, first -> own).equals(own)) {
+                throw refusal(Setting.EDGES, c, "is given two sets of edges");
+              }
+            });
     Map<Integer, Integer> bins = new TreeMap<>();
     new TreeMap<>(options.binCounts())
         .forEach(
@@ -84,6 +93,7 @@ final class ColumnChoice {
             Set.copyOf(findAll(options.text(), Setting.TEXT)),
             Set.copyOf(findAll(options.log(), Setting.LOG)),
             bins,
+            edges,
             options.cross().stream()
                 .map(this::findPair)
                 .filter(pair -> seen.add(Set.copyOf(pair)))
@@ -92,8 +102,13 @@ final class ColumnChoice {
     for (int c = 0; c < names.size(); c++) {
       Shape shape = table.shapeOf(c);
       boolean codes = asked.categorical().contains(c);
-      Setting setting = asked.logs().contains(c) ? Setting.LOG : Setting.BINS;
-      if (asked.prose().contains(c) && (codes || asked.isNumeric(c))) {
+      Setting setting =
+          asked.logs().contains(c)
+              ? Setting.LOG
+              : edges.containsKey(c) ? Setting.EDGES : Setting.BINS;
+      if (edges.containsKey(c) && bins.containsKey(c)) {
+        throw refusal(Setting.EDGES, c, "is in " + Setting.BINS);
+      } else if (asked.prose().contains(c) && (codes || asked.isNumeric(c))) {
         throw refusal(Setting.TEXT, c, "is in " + (codes ? Setting.CATEGORICAL : setting));
       } else if (asked.prose().contains(c) && (shape != Shape.CELL || c == roles.label())) {
         throw refusal(Setting.TEXT, c, shape == Shape.CELL ? "is the label" : "holds arrays");
@@ -116,7 +131,7 @@ final class ColumnChoice {
   Map<Integer, String> dateFormats(
       ColumnRoles roles, ColumnRequests asked, Map<Integer, ColumnMapping> trained) {
     Map<Integer, String> patterns = new HashMap<>();
-    for (Map.Entry<String, String> rule : new TreeMap<>(options.dateFormats()).entrySet()) {
+    for (Map.Entry<String, String> rule : options.dateFormats().entrySet()) {
       int c = find(rule.getKey(), Setting.DATE_FORMAT);
       ColumnMapping before = trained.get(c);
       if (before != null && !before.notation().isDate()) {

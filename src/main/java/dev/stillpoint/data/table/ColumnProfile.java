@@ -12,11 +12,9 @@ import dev.stillpoint.model.features.Vocabulary;
 import java.io.Serializable;
 import java.util.BitSet;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BinaryOperator;
@@ -344,14 +342,7 @@ final class ColumnProfile implements Serializable {
     return arrays;
   }
 
-  /** The weight of each spelling, a gap's included. */
-  Map<String, Double> weights() {
-    Map<String, Double> weights = new HashMap<>();
-    values.all().forEach(value -> weights.put(value, values.weightOf(value)));
-    weights.merge(Cells.GAP, ValueWeights.rounded(total(gaps)), Double::sum);
-    return weights;
-  }
-
+  
   /** The number of different spellings, a gap's included. */
   int spellings() {
     return values.all().size() + (gapRows > 0 && !values.all().contains(Cells.GAP) ? 1 : 0);

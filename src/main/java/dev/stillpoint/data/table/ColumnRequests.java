@@ -9,6 +9,7 @@ import java.util.stream.Collectors;
  * What the user asked to make of a table's columns, by their places.
  *
  * @param bins the number of quantile ranges, by column
+ * @param edges the user's own, by column
  * @param crosses two columns each
  */
 record ColumnRequests(
@@ -16,13 +17,14 @@ record ColumnRequests(
     Set<Integer> prose,
     Set<Integer> logs,
     Map<Integer, Integer> bins,
+    Map<Integer, List<Double>> edges,
     List<List<Integer>> crosses) {
   static final ColumnRequests NONE =
-      new ColumnRequests(Set.of(), Set.of(), Set.of(), Map.of(), List.of());
+      new ColumnRequests(Set.of(), Set.of(), Set.of(), Map.of(), Map.of(), List.of());
 
   /** Whether a column must hold numbers, whatever most of its cells are. */
   boolean isNumeric(int column) {
-    return logs.contains(column) || bins.containsKey(column);
+    return logs.contains(column) || bins.containsKey(column) || edges.containsKey(column);
   }
 
   boolean isText(int column) {

@@ -30,11 +30,12 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -76,6 +77,10 @@ final class MappingLearner {
   private static final String DATES =
       "Dates count as days since 1970, in UTC: %%s. %s gives a feature for each instead."
           .formatted(Setting.CATEGORICAL);
+
+  private static final String EMPTY_RANGE =
+      "No row falls in %%s, so these rows say nothing of such a range. Leave an edge out of %s to join it with its neighbour."
+          .formatted(Setting.EDGES);
 
   private final WeightedTable rows;
   private final InputTable table;
@@ -174,8 +179,7 @@ final class MappingLearner {
               .formatted(table.name(), InputLimits.INDEX));
     }
     FeatureMapping full = FeatureMapping.table(encoded, crosses, options.hashBits());
-    return withReferences(
-        earlier.withReferences(full), c -> profile.column(read.indexOf(places.get(c))), allNotes);
+    return withReferences(earlier.withReferences(full), allNotes);
   }
 
   /**
@@ -207,21 +211,30 @@ final class MappingLearner {
     }
   }
 
-  private FeatureMapping withReferences(
-      FeatureMapping full, IntFunction<ColumnProfile> profiles, List<String> allNotes) {
+  private FeatureMapping withReferences(FeatureMapping full, List<String> allNotes) {
     References wanted = options.needs().references();
-    if (!wanted.needed() && wanted.chosen().isEmpty()) {
+    boolean asks = wanted.needed() || !wanted.chosen().isEmpty();
+    List<Integer> sized =
+        IntStream.range(0, encoded.size())
+            .filter(c -> hasLevels(c) && (asks || asked.edges().containsKey(places.get(c))))
+            .boxed()
+            .toList();
+    SortedMap<Integer, double[]> sizes = LevelSizes.of(rows, encoded, places, sized, options);
+    sizes.forEach(
+        (c, size) -> {
+          List<String> empty =
+              IntStream.range(0, size.length)
+                  .filter(key -> size[key] == 0 && asked.edges().containsKey(places.get(c)))
+                  .mapToObj(encoded.get(c)::nameOf)
+                  .toList();
+          if (!empty.isEmpty()) {
+            allNotes.add(EMPTY_RANGE.formatted(Phrases.list(empty)));
+          }
+        });
+    if (!asks) {
       return full;
     }
-    FeatureMapping mapping =
-        wanted.applyTo(
-            full,
-            c ->
-                encoded.get(c).encoding() == ColumnMapping.Encoding.CATEGORIES
-                        && table.shapeOf(places.get(c)) == Shape.CELL
-                        && !rules.of(places.get(c)).prose()
-                    ? profiles.apply(c).weights()
-                    : null);
+    FeatureMapping mapping = wanted.applyTo(full, sizes);
     if (!wanted.needed()) {
       allNotes.add(Setting.REFERENCE + " has no effect under a penalty or a prior.");
     } else if (!mapping.references().isEmpty()) {
@@ -230,6 +243,14 @@ final class MappingLearner {
               .formatted(Phrases.list(mapping.references()), Setting.REFERENCE));
     }
     return mapping;
+  }
+
+  /** Whether each row has exactly one of the values or ranges of a column of the mapping. */
+  private boolean hasLevels(int c) {
+    return encoded.get(c).encoding() == Encoding.BINS
+        || (encoded.get(c).encoding() == Encoding.CATEGORIES
+            && table.shapeOf(places.get(c)) == Shape.CELL
+            && !rules.of(places.get(c)).prose());
   }
 
   /** The place in the table of each column of the mapping that was learnt, or of its vector. */
@@ -440,18 +461,18 @@ final class MappingLearner {
     }
     List<ColumnMapping> mappings = new ArrayList<>();
     Integer ranges = asked.bins().get(column);
+    List<Double> edges = ranges == null ? asked.edges().get(column) : profile.edges(ranges);
     if (asked.logs().contains(column)) {
       mappings.add(
           ColumnMapping.log(name, fill(before, Encoding.LOG, profile)).writtenIn(notation));
-    } else if (ranges == null) {
+    } else if (edges == null) {
       mappings.add(
           ColumnMapping.number(name, fill(before, Encoding.NUMBER, profile)).writtenIn(notation));
     }
     if (!mappings.isEmpty() && profile.gapRows() > 0) {
       notes.add(FILLED, name, Phrases.count(profile.gapRows(), "gap"));
     }
-    if (ranges != null) {
-      List<Double> edges = profile.edges(ranges);
+    if (edges != null) {
       boolean gaps = profile.gapRows() > 0;
       mappings.add(ColumnMapping.bins(name, edges, gaps).writtenIn(notation));
       notes.add(

@@ -107,6 +107,11 @@ public record ColumnMapping(
     return withKeys(categories, edges, false);
   }
 
+  /** With a feature of its own for every key. */
+  public ColumnMapping alone() {
+    return with(notation, false, null);
+  }
+
   public ColumnMapping onlyInCrosses() {
     return with(notation, true, reference);
   }

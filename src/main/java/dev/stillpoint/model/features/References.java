@@ -4,18 +4,16 @@ import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
-import java.util.function.IntFunction;
-import java.util.function.IntPredicate;
+import java.util.SortedMap;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The values of text columns that get no feature. Without a penalty, a column's features add up to
- * the intercept's 1, and their coefficients would mean nothing.
+ * The values and ranges that get no feature. Without a penalty, a column's features add up to the
+ * intercept's 1, and their coefficients would mean nothing.
  *
  * @param needed whether the fit has no penalty
  * @param intercept if there is none, the first such column keeps all its values and stands in for
@@ -26,6 +24,8 @@ public record References(boolean needed, boolean intercept, List<String> chosen)
     implements Serializable {
   public static final References NONE = new References(false, true, List.of());
 
+  private static final double TIE = 1e-9;
+
   public References {
     chosen = List.copyOf(chosen);
   }
@@ -34,30 +34,19 @@ public record References(boolean needed, boolean intercept, List<String> chosen)
    * The mapping with a reference in each column that needs one, and without the pairs that then are
    * redundant.
    *
-   * @param weights for each column of which a row has exactly one text, the weight of each
-   *     spelling; else null
+   * @param sizes for each column of which a row has exactly one value or range, the size of each
    */
-  public FeatureMapping applyTo(
-      FeatureMapping full, IntFunction<@Nullable Map<String, Double>> weights) {
+  public FeatureMapping applyTo(FeatureMapping full, SortedMap<Integer, double[]> sizes) {
     List<ColumnMapping> columns = new ArrayList<>(full.columns());
-    Map<Integer, Integer> keys = chosenKeys(columns, c -> weights.apply(c) != null);
+    Map<Integer, Integer> keys = chosenKeys(columns, List.copyOf(sizes.keySet()));
     if (!needed) {
       return full;
     }
     boolean constant = intercept;
-    for (int c = 0; c < columns.size(); c++) {
+    for (int c : sizes.keySet()) {
       ColumnMapping column = columns.get(c);
-      Map<String, Double> spellings = weights.apply(c);
-      if (spellings == null && column.encoding() != ColumnMapping.Encoding.BINS) {
-        continue;
-      }
       if (constant || keys.containsKey(c)) {
-        columns.set(
-            c,
-            column.withReference(
-                keys.containsKey(c)
-                    ? keys.get(c)
-                    : spellings == null ? 0 : heaviest(column, spellings)));
+        columns.set(c, column.withReference(keys.getOrDefault(c, largest(sizes.get(c)))));
       } else {
         constant = !column.crossedOnly();
       }
@@ -84,26 +73,18 @@ public record References(boolean needed, boolean intercept, List<String> chosen)
             .toList());
   }
 
-  private static int heaviest(ColumnMapping column, Map<String, Double> spellings) {
-    ColumnEncoder encoder = new ColumnEncoder(column);
-    double[] byKey = new double[column.keys()];
-    new TreeMap<>(spellings)
-        .forEach(
-            (text, weight) -> {
-              long key = encoder.key(text);
-              if (key != ColumnEncoder.UNSEEN) {
-                byKey[(int) key] += weight;
-              }
-            });
-    return IntStream.range(0, byKey.length)
-        .reduce((best, key) -> byKey[key] > byKey[best] ? key : best)
-        .orElseThrow();
+  /** The first of the largest, where sizes that differ by rounding alone tie. */
+  public static int largest(double[] sizes) {
+    double most = Arrays.stream(sizes).max().orElse(0);
+    return IntStream.range(0, sizes.length)
+        .filter(key -> sizes[key] >= most * (1 - TIE))
+        .findFirst()
+        .orElse(0);
   }
 
   /** Names and values may hold an equals sign themselves, so each is tried. */
-  private Map<Integer, Integer> chosenKeys(List<ColumnMapping> columns, IntPredicate isText) {
-    List<Integer> texts = IntStream.range(0, columns.size()).filter(isText).boxed().toList();
-    List<String> names = texts.stream().map(c -> columns.get(c).name()).toList();
+  private Map<Integer, Integer> chosenKeys(List<ColumnMapping> columns, List<Integer> levelled) {
+    List<String> names = levelled.stream().map(c -> columns.get(c).name()).toList();
     Map<Integer, Integer> keys = new HashMap<>();
     for (String rule : chosen) {
       int at = rule.indexOf('=');
@@ -112,23 +93,37 @@ public record References(boolean needed, boolean intercept, List<String> chosen)
       }
       if (at < 0) {
         throw new InputException(
-            "%s takes COLUMN=VALUE, not %s. The text columns are: %s."
+            "%s takes COLUMN=VALUE, not %s. The columns of text or ranges are: %s."
                 .formatted(Setting.REFERENCE, Cells.quote(rule), some(names)));
       }
-      int c = texts.get(Cells.find(names, rule.substring(0, at).strip()));
-      long key = new ColumnEncoder(columns.get(c)).key(rule.substring(at + 1));
-      if (key == ColumnEncoder.UNSEEN) {
-        throw new InputException(
-            "%s: column %s has no value %s. It has %s."
-                .formatted(
-                    Setting.REFERENCE,
-                    Cells.quote(columns.get(c).name()),
-                    Cells.quote(rule.substring(at + 1)),
-                    some(columns.get(c).categories())));
-      }
-      keys.put(c, (int) key);
+      int c = levelled.get(Cells.find(names, rule.substring(0, at).strip()));
+      keys.put(c, keyOf(columns.get(c), rule.substring(at + 1)));
     }
     return keys;
+  }
+
+  /** A range is chosen by any number in it. */
+  private static int keyOf(ColumnMapping column, String value) {
+    ColumnEncoder encoder = new ColumnEncoder(column);
+    boolean ranges = column.encoding() == ColumnMapping.Encoding.BINS;
+    double number = Edges.number(value);
+    boolean gap = value.strip().equals(Cells.GAP) && !column.gapless();
+    long key =
+        !ranges
+            ? encoder.key(value)
+            : gap || !Double.isNaN(number) ? encoder.bin(number) : ColumnEncoder.UNSEEN;
+    if (key == ColumnEncoder.UNSEEN) {
+      throw new InputException(
+          "%s: column %s has no value %s. %s."
+              .formatted(
+                  Setting.REFERENCE,
+                  Cells.quote(column.name()),
+                  Cells.quote(value),
+                  ranges
+                      ? "Give a number in the range that you mean"
+                      : "It has " + some(column.categories())));
+    }
+    return (int) key;
   }
 
   private static String some(List<String> names) {

@@ -33,6 +33,7 @@ final class PriorColumns {
           Setting.CROSS,
           Setting.LOG,
           Setting.BINS,
+          Setting.EDGES,
           Setting.MISSING_VALUE,
           Setting.DATE_FORMAT,
           Setting.LABEL_MAP);
@@ -117,6 +118,14 @@ final class PriorColumns {
         requireSame(setting, before, now);
       }
     }
+    Map<String, List<Double>> edges = earlier.binEdges();
+    own.binEdges()
+        .forEach(
+            (column, now) ->
+                requireSame(
+                    Setting.EDGES,
+                    column + "=" + OptionText.of(edges.getOrDefault(column, now)),
+                    column + "=" + OptionText.of(now)));
     Map<String, Integer> bins = earlier.binCounts();
     own.binCounts()
         .forEach(
