@@ -94,8 +94,8 @@ public enum Setting {
       "1"),
   REFERENCE(
       Topic.DATA.option(String[].class, "COLUMN=VALUE").param(ALL, "references"),
-      "Without a penalty, the value that gets no coefficient.",
-      "the most frequent"),
+      "Without a penalty, the value that gets no coefficient. For bins, give a number in the range.",
+      "the largest"),
   CROSS(
       Topic.DATA.option(String[].class, "A:B").param(COLUMNS, "crossCols"),
       "A feature for each pair of values of two text columns; a slope for each value where one is a number; a product where both are."),
@@ -368,6 +368,9 @@ public enum Setting {
   RELIABILITY_WEIGHTS(
       Topic.MLLIB.toggle(),
       "Take weights as MLlib does: in a feature's standard deviation, and in the model's own standard errors unless their kind is given."),
+  FORMAT_TWO_REFERENCES(
+      Topic.MLLIB.toggle(),
+      "Choose references as a run that began under format 2 did: the lowest range, and the value of most weight whatever its exposure."),
   MAX_ITER(
       Topic.MLLIB.option(int.class, "N"),
       "The most epochs of a method other than sgd. Unlike a budget, it leaves the default gap in force.");

@@ -40,6 +40,7 @@ public record ReadOptions(
     List<String> text,
     @Nullable Integer ngrams,
     List<String> reference,
+    boolean formatTwoReferences,
     List<String> cross,
     List<String> log,
     List<String> bins,

@@ -45,7 +45,10 @@ final class LevelSizes {
     List<ColumnRoles.Carried> offsets =
         rows.roles().extras().stream()
             .filter(extra -> extra.column().extra() == Extra.OFFSET)
-            .filter(extra -> options.needs().labelRange() != Loss.Range.ANY)
+            .filter(
+                extra ->
+                    options.needs().labelRange() != Loss.Range.ANY
+                        && !options.formatTwoReferences())
             .toList();
     JavaRDD<CellCursor> cursors = rows.under(mapping, places).cursors();
     try (var shared = Shared.of(cursors.context(), mapping)) {

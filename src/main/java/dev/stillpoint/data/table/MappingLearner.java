@@ -234,6 +234,9 @@ final class MappingLearner {
     if (!asks) {
       return full;
     }
+    if (options.formatTwoReferences()) {
+      sizes.replaceAll((c, size) -> encoded.get(c).readsNumbers() ? new double[] {1} : size);
+    }
     FeatureMapping mapping = wanted.applyTo(full, sizes);
     if (!wanted.needed()) {
       allNotes.add(Setting.REFERENCE + " has no effect under a penalty or a prior.");

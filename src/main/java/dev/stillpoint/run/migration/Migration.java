@@ -38,8 +38,8 @@ public final class Migration {
   private Migration() {}
 
   /**
-   * Respells stored options in place: format 1's svrg is today's auto, and format 2's searches took
-   * numbers as they are.
+   * Respells stored options in place: format 1's svrg is today's auto, and format 2 chose its own
+   * references, and its searches took numbers as they are.
    */
   public static void respell(int format, Map<String, Object> stored) {
     if (format == 1) {
@@ -47,6 +47,9 @@ public final class Migration {
       if (Boolean.TRUE.equals(stored.get(Setting.STANDARDIZE.key()))) {
         stored.put(Setting.RELIABILITY_WEIGHTS.key(), true);
       }
+    }
+    if (format == 2) {
+      stored.put(Setting.FORMAT_TWO_REFERENCES.key(), true);
     }
     if (format == 2
         && stored.containsKey(Setting.L1_RATIO.key())
@@ -78,6 +81,7 @@ public final class Migration {
               Setting.PENALTY_SCALE,
               set.getOrDefault(Setting.PENALTY_SCALE, stored.get(Setting.PENALTY_SCALE.key())));
     }
+    options = options.with(Setting.FORMAT_TWO_REFERENCES, format == 2);
     if (format < 3 && !set.containsKey(Setting.NGRAMS)) {
       options = options.with(Setting.NGRAMS, 0); // Sentences were values or ids.
     }

@@ -64,6 +64,16 @@ class FormatTwoTest {
         .isCloseTo(1.11039566595041, within(1e-9));
   }
 
+  /** That release took the lowest range, and a new run takes the largest. */
+  @Test
+  void aRunWithoutAPenaltyKeepsItsReferences() throws IOException {
+    String command =
+        "train --label claims --features plan,age --bins age:5 --cross plan:age --loss poisson --exposure years --l2 0 --method sgd --steps 20000";
+    JsonNode summary = resume("references", command);
+    assertThat(summary.at("/references/1").asText()).isEqualTo("age<=33");
+    assertThat(summary.get("objective").asDouble()).isCloseTo(0.7584101162316655, within(1e-9));
+  }
+
   @Test
   void aStudyEndsAsAnUninterruptedOne() throws IOException {
     String command =
