@@ -4,8 +4,6 @@ import dev.stillpoint.cluster.spark.Shared;
 import dev.stillpoint.data.scoring.Evaluation;
 import dev.stillpoint.data.scoring.Scores;
 import dev.stillpoint.math.linalg.Block;
-import dev.stillpoint.math.linalg.DenseRows;
-import dev.stillpoint.math.linalg.Extra;
 import dev.stillpoint.math.linalg.Shard;
 import dev.stillpoint.math.linalg.ShardInfo;
 import dev.stillpoint.model.Model;
@@ -48,7 +46,8 @@ record OutOfFold(LoadedProblem loaded, Splits splits, Model chosen) {
         ranks.curve(pooled.curve()),
         pooled.thresholds(),
         pooled.byPrediction(),
-        pooled.byResidual());
+        pooled.byResidual(),
+        pooled.lift());
   }
 
   private MeanRanking ranking(List<double[]> points) {
@@ -108,6 +107,7 @@ record OutOfFold(LoadedProblem loaded, Splits splits, Model chosen) {
             .toArray(Model[]::new);
     try (var shared = Shared.of(data.shards().context(), models)) {
       return Evaluation.of(
+              chosen,
               data.blocks()
                   .mapPartitionsWithIndex(
                       (p, part) ->
@@ -131,16 +131,7 @@ record OutOfFold(LoadedProblem loaded, Splits splits, Model chosen) {
           IntStream.range(0, before - first)
               .filter(r -> foldOf[first + r] < models.length)
               .toArray();
-      scores.add(
-          new Block(
-              new DenseRows(held.length, 0, new double[0]),
-              Arrays.stream(held).mapToDouble(row -> block.labels()[row]).toArray(),
-              Arrays.stream(held).mapToDouble(block::weight).toArray(),
-              Map.of(Extra.OFFSET, Arrays.stream(held).mapToDouble(block::offset).toArray())),
-          at ->
-              scorers
-                  .get(foldOf[first + held[at]])
-                  .score(block.rows(), held[at], block.offset(held[at])));
+      scores.add(block, held, row -> scorers.get(foldOf[first + row]));
     }
     return scores;
   }
