@@ -26,6 +26,7 @@ public final class Declaration {
     PLAN("Plan"),
     MODEL("Model"),
     PREDICTIONS("Predictions"),
+    SQL("SQL"),
     EVALUATION("Evaluation"),
     GENERAL("General"),
     MLLIB("What the stages set to agree with MLlib, and no command offers");

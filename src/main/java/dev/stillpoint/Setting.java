@@ -344,6 +344,12 @@ public enum Setting {
       Topic.PREDICTIONS.option(int.class, "N").in(Range.within(1, 1000)).alias("numReasons"),
       "Add each row's N largest contributions to its score, against the average training row."),
 
+  DIALECT(Topic.SQL.option(String.class, "NAME"), "spark, duckdb or postgresql.", "spark"),
+  TABLE(
+      Topic.SQL.option(String.class, "NAME"),
+      "The table or view to select from, perhaps after its schema and a dot.",
+      "data"),
+
   NO_WEIGHT(
       Topic.EVALUATION.toggle(), "Count every row once, even if the training rows had weights."),
   REPORT(

@@ -16,10 +16,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.deploy.SparkHadoopUtil;
 import org.jspecify.annotations.Nullable;
 import scala.Tuple2;
 
@@ -103,6 +105,13 @@ final class Invocation implements AutoCloseable {
     return spark;
   }
 
+  /** Hadoop's configuration as Spark would have it, without starting Spark. */
+  Configuration hadoop() {
+    return SparkEnv.get() == null
+        ? SparkHadoopUtil.get().newConfiguration(withSecretsHidden(withProperties(new SparkConf())))
+        : spark().hadoopConfiguration();
+  }
+
   @Override
   public void close() {
     if (spark != null && ownsSpark) {
@@ -111,16 +120,28 @@ final class Invocation implements AutoCloseable {
     }
   }
 
+  private SparkConf withProperties(SparkConf conf) {
+    for (String property : general().conf()) {
+      int split = property.indexOf('=');
+      conf.set(property.substring(0, split).strip(), property.substring(split + 1));
+    }
+    return conf;
+  }
+
+  private SparkConf withSecretsHidden(SparkConf conf) {
+    for (Tuple2<String, String> property : conf.getAll()) {
+      console.secrets().learn(property._1() + "=" + property._2());
+    }
+    return conf;
+  }
+
   private SparkConf configuration() {
     SparkConf conf = new SparkConf();
     String unnamed = getClass().getPackageName(); // spark-submit names it after the main class.
     if (conf.get("spark.app.name", unnamed).startsWith(unnamed)) {
       conf.setAppName("stillpoint " + usage.name());
     }
-    for (String property : general().conf()) {
-      int split = property.indexOf('=');
-      conf.set(property.substring(0, split).strip(), property.substring(split + 1));
-    }
+    withProperties(conf);
     Optional.ofNullable(general().master()).ifPresent(conf::setMaster);
     conf.setIfMissing("spark.master", "local[*]");
     // A standalone worker moves a driver's secret here, where the driver's Spark does not look.
@@ -128,9 +149,7 @@ final class Invocation implements AutoCloseable {
     if (secret != null && conf.get("spark.master").startsWith("spark://")) {
       conf.setIfMissing("spark.authenticate.secret", secret);
     }
-    for (Tuple2<String, String> property : conf.getAll()) {
-      console.secrets().learn(property._1() + "=" + property._2());
-    }
+    withSecretsHidden(conf);
     String master = conf.get("spark.master");
     // A platform may set a master of its own, which only its Spark knows.
     if (general().master() != null

@@ -25,7 +25,8 @@ public final class Main {
           new StudyCommand(),
           new PlanCommand(),
           new PredictCommand(),
-          new EvaluateCommand());
+          new EvaluateCommand(),
+          new ExportCommand());
 
   private Main() {}
 

@@ -129,7 +129,7 @@ final class FirstLayer {
     Node input =
         new ArrayInput(name, length, options.refusesGaps() ? List.of() : means, width, weights);
     inputs.put(name, input);
-    return input;
+    return new Apply(Formula.FINITE, input);
   }
 
   private Entry numberEntry(int c) {

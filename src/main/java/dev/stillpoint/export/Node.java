@@ -1,5 +1,7 @@
 package dev.stillpoint.export;
 
+import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -16,26 +18,55 @@ sealed interface Node {
     return 1;
   }
 
+  /** The nodes among its components, in their order. */
+  default List<Node> operands() {
+    List<Node> operands = new ArrayList<>();
+    for (RecordComponent component : getClass().getRecordComponents()) {
+      try {
+        Object value = component.getAccessor().invoke(this);
+        if (value instanceof Node node) {
+          operands.add(node);
+        } else if (value instanceof List<?> items
+            && !items.isEmpty()
+            && items.get(0) instanceof Node) {
+          items.forEach(item -> operands.add((Node) item));
+        }
+      } catch (ReflectiveOperationException e) {
+        throw new IllegalStateException(e);
+      }
+    }
+    return operands;
+  }
+
+  /** One of the user's columns. */
+  sealed interface Input extends Node {
+    String column();
+  }
+
+  /** A column as it is, to be copied beside the prediction. */
+  record Kept(String column) implements Input {}
+
   /** A column as text. A null cell is the empty text. */
-  record TextInput(String column) implements Node {}
+  record TextInput(String column) implements Input {}
 
   /**
    * A column of numbers, with NaN for a gap.
    *
    * @param date whether the numbers are days since 1970-01-01 00:00 UTC
+   * @param typed whether a typed cell means what it says. A bare 12 among percentages does not
    * @param written for a target whose column may hold text, the number that the text spells: NaN
    *     for a gap, and infinity if it spells none
    */
-  record NumberInput(String column, boolean date, Node written) implements Node {}
+  record NumberInput(String column, boolean date, boolean typed, Node written) implements Input {}
 
   /**
    * The sum over j of an array's entry j times row j of the weights. NaN if the array has another
-   * length, or an entry that is infinite.
+   * length.
    *
    * @param fills what stands for a gap at each position; empty if a gap gives NaN
    */
   record ArrayInput(String column, int length, List<Double> fills, int width, double[] weights)
-      implements Node {}
+      implements Input {}
 
   /** As {@link String#strip}. */
   record Trim(Node text) implements Node {}
@@ -76,6 +107,19 @@ sealed interface Node {
     }
   }
 
+  /** A look-up of its first operand. */
+  sealed interface Table extends Node {
+    String name();
+
+    double[] values();
+
+    Node otherwise();
+
+    default Node key() {
+      return operands().get(0);
+    }
+  }
+
   /**
    * Row i of the values, some of which may be NaN, where the text is key i.
    *
@@ -84,12 +128,12 @@ sealed interface Node {
    */
   record TextTable(
       String name, Node text, List<String> keys, int width, double[] values, Node otherwise)
-      implements Node {}
+      implements Table {}
 
   /** The same for a number. NaN gives NaN. */
   record NumberTable(
       String name, Node number, double[] keys, int width, double[] values, Node otherwise)
-      implements Node {}
+      implements Table {}
 
   /** Row i of the values, where i of the ascending edges lie strictly below the number. */
   record Bins(String name, Node number, double[] edges, int width, double[] values)
@@ -137,6 +181,9 @@ sealed interface Node {
     SOFTMAX
   }
 
+  /** The largest number, of which SQL makes a softmax and a choice. */
+  record Largest(Node input) implements Node {}
+
   /** The first place of the largest number, from 0. */
   record ArgMax(Node input) implements Node {}
 
@@ -152,11 +199,11 @@ sealed interface Node {
   /** The text with each match of a pattern replaced, where $1 is the first group. */
   record Replace(String column, Node text, String pattern, String with) implements TextWork {}
 
-  /** The digits of a whole number of at most 15 of them, after its sign. */
+  /** The digits of a whole number of at most 15 of them, after its sign; else the empty text. */
   record Digits(String column, Node number) implements TextWork {}
 
-  /** The days since 1970 of a valid date or time in ISO 8601; NaN unless the condition holds. */
-  record Days(String column, Node condition, Node text) implements TextWork {}
+  /** The days since 1970 of a time with its zone in ISO 8601; infinity if there is no such day. */
+  record Days(String column, Node text) implements TextWork {}
 
   /** The CRC-32 of the prefix and the text, in UTF-8. */
   record Checksum(String column, String prefix, Node text) implements TextWork {}
@@ -166,7 +213,7 @@ sealed interface Node {
 
   /**
    * Within a {@link SumOver}, each word of a text in turn, and each run of up to so many words with
-   * spaces between. A text without a word has the empty text as its only one.
+   * spaces between. A text without a word has the empty text as its only one. Some come twice.
    */
   record Word(String column, Node text, int longestRun) implements TextWork {}
 

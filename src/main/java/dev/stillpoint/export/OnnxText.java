@@ -22,7 +22,7 @@ final class OnnxText {
   /** The capitals beyond ASCII. The path itself deals with those that a normal form changes. */
   private static final int[] CAPITALS =
       IntStream.rangeClosed(0x80, Character.MAX_CODE_POINT)
-          .filter(c -> Character.toLowerCase(c) != c && !Unicode.CHANGING.get(c))
+          .filter(c -> Character.toLowerCase(c) != c && !Unicode.isDoubtful(c))
           .toArray();
 
   private final OnnxGraph graph;

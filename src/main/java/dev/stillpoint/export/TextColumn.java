@@ -29,10 +29,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.IntPredicate;
 import java.util.function.LongFunction;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,13 +52,12 @@ final class TextColumn {
 
   /** Too long for a code, or with more digits than a double is sure to tell apart. */
   private static final String LONG =
-      "-?[0.,]*[1-9]([.,]?[0-9]){14,}[.,]?[1-9][-+.,0-9eE]*|[-+.,0-9eE]{51,}";
+      "-?[0.,]*[1-9]([.,]?[0-9]){14}[.,0-9]*[1-9][-+.,0-9eE]*|[-+.,0-9eE]{51,}";
+
+  private static final String WHOLE = "0|-?[1-9][0-9]*";
 
   private static final Pattern IS_CODE = Pattern.compile(CODE);
   private static final Pattern IS_LONG = Pattern.compile(LONG);
-
-  /** Its lower case depends on the letters around it, unless it begins a text or a word. */
-  private static final String FINAL_SIGMA = "[^ ]\u03A3(?:[^\u0391-\u03A9\u03B1-\u03C9]|$)";
 
   private static final List<String> FLAGS =
       List.of("true", "t", "yes", "y", "on", "1", "false", "f", "no", "n", "off", "0");
@@ -96,7 +93,8 @@ final class TextColumn {
   /** 0, or NaN for prose that cannot be scored. */
   Node checkOfProse() {
     Node check =
-        new If(new Matches(text, Patterns.containing(FINAL_SIGMA)), Tables.NONE, Tables.ZERO);
+        new If(
+            new Matches(text, Patterns.containing(Unicode.FINAL_SIGMA)), Tables.NONE, Tables.ZERO);
     return refusesGaps ? new If(isGap(), Tables.NONE, check) : check;
   }
 
@@ -139,9 +137,10 @@ final class TextColumn {
       }
     }
     Stream.concat(values.stream(), rules.missingValues().stream())
-        .forEach(value -> decomposed(value).codePoints().forEach(alphabet::set));
-    String doubt = doubt(alphabet, known.stream().anyMatch(TextColumn::isLongCode));
+        .forEach(value -> Unicode.decomposed(value).codePoints().forEach(alphabet::set));
+    String doubt = Unicode.doubt(alphabet::get);
     Pattern doubted = Pattern.compile(doubt);
+    boolean longCodes = known.stream().anyMatch(TextColumn::isLongCode);
 
     Map<String, Long> exact = new LinkedHashMap<>();
     for (String value : values) {
@@ -152,7 +151,8 @@ final class TextColumn {
                 : byText.get(spelling.toLowerCase(Locale.ROOT));
         long key = key(spelling);
         if (key != (found == null ? ColumnEncoder.UNSEEN : found)
-            || doubted.matcher(spelling).matches()) {
+            || doubted.matcher(spelling).find()
+            || (isLongCode(spelling) && !spelling.matches(WHOLE))) {
           exact.put(spelling, key);
         }
       }
@@ -164,8 +164,10 @@ final class TextColumn {
     if (!byCode.isEmpty()) {
       found = new If(isCode, Tables.ofNumbers(name, code, rows(byCode, rowOf), unseen), found);
     }
-    return Tables.ofTexts(
-        name, text, rows(exact, rowOf), new If(new Matches(text, doubt), Tables.NONE, found));
+    if (longCodes) {
+      found = new If(new And(isMarked(text), new Matches(text, LONG)), Tables.NONE, found);
+    }
+    return Tables.ofTexts(name, text, rows(exact, rowOf), unless(text, doubt, found));
   }
 
   /** The checksum of a hashed cell. */
@@ -186,14 +188,14 @@ final class TextColumn {
       return checksum(value, spelled);
     }
     // A whole number is hashed by its digits. Plain digits are those already.
-    Node marked = new And(new Matches(value, CODE), new Not(new Matches(value, "0|-?[1-9][0-9]*")));
+    Node marked = isMarked(value);
     Node isLong = new Matches(value, LONG);
     Node number = new Parse(new And(marked, new Not(isLong)), value);
     Node digits = new Digits(name, number);
     Node whole = new Matches(digits, "-?[0-9]+");
     Node huge =
         new Node.Above(new Node.Product(number, number), 1e30 * (1 - 1e-15)); // 16 digits or more
-    Node mayBeWhole = new Matches(value, "[-0-9]+[.,]0+|[^eE]*[eE]\\+?[0-9]+");
+    Node mayBeWhole = new Matches(value, "[-0-9]+[.,]0+|[^eE]*[eE]\\+?[0-9]+|-?[0-9]{16}.*[eE].*");
     Node checksum = checksum(value, new If(whole, digits, spelled));
     return new If(
         new And(marked, new And(isLong, mayBeWhole)),
@@ -203,13 +205,19 @@ final class TextColumn {
 
   private Node checksum(Node value, Node spelled) {
     Node checksum = new Checksum(name, name + "=", spelled);
-    String changing = Patterns.characters(c -> c != '\u0130' && Unicode.CHANGING.get(c));
-    return rules.exact()
-        ? checksum
-        : new If(
-            new Matches(value, Patterns.containing(changing + "|" + FINAL_SIGMA)),
-            Tables.NONE,
-            checksum);
+    return rules.exact() ? checksum : unless(value, Unicode.DOUBT_IN_ANY_TEXT, checksum);
+  }
+
+  /** Whether a text is a code, and more than plain digits. */
+  private static Node isMarked(Node text) {
+    return new And(new Matches(text, CODE), new Not(new Matches(text, WHOLE)));
+  }
+
+  /** NaN for a text that holds a doubtful character. Most texts pass the first, quick test. */
+  private static Node unless(Node text, String doubt, Node otherwise) {
+    Node foreign = new Matches(text, Patterns.containing("[^ -~]"));
+    Node doubted = new And(foreign, new Matches(text, Patterns.containing(doubt)));
+    return new If(doubted, Tables.NONE, otherwise);
   }
 
   private Node isGap() {
@@ -217,13 +225,7 @@ final class TextColumn {
     gaps().stream()
         .filter(TextColumn::isShortCode)
         .forEach(gap -> codes.put(number(gap), new double[] {Double.NaN}));
-    Node listed =
-        new Matches(
-            lower,
-            gaps().stream()
-                .filter(this::isBlank)
-                .map(Patterns::quote)
-                .collect(Collectors.joining("|")));
+    Node listed = new Matches(lower, Patterns.oneOf(gaps().stream().filter(this::isBlank)));
     if (codes.isEmpty()) {
       return listed;
     }
@@ -258,26 +260,6 @@ final class TextColumn {
         .filter(one -> one.equals(one.strip()))
         .distinct()
         .toList();
-  }
-
-  /** The pattern of texts that may spell one of the values in a way that a target cannot undo. */
-  private static String doubt(BitSet alphabet, boolean longCodes) {
-    BitSet changing = new BitSet();
-    changing.set('\u212A'); // The Kelvin sign, so that the class is never empty.
-    Unicode.CHANGING.stream()
-        .filter(c -> decomposed(Character.toString(c)).codePoints().allMatch(alphabet::get))
-        .forEach(changing::set);
-    IntPredicate test = changing::get;
-    boolean greek = alphabet.get('\u03C3');
-    return Patterns.containing(Patterns.characters(test) + (greek ? "|" + FINAL_SIGMA : ""))
-        + (longCodes
-            ? "|-?[0-9]*[.,][0-9]*[1-9][0-9]{14,}(%1$s)?|-?[0-9]{16,}[.,][0-9]+(%1$s)?"
-                .formatted(POWER)
-            : "");
-  }
-
-  private static String decomposed(String text) {
-    return Normalizer.normalize(Cells.caseless(text), Form.NFKD).replace('\u03C2', '\u03C3');
   }
 
   private static boolean isShortCode(String text) {

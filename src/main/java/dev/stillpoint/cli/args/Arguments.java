@@ -84,7 +84,11 @@ public record Arguments(String data, List<Options<?>> records, Set<Setting> give
     spec.usageMessage()
         .customSynopsis("stillpoint " + usage.name() + " " + usage.synopsis())
         .description(
-            "", usage.purpose(), "DATA is a file, a folder or a glob, on any Hadoop file system.")
+            "",
+            usage.purpose()
+                + (usage.takesData()
+                    ? "%nDATA is a file, a folder or a glob, on any Hadoop file system."
+                    : ""))
         .footer("", "Example:", "  stillpoint " + usage.name() + " " + usage.example())
         .sortOptions(false)
         .width(100)
@@ -149,7 +153,13 @@ public record Arguments(String data, List<Options<?>> records, Set<Setting> give
   }
 
   private static String dataPath(Usage usage, List<String> loose) {
-    if (loose.isEmpty() || loose.get(0).isBlank()) {
+    if (!usage.takesData() && !loose.isEmpty()) {
+      throw new InputException(
+          "%1$s reads no data, but '%2$s' was given. Usage: stillpoint %1$s %3$s"
+              .formatted(usage.name(), loose.get(0), usage.synopsis()));
+    } else if (!usage.takesData()) {
+      return "";
+    } else if (loose.isEmpty() || loose.get(0).isBlank()) {
       throw new InputException(
           "DATA is missing. Usage: stillpoint %s %s".formatted(usage.name(), usage.synopsis()));
     } else if (loose.size() > 1) {

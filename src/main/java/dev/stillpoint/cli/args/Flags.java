@@ -124,6 +124,20 @@ public final class Flags {
                           "A column of row weights for every metric. Default: as in training, if DATA has it."))
               .and(Setting.LABEL_MAP));
 
+  public static final List<Section> EXPORT =
+      List.of(
+          all(Topic.MODEL),
+          some("Output")
+              .and(
+                  Flag.of(Setting.OUT).saying("FILE", "A name that ends in .sql or .onnx."),
+                  Flag.of(Setting.OVERWRITE)
+                      .saying("", "Replace FILE, once the new one is whole.")),
+          all(Topic.SQL)
+              .and(
+                  Flag.of(Setting.KEEP)
+                      .saying("A,B,...", "Columns to copy beside the predictions, such as a key.")),
+          some("Data").and(Setting.MISSING, Setting.MISSING_VALUE));
+
   private Flags() {}
 
   private static Section all(Topic topic, Setting... but) {

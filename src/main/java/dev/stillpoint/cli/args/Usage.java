@@ -25,6 +25,10 @@ public record Usage(
     sections = Stream.concat(sections.stream(), Stream.of(Flags.GENERAL)).toList();
   }
 
+  boolean takesData() {
+    return synopsis.startsWith("DATA");
+  }
+
   public List<Flag> flags() {
     return sections.stream().flatMap(section -> section.flags().stream()).toList();
   }

@@ -5,6 +5,7 @@ import dev.stillpoint.Setting;
 import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Storage;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.Locale;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
@@ -13,7 +14,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 
-/** The path that predictions go to, and what they may replace there. */
+/** The path that predictions or an exported model go to, and what they may replace there. */
 public final class Destination implements AutoCloseable {
   private static final Pattern PARQUET_FILE =
       Pattern.compile("\\.?(part-.*\\.parquet|_SUCCESS)(\\.crc)?|\\.DS_Store");
@@ -49,6 +50,25 @@ public final class Destination implements AutoCloseable {
       throw overlapping(out, "the model, " + model);
     }
     return new Destination(Locations.path(out), overwrite, conf);
+  }
+
+  /** The path of one file, which never replaces a folder. */
+  public static Destination file(String out, boolean overwrite, Configuration conf)
+      throws IOException {
+    Path path = Locations.path(out);
+    FileSystem files = Storage.fileSystem(path, conf);
+    if (files.exists(path) && files.getFileStatus(path).isDirectory()) {
+      throw new InputException("%s is a folder. Choose another %s.".formatted(out, Setting.OUT));
+    }
+    return new Destination(path, overwrite, conf);
+  }
+
+  /** Puts a file of these bytes in place. */
+  public void write(byte[] bytes) throws IOException {
+    try (OutputStream out = files.create(draft())) {
+      out.write(bytes);
+    }
+    publish();
   }
 
   private static InputException overlapping(String out, String input) {

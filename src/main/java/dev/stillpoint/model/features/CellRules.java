@@ -47,7 +47,7 @@ public record CellRules(
    * Letters and digits in a row, or one Chinese character, since those stand without spaces. Stored
    * models depend on this pattern: it must never change.
    */
-  private static final Pattern WORD =
+  public static final Pattern WORD =
       Pattern.compile("\\p{IsHan}|[\\p{L}\\p{M}\\p{N}&&\\P{IsHan}]+");
 
   /** Supplies what is not stored. */
