@@ -504,7 +504,7 @@
                     <include>org/jline/utils/WCWidth*</include>
                   </includes>
                 </filter>
-                <!-- Writing ONNX needs neither Tribuo's builder nor protobuf's own message types. -->
+                <!-- Writing ONNX needs neither Tribuo's builder nor protobuf's compiler. -->
                 <filter>
                   <artifact>org.tribuo:tribuo-util-onnx</artifact>
                   <includes>
@@ -516,7 +516,6 @@
                   <excludes>
                     <exclude>**/*.proto</exclude>
                     <exclude>**/compiler/**</exclude>
-                    <exclude>**/DescriptorProtos*</exclude>
                   </excludes>
                 </filter>
               </filters>
