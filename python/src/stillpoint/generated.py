@@ -38,13 +38,13 @@ class OfAll(Parameters, HasWeightCol):
     maxBlockSizeInMB: Parameter[float] = Parameter(TypeConverters.toFloat, "Accepted as in MLlib, and without effect. It is a number from 0 up.", 0.0)
     getMaxBlockSizeInMB, setMaxBlockSizeInMB = accessors(maxBlockSizeInMB)
 
-    handleInvalid: Parameter[str] = Parameter(TypeConverters.toString, "What transform does with an unseen value or a bad cell. It is auto or error or skip or keep.", "auto")
+    handleInvalid: Parameter[str] = Parameter(TypeConverters.toString, "What transform does with an unseen value or a bad cell. It is \"auto\" or \"error\" or \"skip\" or \"keep\".", "auto")
     getHandleInvalid, setHandleInvalid = accessors(handleInvalid)
 
     loss: Parameter[str] = Parameter(TypeConverters.toString, "For a classifier logistic, softmax, hinge or squared-hinge; for a regressor squaredError or huber:WIDTH; or the name of a class of your own.", None)
     getLoss, setLoss = accessors(loss)
 
-    standardErrors: Parameter[str] = Parameter(TypeConverters.toString, "model, robust, cluster:COLUMN or none.", None)
+    standardErrors: Parameter[str] = Parameter(TypeConverters.toString, "\"model\", \"robust\", \"cluster:COLUMN\" or \"none\".", None)
     getStandardErrors, setStandardErrors = accessors(standardErrors)
 
     batchSize: Parameter[int] = Parameter(TypeConverters.toInt, "The rows in a step; 0 for all, which is gradient descent. It is a whole number from 0.", None)
@@ -77,22 +77,22 @@ class OfAll(Parameters, HasWeightCol):
     offsetCol: Parameter[str] = Parameter(TypeConverters.toString, "A column that is added to the margin, in training and in scoring.", None)
     getOffsetCol, setOffsetCol = accessors(offsetCol)
 
-    classWeight: Parameter[str] = Parameter(TypeConverters.toString, "balanced gives every class the same total weight. Default: none.", None)
+    classWeight: Parameter[str] = Parameter(TypeConverters.toString, "\"balanced\" gives every class the same total weight, and \"none\" leaves the weights as they are. Default: \"none\".", None)
     getClassWeight, setClassWeight = accessors(classWeight)
 
-    references: Parameter[list[str]] = Parameter(TypeConverters.toListString, "COLUMN=VALUE: Without a penalty, the value that gets no coefficient. Default: the most frequent.", None)
+    references: Parameter[list[str]] = Parameter(TypeConverters.toListString, "COLUMN=VALUE: Without a penalty, the value that gets no coefficient. For bins, give a number in the range. Default: the largest.", None)
     getReferences, setReferences = accessors(references)
 
     strengths: Parameter[list[str]] = Parameter(TypeConverters.toListString, "COLUMN=S: A column's strength as a summary lists it, in place of learning it. Give one for each column.", None)
     getStrengths, setStrengths = accessors(strengths)
 
-    penaltyScale: Parameter[str] = Parameter(TypeConverters.toString, "Which features the penalty takes in standard deviations: none, numbers or all. Default: numbers where the penalty is learnt or tune makes its own grid, and else none.", None)
+    penaltyScale: Parameter[str] = Parameter(TypeConverters.toString, "Which features the penalty takes in standard deviations: \"none\", \"numbers\" or \"all\". Default: numbers where the penalty is learnt or a search makes its own grid, and else none.", None)
     getPenaltyScale, setPenaltyScale = accessors(penaltyScale)
 
     nonconvex: Parameter[float] = Parameter(TypeConverters.toFloat, "LAMBDA: Add LAMBDA sum x^2/(1 + x^2). It is a number from 0 up.", None)
     getNonconvex, setNonconvex = accessors(nonconvex)
 
-    project: Parameter[str] = Parameter(TypeConverters.toString, "Keep the weights in l2-ball:R, l1-ball:R, box:LOW:HIGH or simplex:R.", None)
+    project: Parameter[str] = Parameter(TypeConverters.toString, "Keep the weights in \"l2-ball:R\", \"l1-ball:R\", \"box:LOW:HIGH\" or \"simplex:R\".", None)
     getProject, setProject = accessors(project)
 
     bounds: Parameter[list[str]] = Parameter(TypeConverters.toListString, "FEATURE=LOW:HIGH: Keep a coefficient, or all of a text column's, within limits. Either may be empty.", None)
@@ -107,16 +107,16 @@ class OfAll(Parameters, HasWeightCol):
     hidden: Parameter[list[int]] = Parameter(TypeConverters.toListInt, "The widths of the hidden layers, such as 32 or 32,16. Default: none, a linear model.", None)
     getHidden, setHidden = accessors(hidden)
 
-    activation: Parameter[str] = Parameter(TypeConverters.toString, "tanh, softplus, relu or identity. Default: tanh.", None)
+    activation: Parameter[str] = Parameter(TypeConverters.toString, "\"tanh\", \"softplus\", \"relu\" or \"identity\". Default: \"tanh\".", None)
     getActivation, setActivation = accessors(activation)
 
     rescale: Parameter[bool] = Parameter(TypeConverters.toBoolean, "Take the steps as if features and labels had size 1; the objective stays the same. Default: on where they are far from it, unless stepSize or init is about the weights as given.", None)
     getRescale, setRescale = accessors(rescale)
 
-    method: Parameter[str] = Parameter(TypeConverters.toString, "svrg, lbfgs, sgd, adam, adagrad, or auto: sgd if the objective is not convex or an option of sgd is given, and else the faster of the others. Default: auto.", None)
+    method: Parameter[str] = Parameter(TypeConverters.toString, "\"svrg\", \"lbfgs\", \"sgd\", \"adam\", \"adagrad\", or \"auto\": sgd if the objective is not convex or an option of sgd is given, and else the faster of the others. Default: \"auto\".", None)
     getMethod, setMethod = accessors(method)
 
-    init: Parameter[str] = Parameter(TypeConverters.toString, "zero, normal:SIGMA, constant:V, or the folder of an earlier run or model. Default: zero for a linear model, random for a network.", None)
+    init: Parameter[str] = Parameter(TypeConverters.toString, "\"zero\", \"normal:SIGMA\", \"constant:V\", or the folder of an earlier run or model. Default: zero for a linear model, random for a network.", None)
     getInit, setInit = accessors(init)
 
     stepSize: Parameter[float] = Parameter(TypeConverters.toFloat, "The step size. Default: from the data's constants. It is a number above 0.", None)
@@ -137,16 +137,16 @@ class OfAll(Parameters, HasWeightCol):
     localSteps: Parameter[int] = Parameter(TypeConverters.toInt, "H: In each step, every partition takes H steps on its own rows, and their results are averaged. It is a whole number from 1 to 1000000.", None)
     getLocalSteps, setLocalSteps = accessors(localSteps)
 
-    schedule: Parameter[str] = Parameter(TypeConverters.toString, "constant, linear, inverse-sqrt, inverse-time, slow-inverse-time, pl, or backtracking with batchSize all. Default: constant, but linear for a network or adam with no stepSize.", None)
+    schedule: Parameter[str] = Parameter(TypeConverters.toString, "\"constant\", \"linear\", \"inverse-sqrt\", \"inverse-time\", \"slow-inverse-time\", \"pl\", or \"backtracking\" with batchSize=0. Default: constant, but linear for a network or adam with no stepSize.", None)
     getSchedule, setSchedule = accessors(schedule)
 
-    sampling: Parameter[str] = Parameter(TypeConverters.toString, "with-replacement, without-replacement, bernoulli, importance, or reshuffle: a new order in each epoch. Default: with-replacement.", None)
+    sampling: Parameter[str] = Parameter(TypeConverters.toString, "\"with-replacement\", \"without-replacement\", \"bernoulli\", \"importance\", or \"reshuffle\": a new order in each epoch. Default: \"with-replacement\".", None)
     getSampling, setSampling = accessors(sampling)
 
-    compress: Parameter[str] = Parameter(TypeConverters.toString, "Each partition sends K random entries of its gradient (rand-k:K), or all, rounded at random to S levels (dither:S). Default: none.", None)
+    compress: Parameter[str] = Parameter(TypeConverters.toString, "Each partition sends K random entries of its gradient (\"rand-k:K\"), or all, rounded at random to S levels (\"dither:S\"). Default: none.", None)
     getCompress, setCompress = accessors(compress)
 
-    iterate: Parameter[str] = Parameter(TypeConverters.toString, "What to return: last, average, tail-average, weighted-average, best or best-validation. Default: tail-average for a convex objective with noisy steps, else last.", None)
+    iterate: Parameter[str] = Parameter(TypeConverters.toString, "What to return: \"last\", \"average\", \"tail-average\", \"weighted-average\", \"best\" or \"best-validation\". Default: tail-average for a convex objective with noisy steps, else last.", None)
     getIterate, setIterate = accessors(iterate)
 
     targetEpsilon: Parameter[float] = Parameter(TypeConverters.toFloat, "E: The target for min E|grad f|. KR23's plan for it sets the step size and the steps, unless those are given. It is a number above 0.", None)
@@ -155,7 +155,7 @@ class OfAll(Parameters, HasWeightCol):
     lowerBound: Parameter[float] = Parameter(TypeConverters.toFloat, "Your own lower bound on f, which tightens KR23's bound. It is taken on trust. Default: 0. It is a number from 0 up.", None)
     getLowerBound, setLowerBound = accessors(lowerBound)
 
-    plConstant: Parameter[float] = Parameter(TypeConverters.toFloat, "M: Your own M in |grad f|^2 >= 2 M (f - f*), taken on trust. Default: from regParam, with fitIntercept=false. It is a number above 0.", None)
+    plConstant: Parameter[float] = Parameter(TypeConverters.toFloat, "M: Your own M in |grad f|^2 >= 2 M (f - f*), taken on trust. Default: from regParam, with fitIntercept=False. It is a number above 0.", None)
     getPlConstant, setPlConstant = accessors(plConstant)
 
     steps: Parameter[int] = Parameter(TypeConverters.toInt, "The budget in steps. It is a whole number from 0.", None)
@@ -173,7 +173,7 @@ class OfAll(Parameters, HasWeightCol):
     measureEvery: Parameter[int] = Parameter(TypeConverters.toInt, "Steps between exact measurements. Default: spaced by the work done. It is a whole number from 1.", None)
     getMeasureEvery, setMeasureEvery = accessors(measureEvery)
 
-    weightKind: Parameter[str] = Parameter(TypeConverters.toString, "frequency: a weight counts observations. variance: a row is one observation, more precise the heavier it is. Default: frequency if all weights are whole numbers.", None)
+    weightKind: Parameter[str] = Parameter(TypeConverters.toString, "\"frequency\": a weight counts observations. \"variance\": a row is one observation, more precise the heavier it is. Default: frequency if all weights are whole numbers.", None)
     getWeightKind, setWeightKind = accessors(weightKind)
 
     curvature: Parameter[bool] = Parameter(TypeConverters.toBoolean, "Estimate the Hessian's extreme eigenvalues at each measurement, and say whether the end is a minimum or a saddle.", None)
@@ -182,7 +182,7 @@ class OfAll(Parameters, HasWeightCol):
     numPartitions: Parameter[int] = Parameter(TypeConverters.toInt, "Cached partitions. Default: about one for each task slot. It is a whole number from 1 to 100000.", None)
     getNumPartitions, setNumPartitions = accessors(numPartitions)
 
-    engine: Parameter[str] = Parameter(TypeConverters.toString, "resident, jobs, or auto: resident where it can run. The result is the same. Default: auto.", None)
+    engine: Parameter[str] = Parameter(TypeConverters.toString, "\"resident\", \"jobs\", or \"auto\": resident where it can run. The result is the same. Default: \"auto\".", None)
     getEngine, setEngine = accessors(engine)
 
 
@@ -223,7 +223,7 @@ class OfColumns(Parameters):
     hashBits: Parameter[int] = Parameter(TypeConverters.toInt, "BITS: Hash the values of text columns and crosses into 2^BITS features. It is a whole number from 1 to 27.", None)
     getHashBits, setHashBits = accessors(hashBits)
 
-    missing: Parameter[str] = Parameter(TypeConverters.toString, "mean fills a gap among numbers with the column's mean; error refuses it. Default: mean.", None)
+    missing: Parameter[str] = Parameter(TypeConverters.toString, "\"mean\" fills a gap among numbers with the column's mean; \"error\" refuses it. Default: \"mean\".", None)
     getMissing, setMissing = accessors(missing)
 
     missingValue: Parameter[list[str]] = Parameter(TypeConverters.toListString, "One more spelling of a gap.", None)
@@ -262,7 +262,7 @@ class OfClassifier(OfAll):
 class OfRegressor(OfAll):
     loss: Parameter[str] = Parameter(TypeConverters.toString, "squaredError or huber:WIDTH; or the name of a class of your own.", "squaredError")
 
-    solver: Parameter[str] = Parameter(TypeConverters.toString, "The solver of MLlib whose scaling of the penalty to follow. It is auto or normal or l-bfgs.", "auto")
+    solver: Parameter[str] = Parameter(TypeConverters.toString, "The solver of MLlib whose scaling of the penalty to follow. It is \"auto\" or \"normal\" or \"l-bfgs\".", "auto")
     getSolver, setSolver = accessors(solver)
 
 
@@ -284,7 +284,7 @@ class OfGeneralized(OfAll):
     linkPredictionCol: Parameter[str] = Parameter(TypeConverters.toString, "The column for the margin; unset or empty for none.", None)
     getLinkPredictionCol, setLinkPredictionCol = accessors(linkPredictionCol)
 
-    solver: Parameter[str] = Parameter(TypeConverters.toString, "Accepted as in MLlib, and without effect. It is irls.", "irls")
+    solver: Parameter[str] = Parameter(TypeConverters.toString, "Accepted as in MLlib, and without effect. It is \"irls\".", "irls")
     getSolver, setSolver = accessors(solver)
 
     exposureCol: Parameter[str] = Parameter(TypeConverters.toString, "A column whose logarithm is added to the margin, such as the years insured. It needs a log link.", None)
@@ -310,8 +310,114 @@ class OfSearch(OfAll):
     groupCol: Parameter[str] = Parameter(TypeConverters.toString, "Rows that share a value of this column share a fold.", None)
     getGroupCol, setGroupCol = accessors(groupCol)
 
-    metricName: Parameter[str] = Parameter(TypeConverters.toString, "What to choose by: loss, log-loss, accuracy, auc, average-precision, rmse, r2, mae or deviance. Default: loss.", None)
+    metricName: Parameter[str] = Parameter(TypeConverters.toString, "What to choose by: \"loss\", \"log-loss\", \"accuracy\", \"auc\", \"average-precision\", \"rmse\", \"r2\", \"mae\" or \"deviance\". Default: \"loss\".", None)
     getMetricName, setMetricName = accessors(metricName)
 
-    selection: Parameter[str] = Parameter(TypeConverters.toString, "best, or one-se: the strongest penalty within one standard error of the best. Default: best.", None)
+    selection: Parameter[str] = Parameter(TypeConverters.toString, "\"best\", or \"one-se\": the strongest penalty within one standard error of the best. Default: \"best\".", None)
     getSelection, setSelection = accessors(selection)
+
+
+#: For an option of the command, the parameter or the method() of the stages.
+COUNTERPARTS = {
+    "out": "checkpointDir",
+    "overwrite": "overwrite",
+    "checkpoint-every": "checkpointSeconds",
+    "label": "labelCol",
+    "label-map": "labelMap",
+    "positive": "positiveLabel",
+    "weight": "weightCol",
+    "offset": "offsetCol",
+    "exposure": "exposureCol",
+    "class-weight": "classWeight",
+    "features": "featuresCols",
+    "exclude": "excludeCols",
+    "categorical": "categoricalCols",
+    "text": "textCols",
+    "ngrams": "ngrams",
+    "reference": "references",
+    "cross": "crossCols",
+    "log": "logCols",
+    "bins": "binCols",
+    "edges": "edges",
+    "hash-bits": "hashBits",
+    "missing": "missing",
+    "missing-value": "missingValue",
+    "date-format": "dateFormat",
+    "validation": "validationFraction",
+    "loss": "loss",
+    "l2": "regParam",
+    "strength": "strengths",
+    "penalty-scale": "penaltyScale",
+    "l1": "elasticNetParam",
+    "nonconvex": "nonconvex",
+    "no-intercept": "fitIntercept=False",
+    "standardize": "standardization",
+    "project": "project",
+    "bound": "bounds",
+    "prior": "prior",
+    "forget": "forget",
+    "hidden": "hidden",
+    "activation": "activation",
+    "rescale": "rescale",
+    "method": "method",
+    "batch-size": "batchSize",
+    "init": "init",
+    "seed": "seed",
+    "step-size": "stepSize",
+    "momentum": "momentum",
+    "nesterov": "nesterov",
+    "step-rule": "stepRule",
+    "clip": "clip",
+    "local-steps": "localSteps",
+    "schedule": "schedule",
+    "sampling": "sampling",
+    "compress": "compress",
+    "iterate": "iterate",
+    "epsilon": "targetEpsilon",
+    "lower-bound": "lowerBound",
+    "pl-constant": "plConstant",
+    "steps": "steps",
+    "epochs": "maxIter",
+    "tolerance": "tolerance",
+    "gap": "gap",
+    "patience": "patience",
+    "measure-every": "measureEvery",
+    "standard-errors": "standardErrors",
+    "weight-kind": "weightKind",
+    "curvature": "curvature",
+    "partitions": "numPartitions",
+    "engine": "engine",
+    "l1-ratio": "elasticNetParams",
+    "lambda": "regParams",
+    "lambdas": "numRegParams",
+    "folds": "numFolds",
+    "fold-column": "foldCol",
+    "group": "groupCol",
+    "metric": "metricName",
+    "select": "selection",
+    "replicas": "study()",
+    "score": "study()",
+    "target-gap": "plan()",
+    "radius": "plan()",
+    "model": "load()",
+    "threshold": "threshold",
+    "explain": "numReasons",
+    "no-weight": "weightCol=\"\"",
+    "report": "evaluate()",
+}
+
+#: Why some stages, or all, have none.
+REASONS = {
+    "format": "Spark's reader makes the DataFrame.",
+    "read-option": "Spark's reader makes the DataFrame.",
+    "no-header": "Spark's reader makes the DataFrame.",
+    "positive": "Only a classifier predicts a class.",
+    "exposure": "The other stages have no log link.",
+    "threshold": "Only a classifier predicts a class.",
+    "keep": "transform keeps every column.",
+    "config": "A program sets the parameters, and save keeps them.",
+    "json": "A stage prints nothing, and returns its results.",
+    "master": "The SparkSession has the master.",
+    "conf": "The SparkSession has the properties.",
+    "verbose": "The program that runs a stage has its own log.",
+}

@@ -1,6 +1,5 @@
 """What all estimators and models share. A subclass is named as its Java class is."""
 
-import difflib
 import inspect
 import logging
 import re
@@ -19,6 +18,7 @@ from pyspark.sql import DataFrame, SparkSession, is_remote
 from stillpoint import jar
 from stillpoint.bridge import Bridge, attribute, reference
 from stillpoint.errors import ConvergenceWarning, translated
+from stillpoint.hints import no_parameter
 from stillpoint.parameter import Parameter
 from stillpoint.results import Plan, Study, frame
 from stillpoint.summary import TrainingSummary
@@ -38,6 +38,19 @@ _LOG = logging.getLogger("stillpoint")
 
 #: The random column by which PySpark's searches split the rows. Left in, it would be a feature.
 _SPLITTING = re.compile(r"(CrossValidator|TrainValidationSplit)_[0-9a-f]+_rand")
+
+#: What each of PySpark's converters takes.
+_TAKES = {
+    "toBoolean": "True or False",
+    "toFloat": "a number",
+    "toInt": "a whole number",
+    "toListFloat": "a list of numbers",
+    "toListInt": "a list of whole numbers",
+    "toListString": "a list of strings",
+    "toMatrix": "a Matrix",
+    "toString": "a string",
+    "toVector": "a Vector",
+}
 
 # PySpark takes a class's module for its Java package, and imports it under that name. This works
 # even where a user's own module is called dev.
@@ -76,6 +89,24 @@ class Stage(JavaParams, JavaMLWritable, JavaMLReadable[Any]):
         super().clear(param)
         self._paramMap.pop(self._resolveParam(param), None)
 
+    if not TYPE_CHECKING:  # A type checker would take every name for an attribute.
+
+        def __getattr__(self, name):
+            if accessor := re.fullmatch("[gs]et([A-Z])(.*)", name):
+                raise AttributeError(no_parameter(type(self), accessor[1].lower() + accessor[2]))
+            return object.__getattribute__(self, name)
+
+    def _set(self, **values: Any) -> "Self":
+        """Says what a parameter takes, where PySpark says only what it could not convert."""
+        for name, value in values.items():
+            try:
+                super()._set(**{name: value})
+            except TypeError:
+                param = self.getParam(name)
+                takes = _TAKES.get(param.typeConverter.__name__, "another type")
+                raise TypeError(f"{name} takes {takes}, not {value!r}. {param.doc}") from None
+        return self
+
     def _transfer_params_to_java(self) -> None:
         """Leaves the defaults to Java, where some depend on other parameters."""
         java: Any = self._java_obj
@@ -108,9 +139,7 @@ class Estimator(Stage, JavaEstimator[M]):
         """Sets parameters by name. None leaves one as it is."""
         for name in params:
             if not self.hasParam(name):
-                near = difflib.get_close_matches(name, [one.name for one in self.params], 1)
-                hint = f" Did you mean {near[0]}?" if near else ""
-                raise TypeError(f"{type(self).__name__} has no parameter {name}.{hint}")
+                raise TypeError(no_parameter(type(self), name))
         return self._set(**{name: value for name, value in params.items() if value is not None})
 
     def fitMultiple(
@@ -119,13 +148,14 @@ class Estimator(Stage, JavaEstimator[M]):
         """Fits a model for each map in one call to the JVM, so that they can share their passes."""
         return _Together(self.copy(), dataset, paramMaps)
 
-    def plan(self, dataset: DataFrame, *, epsilon: float, **options: float | str) -> Plan:
+    def plan(self, dataset: DataFrame, **options: float | str) -> Plan:
         """The step size and the steps of sgd that guarantee a gradient norm of ``epsilon``.
 
-        The other options are ``lowerBound``, ``targetGap``, ``radius``, ``plConstant``,
-        ``batchSize``, ``sampling`` and ``compress``.
+        The options are ``epsilon``, which is needed unless the stage has a ``targetEpsilon``, and
+        ``lowerBound``, ``targetGap``, ``radius``, ``plConstant``, ``batchSize``, ``sampling`` and
+        ``compress``.
         """
-        return Plan(self._run("plan", dataset, {"epsilon": epsilon, **options}))
+        return Plan(self._run("plan", dataset, options))
 
     def study(self, dataset: DataFrame, **options: float | str | Sequence[float | str]) -> Study:
         """Measures the expected gradient norm over replicas of sgd, beside its bound.

@@ -102,6 +102,8 @@ public final class Declaration {
   private boolean holdsCommas;
   private @Nullable Stages stages;
   private @Nullable String paramName;
+  private @Nullable String method;
+  private @Nullable String reason;
 
   private Declaration(Topic topic, Class<?> type, String label) {
     this.topic = topic;
@@ -142,9 +144,24 @@ public final class Declaration {
     return param(owners).alias(name);
   }
 
-  /** Names the parameter of MLlib from which the stages work the setting out, for messages. */
+  /**
+   * What the stages' messages call it: the parameter from which they work the setting out, or else
+   * a phrase for what takes its place.
+   */
   Declaration alias(String name) {
     paramName = name;
+    return this;
+  }
+
+  /** Names the method of the stages that takes it as an argument, or does its work. */
+  Declaration method(String name) {
+    method = name;
+    return this;
+  }
+
+  /** Says in a sentence why some stages, or all, have neither a parameter nor a method for it. */
+  Declaration because(String sentence) {
+    reason = sentence;
     return this;
   }
 
@@ -186,6 +203,14 @@ public final class Declaration {
   /** Null if no parameter stands for the setting as it is. */
   public @Nullable Stages stages() {
     return stages;
+  }
+
+  public @Nullable String method() {
+    return method;
+  }
+
+  public @Nullable String reason() {
+    return reason;
   }
 
   @Nullable String paramName() {

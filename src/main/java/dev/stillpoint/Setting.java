@@ -9,6 +9,7 @@ import static dev.stillpoint.Declaration.Stages.SEARCH;
 import dev.stillpoint.Declaration.Range;
 import dev.stillpoint.Declaration.Topic;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -29,7 +30,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A message mentions a setting like any other value, as in {@code "Lower " + Setting.STEP_SIZE +
  * "."}, and each front then {@link #spell}s it in its own way. Text that passes no front reads
- * "Lower `step-size`."
+ * "Lower `step-size`." A value follows its mention after a space, as on a command line: a number,
+ * one of the {@link #choices}, or text in single quotes.
  */
 @SuppressWarnings("ImmutableEnumChecker") // Only this file can change a declaration.
 public enum Setting {
@@ -44,14 +46,25 @@ public enum Setting {
       "Time between checkpoints. The same command again resumes from the last."),
 
   FORMAT(
-      Topic.DATA.option(String.class, "NAME"),
+      Topic.DATA
+          .option(String.class, "NAME")
+          .alias("the reader's format")
+          .because("Spark's reader makes the DataFrame."),
       "libsvm, csv, tsv, parquet, a source of Spark such as orc, json, delta or iceberg, or table for a name in the catalogue.",
       "taken from the files"),
   READ_OPTION(
-      Topic.DATA.option(String[].class, "KEY=VALUE").unsplit(),
+      Topic.DATA
+          .option(String[].class, "KEY=VALUE")
+          .unsplit()
+          .alias("the reader's option")
+          .because("Spark's reader makes the DataFrame."),
       "An option of Spark's source, such as versionAsOf=3."),
   NO_HEADER(
-      Topic.DATA.toggle(), "A CSV file's first row is data, and its columns are c1, c2 and so on."),
+      Topic.DATA
+          .toggle()
+          .alias("the reader's option header=False")
+          .because("Spark's reader makes the DataFrame."),
+      "A CSV file's first row is data, and its columns are c1, c2 and so on."),
   LABEL(
       Topic.DATA.option(String.class, "COLUMN").alias("labelCol"),
       "A table's label column.",
@@ -59,7 +72,10 @@ public enum Setting {
   LABEL_MAP(
       Topic.DATA.option(String[].class, "FROM=TO").param(COLUMNS), "Read the label FROM as TO."),
   POSITIVE(
-      Topic.DATA.option(String.class, "LABEL").param(CLASSIFIER, "positiveLabel"),
+      Topic.DATA
+          .option(String.class, "LABEL")
+          .param(CLASSIFIER, "positiveLabel")
+          .because("Only a classifier predicts a class."),
       "The positive class.",
       "the larger number, or the one that means true, or else the one of less weight"),
   WEIGHT(
@@ -69,11 +85,14 @@ public enum Setting {
       Topic.DATA.option(String.class, "COLUMN").param(ALL, "offsetCol"),
       "A column that is added to the margin, in training and in scoring."),
   EXPOSURE(
-      Topic.DATA.option(String.class, "COLUMN").param(GENERALIZED, "exposureCol"),
+      Topic.DATA
+          .option(String.class, "COLUMN")
+          .param(GENERALIZED, "exposureCol")
+          .because("The other stages have no log link."),
       "A column whose logarithm is added to the margin, such as the years insured. It needs a log link."),
   CLASS_WEIGHT(
       Topic.DATA.option(String.class, "NAME").byDefault("none").param(ALL),
-      "balanced gives every class the same total weight."),
+      "{balanced} gives every class the same total weight, and {none} leaves the weights as they are."),
   FEATURES(
       Topic.DATA.option(String[].class, "A,B,...").param(COLUMNS, "featuresCols"),
       "The only columns to use.",
@@ -113,7 +132,7 @@ public enum Setting {
       "Hash the values of text columns and crosses into 2^BITS features."),
   MISSING(
       Topic.DATA.option(String.class, "NAME").byDefault("mean").param(COLUMNS),
-      "mean fills a gap among numbers with the column's mean; error refuses it."),
+      "{mean} fills a gap among numbers with the column's mean; {error} refuses it."),
   MISSING_VALUE(
       Topic.DATA.option(String[].class, "TEXT").unsplit().param(COLUMNS),
       "One more spelling of a gap."),
@@ -126,19 +145,19 @@ public enum Setting {
 
   LOSS(
       Topic.OBJECTIVE.option(String.class, "NAME"),
-      "logistic, softmax, squared, hinge, squared-hinge or huber:WIDTH; or with a log link poisson, gamma or tweedie:P, for 1 < P < 2; or the name of a class of your own.",
+      "{logistic}, {softmax}, {squared}, {hinge}, {squared-hinge} or {huber:WIDTH}; or with a log link {poisson}, {gamma} or {tweedie:P}, for 1 < P < 2; or the name of a class of your own.",
       "logistic, but softmax where train or tune finds three classes or more"),
   L2(
       Topic.OBJECTIVE.option(double.class, "LAMBDA").in(Range.from(0)).alias("regParam"),
-      "Add (LAMBDA/2) sum x^2 to the mean loss. auto learns a strength for each column, and 1/n is one row's worth.",
+      "Add (LAMBDA/2) sum x^2 to the mean loss. {auto} learns a strength for each column, and 1/n is one row's worth.",
       "auto for a linear model with no other penalty; 1/n for sgd and under a projection"),
   STRENGTH(
       Topic.OBJECTIVE.option(String[].class, "COLUMN=S").unsplit().param(ALL, "strengths"),
       "A column's strength as a summary lists it, in place of learning it. Give one for each column."),
   PENALTY_SCALE(
       Topic.OBJECTIVE.option(String.class, "WHICH").param(ALL),
-      "Which features the penalty takes in standard deviations: none, numbers or all.",
-      "numbers where the penalty is learnt or tune makes its own grid, and else none"),
+      "Which features the penalty takes in standard deviations: {none}, {numbers} or {all}.",
+      "numbers where the penalty is learnt or a search makes its own grid, and else none"),
   L1(
       Topic.OBJECTIVE.option(double.class, "LAMBDA").in(Range.from(0)).alias("elasticNetParam"),
       "Add LAMBDA sum |x|."),
@@ -146,14 +165,14 @@ public enum Setting {
       Topic.OBJECTIVE.option(double.class, "LAMBDA").in(Range.from(0)).param(ALL),
       "Add LAMBDA sum x^2/(1 + x^2)."),
   NO_INTERCEPT(
-      Topic.OBJECTIVE.toggle().alias("fitIntercept=false"),
+      Topic.OBJECTIVE.toggle().alias("fitIntercept=False"),
       "Fit no intercept. The intercept is never penalised."),
   STANDARDIZE(
       Topic.OBJECTIVE.toggle().alias("standardization"),
       "Put the penalty on unit-variance features. Coefficients stay in the original scale."),
   PROJECT(
       Topic.OBJECTIVE.option(String.class, "SET").param(ALL),
-      "Keep the weights in l2-ball:R, l1-ball:R, box:LOW:HIGH or simplex:R."),
+      "Keep the weights in {l2-ball:R}, {l1-ball:R}, {box:LOW:HIGH} or {simplex:R}."),
   BOUND(
       Topic.OBJECTIVE.option(String[].class, "FEATURE=LOW:HIGH").param(ALL, "bounds"),
       "Keep a coefficient, or all of a text column's, within limits. Either may be empty."),
@@ -171,7 +190,7 @@ public enum Setting {
       "none, a linear model"),
   ACTIVATION(
       Topic.NETWORK.option(String.class, "NAME").param(ALL),
-      "tanh, softplus, relu or identity.",
+      "{tanh}, {softplus}, {relu} or {identity}.",
       "tanh"),
   RESCALE(
       Topic.NETWORK.toggle().param(ALL),
@@ -180,14 +199,14 @@ public enum Setting {
 
   METHOD(
       Topic.METHOD.option(String.class, "NAME").byDefault("auto").param(ALL),
-      "svrg, lbfgs, sgd, adam, adagrad, or auto: sgd if the objective is not convex or an option of sgd is given, and else the faster of the others."),
+      "{svrg}, {lbfgs}, {sgd}, {adam}, {adagrad}, or {auto}: sgd if the objective is not convex or an option of sgd is given, and else the faster of the others."),
   BATCH_SIZE(
       Topic.METHOD.option(String.class, "N|all").param(ALL),
-      "Rows per step; all is gradient descent.",
+      "Rows per step; {all} is gradient descent.",
       "from the data"),
   INIT(
       Topic.METHOD.option(String.class, "START").param(ALL),
-      "zero, normal:SIGMA, constant:V, or the folder of an earlier run or model.",
+      "{zero}, {normal:SIGMA}, {constant:V}, or the folder of an earlier run or model.",
       "zero for a linear model, random for a network"),
   SEED(Topic.METHOD.option(long.class, "N").byDefault("0").param(ALL), "Fixes every random draw."),
 
@@ -211,19 +230,19 @@ public enum Setting {
       "In each step, every partition takes H steps on its own rows, and their results are averaged."),
   SCHEDULE(
       Topic.SGD.option(String.class, "NAME").param(ALL),
-      "constant, linear, inverse-sqrt, inverse-time, slow-inverse-time, pl, or backtracking with `batch-size` all.",
+      "{constant}, {linear}, {inverse-sqrt}, {inverse-time}, {slow-inverse-time}, {pl}, or {backtracking} with `batch-size` all.",
       "constant, but linear for a network or adam with no `step-size`"),
   SAMPLING(
       Topic.SGD.option(String.class, "NAME").param(ALL),
-      "with-replacement, without-replacement, bernoulli, importance, or reshuffle: a new order in each epoch.",
+      "{with-replacement}, {without-replacement}, {bernoulli}, {importance}, or {reshuffle}: a new order in each epoch.",
       "with-replacement"),
   COMPRESS(
       Topic.SGD.option(String.class, "NAME").param(ALL),
-      "Each partition sends K random entries of its gradient (rand-k:K), or all, rounded at random to S levels (dither:S).",
+      "Each partition sends K random entries of its gradient ({rand-k:K}), or all, rounded at random to S levels ({dither:S}).",
       "none"),
   ITERATE(
       Topic.SGD.option(String.class, "NAME").param(ALL),
-      "What to return: last, average, tail-average, weighted-average, best or best-validation.",
+      "What to return: {last}, {average}, {tail-average}, {weighted-average}, {best} or {best-validation}.",
       "tail-average for a convex objective with noisy steps, else last"),
   EPSILON(
       Topic.SGD.option(double.class, "E").in(Range.POSITIVE).param(ALL, "targetEpsilon"),
@@ -259,10 +278,10 @@ public enum Setting {
 
   STANDARD_ERRORS(
       Topic.INFERENCE.option(String.class, "KIND"),
-      "model, robust or cluster:COLUMN. Adds errors, p-values and 95% intervals to the coefficients, and lifts the default penalty."),
+      "{model}, {robust} or {cluster:COLUMN}. Adds errors, p-values and 95% intervals to the coefficients, and lifts the default penalty."),
   WEIGHT_KIND(
       Topic.INFERENCE.option(String.class, "KIND").param(ALL),
-      "frequency: a weight counts observations. variance: a row is one observation, more precise the heavier it is.",
+      "{frequency}: a weight counts observations. {variance}: a row is one observation, more precise the heavier it is.",
       "frequency if all weights are whole numbers"),
 
   CURVATURE(
@@ -278,7 +297,7 @@ public enum Setting {
       "about one for each task slot"),
   ENGINE(
       Topic.EXECUTION.option(String.class, "NAME").byDefault("auto").param(ALL),
-      "resident, jobs, or auto: resident where it can run. The result is the same."),
+      "{resident}, {jobs}, or {auto}: resident where it can run. The result is the same."),
 
   L1_RATIO(
       Topic.SEARCH
@@ -310,35 +329,41 @@ public enum Setting {
       "Rows that share a value of this column share a fold."),
   METRIC(
       Topic.SEARCH.option(String.class, "NAME").byDefault("loss").param(SEARCH, "metricName"),
-      "What to choose by: loss, log-loss, accuracy, auc, average-precision, rmse, r2, mae or deviance."),
+      "What to choose by: {loss}, {log-loss}, {accuracy}, {auc}, {average-precision}, {rmse}, {r2}, {mae} or {deviance}."),
   SELECT(
       Topic.SEARCH.option(String.class, "NAME").byDefault("best").param(SEARCH, "selection"),
-      "best, or one-se: the strongest penalty within one standard error of the best."),
+      "{best}, or {one-se}: the strongest penalty within one standard error of the best."),
 
   REPLICAS(
-      Topic.STUDY.option(int.class, "N").in(Range.within(1, 100_000)).byDefault("32"),
+      Topic.STUDY
+          .option(int.class, "N")
+          .in(Range.within(1, 100_000))
+          .byDefault("32")
+          .method("study"),
       "Independent runs. A random start is drawn for each."),
 
   SCORE(
-      Topic.STUDY.option(String.class, "NAME"),
-      "What to rank the runs by: gradient-norm, weighted, objective or validation-loss.",
+      Topic.STUDY.option(String.class, "NAME").method("study"),
+      "What to rank the runs by: {gradient-norm}, {weighted}, {objective} or {validation-loss}.",
       "gradient-norm, but objective for the hinge, L1, bounds and projections"),
   TARGET_GAP(
-      Topic.PLAN.option(double.class, "G").in(Range.POSITIVE),
+      Topic.PLAN.option(double.class, "G").in(Range.POSITIVE).method("plan"),
       "For a convex or PL objective, also plan for E f - f* <= G.",
       "the value of `epsilon`"),
   RADIUS(
-      Topic.PLAN.option(double.class, "R").in(Range.POSITIVE),
+      Topic.PLAN.option(double.class, "R").in(Range.POSITIVE).method("plan"),
       "Your own bound on the distance from the start to the optimum, for the convex guarantees."),
 
-  MODEL(Topic.MODEL.option(String.class, "DIR").required(), "A run's folder, or its model/."),
+  MODEL(
+      Topic.MODEL.option(String.class, "DIR").required().method("load"),
+      "A run's folder, or its model/."),
   THRESHOLD(
-      Topic.MODEL.option(double.class, "T"),
+      Topic.MODEL.option(double.class, "T").because("Only a classifier predicts a class."),
       "Of two classes, predict the positive one where its probability is above T.",
       "0.5. For the hinge losses T is a margin, by default 0"),
 
   KEEP(
-      Topic.PREDICTIONS.option(String[].class, "A,B,..."),
+      Topic.PREDICTIONS.option(String[].class, "A,B,...").because("transform keeps every column."),
       "Columns of DATA to copy beside the predictions."),
   EXPLAIN(
       Topic.PREDICTIONS.option(int.class, "N").in(Range.within(1, 1000)).alias("numReasons"),
@@ -351,21 +376,38 @@ public enum Setting {
       "data"),
 
   NO_WEIGHT(
-      Topic.EVALUATION.toggle(), "Count every row once, even if the training rows had weights."),
+      Topic.EVALUATION.toggle().alias("weightCol=\"\""),
+      "Count every row once, even if the training rows had weights."),
   REPORT(
-      Topic.EVALUATION.option(String.class, "FILE"),
+      Topic.EVALUATION.option(String.class, "FILE").method("evaluate"),
       "Also write a page with curves and tables, such as report.html."),
 
   CONFIG(
-      Topic.GENERAL.option(String[].class, "FILE").unsplit(),
+      Topic.GENERAL
+          .option(String[].class, "FILE")
+          .unsplit()
+          .because("A program sets the parameters, and save keeps them."),
       "A HOCON file that holds any of these options, without the dashes. Flags win."),
-  JSON(Topic.GENERAL.toggle(), "Print the result on standard output as one JSON object."),
+  JSON(
+      Topic.GENERAL
+          .toggle()
+          .alias("the summary's result")
+          .because("A stage prints nothing, and returns its results."),
+      "Print the result on standard output as one JSON object."),
   MASTER(
-      Topic.GENERAL.option(String.class, "URL"),
+      Topic.GENERAL.option(String.class, "URL").because("The SparkSession has the master."),
       "Spark's master.",
       "local[*], unless spark-submit set one"),
-  CONF(Topic.GENERAL.option(String[].class, "KEY=VALUE").unsplit(), "A Spark property."),
-  VERBOSE(Topic.GENERAL.toggle(), "Show Spark's log, and the stack trace of a failure."),
+  CONF(
+      Topic.GENERAL
+          .option(String[].class, "KEY=VALUE")
+          .unsplit()
+          .alias("the Spark property")
+          .because("The SparkSession has the properties."),
+      "A Spark property."),
+  VERBOSE(
+      Topic.GENERAL.toggle().because("The program that runs a stage has its own log."),
+      "Show Spark's log, and the stack trace of a failure."),
 
   DROP_CONSTANTS(Topic.MLLIB.toggle(), "Give a constant feature the coefficient 0."),
   L2_RULE(
@@ -384,7 +426,10 @@ public enum Setting {
   /** Unicode's invisible separator, which tells a mention from a column or file of that name. */
   private static final String MARK = "\u2063";
 
-  private static final Pattern MENTION = Pattern.compile(MARK + "`([a-z0-9-]+)`");
+  /** Its group is the key. */
+  public static final Pattern MENTION = Pattern.compile(MARK + "`([a-z0-9-]+)`");
+
+  private static final Pattern CHOICE = Pattern.compile("\\{(.+?)}");
   private static final Map<String, Setting> BY_NAME = new HashMap<>();
 
   static {
@@ -408,7 +453,8 @@ public enum Setting {
   }
 
   /**
-   * Both texts may mention another setting by its key in backticks.
+   * Both texts may mention another setting by its key in backticks. The meaning has the words that
+   * the setting takes in braces.
    *
    * @param defaultText what happens where it is not set, if the code that uses it decides that
    */
@@ -428,7 +474,12 @@ public enum Setting {
 
   /** Sentences on what it does, for a front to {@link #spell}. */
   public String meaning() {
-    return meaning;
+    return CHOICE.matcher(meaning).replaceAll("$1");
+  }
+
+  /** The words that it takes, such as {@code hinge} and {@code huber:WIDTH}. */
+  public List<String> choices() {
+    return CHOICE.matcher(meaning).results().map(found -> found.group(1)).toList();
   }
 
   /** Its default value, or a phrase on what happens without it. */
@@ -438,7 +489,17 @@ public enum Setting {
 
   /** Its meaning and its default. */
   public String help() {
-    return meaning + defaultText().map(text -> " Default: " + text + ".").orElse("");
+    return help("");
+  }
+
+  /** The same with each of the {@link #choices} between two of this quote. */
+  public String help(String quote) {
+    return CHOICE.matcher(meaning).replaceAll(quote + "$1" + quote)
+        + defaultText()
+            .map(
+                text ->
+                    " Default: " + (choices().contains(text) ? quote + text + quote : text) + ".")
+            .orElse("");
   }
 
   /** Its name in the spark.ml stages. */

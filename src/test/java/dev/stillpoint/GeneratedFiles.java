@@ -4,6 +4,7 @@ import static dev.stillpoint.ml.param.ParamsGenerator.needsMethods;
 import static dev.stillpoint.ml.param.ParamsGenerator.typeOf;
 
 import dev.stillpoint.Declaration.Stages;
+import dev.stillpoint.Declaration.Topic;
 import dev.stillpoint.cli.args.Flag;
 import dev.stillpoint.cli.args.Flags;
 import dev.stillpoint.cli.args.GeneralOptions;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
@@ -81,7 +83,29 @@ final class GeneratedFiles {
                   .map(GeneratedFiles::pythonLines)
                   .collect(Collectors.joining("\n")));
     }
-    return text.toString();
+    return text
+        + "\n\n#: For an option of the command, the parameter or the method() of the stages.\n"
+        + table("COUNTERPARTS", GeneratedFiles::counterpart)
+        + "\n#: Why some stages, or all, have none.\n"
+        + table("REASONS", setting -> setting.declaration().reason());
+  }
+
+  private static @Nullable String counterpart(Setting setting) {
+    String name = StringUtils.substringBefore(setting.paramName(), '=');
+    if (setting.declaration().method() != null) {
+      return setting.declaration().method() + "()";
+    }
+    return Stream.of(Stages.values()).anyMatch(one -> StageParam.declaredFor(one).containsKey(name))
+            || setting == Setting.LABEL
+        ? setting.paramName()
+        : null;
+  }
+
+  private static String table(String name, Function<Setting, @Nullable String> entry) {
+    return Stream.of(Setting.values())
+        .filter(one -> one.declaration().topic() != Topic.MLLIB && entry.apply(one) != null)
+        .map(one -> "    %s: %s,\n".formatted(literal(one.key()), literal(entry.apply(one))))
+        .collect(Collectors.joining("", name + " = {\n", "}\n"));
   }
 
   private static String pythonLines(StageParam param) {

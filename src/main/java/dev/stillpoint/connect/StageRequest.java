@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.spark.ml.Estimator;
 import org.apache.spark.ml.linalg.DenseMatrix;
 import org.apache.spark.ml.linalg.Vectors;
@@ -64,6 +65,11 @@ final class StageRequest {
     for (Map.Entry<String, JsonNode> option : request.path("options").properties()) {
       settings.put(
           Setting.named(option.getKey())
+              .or(
+                  () ->
+                      Stream.of(Setting.values())
+                          .filter(one -> one.paramName().equals(option.getKey()))
+                          .findFirst())
               .orElseThrow(() -> new InputException("There is no option " + option.getKey() + ".")),
           JSON.convertValue(option.getValue(), Object.class));
     }

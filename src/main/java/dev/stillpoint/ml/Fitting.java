@@ -37,7 +37,7 @@ import scala.Option;
 /** Runs an estimator on a DataFrame: a fit, a plan or a study. Refusals name its parameters. */
 public final class Fitting {
   /** What a call may set beside the stage's parameters: nothing that bears on reading the rows. */
-  private static final List<Setting> OF_A_PLAN =
+  public static final List<Setting> OF_A_PLAN =
       List.of(
           Setting.EPSILON,
           Setting.LOWER_BOUND,
@@ -48,7 +48,8 @@ public final class Fitting {
           Setting.SAMPLING,
           Setting.COMPRESS);
 
-  private static final List<Setting> OF_A_STUDY =
+  /** The same for a study. */
+  public static final List<Setting> OF_A_STUDY =
       Stream.concat(
               Stream.of(
                   Setting.REPLICAS,
@@ -84,6 +85,9 @@ public final class Fitting {
   public static Map<String, String> plan(
       FrameEstimator<?> stage, Dataset<?> rows, Map<Setting, Object> settings) {
     requireAmong(OF_A_PLAN, settings);
+    if (settings.get(Setting.EPSILON) == null && !stage.isSet(stage.targetEpsilon())) {
+      throw new InputException("A plan needs its target, as in epsilon=0.1.");
+    }
     return unstopped(
         stage,
         rows,

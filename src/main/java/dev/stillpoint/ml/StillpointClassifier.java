@@ -131,7 +131,7 @@ public final class StillpointClassifier extends BaseClassifier<StillpointClassif
                 || classes.stream().anyMatch(label -> Cells.number(label) % 1 != 0));
     if (quantity) {
       throw new InputException(
-          "The label %s holds %d different numbers, such as %s. Use StillpointRegressor to predict a number, or if they are classes, set family to multinomial."
+          "The label %s holds %d different numbers, such as %s. Use StillpointRegressor to predict a number, or if they are classes, set family=\"multinomial\"."
               .formatted(
                   Cells.quote(getLabelCol()), classes.size(), Phrases.list(classes.subList(0, 3))));
     }
@@ -146,18 +146,19 @@ public final class StillpointClassifier extends BaseClassifier<StillpointClassif
           case "multinomial" -> Losses.SOFTMAX;
           default ->
               throw new IllegalArgumentException(
-                  "family is auto, binomial or multinomial, not " + getFamily() + ".");
+                  "family is \"auto\", \"binomial\" or \"multinomial\", not \"%s\". Counts and amounts need StillpointGeneralizedRegressor."
+                      .formatted(getFamily()));
         };
     if (!isSet(loss())) {
       return byFamily;
     }
-    Loss loss = Losses.parse(getLoss());
+    Loss loss = StageOptions.loss(this);
     if (loss.isRegression()) {
-      throw new IllegalArgumentException("The loss " + loss + " needs StillpointRegressor.");
+      throw StageOptions.ofAnotherStage(loss);
     }
     if (byFamily != null && byFamily.isBinary() != loss.isBinary()) {
       throw new IllegalArgumentException(
-          "The loss " + loss + " does not go with the family " + getFamily() + ".");
+          "loss=\"%s\" does not go with family=\"%s\".".formatted(loss, getFamily()));
     }
     return loss;
   }

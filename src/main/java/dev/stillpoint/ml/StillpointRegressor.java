@@ -7,7 +7,6 @@ import dev.stillpoint.math.objective.Losses;
 import dev.stillpoint.ml.param.FrameEstimator;
 import dev.stillpoint.ml.param.GeneratedParams;
 import dev.stillpoint.ml.param.StageOptions;
-import dev.stillpoint.ml.param.StageParam;
 import dev.stillpoint.ml.param.StillpointParams;
 import dev.stillpoint.ml.stage.FeatureVectors;
 import dev.stillpoint.ml.stage.FrameProblem;
@@ -112,17 +111,11 @@ public final class StillpointRegressor
   private Loss chosenLoss() {
     if (getLoss().equalsIgnoreCase("huber")) {
       throw new IllegalArgumentException(
-          "MLlib's huber also estimates a scale, and this one does not. Set the loss to huber:WIDTH, with a width in the label's units.");
+          "MLlib's huber also estimates a scale, and this one does not. Set loss=\"huber:WIDTH\", with a width in the label's units.");
     }
-    Loss loss =
-        getLoss().equalsIgnoreCase(StageParam.SQUARED_ERROR)
-            ? Losses.SQUARED
-            : Losses.parse(getLoss());
-    if (loss.hasLogLink()) {
-      throw new IllegalArgumentException(
-          "The loss " + loss + " needs StillpointGeneralizedRegressor.");
-    } else if (!loss.isRegression()) {
-      throw new IllegalArgumentException("The loss " + loss + " needs StillpointClassifier.");
+    Loss loss = StageOptions.loss(this);
+    if (loss.hasLogLink() || !loss.isRegression()) {
+      throw StageOptions.ofAnotherStage(loss);
     }
     return loss;
   }

@@ -79,7 +79,9 @@ public final class ChunkBuilder implements RowFeatures.Sink {
               .formatted(
                   Cells.category(target),
                   Setting.LOSS,
-                  range.admits(0) ? "from 0 up" : "above 0 (tweedie:1.5 takes zeros too)"));
+                  range.admits(0)
+                      ? "from 0 up"
+                      : "above 0 (%s tweedie:1.5 takes zeros too)".formatted(Setting.LOSS)));
     }
     label = target;
     rowHash += RowHash.entry(-1, target);

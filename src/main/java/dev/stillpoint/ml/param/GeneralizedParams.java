@@ -15,15 +15,18 @@ public interface GeneralizedParams<S>
   /** The loss that a stage's family and link stand for. */
   static Loss lossOf(GeneralizedParams<?> stage) {
     if (stage.isSet(stage.loss())) {
-      throw new IllegalArgumentException("This stage takes a family, and no loss.");
+      throw new IllegalArgumentException(
+          "This stage takes a family, and no loss. "
+              + StageOptions.ofAnotherStage(StageOptions.loss(stage)).getMessage());
     }
     String family = stage.getFamily().toLowerCase(Locale.ROOT);
     boolean tweedie = family.equals("tweedie");
     if (tweedie && stage.isSet(stage.link())) {
-      throw new IllegalArgumentException("The family tweedie takes a linkPower, and no link.");
+      throw new IllegalArgumentException(
+          "family=\"tweedie\" takes no link. For the log link, set linkPower=0.");
     } else if (!tweedie && (stage.getVariancePower() != 0 || stage.isSet(stage.linkPower()))) {
       throw new IllegalArgumentException(
-          "variancePower and linkPower are for the family tweedie, not " + family + ".");
+          "variancePower and linkPower are for family=\"tweedie\", not \"" + family + "\".");
     }
     return switch (family) {
       case "gaussian" -> withLink(stage, "identity", "identity", Losses.SQUARED);
@@ -33,7 +36,9 @@ public interface GeneralizedParams<S>
       case "tweedie" -> tweedie(stage);
       default ->
           throw new IllegalArgumentException(
-              "family is gaussian, binomial, poisson, gamma or tweedie, not " + family + ".");
+              "family is \"gaussian\", \"binomial\", \"poisson\", \"gamma\" or \"tweedie\", not \""
+                  + family
+                  + "\".");
     };
   }
 
@@ -42,7 +47,7 @@ public interface GeneralizedParams<S>
     String link = stage.isSet(stage.link()) ? stage.getLink() : byDefault;
     if (!link.equalsIgnoreCase(ours)) {
       throw new IllegalArgumentException(
-          "Stillpoint lacks the link %s for the family %s. Set link to %s."
+          "Stillpoint lacks the link %s for the family %s. Set link=\"%s\"."
               .formatted(link, stage.getFamily(), ours));
     }
     return loss;
@@ -58,7 +63,7 @@ public interface GeneralizedParams<S>
     int ours = power == 0 ? 1 : 0;
     if (link != ours) {
       throw new IllegalArgumentException(
-          "Stillpoint lacks the linkPower %s for the variancePower %s. Set linkPower to %d."
+          "Stillpoint lacks the linkPower %s for the variancePower %s. Set linkPower=%d."
               .formatted(link, power, ours));
     }
     return power == 0

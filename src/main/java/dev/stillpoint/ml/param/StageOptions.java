@@ -7,6 +7,7 @@ import dev.stillpoint.Setting;
 import dev.stillpoint.UserClass;
 import dev.stillpoint.data.input.ReadOptions;
 import dev.stillpoint.math.objective.Loss;
+import dev.stillpoint.math.objective.Losses;
 import dev.stillpoint.ml.stage.Guards;
 import dev.stillpoint.ml.stage.LabelledRows;
 import dev.stillpoint.ml.stage.ParamNames;
@@ -231,6 +232,22 @@ public final class StageOptions {
     return options
         .with(Setting.L2, l2Factor * (stage.getRegParam() * (1 - stage.getElasticNetParam())))
         .with(Setting.L1, l1Factor * (stage.getRegParam() * stage.getElasticNetParam()));
+  }
+
+  /** What the parameter loss names. */
+  public static Loss loss(StillpointParams<?> stage) {
+    return stage.getLoss().equalsIgnoreCase(StageParam.SQUARED_ERROR)
+        ? Losses.SQUARED
+        : ParamNames.inRefusals(() -> Losses.parse(stage.getLoss()));
+  }
+
+  /** The refusal of a loss, which names the stage that has it. */
+  public static IllegalArgumentException ofAnotherStage(Loss loss) {
+    String stage =
+        UserClass.isNamedBy(loss.toString())
+            ? (loss.isRegression() ? "StillpointRegressor" : "StillpointClassifier")
+            : ParamNames.spell(Setting.LOSS + " " + loss);
+    return new IllegalArgumentException("The loss %s needs %s.".formatted(loss, stage));
   }
 
   /** Null unless the fit is to keep checkpoints. */

@@ -100,7 +100,11 @@ public record StageParam(
               "loss",
               String.class,
               "For a classifier logistic, softmax, hinge or squared-hinge; for a regressor squaredError or huber:WIDTH; or the name of a class of your own."),
-          of(ALL, "standardErrors", String.class, "model, robust, cluster:COLUMN or none."),
+          of(
+              ALL,
+              "standardErrors",
+              String.class,
+              "\"model\", \"robust\", \"cluster:COLUMN\" or \"none\"."),
           of(
                   ALL,
                   "batchSize",
@@ -275,7 +279,8 @@ public record StageParam(
     boolean shown =
         label.matches(".*[=:].*")
             || setting.meaning().matches(".*\\b" + Pattern.quote(label) + "\\b.*");
-    String doc = (shown && !label.isEmpty() ? label + ": " : "") + ParamNames.spell(setting.help());
+    String doc =
+        (shown && !label.isEmpty() ? label + ": " : "") + ParamNames.spell(setting.help("\""));
     StageParam param = of(stages, setting.paramName(), declared.type(), doc);
     Range range = declared.range();
     return Stream.of(range == null || declared.type().isArray() ? param : param.in(range));
@@ -288,7 +293,9 @@ public record StageParam(
   }
 
   private StageParam among(Object... choices) {
-    return limited(StringUtils.join(choices, " or "), ParamValidators.inArray(List.of(choices)));
+    return limited(
+        '"' + StringUtils.join(choices, "\" or \"") + '"',
+        ParamValidators.inArray(List.of(choices)));
   }
 
   private StageParam limited(String allowed, Function1<Object, Object> check) {

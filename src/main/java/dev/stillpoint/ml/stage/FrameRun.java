@@ -25,6 +25,8 @@ import dev.stillpoint.run.training.Advice;
 import dev.stillpoint.run.training.Inputs;
 import dev.stillpoint.run.training.LoadedProblem;
 import dev.stillpoint.run.training.Training;
+import dev.stillpoint.run.tuning.PathPoint;
+import dev.stillpoint.run.tuning.Search;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -58,6 +60,7 @@ public final class FrameRun implements Front {
   private final Params stage;
   private final List<String> notes = new ArrayList<>();
   private @Nullable Function<TrainOptions, FrameProblem> rows;
+  private @Nullable PathPoint chosen;
   private boolean interrupted;
 
   /** A model, and how the run that made it went. */
@@ -202,9 +205,18 @@ public final class FrameRun implements Front {
     LOG.info("{}: {}", stage, spell(sentence));
   }
 
-  /** A stage's budget is maxIter, where a command's is in steps and epochs. */
+  /**
+   * A stage's budget is maxIter, where a command's is in steps and epochs. Its penalty is a
+   * strength and a share, where a command's is two strengths.
+   */
   @Override
-  public String spell(String text) {
+  public String spell(String given) {
+    String both = Setting.L2 + " %s " + Setting.L1 + " %s";
+    String text =
+        chosen == null
+            ? given
+            : given.replaceAll(
+                both.formatted("\\S+", "\\S+"), both.formatted(chosen.lambda(), chosen.l1Ratio()));
     return ParamNames.spell(
         text.equals(Advice.BUDGET_SPENT)
             ? "The fit did not converge, and returns its last model. Raise maxIter, tol or regParam."
@@ -223,12 +235,15 @@ public final class FrameRun implements Front {
   @Override
   public boolean watch(Training training, IOPredicate<BooleanSupplier> work) throws IOException {
     try {
-      return work.test(
-          () -> {
-            FitStatus.report(() -> FitStatus.of(training));
-            interrupted |= Thread.interrupted();
-            return !interrupted;
-          });
+      boolean ended =
+          work.test(
+              () -> {
+                FitStatus.report(() -> FitStatus.of(training));
+                interrupted |= Thread.interrupted();
+                return !interrupted;
+              });
+      chosen = ended && training instanceof Search search ? search.chosen() : null;
+      return ended;
     } finally {
       interrupted |= Thread.interrupted();
     }

@@ -128,7 +128,7 @@ public record TuneSummary(
         "standard error " + rough(selected.standardError));
     Sections.closeness(part, objective, gap, gapProven);
     if (repeatWith != null) {
-      document.remark("To repeat this choice with train, give it {}.", repeatWith);
+      document.remark("To train this model without a search, give {}.", repeatWith);
     }
     String work = "in {} shared passes and {} s, with the {} engine";
     part.fact("Fits", fits, work, count(passes), run.seconds().train(), run.engine());
