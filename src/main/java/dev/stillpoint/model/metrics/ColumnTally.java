@@ -122,7 +122,7 @@ abstract sealed class ColumnTally implements Serializable {
           others.add(sums);
         }
       }
-      levels.add(others.level(name, name + "=(others)", dispersion));
+      levels.add(others.level(name, name + "=" + Level.OTHERS, dispersion));
       levels.add(at(keys).level(name, name + "=" + (bins ? Cells.GAP : Level.UNSEEN), dispersion));
       return levels;
     }

@@ -1,6 +1,7 @@
 package dev.stillpoint.model.metrics;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.stillpoint.model.features.Cells;
 
 /**
  * Actual against expected, over the rows that have one value or range of a column.
@@ -22,6 +23,26 @@ public record Level(
     double stdError) {
   /** The level of a column's values that have no feature. */
   public static final String UNSEEN = "(unseen)";
+
+  /** Many small levels as one. */
+  public static final String OTHERS = "(others)";
+
+  /** Whether it is the level of the gaps, or of the unseen values. */
+  public boolean isUnknown() {
+    return name.equals(column + "=" + UNSEEN) || name.equals(column + "=" + Cells.GAP);
+  }
+
+  /** With the rows of another level too. */
+  public Level plus(Level other) {
+    return new Level(
+        column,
+        name,
+        rows + other.rows,
+        exposure + other.exposure,
+        actual + other.actual,
+        expected + other.expected,
+        Math.hypot(stdError, other.stdError));
+  }
 
   @JsonProperty
   public double actualToExpected() {

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.DoubleUnaryOperator;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -95,6 +96,19 @@ final class Document {
       rows.get(row).cells.add(Figures.cell(cell));
       if (header != null && !header.cells.contains(column)) {
         header.cells.add(column);
+      }
+    }
+
+    /** Draws an interval beside a row, given as shares of the axis. Beyond its ends it is cut. */
+    void plot(int row, double low, double point, double high, boolean clear) {
+      DoubleUnaryOperator percent = at -> Math.round(1000 * Math.max(0, Math.min(1, at))) / 10.0;
+      if (!Double.isNaN(low + point + high)) {
+        rows.get(row).bar =
+            new Bar(
+                percent.applyAsDouble(low),
+                percent.applyAsDouble(point),
+                percent.applyAsDouble(high),
+                clear);
       }
     }
 

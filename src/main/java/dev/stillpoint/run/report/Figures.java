@@ -10,6 +10,8 @@ import java.text.DecimalFormat;
 import java.text.DecimalFormatSymbols;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.function.DoubleFunction;
+import java.util.stream.DoubleStream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.helpers.MessageFormatter;
@@ -97,6 +99,27 @@ final class Figures {
   static String count(@Nullable Number whole) {
     double value = whole == null ? Double.NaN : whole.doubleValue();
     return value < 1e12 ? String.format(Locale.ROOT, "%,.0f", value) : figure(value);
+  }
+
+  /** With so many decimals, so that the figures of a column line up. */
+  static String fixed(double value, int decimals) {
+    return Math.abs(value) < 1e15
+        ? String.format(Locale.ROOT, "%,." + decimals + "f", value).replaceFirst("^-(?=[0.]*$)", "")
+        : figure(value);
+  }
+
+  /** The format for a column of these values: four digits for their median, or whole numbers. */
+  static DoubleFunction<String> column(DoubleStream values) {
+    double[] sizes = values.map(Math::abs).filter(size -> size > 0).sorted().toArray();
+    if (Arrays.stream(sizes).allMatch(size -> Math.abs(size - Math.rint(size)) <= 1e-9 * size)) {
+      return value -> fixed(value, 0);
+    }
+    int decimals = DIGITS - 1 - (int) Math.floor(Math.log10(sizes[sizes.length / 2]));
+    return decimals > 2 * DIGITS ? Figures::figure : value -> fixed(value, Math.max(0, decimals));
+  }
+
+  static String percent(double share) {
+    return Double.isNaN(share) ? NONE : fixed(100 * share, share > 0 && share < 0.01 ? 2 : 1) + "%";
   }
 
   /** A mean, with its limits if it has any. */

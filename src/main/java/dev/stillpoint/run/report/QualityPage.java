@@ -2,11 +2,13 @@ package dev.stillpoint.run.report;
 
 import static dev.stillpoint.math.linalg.Vectors.plus;
 import static dev.stillpoint.run.report.Figures.figure;
+import static dev.stillpoint.run.report.Figures.percent;
 import static dev.stillpoint.run.report.Figures.text;
 
 import dev.stillpoint.Setting;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.metrics.Bins;
+import dev.stillpoint.model.metrics.Lift;
 import dev.stillpoint.model.metrics.Quality;
 import dev.stillpoint.model.metrics.ScoreCounts.Totals;
 import dev.stillpoint.run.report.Document.Part;
@@ -14,10 +16,10 @@ import dev.stillpoint.run.report.Document.Section;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** The charts and tables that show whether a model is good. */
@@ -32,14 +34,44 @@ public final class QualityPage {
   /** A whole page of a model on some rows. */
   public static void fill(Page page, Model model, Quality quality, double[] deviations) {
     Part part = QualitySummary.of(quality).describe(page.document, model);
-    addCurves(part, model, quality);
+    add(part, model, quality);
     Sections.effects(part, model, deviations, "Over these rows.");
   }
 
   /** Adds all that is known of a fit's model on rows that it did not see. */
   static void add(Part part, Model model, Quality quality) {
-    addCurves(part, model, quality);
-    QualitySummary.of(quality).addConfusion(part, model.labels().classes());
+    boolean logLink = model.architecture().loss().hasLogLink();
+    if (quality.lift() != null) {
+      addLift(part, quality.lift(), logLink);
+    }
+    if (!logLink) {
+      addCurves(part, model, quality);
+    }
+    QualitySummary.of(quality).addTables(part, model, ClassTables.PAGE, LiftTables.PAGE);
+  }
+
+  private static void addLift(Part part, Lift lift, boolean logLink) {
+    List<Lift.Decile> deciles = lift.deciles();
+    double[] numbers = values(deciles, Lift.Decile::decile);
+    String order = logLink ? "predicted rate" : "prediction";
+    String mass = logLink ? "exposure" : "rows";
+    String note = "A steep rise separates the rows well. Where the lines part, the model is off.";
+    part.chart("Lift by decile", logLink ? "label per unit of exposure" : "mean label", note)
+        .along(text("tenth of the {}, by {}", mass, order))
+        .line("actual", numbers, values(deciles, one -> one.actual() / one.exposure()))
+        .line("expected", numbers, values(deciles, one -> one.expected() / one.exposure()));
+    if (lift.lorenz() != null) {
+      double[] shares =
+          IntStream.rangeClosed(0, Lift.SLICES)
+              .mapToDouble(i -> (double) i / Lift.SLICES)
+              .toArray();
+      double[] ends = {0, 1};
+      note = "The Gini index is twice the area between the curve and the dashed line.";
+      part.chart("Lorenz curve", "share of the labels' sum", note)
+          .along(text("share of the {}, by {}", mass, order))
+          .line("model", shares, values(lift.lorenz(), share -> share))
+          .reference("constant", ends, ends);
+    }
   }
 
   private static void addCurves(Part part, Model model, Quality quality) {
@@ -158,11 +190,5 @@ public final class QualityPage {
 
   private static <T> double[] values(List<T> items, ToDoubleFunction<T> value) {
     return items.stream().mapToDouble(value).toArray();
-  }
-
-  private static String percent(double share) {
-    return Double.isNaN(share)
-        ? "-"
-        : String.format(Locale.ROOT, share > 0 && share < 0.01 ? "%.2f%%" : "%.1f%%", 100 * share);
   }
 }

@@ -1,37 +1,44 @@
 package dev.stillpoint.run.report;
 
 import static dev.stillpoint.run.report.Figures.figure;
+import static dev.stillpoint.run.report.Figures.fixed;
 import static dev.stillpoint.run.report.Figures.text;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
-import dev.stillpoint.Setting;
 import dev.stillpoint.model.Model;
+import dev.stillpoint.model.metrics.ClassScore;
+import dev.stillpoint.model.metrics.Confusion;
+import dev.stillpoint.model.metrics.Lift;
 import dev.stillpoint.model.metrics.Metrics;
 import dev.stillpoint.model.metrics.Quality;
 import dev.stillpoint.run.report.Document.Part;
-import dev.stillpoint.run.report.Document.Section;
 import dev.stillpoint.stats.folds.Metric;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
+import java.util.function.DoubleFunction;
 import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A model's metrics beside those of the best constant.
  *
  * @param worseThanConstant the JSON names of the metrics in which the model is the worse one
+ * @param macroF1 the plain mean of the classes' F1; like the next two, null for a regression
+ * @param lift null for classes
  */
+@JsonInclude(JsonInclude.Include.NON_NULL)
 public record QualitySummary(
-    @JsonUnwrapped Metrics metrics, Metrics constant, List<String> worseThanConstant) {
-
-  /** With more classes than this, a confusion table gives way to a list of this many cells. */
-  private static final int WIDEST_TABLE = 20;
-
+    @JsonUnwrapped Metrics metrics,
+    Metrics constant,
+    List<String> worseThanConstant,
+    @Nullable Double macroF1,
+    @Nullable List<ClassScore> perClass,
+    @Nullable List<Confusion> confusions,
+    @JsonUnwrapped @Nullable Lift lift) {
   private static final int DIGITS = 6;
 
   /** One metric of the model and of the constant. */
@@ -46,8 +53,17 @@ public record QualitySummary(
   }
 
   public static QualitySummary of(Quality quality) {
-    Stream<String> names = worse(quality.metrics(), quality.constant()).map(Metric::field);
-    return new QualitySummary(quality.metrics(), quality.constant(), names.toList());
+    Stream<String> names = worse(pairs(quality.metrics(), quality.constant())).map(Metric::field);
+    var confusion = quality.metrics().confusion();
+    List<ClassScore> scores = confusion == null ? null : ClassScore.of(confusion);
+    return new QualitySummary(
+        quality.metrics(),
+        quality.constant(),
+        names.toList(),
+        scores == null ? null : scores.stream().mapToDouble(ClassScore::f1).sum() / scores.size(),
+        scores,
+        confusion == null ? null : Confusion.commonest(confusion),
+        quality.lift());
   }
 
   /** The metrics that apply. */
@@ -64,14 +80,38 @@ public record QualitySummary(
     return pairs;
   }
 
-  private static Stream<Metric> worse(Metrics model, Metrics constant) {
-    return pairs(model, constant).stream().filter(pair -> pair.difference() > 0).map(Pair::metric);
+  /** Under a log link the errors grow with the mean, so their squares and sizes say little. */
+  private List<Pair> shown() {
+    return pairs(metrics, constant).stream()
+        .filter(pair -> !hasLogLink() || pair.metric == Metric.DEVIANCE)
+        .toList();
+  }
+
+  private boolean hasLogLink() {
+    return metrics.deviance() != null;
+  }
+
+  private static Stream<Metric> worse(List<Pair> pairs) {
+    return pairs.stream().filter(pair -> pair.difference() > 0).map(Pair::metric);
+  }
+
+  /** The one figure that says most, such as "AUC 0.858". */
+  String lead() {
+    if (hasLogLink() && lift != null && lift.gini() != null) {
+      return "Gini index " + fixed(lift.gini(), 3);
+    }
+    Pair first =
+        Stream.of(Metric.AUC, Metric.ACCURACY, Metric.R2)
+            .flatMap(metric -> shown().stream().filter(pair -> pair.metric == metric))
+            .findFirst()
+            .orElse(shown().get(0));
+    return first.metric.words() + " " + figure(first.model, Double.NaN, 3);
   }
 
   /** The comparison in a sentence, for rows such as "validation rows". */
   String verdict(String rows) {
-    String worse = worse(metrics, constant).map(Metric::words).collect(Collectors.joining(", "));
-    Pair first = pairs(metrics, constant).get(0);
+    String worse = worse(shown()).map(Metric::words).collect(Collectors.joining(", "));
+    Pair first = shown().get(0);
     boolean level = Math.abs(first.model - first.constant) <= 1e-3 * first.constant;
     return text("On {} {}, the model is ", metrics.rows(), rows)
         + (worse.isEmpty()
@@ -83,7 +123,7 @@ public record QualitySummary(
 
   /** Adds each metric as a fact. */
   void describe(Part part) {
-    for (Pair pair : pairs(metrics, constant)) {
+    for (Pair pair : shown()) {
       double difference = pair.difference();
       String detail = difference > 0 ? "worse than the best constant's {}" : "best constant {}";
       part.fact(
@@ -91,6 +131,22 @@ public record QualitySummary(
           figure(pair.model, difference, DIGITS),
           Double.isNaN(pair.constant) ? "" : detail,
           figure(pair.constant, difference, DIGITS));
+    }
+    if (perClass != null && perClass.size() > 2) {
+      part.fact("Macro F1", macroF1, "the mean over {} classes", perClass.size());
+    }
+    if (lift != null && lift.gini() != null) {
+      part.fact("Gini index", lift.gini(), "best constant 0");
+      DoubleFunction<String> sum = Figures.column(DoubleStream.of(lift.actual(), lift.expected()));
+      double margin = LiftTables.Z * lift.stdError() / lift.expected();
+      part.fact(
+          "Actual / expected",
+          fixed(lift.actualToExpected(), 3),
+          "{} against {}; chance allows {} to {}",
+          sum.apply(lift.actual()),
+          sum.apply(lift.expected()),
+          fixed(Math.max(0, 1 - margin), 3),
+          fixed(1 + margin, 3));
     }
   }
 
@@ -100,45 +156,20 @@ public record QualitySummary(
     document.remark(ModelSummary.of(model).sentence());
     Part part = document.part("");
     describe(part);
-    addConfusion(part, model.labels().classes());
     return part;
   }
 
   /** That evaluation, for the terminal. */
   public String inWords(Model model) {
     Document document = new Document();
-    describe(document, model);
+    addTables(describe(document, model), model, ClassTables.TERMINAL, LiftTables.TERMINAL);
     return String.join("\n", document.lines());
   }
 
-  /** Adds which class was taken for which, unless there are no classes. */
-  void addConfusion(Part part, List<String> classes) {
-    var confusion =
-        Objects.requireNonNullElse(metrics.confusion(), Map.<String, Map<String, Number>>of());
-    Section table =
-        part.section("Confusion", "The weight of the rows, by their class and the predicted one.");
-    if (classes.size() <= WIDEST_TABLE) {
-      table.columns("Actual \\ predicted", classes.toArray());
-      for (String actual : classes) {
-        Map<String, Number> counts = confusion.getOrDefault(actual, Map.of());
-        table.row(actual, classes.stream().map(c -> weight(counts.getOrDefault(c, 0L))).toArray());
-      }
-      return;
+  void addTables(Part part, Model model, ClassTables ofClasses, LiftTables ofNumbers) {
+    ofClasses.add(part, this, model.labels().classes());
+    if (lift != null) {
+      ofNumbers.add(part, lift, hasLogLink());
     }
-    record Mistake(String actual, String predicted, Number rows) {}
-    List<Mistake> all = new ArrayList<>();
-    confusion.forEach((actual, row) -> row.forEach((c, n) -> all.add(new Mistake(actual, c, n))));
-    table.columns("Most often mistaken (all are in " + Setting.JSON + ")", "for", "rows");
-    all.stream()
-        .filter(cell -> !cell.actual().equals(cell.predicted()))
-        .sorted(Comparator.comparingDouble(cell -> -cell.rows().doubleValue()))
-        .limit(WIDEST_TABLE)
-        .forEach(cell -> table.row(cell.actual(), cell.predicted(), weight(cell.rows())));
-  }
-
-  private static String weight(Number rows) {
-    return rows instanceof Double sum
-        ? String.format(Locale.ROOT, "%,.6g", sum)
-        : String.format(Locale.ROOT, "%,d", rows.longValue());
   }
 }

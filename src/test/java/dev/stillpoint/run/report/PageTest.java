@@ -143,7 +143,11 @@ class PageTest {
   void aRegressionShowsItsResiduals() {
     open(0, "train", "examples/churn.csv", "--label monthly_fee --loss squared --validation 0.3");
     assertThat(texts("figure h2"))
-        .startsWith("Residuals by prediction", "Distribution of the residuals");
+        .startsWith(
+            "Lift by decile",
+            "Lorenz curve",
+            "Residuals by prediction",
+            "Distribution of the residuals");
     assertThat(texts("header").get(0))
         .contains("predicts 'monthly_fee'", "better than the best constant");
   }
