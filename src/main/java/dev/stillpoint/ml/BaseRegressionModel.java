@@ -6,6 +6,7 @@ import dev.stillpoint.ml.param.StageOptions;
 import dev.stillpoint.ml.param.StageParam;
 import dev.stillpoint.ml.param.StillpointParams;
 import dev.stillpoint.ml.stage.Attributes;
+import dev.stillpoint.ml.stage.FeatureVectors;
 import dev.stillpoint.ml.stage.StageFiles;
 import dev.stillpoint.ml.stage.Uids;
 import dev.stillpoint.model.Model;
@@ -18,6 +19,9 @@ import org.apache.spark.ml.util.HasTrainingSummary;
 import org.apache.spark.ml.util.Identifiable;
 import org.apache.spark.ml.util.MLReader;
 import org.apache.spark.ml.util.MLWritable;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
 import org.apache.spark.util.SizeEstimator;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
@@ -65,9 +69,23 @@ public abstract class BaseRegressionModel<
     return copyValues(copy, extra).setParent(parent());
   }
 
+  /** The rows with the stage's predictions. Its featuresCol holds their vectors. */
+  abstract Dataset<Row> withPredictions(Dataset<Row> rows);
+
+  @Override
+  public Dataset<Row> transform(Dataset<?> rows) {
+    return fitted.needsVectors(this, rows.schema())
+        ? onVectors().transform(fitted.withVectors(this, rows)).drop(FeatureVectors.COLUMN)
+        : fitted.withReasons(this, withPredictions(rows.toDF()), functions.lit(0.0));
+  }
+
+  M onVectors() {
+    return copy(ParamMap.empty()).setFeaturesCol(FeatureVectors.COLUMN);
+  }
+
   /** A copy that gives every row a prediction. */
   M forSummary() {
-    M complete = copy(ParamMap.empty()).setHandleInvalid("keep");
+    M complete = copy(ParamMap.empty()).setHandleInvalid("keep").setReasonsCol("");
     return getPredictionCol().isEmpty()
         ? complete.setPredictionCol(Identifiable.randomUID("prediction"))
         : complete;

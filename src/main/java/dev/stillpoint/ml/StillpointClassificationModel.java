@@ -1,6 +1,7 @@
 package dev.stillpoint.ml;
 
 import dev.stillpoint.Declaration.Stages;
+import dev.stillpoint.InputException;
 import dev.stillpoint.math.objective.Loss;
 import dev.stillpoint.math.objective.Losses;
 import dev.stillpoint.ml.param.ClassifierParams;
@@ -17,9 +18,7 @@ import dev.stillpoint.ml.stage.StageFiles;
 import dev.stillpoint.ml.stage.Uids;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Prediction;
-import dev.stillpoint.model.features.Cells;
 import java.util.List;
-import java.util.stream.Stream;
 import org.apache.spark.ml.attribute.Attribute;
 import org.apache.spark.ml.classification.BinaryLogisticRegressionTrainingSummary;
 import org.apache.spark.ml.classification.LinearSVCModel;
@@ -38,6 +37,7 @@ import org.apache.spark.ml.util.MLWritable;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
@@ -166,10 +166,11 @@ public final class StillpointClassificationModel
   @Override
   public StructType transformSchema(StructType schema) {
     StructType made = ofClassNumbers(schema);
-    return spellsLabels()
-        ? FeatureVectors.append(
-            FeatureVectors.without(made, getPredictionCol()), getPredictionCol(), labelType())
-        : made;
+    return VectorModel.withReasons(this, isOfTable() ? classColumns().in(made) : made);
+  }
+
+  private ClassColumns classColumns() {
+    return new ClassColumns(this, model(), getPredictionCol());
   }
 
   private StructType ofClassNumbers(StructType schema) {
@@ -184,18 +185,7 @@ public final class StillpointClassificationModel
   @Override
   public Dataset<Row> transform(Dataset<?> rows) {
     Dataset<Row> scored = withClassNumbers(rows);
-    if (!spellsLabels()) {
-      return scored;
-    }
-    Column number = FeatureVectors.find(scored.schema(), getPredictionCol()).in(scored);
-    Column label = functions.get(functions.lit(classes()), number.cast(DataTypes.IntegerType));
-    return scored.withColumn(getPredictionCol(), label.cast(labelType()));
-  }
-
-  /** Double where every class is a number, so that MLlib's evaluators take it; otherwise text. */
-  private DataType labelType() {
-    boolean numbers = Stream.of(classes()).noneMatch(label -> Double.isNaN(Cells.number(label)));
-    return numbers ? DataTypes.DoubleType : DataTypes.StringType;
+    return isOfTable() ? classColumns().in(scored) : scored;
   }
 
   private Dataset<Row> withClassNumbers(Dataset<?> rows) {
@@ -209,15 +199,23 @@ public final class StillpointClassificationModel
       return withoutThem().withClassNumbers(rows);
     }
     if (!fittedLoss().isBinary()) {
-      return super.transform(rows);
+      if (!VectorModel.offsetsOf(this).isNone()) {
+        throw new InputException("offsetCol needs one margin, and softmax has one for each class.");
+      }
+      UDF1<Vector, Double> predict = this::predict;
+      Column predicted =
+          functions.udf(predict, DataTypes.DoubleType).apply(functions.col(getFeaturesCol()));
+      return fitted.withReasons(this, super.transform(rows), predicted);
     }
     StructType schema = ofClassNumbers(rows.schema());
-    return new BinaryOutputs(
+    var outputs =
+        new BinaryOutputs(
             getRawPredictionCol(),
             getProbabilityCol(),
             getPredictionCol(),
-            ClassifierParams.marginOf(this, fittedLoss()))
-        .addTo(rows, fitted.margins(functions.col(getFeaturesCol())), schema);
+            ClassifierParams.marginOf(this, fittedLoss()));
+    return fitted.withReasons(
+        this, outputs.addTo(fitted.withMargins(this, rows.toDF()), schema), functions.lit(0.0));
   }
 
   private StillpointClassificationModel onVectors() {
@@ -226,11 +224,6 @@ public final class StillpointClassificationModel
 
   private boolean isOfTable() {
     return LabelledRows.isOfTable(model());
-  }
-
-  /** A table's model predicts the label as the table had it, not the class number. */
-  private boolean spellsLabels() {
-    return isOfTable() && !getPredictionCol().isEmpty();
   }
 
   private boolean lacksProbabilities() {
@@ -290,7 +283,7 @@ public final class StillpointClassificationModel
   }
 
   private ClassifierSummary.Scored scored(Dataset<?> rows) {
-    StillpointClassificationModel complete = copy(ParamMap.empty());
+    StillpointClassificationModel complete = copy(ParamMap.empty()).setReasonsCol("");
     for (Param<String> column : List.of(rawPredictionCol(), probabilityCol(), predictionCol())) {
       if (getOrDefault(column).isEmpty()) {
         complete.set(column, Identifiable.randomUID(column.name()));
@@ -342,6 +335,7 @@ public final class StillpointClassificationModel
       throw new IllegalStateException(
           "The loss " + fittedLoss() + " gives no probabilities: use toLinearSvcModel().");
     }
+    fitted.refuseOffsets();
     boolean multinomial = !fittedLoss().isBinary();
     return VectorModel.withParamsOf(
         this,
@@ -355,6 +349,7 @@ public final class StillpointClassificationModel
     if (fittedLoss().isProbabilistic()) {
       throw new IllegalStateException("The loss is no hinge: use toLogisticRegressionModel().");
     }
+    fitted.refuseOffsets();
     return VectorModel.withParamsOf(this, new LinearSVCModel(uid, coefficients(), intercept()));
   }
 }

@@ -3,6 +3,7 @@ package dev.stillpoint.ml;
 import dev.stillpoint.Declaration.Stages;
 import dev.stillpoint.math.objective.Losses;
 import dev.stillpoint.ml.param.GeneratedParams;
+import dev.stillpoint.ml.stage.BinaryOutputs;
 import dev.stillpoint.ml.stage.FeatureVectors;
 import dev.stillpoint.ml.stage.FitRecord;
 import dev.stillpoint.ml.stage.LabelledRows;
@@ -15,8 +16,10 @@ import org.apache.spark.ml.param.ParamMap;
 import org.apache.spark.ml.regression.LinearRegressionModel;
 import org.apache.spark.ml.regression.LinearRegressionSummary;
 import org.apache.spark.ml.util.MLReader;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
 
 /** What {@link StillpointRegressor} fits. */
@@ -56,18 +59,20 @@ public final class StillpointRegressionModel
   public StructType transformSchema(StructType schema) {
     return fitted.needsVectors(this, schema)
         ? FeatureVectors.around(schema, onVectors()::transformSchema)
-        : super.transformSchema(schema);
+        : VectorModel.withReasons(this, super.transformSchema(schema));
   }
 
   @Override
-  public Dataset<Row> transform(Dataset<?> rows) {
-    return fitted.needsVectors(this, rows.schema())
-        ? onVectors().transform(fitted.withVectors(this, rows)).drop(FeatureVectors.COLUMN)
-        : super.transform(rows);
-  }
-
-  private StillpointRegressionModel onVectors() {
-    return copy(ParamMap.empty()).setFeaturesCol(FeatureVectors.COLUMN);
+  Dataset<Row> withPredictions(Dataset<Row> rows) {
+    StructType made = transformSchema(rows.schema());
+    Dataset<Row> scored = fitted.withMargins(this, rows);
+    String name = getPredictionCol();
+    if (!name.isEmpty()) {
+      Column margin = scored.col(BinaryOutputs.MARGIN);
+      Column mean = model().architecture().loss().hasLogLink() ? functions.exp(margin) : margin;
+      scored = scored.withColumn(name, mean.as(name, made.apply(name).metadata()));
+    }
+    return scored.drop(BinaryOutputs.MARGIN);
   }
 
   @Override
@@ -93,17 +98,28 @@ public final class StillpointRegressionModel
   @Attribute
   public LinearRegressionSummary evaluate(Dataset<?> rows) {
     LabelledRows labelled = fitted.labelled(this, rows);
-    boolean made = fitted.needsVectors(this, rows.schema());
-    return (made ? onVectors() : copy(ParamMap.empty()))
-        .with(labelCol(), labelled.label())
-        .setWeightCol(labelled.weight())
-        .toLinearRegressionModel()
-        .evaluate(made ? fitted.withVectors(this, labelled.rows()) : labelled.rows());
+    StillpointRegressionModel own = forSummary().setHandleInvalid(getHandleInvalid());
+    var scoring =
+        new LinearRegressionModel(uid(), coefficients(), intercept()) {
+          private static final long serialVersionUID = 1L;
+
+          @Override
+          public Dataset<Row> transform(Dataset<?> given) {
+            return own.transform(given);
+          }
+        };
+    return VectorModel.withParamsOf(
+            own.copy(ParamMap.empty())
+                .with(labelCol(), labelled.label())
+                .setWeightCol(labelled.weight()),
+            scoring)
+        .evaluate(labelled.rows());
   }
 
   /** The same linear model, in a class that loads without Stillpoint. */
   @Attribute
   public LinearRegressionModel toLinearRegressionModel() {
+    fitted.refuseOffsets();
     return VectorModel.withParamsOf(
         this, new LinearRegressionModel(uid(), coefficients(), intercept()));
   }

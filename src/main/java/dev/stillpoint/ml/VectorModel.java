@@ -1,17 +1,23 @@
 package dev.stillpoint.ml;
 
+import dev.stillpoint.InputException;
+import dev.stillpoint.data.sql.SqlColumn;
 import dev.stillpoint.math.linalg.DenseRows;
 import dev.stillpoint.math.linalg.Rows;
 import dev.stillpoint.math.linalg.SparseRows;
 import dev.stillpoint.math.objective.Activation;
 import dev.stillpoint.math.objective.Architecture;
 import dev.stillpoint.math.objective.Loss;
+import dev.stillpoint.ml.param.GeneralizedParams;
 import dev.stillpoint.ml.param.StageOptions;
 import dev.stillpoint.ml.param.StillpointParams;
+import dev.stillpoint.ml.stage.BinaryOutputs;
 import dev.stillpoint.ml.stage.FeatureVectors;
 import dev.stillpoint.ml.stage.LabelledRows;
+import dev.stillpoint.ml.stage.Reasons;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.Model;
+import dev.stillpoint.model.Offsets;
 import dev.stillpoint.model.Prediction;
 import dev.stillpoint.model.Scorer;
 import dev.stillpoint.model.features.FeatureMapping;
@@ -26,6 +32,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF1;
+import org.apache.spark.sql.api.java.UDF2;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
@@ -44,7 +51,16 @@ final class VectorModel implements Serializable {
 
   /** Executors only score. */
   private Object writeReplace() {
-    return new VectorModel(model.with(null));
+    FeatureMapping mapping = model.mapping();
+    return new VectorModel(
+        new Model(
+            model.architecture(),
+            model.parameters(),
+            mapping.vectorNames().isEmpty() ? mapping : FeatureMapping.vector(mapping.size()),
+            model.labels(),
+            model.provenance(),
+            model.offsets(),
+            null));
   }
 
   /** A model of no features. */
@@ -80,20 +96,90 @@ final class VectorModel implements Serializable {
     return scorer().score(row(features), 0);
   }
 
-  Prediction score(Vector features, double offset) {
-    return scorer().score(row(features), 0, offset);
+  /** The columns that a stage adds to the output. */
+  static Offsets offsetsOf(StillpointParams<?> stage) {
+    return new Offsets(
+        StageOptions.column(stage, stage.offsetCol()),
+        stage instanceof GeneralizedParams<?> glm
+            ? StageOptions.column(glm, glm.exposureCol())
+            : null);
   }
 
-  /** The one output of each vector in a column. */
-  Column margins(Column vectors) {
-    UDF1<@Nullable Vector, Double> margin =
-        features -> {
+  /**
+   * The rows with their one output, offsets included, in {@link BinaryOutputs#MARGIN}. The stage's
+   * featuresCol holds their vectors.
+   */
+  Dataset<Row> withMargins(StillpointParams<?> stage, Dataset<Row> rows) {
+    Offsets offsets = offsetsOf(stage);
+    boolean skips = StageOptions.guards(stage).skips();
+    List<String> names = offsets.names();
+    UDF1<Row, @Nullable Double> sum =
+        row -> {
+          try {
+            return offsets.sum(name -> row.get(names.indexOf(name)));
+          } catch (InputException e) {
+            if (skips) {
+              return null;
+            }
+            throw e;
+          }
+        };
+    Column[] cells =
+        names.stream()
+            .map(name -> SqlColumn.find(rows.schema(), name).in(rows))
+            .toArray(Column[]::new);
+    Column offset =
+        names.isEmpty()
+            ? functions.lit(0.0)
+            : functions.udf(sum, DataTypes.DoubleType).apply(functions.struct(cells));
+    UDF2<@Nullable Vector, Double, Double> margin =
+        (features, added) -> {
           if (features == null) {
             throw new IllegalArgumentException("A feature vector is null. Filter such rows out.");
           }
-          return score(features).score();
+          return scorer().score(row(features), 0, added).outputs()[0];
         };
-    return functions.udf(margin, DataTypes.DoubleType).apply(vectors);
+    return (skips ? rows.filter(offset.isNotNull()) : rows)
+        .withColumn(
+            BinaryOutputs.MARGIN,
+            functions
+                .udf(margin, DataTypes.DoubleType)
+                .apply(functions.col(stage.getFeaturesCol()), offset));
+  }
+
+  /** The schema with a stage's column of reasons, if it has one. */
+  static StructType withReasons(StillpointParams<?> stage, StructType schema) {
+    String name = StageOptions.column(stage, stage.reasonsCol());
+    if (name != null && stage.isSet(stage.hidden()) && stage.getHidden().length > 0) {
+      throw new InputException(
+          "reasonsCol needs a linear model: a network's output is no sum over its columns.");
+    }
+    return name == null ? schema : FeatureVectors.append(schema, name, Reasons.TYPE);
+  }
+
+  /**
+   * The same for rows, whose vectors are in the stage's featuresCol.
+   *
+   * @param predicted the number of the class to explain under softmax
+   */
+  Dataset<Row> withReasons(StillpointParams<?> stage, Dataset<Row> rows, Column predicted) {
+    String name = StageOptions.column(stage, stage.reasonsCol());
+    if (name == null) {
+      return rows;
+    }
+    withReasons(stage, rows.schema());
+    Column vectors = functions.col(stage.getFeaturesCol());
+    return rows.withColumn(
+        name,
+        Reasons.of(
+            rows, model, vectors, predicted, stage.getNumReasons(), StageOptions.guards(stage)));
+  }
+
+  /** MLlib's models add nothing to their output. */
+  void refuseOffsets() {
+    if (!model.offsets().isNone()) {
+      throw new IllegalStateException("MLlib's model would leave out the offset.");
+    }
   }
 
   private Rows row(Vector features) {

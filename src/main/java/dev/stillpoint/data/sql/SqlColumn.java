@@ -1,7 +1,10 @@
 package dev.stillpoint.data.sql;
 
+import dev.stillpoint.InputException;
+import dev.stillpoint.data.input.Phrases;
 import dev.stillpoint.data.table.InputColumn;
 import dev.stillpoint.data.table.InputColumn.Shape;
+import dev.stillpoint.model.features.Cells;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -35,6 +38,19 @@ public record SqlColumn(List<String> path, StructField field) {
     return columns;
   }
 
+  /** The column of a name, in any letter case if none has it exactly. */
+  public static SqlColumn find(StructType schema, String name) {
+    List<SqlColumn> all = of(schema);
+    List<String> names = all.stream().map(SqlColumn::name).toList();
+    int found = Cells.find(names, name);
+    if (found < 0) {
+      throw new InputException(
+          "The DataFrame has no column %s. Its columns are %s."
+              .formatted(Cells.quote(name), Phrases.list(names)));
+    }
+    return all.get(found);
+  }
+
   private static void addFields(StructType struct, List<String> above, List<SqlColumn> columns) {
     for (StructField field : struct.fields()) {
       List<String> path = Stream.concat(above.stream(), Stream.of(field.name())).toList();
@@ -56,7 +72,7 @@ public record SqlColumn(List<String> path, StructField field) {
   }
 
   /** The frame with other values in this column. */
-  Dataset<Row> replacedIn(Dataset<Row> frame, Column values) {
+  public Dataset<Row> replacedIn(Dataset<Row> frame, Column values) {
     List<String> below = path.subList(1, path.size());
     Column top = frame.col(quoted(path.subList(0, 1)));
     return frame.withColumn(

@@ -20,15 +20,17 @@ import org.apache.spark.sql.types.StructType;
  * @param threshold the margin above which the prediction is 1
  */
 public record BinaryOutputs(String raw, String probability, String prediction, double threshold) {
-  private static final String MARGIN = "_stillpoint_margin";
+  /** The column that holds each row's one number while a model needs it. */
+  public static final String MARGIN = "_stillpoint_margin";
 
-  /** Adds the columns, with the metadata that they have in the schema. */
-  public Dataset<Row> addTo(Dataset<?> rows, Column margins, StructType schema) {
+  /**
+   * Puts the columns in place of {@link #MARGIN}, with the metadata that they have in the schema.
+   */
+  public Dataset<Row> addTo(Dataset<Row> rows, StructType schema) {
     Column margin = functions.col(MARGIN);
     UDF1<Double, Vector> both = z -> Vectors.dense(new double[] {-z, z});
     UDF1<Double, Vector> chances = z -> Vectors.dense(Prediction.probabilities(new double[] {z}));
-    Dataset<Row> scored = rows.withColumn(MARGIN, margins);
-    scored = add(scored, raw, vectors(both, margin), schema);
+    Dataset<Row> scored = add(rows, raw, vectors(both, margin), schema);
     scored = add(scored, probability, vectors(chances, margin), schema);
     // SQL takes NaN for the greatest number.
     Column positive = margin.gt(threshold).and(functions.not(margin.isNaN()));

@@ -1,9 +1,7 @@
 package dev.stillpoint.ml.stage;
 
 import dev.stillpoint.InputException;
-import dev.stillpoint.data.input.Phrases;
 import dev.stillpoint.data.sql.SqlColumn;
-import dev.stillpoint.model.features.Cells;
 import dev.stillpoint.model.features.FeatureMapping;
 import java.util.Arrays;
 import java.util.List;
@@ -68,9 +66,7 @@ public final class FeatureVectors {
       Dataset<?> rows, FeatureMapping mapping, String featuresCol, Guards guards) {
     Dataset<Row> frame = rows.toDF();
     if (mapping.kind() == FeatureMapping.Kind.TABLE) {
-      List<SqlColumn> used =
-          mapping.columns().stream().map(column -> find(rows.schema(), column.name())).toList();
-      frame = frame.withColumn(COLUMN, TableVectors.of(frame, used, mapping, guards));
+      frame = frame.withColumn(COLUMN, TableVectors.of(frame, mapping, guards));
       return guards.skips() ? frame.filter(frame.col(COLUMN).isNotNull()) : frame;
     }
     Column given = frame.col(featuresCol);
@@ -121,14 +117,6 @@ public final class FeatureVectors {
 
   /** The column of a name, in any letter case if none has it exactly. */
   public static SqlColumn find(StructType schema, String name) {
-    List<SqlColumn> all = SqlColumn.of(schema);
-    List<String> names = all.stream().map(SqlColumn::name).toList();
-    int found = Cells.find(names, name);
-    if (found < 0) {
-      throw new InputException(
-          "The DataFrame has no column %s. Its columns are %s."
-              .formatted(Cells.quote(name), Phrases.list(names)));
-    }
-    return all.get(found);
+    return SqlColumn.find(schema, name);
   }
 }

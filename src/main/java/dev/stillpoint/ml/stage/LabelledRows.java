@@ -11,6 +11,7 @@ import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.features.CellRules;
 import dev.stillpoint.model.features.Cells;
+import dev.stillpoint.model.features.FeatureMapping;
 import dev.stillpoint.model.features.Notation;
 import java.io.Serializable;
 import java.util.List;
@@ -37,13 +38,18 @@ import org.jspecify.annotations.Nullable;
 public record LabelledRows(Dataset<Row> rows, String label, String weight) {
   private static final String LABEL = "_stillpoint_label";
   private static final String WEIGHT = "_stillpoint_weight";
+  private static final double GAP = Double.NEGATIVE_INFINITY;
 
-  /** What a cell stands for; NaN if nothing. */
+  /** What a cell stands for; NaN if nothing, and {@link #GAP} for a gap that may stay one. */
   private interface Reading extends ToDoubleFunction<@Nullable Object>, Serializable {}
 
-  /** Whether the model's fit read named columns, and so had the rules and defaults of train. */
+  /**
+   * Whether the model's fit read named columns or files, and so had the rules and defaults of
+   * train.
+   */
   public static boolean isOfTable(Model model) {
-    return model.option(Setting.LABEL) != null;
+    return model.option(Setting.LABEL) != null
+        || model.mapping().kind() != FeatureMapping.Kind.VECTOR;
   }
 
   /** Of any rows, given the names of their columns. A table's row of weight 0 is not there. */
@@ -114,6 +120,27 @@ public record LabelledRows(Dataset<Row> rows, String label, String weight) {
     return new LabelledRows(rows.withColumn(weightName, weights), labelName, weightName);
   }
 
+  /**
+   * The numbers of the classes in a column of labels, with null for a gap. A new label gets the
+   * next number, unless there are two classes: Spark would take it for the positive one.
+   */
+  public static Column classNumbers(Dataset<Row> frame, SqlColumn labels, Model model) {
+    CellRules rules = model.mapping().rules().of(labels.name());
+    Numbering numbering = new Numbering(model.labels());
+    int classes = model.labels().classes().size();
+    Reading reading =
+        cell -> {
+          double number = numbering.applyAsDouble(cell);
+          if (!Double.isNaN(number)) {
+            return number;
+          }
+          return Cells.isGap(rules.blanked(Notation.PLAIN, cell))
+              ? GAP
+              : classes > 2 ? classes : number;
+        };
+    return read(frame, labels, reading, "none of the model's classes");
+  }
+
   /** MLlib parses a name, and would take the wrong column for one with a dot. */
   private static String plain(String name, String otherwise) {
     return name.contains(".") || name.contains("`") ? otherwise : name;
@@ -153,18 +180,22 @@ public record LabelledRows(Dataset<Row> rows, String label, String weight) {
         LabelMap map = new LabelMap(labels.map(), labels.kind());
         ToDoubleFunction<String> codes = labels.coder();
         boolean rates = labels.admitRates();
+        boolean onesAreSecond = codes.applyAsDouble("1") > 0;
         coder =
             text -> {
               String label = map.apply(text);
               double code = codes.applyAsDouble(label);
-              return !Double.isNaN(code) ? labels.classOf(code) : rates ? Labels.rate(label) : code;
+              if (!Double.isNaN(code) || !rates) {
+                return Double.isNaN(code) ? code : labels.classOf(code);
+              }
+              return onesAreSecond ? Labels.rate(label) : 1 - Labels.rate(label);
             };
       }
       return coder.applyAsDouble(Cells.text(cell));
     }
   }
 
-  private static final class Numbers implements UDF1<@Nullable Object, Double> {
+  private static final class Numbers implements UDF1<@Nullable Object, @Nullable Double> {
     private static final long serialVersionUID = 1L;
 
     private final String column;
@@ -181,7 +212,7 @@ public record LabelledRows(Dataset<Row> rows, String label, String weight) {
     }
 
     @Override
-    public Double call(@Nullable Object value) {
+    public @Nullable Double call(@Nullable Object value) {
       if (cells == null) {
         cells = SqlBatches.cellsOf(type);
       }
@@ -192,7 +223,7 @@ public record LabelledRows(Dataset<Row> rows, String label, String weight) {
             "Column %s holds %s, which is %s."
                 .formatted(Cells.quote(column), Cells.quote(Cells.category(cell)), what));
       }
-      return number;
+      return number == GAP ? null : number;
     }
   }
 }

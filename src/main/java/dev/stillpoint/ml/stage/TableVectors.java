@@ -11,6 +11,7 @@ import dev.stillpoint.data.sql.SqlColumn;
 import dev.stillpoint.data.table.LoneRows;
 import dev.stillpoint.model.features.Cells;
 import dev.stillpoint.model.features.FeatureMapping;
+import dev.stillpoint.model.features.HashedShares;
 import dev.stillpoint.model.features.RowEncoder;
 import dev.stillpoint.model.features.RowFeatures;
 import java.io.ByteArrayInputStream;
@@ -26,6 +27,7 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.commons.lang3.SerializationUtils;
+import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.function.MapPartitionsFunction;
 import org.apache.spark.ml.linalg.SQLDataTypes;
@@ -35,6 +37,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Encoders;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.api.java.UDF2;
 import org.apache.spark.sql.expressions.UserDefinedFunction;
 import org.apache.spark.sql.functions;
@@ -52,27 +55,46 @@ final class TableVectors implements Serializable {
   private static final String WAY_OUT = " To score such rows or to drop them, set handleInvalid.";
 
   private final Shared<FeatureMapping> shared;
+  private final @Nullable Shared<HashedShares> shares;
   private final DataType[] types;
   private final Guards guards;
   private final ScoringLog log = new ScoringLog();
   private transient @Nullable Reader reader;
 
-  private TableVectors(Shared<FeatureMapping> shared, DataType[] types, Guards guards) {
-    this.shared = shared;
-    this.types = types;
+  private TableVectors(
+      Dataset<Row> frame, FeatureMapping mapping, @Nullable HashedShares wanted, Guards guards) {
+    SparkContext spark = frame.sparkSession().sparkContext();
+    shared = Shared.of(spark, mapping);
+    shares = wanted == null ? null : Shared.of(spark, wanted);
+    types = used(frame, mapping).stream().map(c -> c.field().dataType()).toArray(DataType[]::new);
     this.guards = guards;
   }
 
+  private static List<SqlColumn> used(Dataset<Row> frame, FeatureMapping mapping) {
+    return mapping.columns().stream().map(c -> SqlColumn.find(frame.schema(), c.name())).toList();
+  }
+
+  private static Column[] cells(Dataset<Row> frame, FeatureMapping mapping) {
+    List<SqlColumn> used = used(frame, mapping);
+    return IntStream.range(0, used.size())
+        .mapToObj(c -> used.get(c).in(frame).as("cell" + c))
+        .toArray(Column[]::new);
+  }
+
+  /** Each row's shares as a vector. To judge the rows is left to the column of their features. */
+  static Column sharesOf(Dataset<Row> frame, HashedShares wanted, Guards guards) {
+    var lenient = new Guards(Guards.HandleInvalid.KEEP, guards.reading());
+    TableVectors vectors = new TableVectors(frame, wanted.mapping(), wanted, lenient);
+    UDF1<Row, @Nullable Vector> encode = row -> vectors.encode(row, null);
+    return functions
+        .udf(encode, SQLDataTypes.VectorType())
+        .apply(functions.struct(cells(frame, wanted.mapping())));
+  }
+
   /** Each row's vector, from the frame's columns for those of the mapping; null for one to skip. */
-  static Column of(
-      Dataset<Row> frame, List<SqlColumn> used, FeatureMapping mapping, Guards guards) {
-    Column[] cells =
-        IntStream.range(0, used.size())
-            .mapToObj(c -> used.get(c).in(frame).as("cell" + c))
-            .toArray(Column[]::new);
-    DataType[] types = used.stream().map(one -> one.field().dataType()).toArray(DataType[]::new);
-    TableVectors vectors =
-        new TableVectors(Shared.of(frame.sparkSession().sparkContext(), mapping), types, guards);
+  static Column of(Dataset<Row> frame, FeatureMapping mapping, Guards guards) {
+    Column[] cells = cells(frame, mapping);
+    TableVectors vectors = new TableVectors(frame, mapping, null, guards);
     frame.sparkSession().sparkContext().register(vectors.log);
     boolean judged = !frame.isStreaming() && guards.judges();
     UDF2<Row, @Nullable String, @Nullable Vector> encode = vectors::encode;
@@ -159,6 +181,8 @@ final class TableVectors implements Serializable {
     private final RowBuffer entries = new RowBuffer();
     private final List<UnaryOperator<Object>> readers =
         Arrays.stream(types).map(SqlBatches::cellsOf).toList();
+    private final HashedShares.@Nullable Tally tally =
+        shares == null ? null : shares.value().new Tally();
     private final RowFeatures.Sink sink =
         new RowFeatures.Sink() {
           @Override
@@ -181,8 +205,11 @@ final class TableVectors implements Serializable {
     /** Fills the entries, and returns whether it could. */
     boolean read(@Nullable Object[] cells, boolean refuses) {
       entries.dropRow();
+      if (tally != null) {
+        tally.take();
+      }
       try {
-        rows.read(cells, sink, found);
+        rows.read(cells, tally == null ? sink : tally, found);
         return true;
       } catch (InputException e) {
         if (guards.keeps() && cells[rows.column()] != null) {
@@ -206,7 +233,9 @@ final class TableVectors implements Serializable {
         }
         throw refusal(unseen(cells));
       }
-      return entries.takeRow((indices, values) -> Vectors.sparse(mapping.size(), indices, values));
+      return tally != null
+          ? Vectors.dense(tally.take())
+          : entries.takeRow((indices, values) -> Vectors.sparse(mapping.size(), indices, values));
     }
 
     private String unseen(@Nullable Object[] cells) {

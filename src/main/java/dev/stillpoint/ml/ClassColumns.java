@@ -1,0 +1,158 @@
+package dev.stillpoint.ml;
+
+import dev.stillpoint.InputException;
+import dev.stillpoint.data.input.Phrases;
+import dev.stillpoint.data.sql.SqlColumn;
+import dev.stillpoint.ml.param.ClassifierParams;
+import dev.stillpoint.ml.stage.LabelledRows;
+import dev.stillpoint.model.Model;
+import dev.stillpoint.model.features.Cells;
+import java.util.Arrays;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.spark.ml.attribute.NominalAttribute;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.Metadata;
+import org.apache.spark.sql.types.MetadataBuilder;
+import org.apache.spark.sql.types.NumericType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * How the model of a table writes its prediction and the label: as the table spelled them, or as
+ * class numbers. Spark's evaluators need the second, since they take a label for a place in the
+ * probabilities, and one above 0.5 for the positive class.
+ */
+record ClassColumns(ClassifierParams<?> stage, Model model, String prediction) {
+  private static final Logger LOG = LoggerFactory.getLogger(ClassColumns.class);
+
+  /** The column by which PySpark's searches split the rows. */
+  private static final Pattern SPLITTING =
+      Pattern.compile("(CrossValidator|TrainValidationSplit)_[0-9a-f]+_rand");
+
+  /** Whether the user has asked for class numbers. */
+  static boolean areIndexed(ClassifierParams<?> stage) {
+    return stage.isSet(stage.indexLabels()) && stage.getIndexLabels();
+  }
+
+  /** From the schema that has class numbers as its prediction. */
+  StructType in(StructType made) {
+    boolean indexed = areIndexedIn(made);
+    SqlColumn label = indexed ? label(made) : null;
+    return new StructType(
+        Arrays.stream(made.fields())
+            .map(
+                field -> {
+                  boolean predicted = field.name().equals(prediction);
+                  if (predicted && !indexed) {
+                    return new StructField(prediction, labelType(), true, Metadata.empty());
+                  }
+                  return predicted || (label != null && label.path().equals(List.of(field.name())))
+                      ? new StructField(field.name(), DataTypes.DoubleType, true, classes())
+                      : field;
+                })
+            .toArray(StructField[]::new));
+  }
+
+  /** From the rows that have class numbers as their prediction. */
+  Dataset<Row> in(Dataset<Row> scored) {
+    boolean indexed = areIndexedIn(scored.schema());
+    SqlColumn label = label(scored.schema());
+    Dataset<Row> rows = scored;
+    if (!prediction.isEmpty()) {
+      Column number = SqlColumn.find(rows.schema(), prediction).in(rows);
+      Column spelled = functions.get(functions.lit(names()), number.cast(DataTypes.IntegerType));
+      rows =
+          rows.withColumn(
+              prediction, indexed ? number.as(prediction, classes()) : spelled.cast(labelType()));
+    }
+    // Another model of the same classes may have numbered them already.
+    if (label == null || label.field().metadata().equals(classes())) {
+      return rows;
+    } else if (indexed) {
+      Column numbers = LabelledRows.classNumbers(rows, label, model);
+      return label.replacedIn(rows, numbers.as(label.field().name(), classes()));
+    } else if (!stage.isSet(stage.indexLabels())
+        && label.field().dataType() instanceof NumericType) {
+      guardNumbers();
+    }
+    return rows;
+  }
+
+  private boolean areIndexedIn(StructType schema) {
+    SqlColumn label = label(schema);
+    if (stage.isSet(stage.indexLabels()) || label == null) {
+      return areIndexed(stage);
+    }
+    return !(label.field().dataType() instanceof NumericType) && isInSearch(schema);
+  }
+
+  /** A search shows its rows to its evaluator alone. Spark's own leave no mark on them. */
+  private static boolean isInSearch(StructType schema) {
+    return Arrays.stream(schema.fieldNames()).anyMatch(SPLITTING.asMatchPredicate())
+        || StackWalker.getInstance()
+            .walk(calls -> calls.anyMatch(call -> isOfSearch(call.getClassName())));
+  }
+
+  /** Not their models, whose rows go to the user. */
+  private static boolean isOfSearch(String className) {
+    return className.equals("org.apache.spark.ml.tuning.CrossValidator")
+        || className.equals("org.apache.spark.ml.tuning.TrainValidationSplit");
+  }
+
+  /** Spark's evaluators refuse text, but take any numbers for class numbers. */
+  private void guardNumbers() {
+    double[] classes = Arrays.stream(names()).mapToDouble(Cells::number).toArray();
+    String cure =
+        " Set indexLabels to true for class numbers in the label and the prediction, or to false to keep the labels.";
+    if (!model.labels().map().isEmpty()
+        || (classes.length == 2 && !(classes[0] <= 0.5 && classes[1] > 0.5))) {
+      throw new InputException(
+          "Spark's evaluators would misread column %s without a word, since the model's classes are %s%s.%s"
+              .formatted(
+                  Cells.quote(stage.getLabelCol()),
+                  Phrases.list(List.of(names())),
+                  model.labels().map().isEmpty()
+                      ? ", and the second is the positive one"
+                      : " under labelMap",
+                  cure));
+    } else if (classes.length > 2
+        && IntStream.range(0, classes.length).anyMatch(c -> classes[c] != c)) {
+      LOG.warn(
+          "Spark's logLoss fails or is wrong for the classes {}.{}",
+          Phrases.list(List.of(names())),
+          cure);
+    }
+  }
+
+  private @Nullable SqlColumn label(StructType schema) {
+    List<SqlColumn> all = SqlColumn.of(schema);
+    int found = Cells.find(all.stream().map(SqlColumn::name).toList(), stage.getLabelCol());
+    return found < 0 ? null : all.get(found);
+  }
+
+  private String[] names() {
+    return model.labels().classes().toArray(String[]::new);
+  }
+
+  /** As StringIndexer's, so that IndexToString reads it, and with a mark of its own. */
+  private Metadata classes() {
+    Metadata nominal = NominalAttribute.defaultAttr().withValues(names()).toMetadata();
+    return new MetadataBuilder().withMetadata(nominal).putBoolean("stillpoint", true).build();
+  }
+
+  /** Double where every class is a number; otherwise text. */
+  private DataType labelType() {
+    boolean numbers = Arrays.stream(names()).noneMatch(name -> Double.isNaN(Cells.number(name)));
+    return numbers ? DataTypes.DoubleType : DataTypes.StringType;
+  }
+}
