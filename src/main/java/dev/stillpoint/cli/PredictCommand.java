@@ -10,6 +10,7 @@ import dev.stillpoint.data.scoring.Predictions;
 import dev.stillpoint.model.Explainer;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Threshold;
+import dev.stillpoint.model.features.HashedShares;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -49,12 +50,17 @@ final class PredictCommand implements Command {
     List<String> keep = output.keep().stream().distinct().toList();
     Model model = options.readModel(call);
     Threshold threshold = options.thresholdOf(model);
-    int reasons =
-        output.explain() == null ? 0 : Math.min(output.explain(), new Explainer(model).terms());
+    int reasons = 0;
+    HashedShares shares = null;
+    if (output.explain() != null) {
+      Explainer explainer = new Explainer(model);
+      reasons = Math.min(output.explain(), explainer.terms());
+      shares = explainer.shares();
+    }
     Configuration conf = call.spark().hadoopConfiguration();
     try (Destination destination =
             Destination.open(out, output.overwrite(), call.data(), options.model(), conf);
-        ScoringData data = options.load(call, model, null, keep)) {
+        ScoringData data = options.load(call, model, null, keep, shares)) {
       Predictions.write(model, threshold, data, keep, reasons, destination);
       Summary summary =
           new Summary(

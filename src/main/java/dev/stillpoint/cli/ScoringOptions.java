@@ -12,6 +12,7 @@ import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Storage;
 import dev.stillpoint.model.Threshold;
+import dev.stillpoint.model.features.HashedShares;
 import dev.stillpoint.model.features.References;
 import java.io.IOException;
 import java.util.List;
@@ -33,6 +34,16 @@ public record ScoringOptions(
 
   /** Reads DATA under the model's mapping, and shows what the reader has to say. */
   ScoringData load(Invocation call, Model fitted, @Nullable Labels labels, List<String> keep) {
+    return load(call, fitted, labels, keep, null);
+  }
+
+  /** The same for rows that are to carry these shares, unless they are null. */
+  ScoringData load(
+      Invocation call,
+      Model fitted,
+      @Nullable Labels labels,
+      List<String> keep,
+      @Nullable HashedShares shares) {
     if (noWeight && data.weight() != null) {
       throw new InputException("--weight and --no-weight contradict each other. Give one.");
     }
@@ -46,6 +57,7 @@ public record ScoringOptions(
     }
     ScoringData rows =
         new DataLoader(call.spark(), reading)
+            .carrying(shares)
             .loadForScoring(call.data(), fitted.mapping(), labels, keep);
     rows.notes().forEach(call.console()::note);
     return rows;

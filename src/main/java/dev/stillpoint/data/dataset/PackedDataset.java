@@ -1,6 +1,9 @@
 package dev.stillpoint.data.dataset;
 
 import dev.stillpoint.cluster.spark.Cache;
+import dev.stillpoint.cluster.spark.Rdds;
+import dev.stillpoint.cluster.spark.Shared;
+import dev.stillpoint.data.rows.ReadTarget;
 import dev.stillpoint.data.rows.RowSource;
 import dev.stillpoint.math.linalg.Block;
 import dev.stillpoint.math.linalg.Extra;
@@ -10,10 +13,13 @@ import dev.stillpoint.math.linalg.ShardInfo;
 import dev.stillpoint.math.linalg.SparseRows;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.features.FeatureMapping;
+import dev.stillpoint.model.features.HashedShares;
 import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.ToDoubleFunction;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +38,7 @@ public record PackedDataset(
     List<ShardInfo> infos,
     long inputRows,
     DataCoding coding,
+    RowSelection selection,
     List<String> notes,
     String fingerprint,
     @Nullable ParsedInput input)
@@ -104,6 +111,51 @@ public record PackedDataset(
   public Map<Integer, List<String>> valuesOn(Set<Integer> features) {
     RowSource.TableCells cells = cells();
     return cells == null || features.isEmpty() ? Map.of() : cells.valuesOn(features);
+  }
+
+  /**
+   * The weighted means of the rows' shares, from one pass over a table's cached cells. Empty if
+   * those are not at hand.
+   */
+  public double[] meansOf(HashedShares shares) {
+    RowSource.TableCells cells = cells();
+    if (input == null || cells == null) {
+      return new double[0];
+    }
+    int size = HashedShares.names(mapping()).size() * shares.outputs();
+    // The task needs no names, which may be a million.
+    var codes = new DataCoding(FeatureMapping.vector(0), labels(), classFactors());
+    RowSelection taken = selection;
+    ReadTarget target = input.target().withMapping(mapping()).withShares(shares, true);
+    try (var shared = Shared.of(shards().context(), target)) {
+      double[] means = new double[size];
+      JavaRDD<NumberedChunk> chunks = input.numberedAlike(cells.chunksFor(shared));
+      double weight = weight();
+      for (double[] sums :
+          Rdds.collect(Rdds.perPartition(chunks, (p, part) -> sums(part, size, codes, taken)))) {
+        Arrays.setAll(means, i -> means[i] + sums[i] / weight);
+      }
+      return means;
+    }
+  }
+
+  private static double[] sums(
+      Iterator<NumberedChunk> chunks, int size, DataCoding coding, RowSelection selection) {
+    double[] sums = new double[size];
+    ToDoubleFunction<String> coder = coding.labels().coder();
+    while (chunks.hasNext()) {
+      NumberedChunk numbered = chunks.next();
+      NumberedChunk.Part add =
+          (row, label, weight) -> {
+            double[] shares = numbered.chunk().shares().get(row);
+            double times = coding.factor(label) * weight;
+            for (int i = 0; i < size; i++) {
+              sums[i] += times * shares[i];
+            }
+          };
+      numbered.forEach(numbered.coded(coder), coding.labels(), selection::takes, add);
+    }
+    return sums;
   }
 
   /** The cell behind each key of an extra that has few; empty unless the rows are a table's. */

@@ -24,6 +24,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.commons.lang3.stream.Streams;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.storage.StorageLevel;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +42,7 @@ final class ParsedInput implements AutoCloseable {
   }
 
   private final RowSource source;
+  private final ReadTarget target;
   private final Cache<RowChunk> chunks;
   private final ClassCounts classes;
   private final List<List<ChunkInfo>> byPartition = new ArrayList<>();
@@ -53,6 +56,7 @@ final class ParsedInput implements AutoCloseable {
 
   private ParsedInput(RowSource source, ReadTarget target, int slots) {
     this.source = source;
+    this.target = target;
     chunks =
         Cache.of(source.chunks())
             .keep(keepsCopy() ? StorageLevel.DISK_ONLY_2() : StorageLevel.MEMORY_AND_DISK());
@@ -179,6 +183,10 @@ final class ParsedInput implements AutoCloseable {
     return source;
   }
 
+  ReadTarget target() {
+    return target;
+  }
+
   ClassCounts classes() {
     return classes;
   }
@@ -234,7 +242,32 @@ final class ParsedInput implements AutoCloseable {
     return numbered(chunks.lastRead());
   }
 
-  private JavaRDD<NumberedChunk> numbered(JavaRDD<RowChunk> read) {
+  /** Numbers other chunks of the same rows, which may be cut elsewhere within a run. */
+  JavaRDD<NumberedChunk> numberedAlike(JavaRDD<RowChunk> others) {
+    Shared<List<List<FirstRead>>> expected = firstReads();
+    String name = source.name();
+    return others.mapPartitionsWithIndex(
+        (p, part) -> {
+          Iterator<Long> numbers =
+              expected.value().get(p).stream()
+                  .flatMap(one -> LongStream.range(one.firstRow, one.firstRow + one.rows).boxed())
+                  .iterator();
+          return Streams.of(part).map(chunk -> next(name, chunk, numbers)).iterator();
+        },
+        false);
+  }
+
+  private static NumberedChunk next(String name, RowChunk chunk, Iterator<Long> numbers) {
+    long last = -1;
+    for (int row = 0; row < chunk.info().rows(); row++) {
+      requireUnchanged(name, numbers.hasNext());
+      last = numbers.next();
+    }
+    requireUnchanged(name, chunk.info().fault() == null);
+    return new NumberedChunk(last + 1 - chunk.info().rows(), chunk);
+  }
+
+  private Shared<List<List<FirstRead>>> firstReads() {
     if (firstReads == null) {
       firstReads =
           Shared.of(
@@ -243,7 +276,11 @@ final class ParsedInput implements AutoCloseable {
                   .map(infos -> infos.stream().map(this::firstRead).toList())
                   .toList());
     }
-    Shared<List<List<FirstRead>>> expected = firstReads;
+    return firstReads;
+  }
+
+  private JavaRDD<NumberedChunk> numbered(JavaRDD<RowChunk> read) {
+    Shared<List<List<FirstRead>>> expected = firstReads();
     String name = source.name();
     return Rdds.determinate(
         read.mapPartitionsWithIndex(

@@ -23,7 +23,11 @@ public final class ScoringData implements AutoCloseable {
       chunks = Rdds.shuffle(chunks.keyBy(NumberedChunk::firstRow), even, true).values();
     }
     Labels coding = labels == null ? Labels.numeric() : labels;
-    blocks = chunks.map(chunk -> new ScoringBlock(block(chunk, coding), chunk.chunk().kept()));
+    blocks =
+        chunks.map(
+            chunk ->
+                new ScoringBlock(
+                    block(chunk, coding), chunk.chunk().kept(), chunk.chunk().shares()));
   }
 
   private static Block block(NumberedChunk chunk, Labels labels) {

@@ -94,7 +94,14 @@ final class Sharding {
       long inputRows = Arrays.stream(rows).sum();
       String fingerprint = fingerprint(coding, selection);
       return new PackedDataset(
-          packed, infos, inputRows, coding, List.copyOf(notes), fingerprint, parsed.handOver());
+          packed,
+          infos,
+          inputRows,
+          coding,
+          selection,
+          List.copyOf(notes),
+          fingerprint,
+          parsed.handOver());
     } catch (RuntimeException e) {
       packed.close();
       throw e;

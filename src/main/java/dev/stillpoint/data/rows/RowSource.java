@@ -1,6 +1,7 @@
 package dev.stillpoint.data.rows;
 
 import dev.stillpoint.InputException;
+import dev.stillpoint.cluster.spark.Shared;
 import dev.stillpoint.data.input.RowPosition;
 import dev.stillpoint.math.linalg.Extra;
 import dev.stillpoint.model.features.FeatureMapping;
@@ -39,6 +40,9 @@ public record RowSource(
 
     /** The names of the values that fall on some hashed features, the most frequent first. */
     Map<Integer, List<String>> valuesOn(Set<Integer> features);
+
+    /** The same rows in the same partitions and order, made into something else. */
+    JavaRDD<RowChunk> chunksFor(Shared<ReadTarget> target);
 
     /** The cell behind each key of an extra that has few. */
     Map<Double, String> textsOf(Extra extra);

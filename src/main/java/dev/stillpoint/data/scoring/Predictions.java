@@ -135,9 +135,10 @@ public final class Predictions {
         cells.add(probability);
       }
       if (explainer != null) {
+        double[] shares = scored.shares().isEmpty() ? new double[0] : scored.shares().get(row);
+        int predicted = numeric ? 0 : prediction.classIndex();
         for (Explainer.Reason reason :
-            explainer.reasons(
-                block.rows(), row, new double[0], numeric ? 0 : prediction.classIndex(), reasons)) {
+            explainer.reasons(block.rows(), row, shares, predicted, reasons)) {
           cells.addAll(List.of(reason.name(), reason.contribution()));
         }
       }

@@ -87,6 +87,11 @@ final class FeatureCells {
     }
 
     @Override
+    public void owner(int place) {
+      sink.owner(place);
+    }
+
+    @Override
     public void unseenPair(int cross, long pair) {
       sink.unseenPair(cross, pair);
     }
@@ -157,6 +162,7 @@ final class FeatureCells {
     for (int c = 0; c < places.length; c++) {
       int code = cells.code(places[c]);
       if (code >= 0 && code < featureByCode.length && featureByCode[code] > 0) {
+        sink.owner(c);
         sink.add(featureByCode[code] - 1, discrete[c] ? 1 : valueByCode[code]);
       } else {
         readCell(c, code, found);

@@ -28,7 +28,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.function.FlatMapFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A table as a source. If its mapping is not given, it is learnt from the cached cells. */
@@ -199,11 +198,6 @@ public final class TableSource {
     Shared<ReadTarget> shared = Shared.of(batches.rdd().context(), target.withMapping(mapping));
     ReadOptions reading = options;
     boolean learning = target.mapping() == null;
-    FlatMapFunction<CellCursor, RowChunk> chunks =
-        cursor -> {
-          var reader = new RowReader(cursor, roles, shared.value(), reading, learning);
-          return new ChunkIterator(cursor, reader::read, shared.value());
-        };
     var cells =
         new RowSource.TableCells() {
           @Override
@@ -214,6 +208,11 @@ public final class TableSource {
           @Override
           public Map<Integer, List<String>> valuesOn(Set<Integer> features) {
             return hashedValues(rows, roles, shared, reading, new HashSet<>(features));
+          }
+
+          @Override
+          public JavaRDD<RowChunk> chunksFor(Shared<ReadTarget> other) {
+            return chunks(rows, roles, other, reading, learning);
           }
 
           @Override
@@ -232,7 +231,7 @@ public final class TableSource {
     boolean last = layout == RowSource.Layout.FINAL && mapping.hashBits() == 0;
     return new RowSource(
         table.name(),
-        (last ? rows.from(batches.lastRead()) : rows).cursors().flatMap(chunks),
+        chunks(last ? rows.from(batches.lastRead()) : rows, roles, shared, reading, learning),
         layout,
         learning ? mapping : target.mapping(),
         label,
@@ -240,6 +239,20 @@ public final class TableSource {
         said,
         table.locator(),
         cells);
+  }
+
+  private static JavaRDD<RowChunk> chunks(
+      WeightedTable rows,
+      ColumnRoles roles,
+      Shared<ReadTarget> target,
+      ReadOptions options,
+      boolean learning) {
+    return rows.cursors()
+        .flatMap(
+            cursor -> {
+              var reader = new RowReader(cursor, roles, target.value(), options, learning);
+              return new ChunkIterator(cursor, reader::read, target.value());
+            });
   }
 
   private static Map<Integer, List<String>> hashedValues(

@@ -331,7 +331,9 @@ public final class LoadedProblem implements AutoCloseable {
 
   /** What a model at this point keeps of the rows; null for a network. */
   @Nullable TrainingMoments moments(PointMoments there) {
-    return problem.architecture().isLinear() ? ModelMoments.at(problem, there, prior) : null;
+    return problem.architecture().isLinear()
+        ? ModelMoments.at(problem, there, prior, data())
+        : null;
   }
 
   public Inputs inputs() {

@@ -1,7 +1,9 @@
 package dev.stillpoint.run.training;
 
+import dev.stillpoint.data.dataset.PackedDataset;
 import dev.stillpoint.math.objective.Architecture;
 import dev.stillpoint.model.TrainingMoments;
+import dev.stillpoint.model.features.HashedShares;
 import dev.stillpoint.optim.problem.InterceptPrior;
 import dev.stillpoint.optim.problem.PointMoments;
 import dev.stillpoint.optim.problem.Problem;
@@ -11,7 +13,10 @@ import dev.stillpoint.rounds.question.FeatureMeans;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Measures the {@link TrainingMoments} of a fitted linear model, in one pass. */
+/**
+ * Measures the {@link TrainingMoments} of a fitted linear model, in one pass, or two if several
+ * columns are hashed.
+ */
 final class ModelMoments {
   /** How many arrays of the model's size it takes to measure them and to store them. */
   static final int VECTORS = 8;
@@ -19,7 +24,8 @@ final class ModelMoments {
   private ModelMoments() {}
 
   /** At a point of the problem, whose prior this is. */
-  static TrainingMoments at(Problem problem, PointMoments there, @Nullable EarlierPrior prior) {
+  static TrainingMoments at(
+      Problem problem, PointMoments there, @Nullable EarlierPrior prior, PackedDataset rows) {
     Data data = problem.data();
     Architecture shape = problem.architecture();
     double[] x = there.point();
@@ -73,6 +79,9 @@ final class ModelMoments {
         inherited + data.weight() * problem.penalty().l2(),
         weightedMeans,
         ofIntercepts,
-        new double[0]);
+        // A bucket's mean cannot tell whose values fell on it.
+        HashedShares.names(rows.mapping()).size() < 2
+            ? new double[0]
+            : rows.meansOf(new HashedShares(rows.mapping(), data.scaling().toOriginal(x), k)));
   }
 }

@@ -75,6 +75,10 @@ final class WeightBounds {
       if (wanted.contains(name)) {
         byName.putIfAbsent(name, new FeatureMapping.Term(name, j, j + 1));
       }
+      // A vector's features go by their positions too.
+      if (!mapping.vectorNames().isEmpty() && wanted.contains("" + j)) {
+        byName.putIfAbsent("" + j, new FeatureMapping.Term(name, j, j + 1));
+      }
     }
   }
 
