@@ -56,7 +56,11 @@ public abstract class BaseRegressionModel<
 
   static <M extends FittedStage<M, ?>> MLReader<M> reader(
       Class<M> type, BiFunction<String, Model, M> create) {
-    return StageFiles.reader(type, create, stage -> StageOptions.asFitted(stage, stage.model()));
+    return StageFiles.reader(
+        type,
+        create,
+        stage -> RunModels.adopt(stage, stage.model()),
+        stage -> StageOptions.asFitted(stage, stage.model()));
   }
 
   /** A new stage of the same class, uid and coefficients. */

@@ -4,6 +4,7 @@ import dev.stillpoint.InputException;
 import dev.stillpoint.data.input.Phrases;
 import dev.stillpoint.data.sql.SqlColumn;
 import dev.stillpoint.ml.param.ClassifierParams;
+import dev.stillpoint.ml.stage.FeatureVectors;
 import dev.stillpoint.ml.stage.LabelledRows;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.features.Cells;
@@ -48,19 +49,16 @@ record ClassColumns(ClassifierParams<?> stage, Model model, String prediction) {
   StructType in(StructType made) {
     boolean indexed = areIndexedIn(made);
     SqlColumn label = indexed ? label(made) : null;
-    return new StructType(
-        Arrays.stream(made.fields())
-            .map(
-                field -> {
-                  boolean predicted = field.name().equals(prediction);
-                  if (predicted && !indexed) {
-                    return new StructField(prediction, labelType(), true, Metadata.empty());
-                  }
-                  return predicted || (label != null && label.path().equals(List.of(field.name())))
-                      ? new StructField(field.name(), DataTypes.DoubleType, true, classes())
-                      : field;
-                })
-            .toArray(StructField[]::new));
+    StructField[] fields = FeatureVectors.without(made, prediction).fields();
+    for (int f = 0; label != null && f < fields.length; f++) {
+      if (label.path().equals(List.of(fields[f].name()))) {
+        fields[f] = new StructField(fields[f].name(), DataTypes.DoubleType, true, classes());
+      }
+    }
+    StructType others = new StructType(fields);
+    return indexed && !prediction.isEmpty()
+        ? others.add(prediction, DataTypes.DoubleType, false, classes())
+        : FeatureVectors.append(others, prediction, labelType());
   }
 
   /** From the rows that have class numbers as their prediction. */

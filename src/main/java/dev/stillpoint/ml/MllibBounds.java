@@ -3,6 +3,7 @@ package dev.stillpoint.ml;
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.data.dataset.PackedDataset;
+import dev.stillpoint.data.sql.FrameSource;
 import dev.stillpoint.math.objective.Architecture;
 import dev.stillpoint.ml.param.ClassifierParams;
 import dev.stillpoint.ml.stage.FeatureVectors;
@@ -156,7 +157,7 @@ record MllibBounds(ClassifierParams<?> stage) {
   }
 
   /** The model of the rows as given, from that of the {@link #rows}. */
-  Model restore(Model fitted) {
+  Model restore(Model fitted, Dataset<?> given) {
     if (!holdIntercepts()) {
       return fitted;
     }
@@ -171,7 +172,8 @@ record MllibBounds(ClassifierParams<?> stage) {
     return new Model(
             shape,
             parameters,
-            FeatureMapping.vector(shape.features()),
+            FeatureMapping.vector(
+                shape.features(), FrameSource.names(given, stage.getFeaturesCol())),
             fitted.labels(),
             fitted.provenance())
         .with(

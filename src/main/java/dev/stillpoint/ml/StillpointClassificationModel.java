@@ -92,6 +92,7 @@ public final class StillpointClassificationModel
     return StageFiles.reader(
         StillpointClassificationModel.class,
         StillpointClassificationModel::new,
+        stage -> RunModels.adopt(stage, stage.model()),
         stage -> StageOptions.asFitted(stage.withDefaultThreshold(), stage.model()));
   }
 

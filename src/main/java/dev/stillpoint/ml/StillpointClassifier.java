@@ -69,16 +69,16 @@ public final class StillpointClassifier extends BaseClassifier<StillpointClassif
       return copy(ParamMap.empty()).setProbabilityCol("").transformSchema(schema);
     }
     if (!readsColumns(schema)) {
-      return super.transformSchema(schema);
+      return VectorModel.withReasons(this, super.transformSchema(schema));
     }
     DataType label = FeatureVectors.find(schema, getLabelCol()).field().dataType();
     StructType made =
         FeatureVectors.append(schema, getRawPredictionCol(), SQLDataTypes.VectorType());
     made = FeatureVectors.append(made, getProbabilityCol(), SQLDataTypes.VectorType());
-    return FeatureVectors.append(
-        made,
-        getPredictionCol(),
-        label instanceof NumericType ? DataTypes.DoubleType : DataTypes.StringType);
+    boolean numbers = label instanceof NumericType || ClassColumns.areIndexed(this);
+    DataType predicted = numbers ? DataTypes.DoubleType : DataTypes.StringType;
+    return VectorModel.withReasons(
+        this, FeatureVectors.append(made, getPredictionCol(), predicted));
   }
 
   @Override
@@ -97,7 +97,8 @@ public final class StillpointClassifier extends BaseClassifier<StillpointClassif
 
   StillpointClassificationModel modelOf(FrameRun.Fitted fitted, Dataset<?> rows) {
     StillpointClassificationModel model =
-        new StillpointClassificationModel(uid(), new MllibBounds(this).restore(fitted.model()));
+        new StillpointClassificationModel(
+            uid(), new MllibBounds(this).restore(fitted.model(), rows));
     copyValues(model, ParamMap.empty()).withDefaultThreshold();
     return Fitting.completed(model, fitted.record(), rows);
   }

@@ -52,12 +52,13 @@ public final class StillpointRegressor
   @Override
   public StructType transformSchema(StructType schema) {
     if (readsColumns(schema)) {
-      return FeatureVectors.append(schema, getPredictionCol(), DataTypes.DoubleType);
+      return VectorModel.withReasons(
+          this, FeatureVectors.append(schema, getPredictionCol(), DataTypes.DoubleType));
     }
     return FeatureVectors.isArray(schema, getFeaturesCol())
         ? FeatureVectors.around(
             schema, copy(ParamMap.empty()).setFeaturesCol(FeatureVectors.COLUMN)::transformSchema)
-        : super.transformSchema(schema);
+        : VectorModel.withReasons(this, super.transformSchema(schema));
   }
 
   @Override

@@ -21,7 +21,9 @@ import dev.stillpoint.model.features.FeatureMapping;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.function.Function2;
 import org.apache.spark.ml.linalg.SQLDataTypes;
@@ -34,6 +36,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
 import org.jspecify.annotations.Nullable;
 
 /** A DataFrame with a vector column as a source. Rows are numbered by partition. */
@@ -84,12 +87,27 @@ public final class FrameSource {
         NAME,
         rows.ordered().mapPartitionsWithIndex(chunks, false),
         rows.shuffled() ? RowSource.Layout.SHUFFLED : RowSource.Layout.ORDERED,
-        mapping,
+        FeatureMapping.vector(mapping.size(), names(frame, columns.features())),
         columns.label(),
         List.of(),
         List.of(),
         at -> RowPlaces.BY_PARTITION.locate(NAME, at),
         null);
+  }
+
+  /**
+   * The names in the vectors' metadata; none if one is there twice. A bound may name a feature by
+   * its position, so if one is a whole number, as OneHotEncoder's may be, all follow the column's.
+   */
+  public static List<String> names(Dataset<?> frame, String features) {
+    StructField field = frame.select(frame.col(features)).schema().fields()[0];
+    List<String> names = new SqlColumn(List.of(field.name()), field).positionNames();
+    if (Set.copyOf(names).size() < names.size()) {
+      return List.of();
+    }
+    return names.stream().anyMatch(StringUtils::isNumeric)
+        ? names.stream().map(name -> field.name() + "_" + name).toList()
+        : names;
   }
 
   /** Class c is label c, as MLlib has it. An open kind is binary if two classes suffice. */

@@ -7,13 +7,16 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.commons.io.function.Uncheck;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.ml.param.Params;
 import org.apache.spark.ml.util.DefaultParamsReader;
 import org.apache.spark.ml.util.DefaultParamsWriter;
+import org.apache.spark.ml.util.Identifiable;
 import org.apache.spark.ml.util.MLReader;
 import org.apache.spark.ml.util.MLWriter;
 import scala.Option;
@@ -66,14 +69,30 @@ public final class StageFiles {
     };
   }
 
-  /** Creates a model, gives it the stored parameters, and then finishes it. */
+  /**
+   * Creates a model, gives it the stored parameters, and then finishes it.
+   *
+   * @param adopt gives it parameters where the folder is a run's, which stores none
+   */
   public static <S extends Params> MLReader<S> reader(
-      Class<S> type, BiFunction<String, Model, S> create, UnaryOperator<S> finish) {
+      Class<S> type,
+      BiFunction<String, Model, S> create,
+      Consumer<S> adopt,
+      UnaryOperator<S> finish) {
     return new MLReader<S>() {
       @Override
       public S load(String path) {
-        var metadata = DefaultParamsReader.loadMetadata(path, sparkSession(), type.getName());
-        return read(metadata, Locations.path(path));
+        Path folder = Locations.path(path);
+        Configuration conf = sparkSession().sessionState().newHadoopConf();
+        if (Uncheck.get(
+            () -> Storage.fileSystem(folder, conf).exists(new Path(folder, METADATA)))) {
+          return read(
+              DefaultParamsReader.loadMetadata(path, sparkSession(), type.getName()), folder);
+        }
+        Model model = Uncheck.get(() -> Storage.read(folder, conf));
+        S stage = create.apply(Identifiable.randomUID("stillpointModel"), model);
+        adopt.accept(stage);
+        return finish.apply(stage);
       }
 
       @SuppressWarnings({"UnusedMethod", "EffectivelyPrivate"})

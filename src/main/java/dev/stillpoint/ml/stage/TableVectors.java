@@ -68,6 +68,7 @@ final class TableVectors implements Serializable {
     shares = wanted == null ? null : Shared.of(spark, wanted);
     types = used(frame, mapping).stream().map(c -> c.field().dataType()).toArray(DataType[]::new);
     this.guards = guards;
+    spark.register(log);
   }
 
   private static List<SqlColumn> used(Dataset<Row> frame, FeatureMapping mapping) {
@@ -95,7 +96,6 @@ final class TableVectors implements Serializable {
   static Column of(Dataset<Row> frame, FeatureMapping mapping, Guards guards) {
     Column[] cells = cells(frame, mapping);
     TableVectors vectors = new TableVectors(frame, mapping, null, guards);
-    frame.sparkSession().sparkContext().register(vectors.log);
     boolean judged = !frame.isStreaming() && guards.judges();
     UDF2<Row, @Nullable String, @Nullable Vector> encode = vectors::encode;
     UserDefinedFunction udf = functions.udf(encode, SQLDataTypes.VectorType());
