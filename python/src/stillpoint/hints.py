@@ -39,8 +39,13 @@ def _hint(stage: type, name: str) -> str:
     if meant.partition("=")[0] in own:
         return f" Did you mean {meant}?"
     owners = [other for other, names in others.items() if meant in names]
-    # Of the stages that have it, this one's search is the nearest.
-    owners = [other for other in owners if other.startswith(stage.__name__)] or owners
+    # The nearest are this stage's search, or else those that search if this one does.
+    searches = stage.__name__.endswith("CV")
+    owners = (
+        [other for other in owners if other.startswith(stage.__name__)]
+        or [other for other in owners if other.endswith("CV") == searches]
+        or owners
+    )
     return f" {'It' if meant == name else meant} is a parameter of {' and '.join(owners)}."
 
 

@@ -135,12 +135,13 @@ public final class Bridge extends Model<Bridge> implements Attributes, MLWritabl
     throw new InputException("Plans and studies are of a stage that makes a single fit.");
   }
 
-  /** Spark's own refusal would not name the parameter. A table's reader has its own. */
+  /** Spark's own refusal would not name the parameter. A table's reader checks what is set. */
   private static void requireColumns(Params stage, Dataset<?> rows) {
+    List<String> needed = INPUT_COLUMNS;
     if (stage instanceof StillpointParams<?> columns && columns.readsColumns(rows.schema())) {
-      return;
+      needed = stage.isSet(stage.getParam("labelCol")) ? List.of() : List.of("labelCol");
     }
-    for (String param : INPUT_COLUMNS) {
+    for (String param : needed) {
       boolean defined = stage.hasParam(param) && stage.isDefined(stage.getParam(param));
       String name = defined ? stage.getOrDefault(stage.getParam(param)).toString() : "";
       if (!name.isEmpty() && Try.apply(() -> rows.col(name)).isFailure()) {

@@ -209,7 +209,11 @@ public final class StageOptions {
     }
     TuneOptions options =
         TuneOptions.DEFAULTS
-            .over(shared)
+            // The options are checked before a row is read, and an exposure needs its log link.
+            .over(
+                stage instanceof GeneralizedParams<?> family
+                    ? shared.with(Setting.LOSS, GeneralizedParams.lossOf(family))
+                    : shared)
             .with(Setting.L1_RATIO, List.of(stage.getElasticNetParam()));
     return asTheyAre(stage, options, StageOptions::isOfSearch);
   }
