@@ -6,6 +6,7 @@ import dev.stillpoint.run.Job;
 import dev.stillpoint.run.Run;
 import dev.stillpoint.run.folder.FolderOptions;
 import dev.stillpoint.run.options.TrainOptions;
+import dev.stillpoint.run.report.Rating;
 import dev.stillpoint.run.report.TrainSummary;
 import dev.stillpoint.run.training.Fit;
 import dev.stillpoint.run.training.Measurements;
@@ -62,6 +63,10 @@ final class TrainCommand extends FolderCommand<TrainOptions, Fit, TrainSummary> 
     return String.join("\n", ended.findings().lines(ended.run(), ended.options()))
         + (ended.findings().diverged()
             ? "\nNo model was written. Another run into " + dir + " needs --overwrite."
-            : "\nThe model and its summary are in " + dir);
+            : "\nThe model and its summary are in "
+                + dir
+                + (ended.summary().path("files").toString().contains(Rating.FILE)
+                    ? ", with the tariff as " + Rating.FILE
+                    : ""));
   }
 }

@@ -11,6 +11,7 @@ import dev.stillpoint.run.options.StudyOptions;
 import dev.stillpoint.run.options.TrainOptions;
 import dev.stillpoint.run.options.TuneOptions;
 import dev.stillpoint.run.report.Page;
+import dev.stillpoint.run.report.Rating;
 import dev.stillpoint.run.report.StudyPage;
 import dev.stillpoint.run.report.StudySummary;
 import dev.stillpoint.run.report.TrainPage;
@@ -30,6 +31,7 @@ import dev.stillpoint.run.tuning.PathTables;
 import dev.stillpoint.run.tuning.Search;
 import dev.stillpoint.run.tuning.Tuning;
 import dev.stillpoint.stats.inference.Inference;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
@@ -61,7 +63,7 @@ public record Job<O extends Options<O>, T extends Training, F extends Record>(
   public static final Job<TrainOptions, Fit, TrainSummary> TRAIN =
       new Job<>(
           "train",
-          List.of(RunFolder.COEFFICIENTS, RunFolder.MODEL),
+          List.of(RunFolder.COEFFICIENTS, RunFolder.MODEL, Rating.FILE),
           TrainSummary.class,
           options -> options,
           (loaded, options) -> new Fit(loaded),
@@ -103,7 +105,11 @@ public record Job<O extends Options<O>, T extends Training, F extends Record>(
     return new Job<>(
         "tune",
         List.of(
-            RunFolder.COEFFICIENTS, RunFolder.MODEL, PathTables.PATH_FILE, PathTables.FOLDS_FILE),
+            RunFolder.COEFFICIENTS,
+            RunFolder.MODEL,
+            Rating.FILE,
+            PathTables.PATH_FILE,
+            PathTables.FOLDS_FILE),
         TuneSummary.class,
         TuneOptions::problem,
         search,
@@ -123,7 +129,7 @@ public record Job<O extends Options<O>, T extends Training, F extends Record>(
         end.result(),
         assessment == null ? null : assessment.model(),
         end.inference(),
-        Map.of(),
+        ratingTable(assessment, end.inference()),
         (page, run) -> new TrainPage(page, summary, run, options, trace).fill(assessment));
   }
 
@@ -133,6 +139,9 @@ public record Job<O extends Options<O>, T extends Training, F extends Record>(
     Assessment assessment = tuning.assessment();
     List<PathPoint> points = search.points();
     List<List<?>> folds = PathTables.folds(points, search.splits());
+    Map<String, IOConsumer<CsvOutput>> tables = new HashMap<>(ratingTable(assessment, null));
+    tables.put(PathTables.PATH_FILE, csv -> PathTables.writePath(points, csv));
+    tables.put(PathTables.FOLDS_FILE, csv -> IOConsumer.forEach(folds, csv::row));
     return new Conclusion<>(
         summary,
         status(tuning.missedTarget()),
@@ -140,11 +149,7 @@ public record Job<O extends Options<O>, T extends Training, F extends Record>(
         search.result(),
         assessment.model(),
         null,
-        Map.of(
-            PathTables.PATH_FILE,
-            csv -> PathTables.writePath(points, csv),
-            PathTables.FOLDS_FILE,
-            csv -> IOConsumer.forEach(folds, csv::row)),
+        tables,
         (page, run) -> new TunePage(page, summary, points).fill(run, assessment));
   }
 
@@ -165,6 +170,12 @@ public record Job<O extends Options<O>, T extends Training, F extends Record>(
         null,
         Map.of(REPLICAS, csv -> StudyTables.writeReplicas(study.combinations(), csv)),
         (page, run) -> new StudyPage(page, summary, study).fill(run, assessment));
+  }
+
+  private static Map<String, IOConsumer<CsvOutput>> ratingTable(
+      @Nullable Assessment fit, @Nullable Inference inference) {
+    Rating rating = fit == null ? null : Rating.of(fit.model(), fit.training(), inference);
+    return rating == null ? Map.of() : Map.of(Rating.FILE, rating::write);
   }
 
   private static int status(boolean missedTarget) {

@@ -90,35 +90,6 @@ public final class Evaluation {
     }
   }
 
-  /** Actual against expected by each column's levels, for a model with a log link. One pass. */
-  public static List<Level> levels(Model model, JavaRDD<Block> blocks) {
-    try (var shared = Shared.of(blocks.context(), model.with(null));
-        var tallies =
-            Cache.of(Rdds.perPartition(blocks, (p, part) -> levels(shared.value(), part))).keep()) {
-      return inOrder(model, tallies.rdd(), LevelTally::merge).levels(model.mapping());
-    }
-  }
-
-  private static LevelTally levels(Model model, Iterator<Block> blocks) {
-    Scorer scorer = model.scorer();
-    LevelTally tally = new LevelTally(model);
-    blocks.forEachRemaining(
-        block -> {
-          for (int row = 0; row < block.rows().count(); row++) {
-            double offset = block.offset(row);
-            double output = scorer.score(block.rows(), row, offset).outputs()[0];
-            tally.add(
-                block.rows(),
-                row,
-                output,
-                block.labels()[row],
-                block.weight(row),
-                Math.exp(offset));
-          }
-        });
-    return tally;
-  }
-
   /** Merges the one element of each cached partition into the first, in the partitions' order. */
   private static <T> T inOrder(@Nullable Model model, JavaRDD<T> parts, BiConsumer<T, T> merge) {
     int count = parts.getNumPartitions();

@@ -3,6 +3,7 @@ package dev.stillpoint.optim.problem;
 import dev.stillpoint.math.linalg.Gram;
 import dev.stillpoint.math.linalg.Vectors;
 import dev.stillpoint.math.objective.Family;
+import dev.stillpoint.math.objective.Losses;
 import dev.stillpoint.math.objective.UserLoss;
 import dev.stillpoint.math.sampling.Hash;
 import dev.stillpoint.rounds.Columns;
@@ -151,6 +152,19 @@ public record DataStatistics(Data data) {
     double deviation = Math.sqrt(Math.max(0, sums.meanSquare() - sums.mean() * sums.mean()));
     return new LabelMoments(
         mean, deviation > ROUNDING * Math.abs(mean) ? deviation : 0, 1 - sums.pairShare());
+  }
+
+  /**
+   * The best constant's mean loss, for the logistic and squared losses without offsets; else NaN.
+   */
+  public double constantLoss() {
+    if (data.shape().loss().equals(Losses.LOGISTIC)) {
+      double share = (1 + data.recall(new LabelSums(0)).run().mean()) / 2;
+      return -share * Math.log(share) - (1 - share) * Math.log(1 - share);
+    }
+    return data.shape().loss().equals(Losses.SQUARED)
+        ? Math.pow(labelMoments().deviation(), 2) / 2
+        : Double.NaN;
   }
 
   /**

@@ -11,9 +11,11 @@ import dev.stillpoint.run.options.TrainOptions;
 import dev.stillpoint.run.report.Document.Part;
 import dev.stillpoint.run.report.Document.Section;
 import dev.stillpoint.run.training.Assessment;
+import dev.stillpoint.stats.inference.Inference;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The parts that several pages have in common. */
 final class Sections {
@@ -60,7 +62,18 @@ final class Sections {
     }
   }
 
-  /** The same for a fit's model, with what its strongest hashed features stand for. */
+  /** A fit's rating table if it has one, and else its largest effects. */
+  static void model(Part part, Assessment fit, @Nullable Inference inference, String whose) {
+    Rating rating = Rating.of(fit.model(), fit.training(), inference);
+    if (rating != null) {
+      rating.addTo(part);
+    }
+    if (rating == null || fit.model().mapping().hashBits() > 0) {
+      effects(part, fit, whose);
+    }
+  }
+
+  /** The effects of a fit's model, with what its strongest hashed features stand for. */
   static void effects(Part part, Assessment fit, String whose) {
     effects(part, fit.model(), fit.deviations(), whose + "; coefficients.csv has the others.");
     List<String> names = fit.model().mapping().names();

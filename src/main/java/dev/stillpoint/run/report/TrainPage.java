@@ -24,11 +24,9 @@ public record TrainPage(
   /** A run that diverged has no model. */
   public void fill(@Nullable Assessment assessment) {
     Document document = page.document;
-    document.remark(run.advice());
-    document.part(InferenceText.HEADING); // The page shows the parts in this order.
-    Part validation = document.part(TrainSummary.VALIDATION);
-    Part part = document.part(TrainSummary.OPTIMISATION);
     summary.describe(document, run, options);
+    document.remark(run.advice());
+    Part part = document.part(TrainSummary.OPTIMISATION);
     addCharts(part);
     addCurvature(part);
     addErrors(part);
@@ -39,14 +37,20 @@ public record TrainPage(
       if (summary.inference() != null) {
         InferencePage.add(document, summary.inference(), assessment);
       }
-      Quality quality = assessment.quality();
-      if (quality == null) {
+      if (assessment.quality() == null) {
         document.remark(
-            "To see whether the model is good, hold rows out with {} 0.2.", Setting.VALIDATION);
-      } else {
-        QualityPage.add(validation, assessment.model(), quality);
+            "To see how good the model is on new rows, hold some out with {} 0.2.",
+            Setting.VALIDATION);
       }
-      Sections.effects(quality == null ? part : validation, assessment, "Over the training rows");
+      Quality quality = assessment.quality() == null ? assessment.training() : assessment.quality();
+      if (quality != null) {
+        QualityPage.add(summary.quality(document), assessment.model(), quality);
+      }
+      Sections.model(
+          document.part(TrainSummary.MODEL),
+          assessment,
+          summary.inference(),
+          "Over the training rows");
     } else {
       document.remark("No model was written.");
     }

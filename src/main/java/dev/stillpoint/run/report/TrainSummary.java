@@ -24,11 +24,14 @@ import dev.stillpoint.stats.stationarity.Point;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * How a fit ended, with the exact figures of the returned model, which a diverged run lacks.
  *
+ * @param constantLoss the best constant's on the training rows, if the labels alone give it
+ * @param training the metrics on the training rows, under a log link
  * @param method that took the last steps
  * @param methods all that took steps, in their order; null in a summary of format 1
  */
@@ -39,6 +42,7 @@ public record TrainSummary(
     double gap,
     boolean gapProven,
     double loss,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Double constantLoss,
     double validationLoss,
     long steps,
     double passes,
@@ -48,12 +52,13 @@ public record TrainSummary(
     @Nullable List<String> methods,
     @JsonUnwrapped @Nullable ModelSummary model,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<PenaltySummary> penalty,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable QualitySummary training,
     @Nullable QualitySummary validation,
     @Nullable GuaranteeSummary guarantee,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Heterogeneity heterogeneity,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Inference inference) {
   static final String OPTIMISATION = "The way to the optimum";
-  static final String VALIDATION = "The model on the validation rows";
+  static final String MODEL = "The model";
 
   /** No gap below the precision of f itself is claimed. */
   private static final double ROUNDING = 1e-15;
@@ -100,6 +105,7 @@ public record TrainSummary(
     Guarantee guarantee = fit.guarantee();
     Assessment assessment = fit.assessment();
     Quality quality = assessment == null ? null : assessment.quality();
+    Quality training = assessment == null ? null : assessment.training();
     return new TrainSummary(
         result.outcome(),
         ended ? end.objective() : NaN,
@@ -107,6 +113,7 @@ public record TrainSummary(
         ended ? end.gap() : NaN,
         ended && result.gapProven(),
         ended ? end.loss() : NaN,
+        assessment != null && assessment.constantLoss() > 0 ? assessment.constantLoss() : null,
         ended ? end.validationLoss() : NaN,
         end.step(),
         end.passes() + found.passes(),
@@ -120,6 +127,7 @@ public record TrainSummary(
         fit.methods(),
         ModelSummary.of(fit.labels(), assessment == null ? null : assessment.model()),
         assessment == null ? null : PenaltySummary.of(loaded, assessment),
+        training == null ? null : QualitySummary.of(training),
         quality == null ? null : QualitySummary.of(quality),
         guarantee == null ? null : GuaranteeSummary.of(guarantee, fit.batchEstimate()),
         found.heterogeneity(),
@@ -155,9 +163,32 @@ public record TrainSummary(
     return lines;
   }
 
-  /** Words all but the standard errors and the guarantee. */
+  /** The part on how good the model is: on the validation rows, if there are some. */
+  Part quality(Document document) {
+    return document.part(
+        "The model on the " + (validation == null ? "training" : "validation") + " rows");
+  }
+
+  /** Words all but the standard errors and the guarantee: first the model, and then the proof. */
   void describe(Document document, RunSummary run, TrainOptions options) {
-    document.headline = headline(options);
+    QualitySummary measured = validation == null ? training : validation;
+    Part quality = quality(document);
+    if (measured != null) {
+      measured.describe(quality);
+    }
+    Part terms = document.part(MODEL);
+    if (penalty != null) {
+      PenaltySummary.describe(terms, penalty);
+    }
+    document.part(InferenceText.HEADING);
+    String trouble = trouble(options);
+    document.headline =
+        trouble != null || model == null
+            ? Objects.toString(trouble, "")
+            : model.headline(howGood(measured));
+    document.remark(validation == null ? "" : validation.verdict("validation rows"));
+    document.remark(model == null ? "" : model.sentence());
+    document.remark(trouble == null ? ending(options) : "");
     if (landscape != null) {
       document.remark(landscape.inWords(gapProven));
     }
@@ -169,7 +200,6 @@ public record TrainSummary(
           units.deadUnits == 1 ? "is" : "are");
     }
     document.remark(heterogeneity == null ? "" : heterogeneity.sentence());
-    document.remark(model == null ? "" : model.sentence());
     Part part = document.part(OPTIMISATION);
     Sections.closeness(part, objective, gap, gapProven);
     part.fact(Sections.gradientName(options), gradientNorm, "exact, at the returned model");
@@ -177,36 +207,52 @@ public record TrainSummary(
     String used = methods == null ? method : String.join(" then ", methods);
     String work = "in {} s of {}, with the {} engine and {} kernels";
     part.fact("Passes", passes, work, run.seconds().train(), used, run.engine(), run.kernels());
-    if (penalty != null) {
-      PenaltySummary.describe(part, penalty);
-    }
-    if (validation != null) {
-      document.remark(validation.verdict("validation rows"));
-      validation.describe(document.part(VALIDATION));
-    }
   }
 
-  private String headline(TrainOptions options) {
-    String work = text(steps == 1 ? "{} step" : "{} steps", steps);
+  private String howGood(@Nullable QualitySummary measured) {
+    if (measured != null) {
+      return text(
+          "{} on the {} rows", measured.lead(), validation == null ? "training" : "validation");
+    } else if (constantLoss == null) {
+      return Double.isFinite(loss) ? text("a mean loss of {} on the training rows", loss) : "";
+    }
+    double gain = 1 - loss / constantLoss;
+    return text(
+        "its loss on the training rows is {} {} the best constant's",
+        Figures.percent(Math.abs(gain)),
+        gain < 0 ? "above" : "below");
+  }
+
+  private String work() {
+    return text(steps == 1 ? "{} step" : "{} steps", steps);
+  }
+
+  /** What makes the model unfit for use, or null. */
+  private @Nullable String trouble(TrainOptions options) {
     if (units != null && units.deadLayer) {
-      return "After " + work + " a whole layer of the network is dead, so it can learn no more.";
+      return "After " + work() + " a whole layer of the network is dead, so it can learn no more.";
     } else if (inference != null && !inference.separated().isEmpty()) {
       return text(
           "After {}, some rows are separable, which leaves {} of the {} coefficients without a finite optimum.",
-          work,
+          work(),
           inference.separated().size(),
           inference.coefficients().size());
     }
+    return outcome == Outcome.NO_OPTIMUM || diverged() ? ending(options) : null;
+  }
+
+  private String ending(TrainOptions options) {
     String separable = options.objective().loss().hasLogLink() ? "some labels of 0" : "the classes";
     return switch (outcome) {
-      case CONVERGED -> text("Converged after {}, {}.", work, closeness(options));
-      case BUDGET_SPENT -> text("Spent its budget of {}, {}.", work, closeness(options));
-      case STOPPED_EARLY -> text("Stopped after {}, as the validation loss no longer fell.", work);
+      case CONVERGED -> text("Converged after {}, {}.", work(), closeness(options));
+      case BUDGET_SPENT -> text("Spent its budget of {}, {}.", work(), closeness(options));
+      case STOPPED_EARLY ->
+          text("Stopped after {}, as the validation loss no longer fell.", work());
       case NO_OPTIMUM ->
           text(
               "There is no optimum: {} are separable, and nothing bounds the weights. Stopped after {}.",
               separable,
-              work);
+              work());
       case DIVERGED -> text("Diverged at step {}.", steps);
     };
   }

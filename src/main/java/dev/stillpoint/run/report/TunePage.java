@@ -25,12 +25,12 @@ public record TunePage(Page page, TuneSummary summary, List<PathPoint> points) {
 
   public void fill(RunSummary run, Assessment assessment) {
     Document document = page.document;
-    document.remark(run.advice());
     summary.describe(document, run);
+    document.remark(run.advice());
     addCharts(document.part(TuneSummary.CHOICE), assessment);
     Part heldOut = document.part(TuneSummary.HELD_OUT);
     QualityPage.add(heldOut, assessment.model(), Objects.requireNonNull(assessment.quality()));
-    Sections.effects(heldOut, assessment, "Of the model on all rows");
+    Sections.model(document.part(TrainSummary.MODEL), assessment, null, "Of the model on all rows");
     Part search = document.part("The search");
     addTable(search);
     Sections.settings(search, run);

@@ -90,7 +90,6 @@ public record TuneSummary(
         QualitySummary.of(Objects.requireNonNull(tuning.assessment().quality())));
   }
 
-  /** The text for the terminal. */
   private static String repeatWith(ObjectiveOptions chosen) {
     Penalty penalty = chosen.penalty();
     return "%s %s %s %s %s %s"
@@ -103,6 +102,7 @@ public record TuneSummary(
             OptionText.of(chosen.scale()));
   }
 
+  /** The text for the terminal. */
   public List<String> lines(RunSummary run) {
     Document document = new Document();
     describe(document, run);
@@ -112,9 +112,12 @@ public record TuneSummary(
   void describe(Document document, RunSummary run) {
     String split = folds == 1 ? "one split" : folds + " folds";
     String chose = text("Chose lambda {} at L1 ratio {}", selected.lambda, selected.l1Ratio);
-    document.headline = text("{}, out of {} penalties, by {}.", chose, steps, split);
-    document.remark(model.sentence());
+    document.headline = model.headline(validation.lead() + " on the held-out rows");
     document.remark(validation.verdict("held-out rows"));
+    document.remark(model.sentence());
+    document.remark("{}, out of {} penalties, by {}.", chose, steps, split);
+    validation.describe(document.part(HELD_OUT));
+    document.part(TrainSummary.MODEL);
     Part part = document.part(CHOICE);
     String choice =
         best.equals(selected)
@@ -132,6 +135,5 @@ public record TuneSummary(
     }
     String work = "in {} shared passes and {} s, with the {} engine";
     part.fact("Fits", fits, work, count(passes), run.seconds().train(), run.engine());
-    validation.describe(document.part(HELD_OUT));
   }
 }

@@ -8,7 +8,6 @@ import dev.stillpoint.math.linalg.Moments;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Threshold;
 import dev.stillpoint.model.metrics.Effects;
-import dev.stillpoint.model.metrics.Level;
 import dev.stillpoint.model.metrics.Quality;
 import dev.stillpoint.rounds.driver.Data;
 import dev.stillpoint.rounds.question.FeatureMeans;
@@ -25,7 +24,8 @@ import org.jspecify.annotations.Nullable;
  * @param deviations each feature's standard deviation, which turns a weight into an effect
  * @param quality on rows that were held out; null if none were
  * @param hashedValues the values behind the strongest hashed features, in order of effect
- * @param levels over the training rows; empty without a log link
+ * @param training on the training rows; null unless the model is of a table, with a log link
+ * @param constantLoss the best constant's on the training rows; NaN unless the labels alone give it
  */
 @SuppressWarnings("ArrayRecordComponent")
 public record Assessment(
@@ -33,18 +33,18 @@ public record Assessment(
     double[] deviations,
     @Nullable Quality quality,
     Map<Integer, List<String>> hashedValues,
-    List<Level> levels) {
-  public Assessment(
-      Model model,
-      double[] deviations,
-      @Nullable Quality quality,
-      Map<Integer, List<String>> hashedValues) {
-    this(model, deviations, quality, hashedValues, List.of());
+    @Nullable Quality training,
+    double constantLoss) {
+  /** Of a model alone. */
+  Assessment(Model model, double[] deviations) {
+    this(model, deviations, null, Map.of(), null, Double.NaN);
   }
 
   /** Scores the validation rows, and finds what the page shows of the features. */
   static Assessment of(LoadedProblem loaded, Model model) {
     double[] deviations = deviations(loaded.problem().data());
+    double constantLoss =
+        model.offsets().isNone() ? loaded.problem().statistics().constantLoss() : Double.NaN;
     PackedDataset validation = loaded.inputs().data().validation();
     boolean rated =
         model.architecture().loss().hasLogLink() && !model.mapping().columns().isEmpty();
@@ -54,12 +54,14 @@ public record Assessment(
     return new Assessment(
         model,
         deviations,
-        validation == null
-            ? null
-            : Evaluation.of(model, Threshold.EVEN, validation.blocks())
-                .withRows(validation.inputRows()),
+        validation == null ? null : quality(model, validation),
         hashedValues(loaded, new Effects(model, deviations)),
-        rated ? Evaluation.levels(model, loaded.data().blocks()) : List.of());
+        rated ? quality(model, loaded.data()) : null,
+        constantLoss);
+  }
+
+  private static Quality quality(Model model, PackedDataset rows) {
+    return Evaluation.of(model, Threshold.EVEN, rows.blocks()).withRows(rows.inputRows());
   }
 
   /** Over the training rows. One pass, unless the solver has made it. */
@@ -89,6 +91,6 @@ public record Assessment(
   }
 
   public Assessment withQuality(Quality other) {
-    return new Assessment(model, deviations, other, hashedValues, levels);
+    return new Assessment(model, deviations, other, hashedValues, training, constantLoss);
   }
 }

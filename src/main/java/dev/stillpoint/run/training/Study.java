@@ -487,8 +487,6 @@ public final class Study implements Training {
         ? null
         : new Assessment(
             loaded.model(result.parameters(), Map.of()),
-            Assessment.deviations(loaded.problem().data()),
-            null,
-            Map.of());
+            Assessment.deviations(loaded.problem().data()));
   }
 }
