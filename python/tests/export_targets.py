@@ -4,6 +4,7 @@ import csv
 import datetime
 import io
 import os
+import re
 import shutil
 import stat
 import subprocess
@@ -22,13 +23,13 @@ import pytest
 
 EPOCH = datetime.datetime(1970, 1, 1)
 POSTGRES_TYPES = {
-    pa.string(): "text",
-    pa.float64(): "double precision",
-    pa.int64(): "bigint",
-    pa.bool_(): "boolean",
-    pa.date32(): "date",
-    pa.timestamp("us"): "timestamp",
-    pa.list_(pa.float64()): "double precision[]",
+    "string": "text",
+    "double": "double precision",
+    "int64": "bigint",
+    "bool": "boolean",
+    "date32[day]": "date",
+    "timestamp[us]": "timestamp",
+    "list<element: double>": "double precision[]",
 }
 
 
@@ -49,6 +50,10 @@ def on_onnx(file: Path, rows: pa.Table) -> dict[str, np.ndarray]:
 
 
 def as_doubles(cell, width: int) -> list:
+    if isinstance(cell, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", cell):
+        cell = datetime.date.fromisoformat(cell)
+    elif isinstance(cell, str):
+        cell = float(cell) if re.search(r"\d", cell) else None
     if isinstance(cell, datetime.datetime):
         return [(cell - EPOCH) / datetime.timedelta(days=1)]
     if isinstance(cell, datetime.date):
@@ -71,7 +76,7 @@ def on_duckdb(file: Path, parquet: Path) -> dict[str, list]:
 
 def on_postgresql(psql: list[str], file: Path, parquet: Path) -> dict[str, list]:
     rows = pq.read_table(parquet)
-    types = ", ".join(f"{quoted(field.name)} {POSTGRES_TYPES[field.type]}" for field in rows.schema)
+    types = ", ".join(f"{quoted(f.name)} {POSTGRES_TYPES[str(f.type)]}" for f in rows.schema)
     lines = "".join(",".join(map(as_csv, row.values())) + "\n" for row in rows.to_pylist())
     load = f"CREATE TEMPORARY TABLE data ({types}); COPY data FROM STDIN (FORMAT csv)"
     header, *body = csv.reader(io.StringIO(run([*psql, "--csv", "-c", load, "-f", file], lines)))

@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /** An ONNX graph under construction. A tensor goes by its name, and each operator returns one. */
 final class OnnxGraph {
@@ -95,7 +95,7 @@ final class OnnxGraph {
   private NodeProto.Builder node(String type, Map<String, ?> attributes, String... inputs) {
     NodeProto.Builder node = graph.addNodeBuilder().setOpType(type).addOutput(fresh(type));
     new TreeMap<>(attributes).forEach((name, value) -> node.addAttribute(attribute(name, value)));
-    return node.addAllInput(List.of(inputs)).setDomain(type.equals("LabelEncoder") ? ML : "");
+    return node.addAllInput(List.of(inputs));
   }
 
   private static AttributeProto.Builder attribute(String name, Object value) {
@@ -104,10 +104,8 @@ final class OnnxGraph {
       return attribute.setType(AttributeType.INT).setI(number.longValue());
     } else if (value instanceof String text) {
       return attribute.setType(AttributeType.STRING).setS(ByteString.copyFromUtf8(text));
-    } else if (value instanceof OnnxGraph body) {
-      return attribute.setType(AttributeType.GRAPH).setG(body.graph);
     }
-    return attribute.setType(AttributeType.TENSOR).setT(tensor((List<?>) value));
+    return attribute.setType(AttributeType.GRAPH).setG(((OnnxGraph) value).graph);
   }
 
   String cast(String tensor, DataType type) {
@@ -116,11 +114,19 @@ final class OnnxGraph {
 
   /** The place of each text or number among some keys, or -1. */
   String place(String tensor, List<?> keys) {
-    List<Integer> places = IntStream.range(0, keys.size()).boxed().toList();
-    return op(
-        "LabelEncoder",
-        Map.of("keys_tensor", keys, "values_tensor", places, "default_tensor", List.of(-1)),
-        tensor);
+    NodeProto.Builder node =
+        node("LabelEncoder", Map.of("default_int64", -1), tensor).setDomain(ML);
+    var places = node.addAttributeBuilder().setName("values_int64s").setType(AttributeType.INTS);
+    LongStream.range(0, keys.size()).forEach(places::addInts);
+    TensorProto.Builder listed = tensor(keys);
+    AttributeProto.Builder attribute = node.addAttributeBuilder();
+    if (listed.getStringDataCount() == 0) {
+      attribute.setName("keys_tensor").setType(AttributeType.TENSOR).setT(listed);
+    } else { // ONNX Runtime's optimiser fails on a tensor of one text.
+      attribute.setName("keys_strings").setType(AttributeType.STRINGS);
+      attribute.addAllStrings(listed.getStringDataList());
+    }
+    return node.getOutput(0);
   }
 
   /** A text, a double or a whole number, with no dimension. */
