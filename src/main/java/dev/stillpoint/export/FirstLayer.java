@@ -75,21 +75,28 @@ final class FirstLayer {
 
   List<Node> terms() {
     if (mapping.kind() != FeatureMapping.Kind.TABLE) {
-      return List.of(array(options.features(), 0, mapping.size(), List.of()));
+      return List.of(
+          array(options.features(), 0, mapping.size(), mapping.vectorNames(), List.of()));
     }
     List<Node> terms = new ArrayList<>();
     Map<Integer, Entry> entries = new HashMap<>();
     for (int c = 0; c < mapping.columns().size(); c++) {
       ColumnMapping column = column(c);
       if (column.encoding() == Encoding.POSITIONS) {
-        List<Double> means = Objects.requireNonNull(column.positions()).means();
+        ColumnMapping.Positions positions = Objects.requireNonNull(column.positions());
         if (!index.encoder(c).rules().missingValues().stream()
             .allMatch(gap -> Double.isNaN(Cells.number(gap)))) {
           throw new InputException(
               "Column %s holds arrays in which a number stands for a gap, and cannot be exported. Make those gaps null, and train again."
                   .formatted(Cells.quote(column.name())));
         }
-        terms.add(array(column.name(), index.feature(c, 0), column.keys(), means));
+        terms.add(
+            array(
+                column.name(),
+                index.feature(c, 0),
+                column.keys(),
+                positions.names(),
+                positions.means()));
       } else {
         Entry entry = column.readsNumbers() ? numberEntry(c) : textEntry(c, terms);
         entries.put(c, entry);
@@ -124,10 +131,11 @@ final class FirstLayer {
         });
   }
 
-  private Node array(String name, int first, int length, List<Double> means) {
+  private Node array(String name, int first, int length, List<String> names, List<Double> means) {
     double[] weights = Arrays.copyOfRange(parameters, first * width, (first + length) * width);
     Node input =
-        new ArrayInput(name, length, options.refusesGaps() ? List.of() : means, width, weights);
+        new ArrayInput(
+            name, length, names, options.refusesGaps() ? List.of() : means, width, weights);
     inputs.put(name, input);
     return new Apply(Formula.FINITE, input);
   }

@@ -12,6 +12,7 @@ import dev.stillpoint.export.Node.Outputs;
 import dev.stillpoint.export.Node.Product;
 import dev.stillpoint.export.Node.Sum;
 import dev.stillpoint.math.objective.Architecture;
+import dev.stillpoint.math.objective.Loss;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.features.Notation;
 import java.util.ArrayList;
@@ -72,8 +73,12 @@ final class ModelPath {
   private static Outputs linked(Model model, ExportOptions options, List<Node> inputs, Node sums) {
     List<String> classes = model.labels().classes();
     if (classes.isEmpty()) {
-      boolean log = model.architecture().loss().hasLogLink();
-      return new Outputs(inputs, log ? new Apply(Formula.EXP, sums) : sums, classes, null);
+      Loss loss = model.architecture().loss();
+      Node mean =
+          loss.hasLogLink()
+              ? new Apply(Formula.EXP, sums)
+              : loss.isProbabilistic() ? new Apply(Formula.SIGMOID, sums) : sums;
+      return new Outputs(inputs, mean, classes, null);
     }
     Node probabilities =
         sums.width() == 1

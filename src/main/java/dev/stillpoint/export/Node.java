@@ -63,9 +63,16 @@ sealed interface Node {
    * The sum over j of an array's entry j times row j of the weights. NaN if the array has another
    * length.
    *
+   * @param names of the positions, for people to read; perhaps empty
    * @param fills what stands for a gap at each position; empty if a gap gives NaN
    */
-  record ArrayInput(String column, int length, List<Double> fills, int width, double[] weights)
+  record ArrayInput(
+      String column,
+      int length,
+      List<String> names,
+      List<Double> fills,
+      int width,
+      double[] weights)
       implements Input {}
 
   /** As {@link String#strip}. */

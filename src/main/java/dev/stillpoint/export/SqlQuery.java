@@ -7,6 +7,7 @@ import dev.stillpoint.export.Node.Outputs;
 import dev.stillpoint.model.features.Cells;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -52,8 +53,25 @@ final class SqlQuery {
     } else if (dialect == Dialect.POSTGRESQL) {
       dialect.requireDistinct(names);
     }
-    return "-- A Stillpoint model for %s. A row that it cannot score gets NULL.\n%s\nSELECT\n  %s\nFROM %s\n"
-        .formatted(dialect.title(), steps.with(), columns(names, values, dialect), last);
+    return "%s%s\nSELECT\n  %s\nFROM %s\n"
+        .formatted(comment(outputs, dialect), steps.with(), columns(names, values, dialect), last);
+  }
+
+  /** A name is written as a text, which has no line break, and so cannot end its comment. */
+  private static String comment(Outputs outputs, Dialect dialect) {
+    StringBuilder comment =
+        new StringBuilder(
+            "-- A Stillpoint model for "
+                + dialect.title()
+                + ". A row that it cannot score gets NULL.\n");
+    UnaryOperator<String> shown = name -> dialect.text(name.replace('\0', '?'));
+    for (Node input : outputs.inputs()) {
+      if (input instanceof Node.ArrayInput array && !array.names().isEmpty()) {
+        comment.append("-- The array " + shown.apply(array.column()) + " holds, in this order:\n");
+        array.names().forEach(name -> comment.append("--   " + shown.apply(name) + "\n"));
+      }
+    }
+    return comment.toString();
   }
 
   private static String prediction(String value, List<String> classes, SqlOptions options) {
