@@ -20,6 +20,7 @@ import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Storage;
 import dev.stillpoint.model.Threshold;
+import dev.stillpoint.model.metrics.ExplicitReferences;
 import dev.stillpoint.model.metrics.Quality;
 import dev.stillpoint.run.folder.RunSummary;
 import dev.stillpoint.run.report.ModelSummary;
@@ -66,9 +67,11 @@ final class EvaluateCommand implements Command {
     if (report != null) {
       requireReplaceable(report, call);
     }
-    try (ScoringData data = options.load(call, model, model.labels(), List.of())) {
+    ExplicitReferences explicit = ExplicitReferences.of(model);
+    Model wide = explicit.model();
+    try (ScoringData data = options.load(call, wide, model.labels(), List.of())) {
       JavaRDD<Block> blocks = data.blocks().map(ScoringBlock::block);
-      Quality quality = Evaluation.of(model, threshold, blocks).withRows(data.rows());
+      Quality quality = Evaluation.of(wide, threshold, blocks).withRows(data.rows());
       print(call, model, QualitySummary.of(quality));
       if (report != null) {
         String source = Secrets.hideInUrl(call.data());
@@ -82,7 +85,8 @@ final class EvaluateCommand implements Command {
                     features,
                     RunSummary.VERSION,
                     CommandText.of(NAME, source, call.given())));
-        QualityPage.fill(page, model, quality, Evaluation.deviations(features, blocks));
+        double[] deviations = Evaluation.deviations(wide.mapping().size(), blocks);
+        QualityPage.fill(page, model, quality, explicit.ofOriginal(deviations));
         Path path = Locations.path(report);
         Configuration conf = call.spark().hadoopConfiguration();
         try (Draft draft = new Draft(path, conf)) {
@@ -102,7 +106,11 @@ final class EvaluateCommand implements Command {
     if (classes.size() == 2 && quality.metrics().auc() == null) {
       call.console().note("All rows are of one class, so there is no AUC or average precision.");
     }
-    if (classes.isEmpty() && quality.metrics().r2() == null) {
+    if (quality.lift() != null
+        && quality.lift().gini() == null
+        && model.architecture().loss().hasLogLink()) {
+      call.console().note("All labels are 0, so there is no Gini index.");
+    } else if (classes.isEmpty() && quality.metrics().r2() == null) {
       call.console().note("All rows have the same label, so there is no R².");
     }
     call.print(new Summary(quality, ModelSummary.of(model)), quality.inWords(model));

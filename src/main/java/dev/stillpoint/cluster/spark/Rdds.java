@@ -138,7 +138,7 @@ public final class Rdds {
   }
 
   /** Marks the rows of the caller's own query, for which a task may wait as long as it must. */
-  static <T> RDD<T> foreign(RDD<T> rows) {
+  public static <T> RDD<T> foreign(RDD<T> rows) {
     LongAccumulator marker = rows.context().longAccumulator(HungTasks.FOREIGN);
     return new View<>(rows) {
       private static final long serialVersionUID = 1L;

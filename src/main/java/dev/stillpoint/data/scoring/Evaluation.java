@@ -47,13 +47,8 @@ public final class Evaluation {
     }
   }
 
-  /** Pools scores without their levels. */
-  public static Quality of(JavaRDD<Scores> computed) {
-    return of(null, computed);
-  }
-
   /** Pools the scores of one partition or more, by models with this one's features and labels. */
-  public static Quality of(@Nullable Model model, JavaRDD<Scores> computed) {
+  public static Quality of(Model model, JavaRDD<Scores> computed) {
     try (Cache<Scores> cache = Cache.of(computed).keep()) {
       JavaRDD<Scores> scores = cache.rdd();
       Sums sums =
@@ -64,7 +59,7 @@ public final class Evaluation {
       }
       Quality quality = tally.quality();
       JavaRDD<ScoreCounts> counts = scores.flatMap(part -> part.counts.iterator());
-      if (sums.levels != null && model != null) {
+      if (sums.levels != null) {
         Ranking rates = Ranking.of(counts, Ranking.RANGE_SIZE, Lift.SLICES);
         Double auc = tally.hasShares() ? rates.areas().auc(rates.totals()) : null;
         List<Level> levels = sums.levels.levels(model.mapping());
@@ -91,13 +86,10 @@ public final class Evaluation {
   }
 
   /** Merges the one element of each cached partition into the first, in the partitions' order. */
-  private static <T> T inOrder(@Nullable Model model, JavaRDD<T> parts, BiConsumer<T, T> merge) {
+  private static <T> T inOrder(Model model, JavaRDD<T> parts, BiConsumer<T, T> merge) {
     int count = parts.getNumPartitions();
-    int classes = model == null ? 2 : model.labels().classes().size();
-    long size =
-        classes == 0 && model != null
-            ? model.mapping().firstBucket() + 1L
-            : (long) classes * classes;
+    int classes = model.labels().classes().size();
+    long size = classes == 0 ? model.mapping().firstBucket() + 1L : (long) classes * classes;
     int step =
         classes == 2
             ? count

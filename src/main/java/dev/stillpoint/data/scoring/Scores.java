@@ -1,6 +1,9 @@
 package dev.stillpoint.data.scoring;
 
 import dev.stillpoint.math.linalg.Block;
+import dev.stillpoint.math.linalg.DenseRows;
+import dev.stillpoint.math.linalg.Rows;
+import dev.stillpoint.math.linalg.SparseRows;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Prediction;
@@ -13,6 +16,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,12 +37,14 @@ public final class Scores implements Serializable {
 
   private final Labels labels;
   private final boolean logLink;
+  private final int width;
 
   /** For models with this one's loss, features and labels. */
   public Scores(Model model) {
     tally = new Tally(model);
     labels = model.labels();
     levels = labels.classes().isEmpty() ? new LevelTally(model) : null;
+    width = model.architecture().features();
     logLink = model.architecture().loss().hasLogLink();
   }
 
@@ -67,30 +73,8 @@ public final class Scores implements Serializable {
     }
   }
 
-  /** Adds a block's rows by their predictions, which give no {@link Lift}. */
-  public void add(Block block, IntFunction<Prediction> predictions) {
-    int count = block.rows().count();
-    double[] scores = new double[count];
-    double[][] byClass = new double[2][count];
-    for (int row = 0; row < count; row++) {
-      Prediction one = predictions.apply(row);
-      double label = block.labels()[row];
-      if (levels != null) {
-        tally.addNumber(one.outputs()[0], label, block.weight(row), block.offset(row));
-      } else {
-        tally.add(one, label, block.weight(row), block.offset(row));
-      }
-      if (labels.classes().size() == 2) {
-        scores[row] = one.score();
-        byClass[labels.classOf(label)][row] = block.weight(row);
-      }
-    }
-    counts.add(ScoreCounts.of(scores, byClass[1], byClass[0]));
-    Arrays.setAll(scores, block::offset);
-    offsets.add(ScoreCounts.of(scores, byClass[1], byClass[0]));
-  }
-
   private void addNumbers(Block block, int[] rows, IntFunction<Scorer> scorers, LevelTally sums) {
+    Rows features = inOneLayout(block.rows());
     double[] rates = new double[rows.length];
     double[] actual = new double[rows.length];
     double[] exposures = new double[rows.length];
@@ -100,15 +84,22 @@ public final class Scores implements Serializable {
       double label = block.labels()[row];
       double weight = block.weight(row);
       // Scored without the exposure: dividing it out again would part equal rates by rounding.
-      Prediction unit = scorers.apply(row).score(block.rows(), row, logLink ? 0 : offset);
+      Prediction unit = scorers.apply(row).score(features, row, logLink ? 0 : offset);
       double output = unit.outputs()[0] + (logLink ? offset : 0);
       double exposure = logLink ? Math.exp(offset) : 1;
       tally.addNumber(output, label, weight, offset);
-      sums.add(block.rows(), row, output, label, weight, exposure);
+      sums.add(features, row, output, label, weight, exposure);
       rates[i] = unit.score();
       exposures[i] = weight * exposure;
       actual[i] = exposures[i] == 0 ? 0 : weight * label;
     }
     counts.add(ScoreCounts.of(rates, actual, exposures));
+  }
+
+  /** Dense rows add their terms in another order, so equal rows of two blocks might not tie. */
+  private Rows inOneLayout(Rows rows) {
+    return rows instanceof DenseRows
+        ? SparseRows.renumbered(rows, IntStream.range(0, width).toArray())
+        : rows;
   }
 }

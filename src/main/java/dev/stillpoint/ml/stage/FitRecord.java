@@ -61,7 +61,7 @@ public record FitRecord(
         });
   }
 
-  static String text(IOConsumer<OutputStream> writer) {
+  public static String text(IOConsumer<OutputStream> writer) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     Uncheck.accept(writer, bytes);
     return bytes.toString(UTF_8);

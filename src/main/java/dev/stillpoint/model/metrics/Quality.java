@@ -26,16 +26,6 @@ public record Quality(
     Bins byPrediction,
     Bins byResidual,
     @Nullable Lift lift) {
-  public Quality(
-      Metrics metrics,
-      Metrics constant,
-      List<ScoreCounts.Totals> curve,
-      Map<Double, ScoreCounts.Totals> thresholds,
-      Bins byPrediction,
-      Bins byResidual) {
-    this(metrics, constant, curve, thresholds, byPrediction, byResidual, null);
-  }
-
   public Quality with(Lift found) {
     return new Quality(metrics, constant, curve, thresholds, byPrediction, byResidual, found);
   }

@@ -151,7 +151,7 @@ public final class Tally implements Serializable {
   /** All but what depends on the order of the scores. */
   public Quality quality() {
     Map<Double, ScoreCounts.Totals> above = thresholds == null ? Map.of() : thresholds.above();
-    return new Quality(metrics(), constant(), List.of(), above, byPrediction, byResidual);
+    return new Quality(metrics(), constant(), List.of(), above, byPrediction, byResidual, null);
   }
 
   /** The best intercept on top of a regression's offsets, or the classes' shares. */

@@ -136,7 +136,7 @@ public record QualitySummary(
       part.fact("Macro F1", macroF1, "the mean over {} classes", perClass.size());
     }
     if (lift != null && lift.gini() != null) {
-      part.fact("Gini index", lift.gini(), "best constant 0");
+      part.fact("Gini index", fixed(lift.gini(), 4), "best constant 0");
       DoubleFunction<String> sum = Figures.column(DoubleStream.of(lift.actual(), lift.expected()));
       double margin = LiftTables.Z * lift.stdError() / lift.expected();
       part.fact(

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.stillpoint.TestSpark;
 import dev.stillpoint.math.linalg.Block;
+import dev.stillpoint.math.linalg.DenseRows;
+import dev.stillpoint.math.linalg.Extra;
 import dev.stillpoint.math.linalg.SparseRows;
 import dev.stillpoint.math.objective.Architecture;
 import dev.stillpoint.math.objective.Loss;
@@ -14,6 +16,8 @@ import dev.stillpoint.model.Model;
 import dev.stillpoint.model.Threshold;
 import dev.stillpoint.model.features.FeatureMapping;
 import dev.stillpoint.model.metrics.Bins;
+import dev.stillpoint.model.metrics.Level;
+import dev.stillpoint.model.metrics.Lift;
 import dev.stillpoint.model.metrics.Metrics;
 import dev.stillpoint.model.metrics.Quality;
 import dev.stillpoint.model.metrics.ScoreCounts;
@@ -28,6 +32,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class EvaluationTest {
@@ -146,6 +151,50 @@ class EvaluationTest {
     assertThat(ranking.areas().precisions()).isCloseTo(precisions, within(1e-9));
     assertThat(ranking.totals().positives())
         .isCloseTo(Arrays.stream(positives).sum(), within(1e-9));
+  }
+
+  /** Against the definitions by pairs and by ranks. The driver merges 70 partitions in two goes. */
+  @ParameterizedTest
+  @CsvSource({"1, 1048576", "5, 64", "70, 1048576"})
+  void aRegressionsRankingIsTheSameOnAnyPartitionsAndRanges(int partitions, int rangeSize) {
+    Random random = new Random(4);
+    int n = 700;
+    double[] x = random.doubles(n).map(u -> Math.rint(300 * u * u) / 100).toArray();
+    double[] y = Arrays.stream(x).map(one -> random.nextInt(2 + (int) one)).toArray();
+    double[] exposures = random.doubles(n, 0.1, 3).toArray();
+    double total = Arrays.stream(exposures).sum();
+    double pairs = 0;
+    double ofTopTenth = 0;
+    List<Block> blocks = new ArrayList<>();
+    for (int i = 0; i < n; i++) {
+      double above = 0;
+      double tied = 0;
+      for (int j = 0; j < n; j++) {
+        pairs += y[i] * exposures[j] * Math.signum(x[i] - x[j]);
+        above += x[j] > x[i] ? exposures[j] : 0;
+        tied += x[j] == x[i] ? exposures[j] : 0;
+      }
+      ofTopTenth += y[i] * Math.max(0, Math.min(1, (total / 10 - above) / tied));
+      var offset = Map.of(Extra.OFFSET, new double[] {Math.log(exposures[i])});
+      blocks.add(
+          new Block(new DenseRows(1, 1, new double[] {x[i]}), new double[] {y[i]}, null, offset));
+    }
+    Model model = model(Losses.POISSON, Labels.numeric(), 0.7);
+    var rows = TestSpark.context().parallelize(blocks, partitions);
+    Lift lift = Evaluation.of(model, Threshold.EVEN, rows).lift();
+    assertThat(lift.gini()).isCloseTo(pairs / (total * Arrays.stream(y).sum()), within(1e-12));
+    assertThat(lift.deciles().get(9).actual()).isCloseTo(ofTopTenth, within(1e-9));
+    assertThat(lift.exposure()).isCloseTo(total, within(1e-9));
+    assertThat(lift.levels().stream().mapToLong(Level::rows).sum()).isEqualTo(n);
+    var counts = rows.map(block -> rates(model, block));
+    assertThat(Ranking.of(counts, rangeSize, 10).slices().get(0).positives())
+        .isCloseTo(ofTopTenth, within(1e-9));
+  }
+
+  private static ScoreCounts rates(Model model, Block block) {
+    Scores scores = new Scores(model);
+    scores.add(block, new int[] {0}, row -> model.scorer());
+    return scores.counts.get(0);
   }
 
   @Test
