@@ -111,7 +111,7 @@ class OwnCodeTest {
     assertThat(run.err())
         .contains("Only sgd applies, and no optimum can be proven, since the loss " + reason + ".");
     assertThat(run.out())
-        .startsWith("Spent its budget of 5,000 steps, at a gradient norm of")
+        .contains("Spent its budget of 5,000 steps, at a gradient norm of")
         .doesNotContain("prov", "gap");
     assertThat(cauchy(parameters("run"))).isCloseTo(cauchyOptimum(), within(1e-3));
   }

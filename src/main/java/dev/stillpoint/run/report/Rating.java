@@ -35,7 +35,7 @@ public final class Rating {
   public static final String FILE = "rating_table.csv";
 
   /** The page shows so many levels of a column, those of most exposure. */
-  private static final int MOST_SHOWN = 30;
+  private static final int MOST_SHOWN = 100;
 
   /** How a line's factor enters a prediction. */
   private enum Kind {
@@ -297,10 +297,11 @@ public final class Rating {
       }
       if (seen.size() > MOST_SHOWN) {
         table.say(
-            "Of the {} levels of '{}', these are the {} largest.",
+            "Of the {} levels of '{}', these are the {} largest. A run's {} has all.",
             seen.size(),
             term.get(0).column,
-            MOST_SHOWN);
+            MOST_SHOWN,
+            FILE);
       }
     }
   }

@@ -116,7 +116,9 @@ class PageTest {
   @Test
   void aTrainingRunShowsItsCurvesBoundAndErrors() {
     open(0, "train", DATA, "--method sgd --l2 0.01 --no-intercept --steps 400 --validation 0.2");
-    assertThat(texts("h1").get(0)).startsWith("Spent its budget of 400 steps, provably within");
+    assertThat(texts("h1").get(0))
+        .matches("A logistic regression: AUC 0\\.\\d+ on the validation rows.");
+    assertThat(texts("header").get(0)).contains("Spent its budget of 400 steps, provably within");
     assertThat(texts("h2"))
         .containsSubsequence(
             "ROC curve",
@@ -149,7 +151,7 @@ class PageTest {
             "Residuals by prediction",
             "Distribution of the residuals");
     assertThat(texts("header").get(0))
-        .contains("predicts 'monthly_fee'", "better than the best constant");
+        .contains("A linear regression of 'monthly_fee'", "better than the best constant");
   }
 
   @Tag("slow")
