@@ -55,7 +55,8 @@ public enum Dialect {
     if (!Double.isFinite(value)) {
       return asDouble(Double.isNaN(value) ? "NULL" : "'" + value + "'");
     }
-    String digits = Double.toString(value + 0.0).replaceFirst("\\.0$", "");
+    String digits = Double.toString(value + 0.0);
+    digits = digits.endsWith(".0") ? digits.substring(0, digits.length() - 2) : digits;
     return digits.contains("E") || this == POSTGRESQL ? digits : digits + "e0";
   }
 
@@ -102,8 +103,14 @@ public enum Dialect {
 
   private static String spell(String text, IntPredicate special, IntFunction<String> spelling) {
     StringBuilder spelled = new StringBuilder();
-    text.codePoints()
-        .forEach(c -> spelled.append(special.test(c) ? spelling.apply(c) : Character.toString(c)));
+    for (int at = 0; at < text.length(); at = text.offsetByCodePoints(at, 1)) {
+      int c = text.codePointAt(at);
+      if (special.test(c)) {
+        spelled.append(spelling.apply(c));
+      } else {
+        spelled.appendCodePoint(c);
+      }
+    }
     return spelled.toString();
   }
 

@@ -176,7 +176,7 @@ final class FirstLayer {
     boolean hashed = column.encoding() == Encoding.HASHED;
     if (!index.encoder(c).rules().prose()) {
       Node checksum = hashed ? text.checksum() : Tables.NONE;
-      return new Entry(Tables.ONE, hashed ? rowOf -> checksum : text::ofCell, null);
+      return new Entry(Tables.ONE, hashed ? rowOf -> checksum : text.lookUp(), null);
     }
     terms.add(text.checkOfProse());
     Node word = hashed ? text.checksumOfWord(text.word()) : text.word();
@@ -214,12 +214,15 @@ final class FirstLayer {
     return key == column.keys() ? 1.0 / column.keys() : 1;
   }
 
-  /** The keys i and j are looked up as (n + 2) i + j, since j runs from -1 to n. */
+  /**
+   * The keys i and j are looked up as i s + j, where s is a power of ten no less than the n + 2
+   * keys from -1 to n.
+   */
   private Node pair(String name, int x, Entry first, Entry second) {
     Cross cross = mapping.crosses().get(x);
     ColumnMapping one = column(cross.first());
     ColumnMapping other = column(cross.second());
-    long stride = other.keys() + 2L;
+    long stride = (long) Math.pow(10, Long.toString(other.keys() + 1L).length());
     Map<Double, double[]> rows = new TreeMap<>();
     for (long pair : cross.pairs()) {
       for (long i : holders(one, pair / other.keys())) {

@@ -59,7 +59,11 @@ final class ModelPath {
   private static void addOffset(
       Model model, FirstLayer columns, @Nullable String name, boolean log, List<Node> terms) {
     if (name != null) {
-      Node term = new Apply(Formula.FINITE, columns.number(name, Notation.PLAIN, false));
+      // The model keeps no notation for an offset, so the other columns say what 1.500 is.
+      boolean comma =
+          model.mapping().columns().stream().anyMatch(c -> c.notation() == Notation.DECIMAL_COMMA);
+      Node cell = columns.number(name, comma ? Notation.DECIMAL_COMMA : Notation.PLAIN, false);
+      Node term = new Apply(Formula.FINITE, cell);
       term = log ? new Apply(Formula.LOG, term) : term;
       if (log && !model.architecture().loss().hasLogLink()) {
         term = new Apply(Formula.FINITE, term);

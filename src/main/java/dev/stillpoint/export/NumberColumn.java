@@ -75,7 +75,7 @@ final class NumberColumn {
     boolean percent = rules.unit().equals("%");
     boolean comma = notation == Notation.DECIMAL_COMMA;
     Node number = otherwise;
-    if (notation != Notation.PLAIN || !rules.unit().isEmpty()) {
+    if (notation != Notation.PLAIN) {
       String digits =
           "([0-9]+|[1-9][0-9]{0,2}(%s[0-9]{3})+)(%s[0-9]+)?"
               .formatted(comma ? "\\." : ",", comma ? "," : "\\.");

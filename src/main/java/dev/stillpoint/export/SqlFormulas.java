@@ -21,12 +21,10 @@ import dev.stillpoint.export.Node.Sum;
 import dev.stillpoint.export.Node.SumOver;
 import dev.stillpoint.export.Node.Table;
 import dev.stillpoint.export.Node.TextInput;
-import dev.stillpoint.export.Node.TextTable;
 import dev.stillpoint.export.Node.Trim;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -117,6 +115,7 @@ final class SqlFormulas {
       case "Trim" -> "text";
       case "NumberInput" -> "number";
       case "Parse" -> "code";
+      case "ArgMax" -> "class";
       case "Matches", "And", "Not", "IsNaN", "Above" -> "test";
       case "Sum", "Lower", "Word", "Checksum", "Bucket", "Kept", "Largest" ->
           node.getClass().getSimpleName().toLowerCase(Locale.ROOT);
@@ -275,57 +274,17 @@ final class SqlFormulas {
       String alias = scope.join(table);
       branches.add(when(alias + ".item IS NOT NULL", alias + ".value_" + at));
     } else {
-      Map<String, List<String>> byValue = new LinkedHashMap<>();
-      rows(table)
+      new SqlTable(dialect, table)
+          .keysByValue(at)
           .forEach(
-              (item, row) ->
-                  byValue
-                      .computeIfAbsent(value(table, row, at), value -> new ArrayList<>())
-                      .add(item));
-      byValue.forEach(
-          (value, items) -> {
-            String all = String.join(", ", items);
-            branches.add(
-                when(key + (items.size() == 1 ? " = " + all : " IN (" + all + ")"), value));
-          });
+              (value, items) -> {
+                String all = String.join(", ", items);
+                branches.add(
+                    when(key + (items.size() == 1 ? " = " + all : " IN (" + all + ")"), value));
+              });
     }
     String otherwise = scope.of(table.otherwise(), at);
     return branches.isEmpty() ? otherwise : cases(branches, otherwise);
-  }
-
-  /** A long table as a query, with the columns item, value_0, value_1 and so on. */
-  String list(Table table) {
-    List<String> rows = new ArrayList<>();
-    rows(table)
-        .forEach(
-            (item, row) ->
-                rows.add(
-                    IntStream.range(0, table.width())
-                        .mapToObj(at -> ", " + value(table, row, at))
-                        .collect(Collectors.joining("", "(" + item, ")"))));
-    return "SELECT * FROM (VALUES\n    %s\n  ) AS list (item%s)"
-        .formatted(
-            String.join(",\n    ", rows),
-            IntStream.range(0, table.width())
-                .mapToObj(at -> ", value_" + at)
-                .collect(Collectors.joining()));
-  }
-
-  /** The row of each key, as SQL writes it. A text that the engine cannot hold is in no cell. */
-  private Map<String, Integer> rows(Table table) {
-    Map<String, Integer> rows = new LinkedHashMap<>();
-    for (int row = 0; row < table.values().length / table.width(); row++) {
-      if (table instanceof NumberTable numbers) {
-        rows.put(dialect.number(numbers.keys()[row]), row);
-      } else if (table instanceof TextTable words && dialect.canHold(words.keys().get(row))) {
-        rows.put(dialect.text(words.keys().get(row)), row);
-      }
-    }
-    return rows;
-  }
-
-  private String value(Table table, int row, int at) {
-    return dialect.number(table.values()[row * table.width() + at]);
   }
 
   /** Writes all of a node in one formula, from the text of a cell. */

@@ -22,7 +22,8 @@ final class SqlQuery {
   static String render(Outputs outputs, SqlOptions options) {
     Dialect dialect = options.dialect();
     List<Node> kept = options.keep().stream().<Node>map(Kept::new).toList();
-    dialect.requireDistinct(outputs.inputs().stream().map(SqlSteps::label).toList());
+    dialect.requireDistinct(
+        outputs.inputs().stream().map(input -> ((Node.Input) input).column()).toList());
     List<Node> roots = new ArrayList<>(kept);
     roots.add(outputs.prediction());
     Node probabilities = options.probabilityPrefix().isEmpty() ? null : outputs.probabilities();
@@ -63,7 +64,8 @@ final class SqlQuery {
         new StringBuilder(
             "-- A Stillpoint model for "
                 + dialect.title()
-                + ". A row that it cannot score gets NULL.\n");
+                + ". A row that it cannot score gets NULL.\n"
+                + "-- The first steps read the cells. The weights of each column and cross follow, then their sum.\n");
     UnaryOperator<String> shown = name -> dialect.text(name.replace('\0', '?'));
     for (Node input : outputs.inputs()) {
       if (input instanceof Node.ArrayInput array && !array.names().isEmpty()) {

@@ -34,6 +34,9 @@ final class SqlSteps {
   private final Map<String, Integer> names = new HashMap<>();
   private final Map<Node, String> columns = new IdentityHashMap<>();
 
+  /** What the columns and the crosses add to a score. Each is a column, for readers to find. */
+  private final Set<Node> terms = identities();
+
   /** By their values, which the look-ups of hash buckets share. */
   private final IdentityHashMap<double[], String> lists = new IdentityHashMap<>();
 
@@ -62,31 +65,27 @@ final class SqlSteps {
 
   /** The column that holds one of a node's numbers. */
   String column(Node node, int at) {
-    String name = columns.computeIfAbsent(node, key -> fresh(label(key), SqlFormulas.role(key)));
+    String name =
+        columns.computeIfAbsent(
+            node, key -> fresh(label(key), terms.contains(key) ? "term" : SqlFormulas.role(key)));
     return node.width() == 1 ? name : name + "_" + at;
   }
 
-  /** The user's column that a node comes from, if it is only one; else the empty text. */
-  static String label(Node node) {
-    if (node instanceof Node.Input input) {
-      return input.column();
-    }
-    String label = "";
-    for (Node operand : node.operands()) {
-      String own = isFixed(operand) ? label : label(operand);
-      if (!isFixed(operand) && (own.isEmpty() || !(label.isEmpty() || label.equals(own)))) {
-        return "";
-      }
-      label = own;
-    }
-    return label;
+  /** The user's columns that a node comes from, if they are at most two. */
+  private static String label(Node node) {
+    List<String> names =
+        topmost(List.of(node), Node.Input.class::isInstance).stream()
+            .map(input -> ((Node.Input) input).column())
+            .distinct()
+            .toList();
+    return names.size() > 2 ? "" : String.join(" ", names);
   }
 
   /** A name that needs no quotes. It keeps no more of the user's than letters and digits. */
   private String fresh(String label, String role) {
     String stem = label.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "_");
     stem = stem.substring(0, Math.min(stem.length(), 30)).replaceAll("^[0-9_]+|_$", "");
-    String name = (stem.isEmpty() ? "the" : stem) + "_" + role;
+    String name = (stem.isEmpty() ? "row" : stem) + "_" + role;
     int count = names.merge(name, 1, Integer::sum);
     return count == 1 ? name : name + count;
   }
@@ -117,10 +116,20 @@ final class SqlSteps {
 
   /** The first nodes that pass a test on each way down from some others. */
   private static List<Node> topmost(List<Node> nodes, Predicate<Node> test) {
-    return nodes.stream()
-        .flatMap(n -> test.test(n) ? Stream.of(n) : topmost(n.operands(), test).stream())
-        .filter(identities()::add)
-        .toList();
+    List<Node> found = new ArrayList<>();
+    Set<Node> seen = identities();
+    List<Node> waiting = new ArrayList<>(nodes);
+    for (int i = 0; i < waiting.size(); i++) {
+      Node node = waiting.get(i);
+      if (!seen.add(node)) {
+        continue;
+      } else if (test.test(node)) {
+        found.add(node);
+      } else {
+        waiting.addAll(node.operands());
+      }
+    }
+    return found;
   }
 
   /** What a sum over words needs to know of its row. */
@@ -202,9 +211,17 @@ final class SqlSteps {
         return;
       }
       List<Node> operands = operands(node);
+      if (node instanceof Node.Sum
+          && node.width() == 1
+          && operands.stream().anyMatch(SqlSteps::isFixed)) { // The one with an intercept.
+        terms.addAll(operands);
+      }
       for (int i = 0; i < operands.size(); i++) {
         Node operand = operands.get(i);
-        if (!isFixed(operand) && (SqlFormulas.repeats(node, i) || operand.width() < node.width())) {
+        boolean own =
+            terms.contains(operand) || (node instanceof Node.If && operand instanceof Node.And);
+        if (!isFixed(operand)
+            && (own || SqlFormulas.repeats(node, i) || operand.width() < node.width())) {
           stored.add(operand);
         }
         visit(operand, seen);
@@ -278,7 +295,8 @@ final class SqlSteps {
         if (node instanceof Table table) {
           String list =
               lists.computeIfAbsent(
-                  table.values(), key -> add(fresh(table.name(), "list"), formulas.list(table)));
+                  table.values(),
+                  key -> add(fresh(table.name(), "list"), new SqlTable(dialect, table).query()));
           joins.append(
               "\n  LEFT JOIN %s AS %2$s ON %2$s.item = %3$s"
                   .formatted(list, alias, of(table.key(), 0)));

@@ -19,16 +19,16 @@ import dev.stillpoint.model.features.Cells;
 import dev.stillpoint.model.features.ColumnEncoder;
 import dev.stillpoint.model.features.ColumnMapping;
 import dev.stillpoint.model.features.Spellings;
-import java.text.Normalizer;
-import java.text.Normalizer.Form;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -57,6 +57,7 @@ final class TextColumn {
   private static final String WHOLE = "0|-?[1-9][0-9]*";
 
   private static final Pattern IS_CODE = Pattern.compile(CODE);
+  private static final Pattern IS_WHOLE = Pattern.compile(WHOLE);
   private static final Pattern IS_LONG = Pattern.compile(LONG);
 
   private static final List<String> FLAGS =
@@ -110,19 +111,42 @@ final class TextColumn {
     return Tables.ofTexts(name, word, rows, new Constant(unseen));
   }
 
-  /** The row of numbers that goes with the cell's key, which may be unseen or refused. */
-  Node ofCell(LongFunction<double[]> rowOf) {
+  /** Gives the row of numbers that goes with the cell's key, which may be unseen or refused. */
+  Function<LongFunction<double[]>, Node> lookUp() {
+    Map<String, Long> byText = new LinkedHashMap<>();
+    Map<Double, Long> byCode = new LinkedHashMap<>();
+    listForms(byText, byCode);
+    BitSet alphabet = new BitSet();
+    Stream.concat(column.categories().stream(), rules.missingValues().stream())
+        .forEach(value -> Unicode.decomposed(value).codePoints().forEach(alphabet::set));
+    String doubt = Unicode.doubt(alphabet::get);
+    Map<String, Long> exact = exceptions(byText, byCode, Pattern.compile(doubt));
+    boolean longCodes =
+        Stream.concat(column.categories().stream(), gaps().stream())
+            .anyMatch(TextColumn::isLongCode);
+    Node doubted =
+        longCodes
+            ? either(holds(text, doubt), new And(isMarked(text), new Matches(text, LONG)))
+            : holds(text, doubt);
+    return rowOf -> {
+      Node unseen = new Constant(rowOf.apply(ColumnEncoder.UNSEEN));
+      Node found = Tables.ofTexts(name, lower, rows(byText, rowOf), unseen);
+      if (!byCode.isEmpty()) {
+        found = new If(isCode, Tables.ofNumbers(name, code, rows(byCode, rowOf), unseen), found);
+      }
+      return Tables.ofTexts(name, text, rows(exact, rowOf), new If(doubted, Tables.NONE, found));
+    };
+  }
+
+  /** Lists the key that all spellings of a form share, unless it is that of an unseen value. */
+  private void listForms(Map<String, Long> byText, Map<Double, Long> byCode) {
     List<String> values = column.categories();
     Map<String, Integer> sharing = new HashMap<>();
     values.forEach(value -> sharing.merge(Cells.caseless(value), 1, Integer::sum));
-    List<String> known = new ArrayList<>(values);
+    Set<String> known = new LinkedHashSet<>(values);
     values.forEach(value -> known.add(Spellings.code(value)));
     Stream.of(gaps(), FLAGS, List.of(Cells.GAP)).forEach(known::addAll);
-
-    Map<String, Long> byText = new LinkedHashMap<>();
-    Map<Double, Long> byCode = new LinkedHashMap<>();
-    BitSet alphabet = new BitSet();
-    for (String value : known.stream().distinct().toList()) {
+    for (String value : known) {
       String form = Cells.caseless(value);
       if (isShortCode(value)) {
         byCode.computeIfAbsent(number(value), number -> key(unlisted(value)));
@@ -130,20 +154,18 @@ final class TextColumn {
         byText.put(form, key(null));
       } else {
         long key = sharing.getOrDefault(form, 0) > 1 ? ColumnEncoder.UNSEEN : key(form);
-        byText.put(form, key);
-        if (!isShortCode(form + ".0") && !Double.isNaN(Cells.number(form + ".0"))) {
-          byText.put(form + ".0", key);
-        }
+        withZero(form).filter(one -> !isShortCode(one)).forEach(one -> byText.put(one, key));
       }
     }
-    Stream.concat(values.stream(), rules.missingValues().stream())
-        .forEach(value -> Unicode.decomposed(value).codePoints().forEach(alphabet::set));
-    String doubt = Unicode.doubt(alphabet::get);
-    Pattern doubted = Pattern.compile(doubt);
-    boolean longCodes = known.stream().anyMatch(TextColumn::isLongCode);
+    byText.values().removeIf(key -> key == ColumnEncoder.UNSEEN);
+    byCode.values().removeIf(key -> key == ColumnEncoder.UNSEEN);
+  }
 
+  /** The likely spellings that would be in doubt, or get another key by their form. */
+  private Map<String, Long> exceptions(
+      Map<String, Long> byText, Map<Double, Long> byCode, Pattern doubt) {
     Map<String, Long> exact = new LinkedHashMap<>();
-    for (String value : values) {
+    for (String value : column.categories()) {
       for (String spelling : spellings(value)) {
         Long found =
             isShortCode(spelling)
@@ -151,23 +173,13 @@ final class TextColumn {
                 : byText.get(spelling.toLowerCase(Locale.ROOT));
         long key = key(spelling);
         if (key != (found == null ? ColumnEncoder.UNSEEN : found)
-            || doubted.matcher(spelling).find()
-            || (isLongCode(spelling) && !spelling.matches(WHOLE))) {
+            || (spelling.chars().anyMatch(c -> c > '~') && doubt.matcher(spelling).find())
+            || (isLongCode(spelling) && !IS_WHOLE.matcher(spelling).matches())) {
           exact.put(spelling, key);
         }
       }
     }
-    byText.values().removeIf(key -> key == ColumnEncoder.UNSEEN);
-    byCode.values().removeIf(key -> key == ColumnEncoder.UNSEEN);
-    Node unseen = new Constant(rowOf.apply(ColumnEncoder.UNSEEN));
-    Node found = Tables.ofTexts(name, lower, rows(byText, rowOf), unseen);
-    if (!byCode.isEmpty()) {
-      found = new If(isCode, Tables.ofNumbers(name, code, rows(byCode, rowOf), unseen), found);
-    }
-    if (longCodes) {
-      found = new If(new And(isMarked(text), new Matches(text, LONG)), Tables.NONE, found);
-    }
-    return Tables.ofTexts(name, text, rows(exact, rowOf), unless(text, doubt, found));
+    return exact;
   }
 
   /** The checksum of a hashed cell. */
@@ -205,7 +217,9 @@ final class TextColumn {
 
   private Node checksum(Node value, Node spelled) {
     Node checksum = new Checksum(name, name + "=", spelled);
-    return rules.exact() ? checksum : unless(value, Unicode.DOUBT_IN_ANY_TEXT, checksum);
+    return rules.exact()
+        ? checksum
+        : new If(holds(value, Unicode.DOUBT_IN_ANY_TEXT), Tables.NONE, checksum);
   }
 
   /** Whether a text is a code, and more than plain digits. */
@@ -213,11 +227,17 @@ final class TextColumn {
     return new And(new Matches(text, CODE), new Not(new Matches(text, WHOLE)));
   }
 
-  /** NaN for a text that holds a doubtful character. Most texts pass the first, quick test. */
-  private static Node unless(Node text, String doubt, Node otherwise) {
-    Node foreign = new Matches(text, Patterns.containing("[^ -~]"));
-    Node doubted = new And(foreign, new Matches(text, Patterns.containing(doubt)));
-    return new If(doubted, Tables.NONE, otherwise);
+  /**
+   * Whether a text has a part beyond ASCII that fits a pattern. The first test is the quick one.
+   */
+  private static Node holds(Node text, String pattern) {
+    return new And(
+        new Matches(text, Patterns.containing("[^ -~]")),
+        new Matches(text, Patterns.containing(pattern)));
+  }
+
+  private static Node either(Node first, Node second) {
+    return new Not(new And(new Not(first), new Not(second)));
   }
 
   private Node isGap() {
@@ -230,7 +250,7 @@ final class TextColumn {
       return listed;
     }
     Node coded = new And(isCode, new IsNaN(Tables.ofNumbers(name, code, codes, Tables.ZERO)));
-    return new Not(new And(new Not(listed), new Not(coded)));
+    return either(listed, coded);
   }
 
   private List<String> gaps() {
@@ -253,13 +273,18 @@ final class TextColumn {
   }
 
   private static List<String> spellings(String value) {
-    String form = Cells.caseless(value);
-    return Stream.of(value, form, Normalizer.normalize(value, Form.NFD))
-        .flatMap(
-            one -> Double.isNaN(Cells.number(one)) ? Stream.of(one) : Stream.of(one, one + ".0"))
+    return Stream.of(value, Cells.caseless(value), value.toUpperCase(Locale.ROOT))
+        .flatMap(TextColumn::withZero)
         .filter(one -> one.equals(one.strip()))
         .distinct()
         .toList();
+  }
+
+  /** 007.0 is 007, though neither is a code. */
+  private static Stream<String> withZero(String value) {
+    return Double.isNaN(Cells.number(value + ".0"))
+        ? Stream.of(value)
+        : Stream.of(value, value + ".0");
   }
 
   private static boolean isShortCode(String text) {

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 
 /**
  * Finds the texts for which {@link Cells#caseless} may do more than put each letter in lower case,
@@ -80,6 +81,7 @@ final class Unicode {
   private static String doubt(IntPredicate alphabet, boolean dottedI) {
     BitSet replaced = within(REPLACED, alphabet);
     replaced.set(KELVIN); // The class must not be empty.
+    joinRanges(replaced);
     replaced.set(DOTTED_I, dottedI);
     List<String> patterns = new ArrayList<>(List.of(Patterns.characters(replaced)));
     BitSet marks = within(MARKS, alphabet);
@@ -98,6 +100,17 @@ final class Unicode {
       patterns.add(FINAL_SIGMA);
     }
     return String.join("|", patterns);
+  }
+
+  /** Shortens a class, by taking in what lies between its ranges where that is no usual letter. */
+  private static void joinRanges(BitSet set) {
+    for (int end = set.nextClearBit(set.nextSetBit(0)); end < set.length(); ) {
+      int next = set.nextSetBit(end);
+      if (IntStream.range(end, next).allMatch(c -> REPLACED.get(c) || !Character.isDefined(c))) {
+        set.set(end, next);
+      }
+      end = set.nextClearBit(next);
+    }
   }
 
   private static BitSet within(BitSet characters, IntPredicate alphabet) {
