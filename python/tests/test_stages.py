@@ -146,7 +146,7 @@ def test_bad_input_is_one_exception_in_the_parameters_words(spark):
     rows = vectors(spark)
     for stage, data, words in [
         (StillpointClassifier(regParam=-1), rows, "regParam cannot be -1"),
-        (StillpointClassifier(method="svrg", stepSize=0.1), rows, "method svrg .* stepSize"),
+        (StillpointClassifier(method="svrg", stepSize=0.1), rows, 'method="svrg" .* stepSize'),
         (StillpointClassifier(labelCol="weight"), rows, r"row 1 of partition 0: the label"),
         (StillpointClassifier(weightCol="w"), rows, "no column 'w', which weightCol names"),
         (StillpointClassifier(labelCol="churn"), churn(spark), "no column 'churn'"),

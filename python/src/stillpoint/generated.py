@@ -402,6 +402,8 @@ COUNTERPARTS = {
     "model": "load()",
     "threshold": "threshold",
     "explain": "numReasons",
+    "dialect": "toSql()",
+    "table": "toSql()",
     "no-weight": "weightCol=\"\"",
     "report": "evaluate()",
 }

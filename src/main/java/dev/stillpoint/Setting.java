@@ -369,9 +369,12 @@ public enum Setting {
       Topic.PREDICTIONS.option(int.class, "N").in(Range.within(1, 1000)).alias("numReasons"),
       "Add each row's N largest contributions to its score, against the average training row."),
 
-  DIALECT(Topic.SQL.option(String.class, "NAME"), "spark, duckdb or postgresql.", "spark"),
+  DIALECT(
+      Topic.SQL.option(String.class, "NAME").method("toSql"),
+      "{spark}, {duckdb} or {postgresql}.",
+      "spark"),
   TABLE(
-      Topic.SQL.option(String.class, "NAME"),
+      Topic.SQL.option(String.class, "NAME").method("toSql"),
       "The table or view to select from, perhaps after its schema and a dot.",
       "data"),
 

@@ -2,6 +2,7 @@ package dev.stillpoint.ml;
 
 import dev.stillpoint.Setting;
 import dev.stillpoint.ml.param.FrameEstimator;
+import dev.stillpoint.ml.param.GeneralizedParams;
 import dev.stillpoint.ml.param.GeneratedParams;
 import dev.stillpoint.ml.param.StageOptions;
 import dev.stillpoint.ml.param.StillpointParams;
@@ -128,7 +129,12 @@ final class PathFitting {
     return ParamNames.inRefusals(
         () -> {
           FrameEstimator<?> probe = probe(plain);
-          TuneOptions given = StageOptions.search(stage, StageOptions.of(probe, rows.schema()));
+          TrainOptions shared = StageOptions.of(probe, rows.schema());
+          if (stage instanceof GeneralizedParams<?> family) {
+            // The options are checked before a row is read, and an exposure needs its log link.
+            shared = shared.with(Setting.LOSS, GeneralizedParams.lossOf(family));
+          }
+          TuneOptions given = StageOptions.search(stage, shared);
           var job =
               Job.tune(
                   (loaded, options) ->

@@ -209,11 +209,7 @@ public final class StageOptions {
     }
     TuneOptions options =
         TuneOptions.DEFAULTS
-            // The options are checked before a row is read, and an exposure needs its log link.
-            .over(
-                stage instanceof GeneralizedParams<?> family
-                    ? shared.with(Setting.LOSS, GeneralizedParams.lossOf(family))
-                    : shared)
+            .over(shared)
             .with(Setting.L1_RATIO, List.of(stage.getElasticNetParam()));
     return asTheyAre(stage, options, StageOptions::isOfSearch);
   }

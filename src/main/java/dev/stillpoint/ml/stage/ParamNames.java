@@ -55,7 +55,9 @@ public final class ParamNames {
     return MEMORY
         .matcher(spelled.append(text, at, text.length()))
         .replaceAll("spark.driver.memory to $1 before the session starts")
-        .replace("STILLPOINT_MEMORY", "spark.driver.memory");
+        .replace("STILLPOINT_MEMORY", "spark.driver.memory")
+        .replace("made by tune, not train", "made by a search, not a single fit")
+        .replace("made by train, not tune", "made by a single fit, not a search");
   }
 
   /** Spells the setting whose mention ends here, and returns where its values end. */
