@@ -1,6 +1,8 @@
 """What all estimators and models share. A subclass is named as its Java class is."""
 
+import base64
 import inspect
+import json
 import logging
 import re
 import sys
@@ -51,6 +53,12 @@ _TAKES = {
     "toString": "a string",
     "toVector": "a Vector",
 }
+
+#: The parameters that an exported model depends on.
+_OF_SCORING = (
+    *("featuresCol", "offsetCol", "exposureCol", "predictionCol", "probabilityCol", "indexLabels"),
+    *("threshold", "thresholds", "handleInvalid", "missing", "missingValue", "dateFormat"),
+)
 
 # PySpark takes a class's module for its Java package, and imports it under that name. This works
 # even where a user's own module is called dev.
@@ -250,6 +258,25 @@ class Model(Stage, JavaModel, Generic[Summary]):
     def coefficientFrame(self) -> "pandas.DataFrame":
         """The features' names and their weights, as in ``coefficients.csv``."""
         return frame(attribute(self, "coefficientsCsv"))
+
+    def toSql(self, dialect: str = "spark", table: str = "data", keep: Sequence[str] = ()) -> str:
+        """One SELECT that scores a table's rows as this stage does, beside the columns to keep.
+
+        The dialect is ``spark``, ``duckdb`` or ``postgresql``.
+        """
+        kept = [keep] if isinstance(keep, str) else list(keep)
+        return self._exported(dialect=dialect, table=table, keep=kept)
+
+    def toOnnx(self) -> bytes:
+        """The bytes of an ONNX file that scores rows as this stage does."""
+        return base64.b64decode(self._exported())
+
+    def _exported(self, **request: Any) -> str:
+        params = {
+            name: self.getOrDefault(name) if self.isSet(name) else None
+            for name in filter(self.hasParam, _OF_SCORING)
+        }
+        return str(attribute(self, "exported", json.dumps(request | {"params": params})))
 
     @property
     def hasSummary(self) -> bool:

@@ -1,14 +1,23 @@
 package dev.stillpoint.ml;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.stillpoint.math.objective.Architecture;
 import dev.stillpoint.ml.param.StillpointParams;
 import dev.stillpoint.ml.stage.Attributes;
 import dev.stillpoint.ml.stage.FitRecord;
 import dev.stillpoint.ml.stage.StageFiles;
 import dev.stillpoint.model.Model;
+import dev.stillpoint.run.folder.Json;
 import dev.stillpoint.run.report.Coefficients;
+import java.io.IOException;
 import java.util.Arrays;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
 import org.apache.commons.io.function.Uncheck;
+import org.apache.commons.lang3.stream.Streams;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.ml.attribute.Attribute;
@@ -16,6 +25,8 @@ import org.apache.spark.ml.linalg.DenseMatrix;
 import org.apache.spark.ml.linalg.Matrix;
 import org.apache.spark.ml.linalg.Vector;
 import org.apache.spark.ml.linalg.Vectors;
+import org.apache.spark.ml.param.Param;
+import org.apache.spark.ml.param.ParamMap;
 import org.apache.spark.ml.util.HasTrainingSummary;
 import org.apache.spark.ml.util.MLWritable;
 import org.apache.spark.ml.util.MLWriter;
@@ -51,6 +62,44 @@ public interface FittedStage<M, T extends TrainingSummary>
     return FitRecord.csv(
         csv ->
             Coefficients.write(model(), hasSummary() ? summary().record().inference() : null, csv));
+  }
+
+  /**
+   * One SELECT that scores the rows of a table as this stage does.
+   *
+   * @param dialect spark, duckdb or postgresql
+   * @param keep columns to copy beside the predictions
+   */
+  default String toSql(String dialect, String table, String... keep) {
+    return new StageExport(this, model()).sql(dialect, table, List.of(keep));
+  }
+
+  /** The bytes of an ONNX file that scores rows as this stage does. */
+  default byte[] toOnnx() {
+    return new StageExport(this, model()).onnx();
+  }
+
+  /**
+   * For Python: {@link #toSql}, or without a dialect {@link #toOnnx} in Base64. A Connect server
+   * does not see parameters that were set after the fit, so the request has them, null if unset.
+   */
+  @Attribute
+  default String exported(String json) throws IOException {
+    JsonNode request = Json.parse(json.getBytes(UTF_8));
+    FittedStage<?, ?> stage = (FittedStage<?, ?>) copy(ParamMap.empty());
+    for (Map.Entry<String, JsonNode> given : request.path("params").properties()) {
+      Param<Object> param = stage.getParam(given.getKey());
+      stage.clear(param);
+      if (!given.getValue().isNull()) {
+        stage.set(param, param.jsonDecode(given.getValue().toString()));
+      }
+    }
+    return request.has("dialect")
+        ? stage.toSql(
+            request.path("dialect").asText(),
+            request.path("table").asText(),
+            Streams.of(request.path("keep")).map(JsonNode::asText).toArray(String[]::new))
+        : Base64.getEncoder().encodeToString(stage.toOnnx());
   }
 
   @Override
