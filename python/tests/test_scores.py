@@ -38,7 +38,7 @@ def test_a_search_and_the_evaluators_take_text_labels(spark):
 def test_reasons_have_the_names_that_the_assembler_gave(spark):
     names = ["months", "support_tickets"]
     rows = VectorAssembler(inputCols=names, outputCol="features").transform(churn(spark))
-    model = StillpointRegressor(labelCol="logins_per_week", reasonsCol="why").fit(rows)
+    model = StillpointRegressor(labelCol="monthly_fee", reasonsCol="why").fit(rows)
     assert list(model.coefficientFrame["feature"]) == [*names, "(intercept)"]
     first = model.transform(rows).first()
     assert dict(first.why) == pytest.approx(

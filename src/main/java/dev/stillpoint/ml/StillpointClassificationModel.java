@@ -149,19 +149,17 @@ public final class StillpointClassificationModel
   }
 
   @Override
-  public StillpointClassificationModel setThresholds(double[] value) {
-    clear(threshold());
-    return super.setThresholds(value);
-  }
-
-  @Override
   public double[] getThresholds() {
     return ClassifierParams.thresholdsOf(this);
   }
 
+  /** A Connect server sets the client's parameters over those of the fit, and clears none. */
   @Override
   public void onParamChange(Param<?> param) {
     margin = null;
+    if (param.name().startsWith("threshold") && isSet(param)) {
+      clear(param.equals(threshold()) ? thresholds() : threshold());
+    }
   }
 
   @Override
