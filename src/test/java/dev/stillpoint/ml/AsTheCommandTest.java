@@ -165,6 +165,14 @@ class AsTheCommandTest {
   }
 
   @Test
+  void aFolderWithALearntPenaltyRefusesAGivenOneAsAnotherRun() {
+    var stage = new StillpointClassifier().setLabelCol("event").setCheckpointDir(folder + "/run");
+    stage.fit(rows);
+    assertThatThrownBy(() -> stage.setRegParam(0.1).fit(rows))
+        .hasMessageContainingAll("holds a different run", "add overwrite=True");
+  }
+
+  @Test
   void vectorsTakeALearntPenaltyAndTheSameAgainAsStrengths() {
     var learnt = new StillpointClassifier().setLearnPenalty(true).fit(Frames.of(2));
     var given = new StillpointClassifier().setStrengths(learnt.getStrengths()).fit(Frames.of(2));

@@ -16,6 +16,7 @@ import dev.stillpoint.model.features.Cells;
 import dev.stillpoint.run.folder.FolderOptions;
 import dev.stillpoint.run.options.BatchSize;
 import dev.stillpoint.run.options.Method;
+import dev.stillpoint.run.options.ObjectiveOptions;
 import dev.stillpoint.run.options.TrainOptions;
 import dev.stillpoint.run.options.TuneOptions;
 import java.time.Duration;
@@ -229,7 +230,11 @@ public final class StageOptions {
       }
       return options;
     }
-    return options
+    // A folder's earlier run may have lent the options its learnt penalty.
+    if (options.objective().l2Rule() == ObjectiveOptions.Rule.LEARNT) {
+      options = options.with(Setting.L2_RULE, null);
+    }
+    return (stage.isSet(stage.strengths()) ? options : options.with(Setting.STRENGTH, null))
         .with(Setting.L2, l2Factor * (stage.getRegParam() * (1 - stage.getElasticNetParam())))
         .with(Setting.L1, l1Factor * (stage.getRegParam() * stage.getElasticNetParam()));
   }
