@@ -2,6 +2,9 @@ package dev.stillpoint.export;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.model.Model;
+import dev.stillpoint.model.features.Cells;
+import java.util.HashSet;
+import java.util.Set;
 
 /**
  * Writes a model so that another program scores rows with it. Neither Spark nor Hadoop is needed.
@@ -17,6 +20,16 @@ public final class Export {
 
   /** The bytes of an ONNX file. */
   public static byte[] onnx(Model model, ExportOptions options) {
-    return Onnx.render(ModelPath.of(model, options));
+    Node.Outputs path = ModelPath.of(model, options);
+    Set<String> names = new HashSet<>();
+    for (Node input : path.inputs()) {
+      String name = ((Node.Input) input).column();
+      if (!names.add(name)) {
+        throw new InputException(
+            "ONNX cannot read column %s both as text and as a number. Export SQL, or train with a copy of the column."
+                .formatted(Cells.quote(name)));
+      }
+    }
+    return Onnx.render(path);
   }
 }

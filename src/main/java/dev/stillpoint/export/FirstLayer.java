@@ -46,7 +46,7 @@ final class FirstLayer {
   private final FeatureMapping mapping;
   private final FeatureIndex index;
   private final ExportOptions options;
-  private final Map<String, Node> inputs = new LinkedHashMap<>();
+  private final List<Node> inputs = new ArrayList<>();
   private final Map<String, Node> numbers = new HashMap<>();
   private final Map<Integer, Node> crossKeys = new HashMap<>();
   private @Nullable Node buckets;
@@ -70,7 +70,7 @@ final class FirstLayer {
   }
 
   List<Node> inputs() {
-    return List.copyOf(inputs.values());
+    return List.copyOf(inputs);
   }
 
   List<Node> terms() {
@@ -126,7 +126,7 @@ final class FirstLayer {
         name,
         unused -> {
           NumberInput input = NumberColumn.input(name, notation, rules, flags);
-          inputs.putIfAbsent(name, input);
+          inputs.add(input);
           return NumberColumn.blanked(input, rules);
         });
   }
@@ -136,7 +136,7 @@ final class FirstLayer {
     Node input =
         new ArrayInput(
             name, length, names, options.refusesGaps() ? List.of() : means, width, weights);
-    inputs.put(name, input);
+    inputs.add(input);
     return new Apply(Formula.FINITE, input);
   }
 
@@ -171,7 +171,7 @@ final class FirstLayer {
   private Entry textEntry(int c, List<Node> terms) {
     ColumnMapping column = column(c);
     Node input = new TextInput(column.name());
-    inputs.putIfAbsent(column.name(), input);
+    inputs.add(input);
     var text = new TextColumn(column, index.encoder(c), input, options.refusesGaps());
     boolean hashed = column.encoding() == Encoding.HASHED;
     if (!index.encoder(c).rules().prose()) {

@@ -239,7 +239,8 @@ sealed interface Node {
   /**
    * A model's whole path.
    *
-   * @param inputs each column that is read, once, in the model's order
+   * @param inputs the columns in the model's order; one comes twice if it is both text and an
+   *     offset
    * @param prediction a number; or if there are classes, the place of one
    * @param probabilities one for each class, if the model gives them
    */
