@@ -19,7 +19,9 @@ def classifier(**params):
 
 
 def test_a_search_and_the_evaluators_take_text_labels(spark):
-    rows = churn(spark).withColumn("churned", functions.expr("if(churned = 'yes', 'left', 'stays')"))
+    rows = churn(spark).withColumn(
+        "churned", functions.expr("if(churned = 'yes', 'left', 'stays')")
+    )
     area = BinaryClassificationEvaluator(labelCol="churned")
     search = TrainValidationSplit(estimator=classifier(), estimatorParamMaps=[{}], evaluator=area)
     found = search.fit(rows)
