@@ -18,6 +18,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from export_cases import ACTIVATIONS, LOSSES, Case, random_case
+from pyspark.ml.feature import VectorAssembler
 
 pytestmark = pytest.mark.slow
 
@@ -83,7 +84,7 @@ class Bench:
             outputs = targets.on_onnx(file, pq.read_table(self.rows))
             found = {"prediction": outputs.pop("prediction")[:, 0].tolist()}
             if outputs:
-                classes = json.loads(onnx.load(file).metadata_props[0].value)
+                classes = metadata(file)["classes"]
                 for label, column in zip(classes, outputs["probabilities"].T, strict=True):
                     found[f"probability_{label}"] = column.tolist()
             return found
@@ -106,6 +107,10 @@ def psql() -> Iterator[list[str]]:
 @pytest.fixture
 def bench(classic, psql, tmp_path) -> Bench:
     return Bench(classic, psql, tmp_path)
+
+
+def metadata(file: Path) -> dict[str, list[str]]:
+    return {entry.key: json.loads(entry.value) for entry in onnx.load(file).metadata_props}
 
 
 def is_absent(cell) -> bool:
@@ -208,10 +213,11 @@ def test_a_row_that_predict_refuses_gets_no_prediction(bench, model):
     training = pa.table({"x": x, "z": x[::-1], "shift": x, "label": [0, 1, 1, 0] * 10})
     bench.train(training, "--steps=5", "--offset=shift", "--bins=z:3", *model)
     rows = [(1.0, 1.0, 0.0), (math.inf, 1.0, 0.0), (1.0, -math.inf, 0.0), (1.0, 1.0, None)]
+    rows += [(None, 1.0, 0.0), (1.0, math.nan, 0.0)]
     bench.put(pa.table(list(zip(*rows, strict=True)), ["x", "z", "shift"]))
     for target in TARGETS:
-        for name, cells in bench.run(target).items():
-            assert list(map(is_absent, cells)) == [False, True, True, True], (target, name)
+        for name, cells in bench.run(target, "--missing=error").items():
+            assert list(map(is_absent, cells)) == [False] + [True] * 5, (target, name)
 
 
 def test_onnx_takes_any_number_of_rows_and_blank_ones(bench):
@@ -227,3 +233,14 @@ def test_onnx_takes_any_number_of_rows_and_blank_ones(bench):
 def test_onnx_refuses_a_column_with_an_outputs_name(bench):
     bench.train(pa.table({"prediction": [1.0, 2.0, 4.0] * 5, "label": [0, 1, 1, 0, 1] * 3}))
     assert "Column 'prediction' has the name of an output" in bench.refusal("onnx")
+
+
+def test_onnx_names_the_positions_of_a_vector(bench, classic):
+    rows = classic.createDataFrame([(i, i % 3, i % 2) for i in range(30)], ["a", "b ü", "label"])
+    data = bench.folder / "vectors"
+    vectors = VectorAssembler(inputCols=["a", "b ü"], outputCol="features").transform(rows)
+    vectors.select("features", "label").write.parquet(str(data))
+    bench.train(data)
+    bench.put(pa.table({"features": [[i, i % 3.0] for i in range(30)]}))
+    difference(bench.run("onnx"), bench.predict(data=data))
+    assert metadata(bench.folder / "model.onnx")["positions:features"] == ["a", "b ü"]

@@ -3,7 +3,6 @@ package dev.stillpoint.export;
 import static dev.stillpoint.export.OnnxGraph.ROWS;
 
 import ai.onnx.proto.OnnxMl.TensorProto.DataType;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
 import dev.stillpoint.model.features.Cells;
@@ -38,6 +37,9 @@ final class Onnx {
 
   static byte[] render(Node.Outputs path) {
     List<String> columns = path.inputs().stream().map(Onnx::columnOf).toList();
+    if (columns.isEmpty()) {
+      throw new InputException("The model reads no column, and an ONNX graph needs an input.");
+    }
     for (String output : List.of(PREDICTION, PROBABILITIES)) {
       if (columns.contains(output) && (output.equals(PREDICTION) || path.probabilities() != null)) {
         throw new InputException(
@@ -49,18 +51,17 @@ final class Onnx {
   }
 
   private static String columnOf(Node input) {
-    if (input instanceof Node.TextInput text) {
-      return text.column();
-    }
-    return input instanceof Node.ArrayInput array
-        ? array.column()
-        : ((Node.NumberInput) input).column();
+    return ((Node.Input) input).column();
   }
 
   private byte[] file(Node.Outputs path, List<String> columns) {
     for (Node input : path.inputs()) {
+      int width = 1;
+      if (input instanceof Node.ArrayInput array) {
+        width = array.length();
+        graph.describe("positions:" + array.column(), array.names());
+      }
       DataType type = input instanceof Node.TextInput ? DataType.STRING : DataType.DOUBLE;
-      int width = input instanceof Node.ArrayInput array ? array.length() : 1;
       graph.input(columnOf(input), type, ROWS, width);
     }
     // The outputs have a row for each row of the inputs, also where all weights are 0.
@@ -70,7 +71,7 @@ final class Onnx {
     List<String> classes = path.classes();
     if (classes.isEmpty()) {
       graph.output(PREDICTION, prediction, DataType.DOUBLE, ROWS, 1);
-      return graph.bytes(Map.of());
+      return graph.bytes();
     }
     String labels = graph.vector(Stream.concat(classes.stream(), Stream.of("")).toList());
     String place = graph.op("Where", isNaN(prediction), graph.scalar(-1.0), prediction);
@@ -80,7 +81,8 @@ final class Onnx {
       String probabilities = unlessDoubted(of(path.probabilities()), shape);
       graph.output(PROBABILITIES, probabilities, DataType.DOUBLE, ROWS, classes.size());
     }
-    return graph.bytes(Map.of("classes", new ObjectMapper().valueToTree(classes).toString()));
+    graph.describe("classes", classes);
+    return graph.bytes();
   }
 
   private String unlessDoubted(String numbers, String shape) {
@@ -100,14 +102,14 @@ final class Onnx {
   private String step(Node node) {
     if (node instanceof Node.TextWork work) {
       throw refusal(work);
-    } else if (node instanceof Node.TextInput || node instanceof Node.NumberInput) {
-      return columnOf(node);
     } else if (node instanceof Node.ArrayInput array) {
       String cells = array.column();
       if (!array.fills().isEmpty()) {
         cells = graph.op("Where", isNaN(cells), graph.vector(array.fills()), cells);
       }
       return times(apply(Node.Formula.FINITE, cells), array.weights(), array.width());
+    } else if (node instanceof Node.Input input) {
+      return input.column();
     } else if (node instanceof Node.Trim trim) {
       String text = texts.trim(of(trim.text()));
       doubts.add(texts.matches(text, OnnxText.UNTRIMMED));

@@ -9,6 +9,7 @@ import ai.onnx.proto.OnnxMl.OperatorSetIdProto;
 import ai.onnx.proto.OnnxMl.TensorProto;
 import ai.onnx.proto.OnnxMl.TensorProto.DataType;
 import ai.onnx.proto.OnnxMl.ValueInfoProto;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.protobuf.ByteString;
 import dev.stillpoint.InputException;
 import java.util.Arrays;
@@ -31,6 +32,7 @@ final class OnnxGraph {
   /** Protobuf's limit, less room for the keys. */
   private static final long LARGEST = 1_800_000_000;
 
+  private final ModelProto.Builder model = ModelProto.newBuilder();
   private final GraphProto.Builder graph = GraphProto.newBuilder();
   private final Set<String> names;
   private final Map<Object, String> scalars = new HashMap<>();
@@ -169,10 +171,16 @@ final class OnnxGraph {
     return tensor;
   }
 
+  /** Puts a list, unless it is empty, into the file's metadata as JSON. */
+  void describe(String key, List<String> texts) {
+    if (!texts.isEmpty()) {
+      String json = new ObjectMapper().valueToTree(texts).toString();
+      model.addMetadataPropsBuilder().setKey(key).setValue(json);
+    }
+  }
+
   /** The file. Its versions are those of ONNX 1.15, the first with operators on text. */
-  byte[] bytes(Map<String, String> metadata) {
-    ModelProto.Builder model = ModelProto.newBuilder();
-    metadata.forEach((key, value) -> model.addMetadataPropsBuilder().setKey(key).setValue(value));
+  byte[] bytes() {
     return model
         .setIrVersion(9)
         .setProducerName("Stillpoint")
