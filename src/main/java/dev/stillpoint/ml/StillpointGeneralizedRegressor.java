@@ -75,7 +75,8 @@ public final class StillpointGeneralizedRegressor
   @Override
   public FrameProblem problem(Dataset<?> rows, TrainOptions given) {
     Loss loss = GeneralizedParams.lossOf(this);
-    TrainOptions plain = given.with(Setting.DROP_CONSTANTS, false);
+    TrainOptions plain =
+        StageOptions.withOwnPenalty(this, given).with(Setting.DROP_CONSTANTS, false);
     boolean ofDefault = !isSet(standardErrors());
     if (ofDefault) {
       plain = plain.with(Setting.STANDARD_ERRORS, "model");

@@ -165,9 +165,13 @@ class AsTheCommandTest {
   }
 
   @Test
-  void aFolderWithALearntPenaltyRefusesAGivenOneAsAnotherRun() {
-    var stage = new StillpointClassifier().setLabelCol("event").setCheckpointDir(folder + "/run");
-    stage.fit(rows);
+  void aFolderWithALearntPenaltyRefusesAnyOther() {
+    var stage =
+        new StillpointGeneralizedRegressor().setLabelCol("y").setCheckpointDir(folder + "/run");
+    assertThat(stage.setLearnPenalty(true).fit(rows).coefficients())
+        .isEqualTo(stage.fit(rows).coefficients());
+    stage.clear(stage.learnPenalty());
+    assertThatThrownBy(() -> stage.fit(rows)).hasMessageContaining("holds a different run");
     assertThatThrownBy(() -> stage.setRegParam(0.1).fit(rows))
         .hasMessageContainingAll("holds a different run", "add overwrite=True");
   }

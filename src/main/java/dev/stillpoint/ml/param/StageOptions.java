@@ -230,13 +230,17 @@ public final class StageOptions {
       }
       return options;
     }
-    // A folder's earlier run may have lent the options its learnt penalty.
-    if (options.objective().l2Rule() == ObjectiveOptions.Rule.LEARNT) {
-      options = options.with(Setting.L2_RULE, null);
-    }
-    return (stage.isSet(stage.strengths()) ? options : options.with(Setting.STRENGTH, null))
+    return withOwnPenalty(stage, options)
         .with(Setting.L2, l2Factor * (stage.getRegParam() * (1 - stage.getElasticNetParam())))
         .with(Setting.L1, l1Factor * (stage.getRegParam() * stage.getElasticNetParam()));
+  }
+
+  /** Without the learnt penalty that a folder's earlier run may have lent the options. */
+  public static TrainOptions withOwnPenalty(StillpointParams<?> stage, TrainOptions options) {
+    boolean lent = options.objective().l2Rule() == ObjectiveOptions.Rule.LEARNT;
+    return lent && !stage.hasStrengths()
+        ? options.with(Setting.L2_RULE, null).with(Setting.STRENGTH, null)
+        : options;
   }
 
   /** What the parameter loss names. */
