@@ -3,7 +3,7 @@ package dev.stillpoint.optim.problem;
 import dev.stillpoint.InputException;
 import dev.stillpoint.math.objective.UserLoss;
 import dev.stillpoint.rounds.driver.Data;
-import dev.stillpoint.rounds.question.LabelRange;
+import dev.stillpoint.rounds.question.LabelSums;
 import java.util.Locale;
 import java.util.stream.DoubleStream;
 
@@ -18,7 +18,7 @@ public record LossProbe(UserLoss loss, double least, double greatest) {
   private static final double[] DISTANCES = {0.0137, 0.137, 0.437, 0.837, 1.37, 2.37, 4.37};
 
   public static LossProbe of(UserLoss loss, Data data) {
-    LabelRange.Answer labels = data.recall(new LabelRange()).run();
+    LabelSums.Answer labels = data.recall(new LabelSums(0)).run();
     return new LossProbe(loss, -labels.minusLeast(), labels.greatest());
   }
 
