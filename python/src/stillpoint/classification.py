@@ -13,6 +13,7 @@ from stillpoint.errors import InputError
 from stillpoint.generated import OfClassifier
 from stillpoint.parameter import Parameter, accessors
 from stillpoint.params import StillpointParams, column
+from stillpoint.review import Evaluated
 from stillpoint.stage import Estimator, Model
 from stillpoint.summary import TrainingSummary
 
@@ -71,6 +72,14 @@ class BinaryClassifierSummary(ClassifierSummary, mllib.BinaryLogisticRegressionT
     """As for any classifier, with the curves of two classes."""
 
 
+class ClassifierEvaluation(Evaluated, mllib.LogisticRegressionSummary):
+    """A classifier's figures on some rows."""
+
+
+class BinaryClassifierEvaluation(ClassifierEvaluation, mllib.BinaryLogisticRegressionSummary):
+    """As for any classifier, with the curves of two classes."""
+
+
 class StillpointClassificationModel(
     Model[ClassifierSummary], ClassifierParams, mllib._JavaProbabilisticClassificationModel[Vector]
 ):
@@ -93,11 +102,10 @@ class StillpointClassificationModel(
         """The labels, in the order of the probabilities. Of two, the second is the positive."""
         return list(attribute(self, "classes"))
 
-    def evaluate(self, dataset: DataFrame) -> mllib.LogisticRegressionSummary:
-        """MLlib's metrics on other rows."""
-        two = self.numClasses == 2
-        kind = mllib.BinaryLogisticRegressionSummary if two else mllib.LogisticRegressionSummary
-        return kind(attribute(self, "evaluate", dataset))
+    def evaluate(self, dataset: DataFrame) -> ClassifierEvaluation:
+        """MLlib's metrics on other rows, and those of ``stillpoint evaluate``."""
+        kind = BinaryClassifierEvaluation if self.numClasses == 2 else ClassifierEvaluation
+        return kind(attribute(self, "evaluate", dataset))._of(self, dataset)
 
     def toLogisticRegressionModel(self) -> mllib.LogisticRegressionModel:
         """The same linear logistic or softmax model, in a class that loads without Stillpoint."""

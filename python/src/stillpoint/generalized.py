@@ -6,10 +6,12 @@ from pyspark.ml import regression as mllib
 from pyspark.ml.linalg import Vector
 from pyspark.sql import DataFrame
 
+from stillpoint.bridge import attribute
 from stillpoint.generated import OfGeneralized
 from stillpoint.params import StillpointParams
+from stillpoint.review import Evaluated
 from stillpoint.stage import Estimator, Model
-from stillpoint.summary import OwnSummary
+from stillpoint.summary import OwnFigures, OwnSummary
 
 
 class GeneralizedParams(OfGeneralized, StillpointParams):
@@ -33,12 +35,34 @@ class GeneralizedSummary(OwnSummary, mllib.GeneralizedLinearRegressionTrainingSu
         return str(self.result["method"])
 
 
+class GeneralizedEvaluation(Evaluated, OwnFigures):
+    """A generalised regressor's figures on some rows."""
+
+    @property
+    def numInstances(self) -> int:
+        """How many rows there are."""
+        return int(attribute(self, "numInstances"))
+
+    @property
+    def deviance(self) -> float:
+        """The sum of the squared deviance residuals."""
+        return float(attribute(self, "deviance"))
+
+    def residuals(self, residualsType: str = "deviance") -> DataFrame:
+        """Of the type deviance, pearson, working or response, in a column named after it."""
+        return self.toString("residuals", residualsType)
+
+
 class StillpointGeneralizedRegressionModel(
     Model[GeneralizedSummary], GeneralizedParams, mllib._JavaRegressionModel[Vector]
 ):
     """What :class:`StillpointGeneralizedRegressor` fits. It predicts the mean."""
 
     _summary_class = GeneralizedSummary
+
+    def evaluate(self, dataset: DataFrame) -> GeneralizedEvaluation:
+        """The deviance and residuals of other rows, and the figures of ``stillpoint evaluate``."""
+        return GeneralizedEvaluation(attribute(self, "evaluate", dataset))._of(self, dataset)
 
 
 class StillpointGeneralizedRegressor(

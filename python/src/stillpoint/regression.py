@@ -7,6 +7,7 @@ from pyspark.sql import DataFrame
 from stillpoint.bridge import attribute
 from stillpoint.generated import OfRegressor
 from stillpoint.params import StillpointParams
+from stillpoint.review import Evaluated
 from stillpoint.stage import Estimator, Model
 from stillpoint.summary import OwnSummary
 
@@ -24,6 +25,10 @@ class RegressorSummary(OwnSummary, mllib.LinearRegressionTrainingSummary):
         return self.toString("residuals")
 
 
+class RegressorEvaluation(Evaluated, mllib.LinearRegressionSummary):
+    """A regressor's figures on some rows."""
+
+
 class StillpointRegressionModel(
     Model[RegressorSummary], RegressorParams, mllib._JavaRegressionModel[Vector]
 ):
@@ -36,9 +41,9 @@ class StillpointRegressionModel(
         """1, as for MLlib's squared error: no loss here estimates a scale."""
         return 1.0
 
-    def evaluate(self, dataset: DataFrame) -> mllib.LinearRegressionSummary:
-        """MLlib's metrics of a linear model on other rows."""
-        return mllib.LinearRegressionSummary(attribute(self, "evaluate", dataset))
+    def evaluate(self, dataset: DataFrame) -> RegressorEvaluation:
+        """MLlib's metrics of a linear model on other rows, and those of ``stillpoint evaluate``."""
+        return RegressorEvaluation(attribute(self, "evaluate", dataset))._of(self, dataset)
 
     def toLinearRegressionModel(self) -> mllib.LinearRegressionModel:
         """The same linear model, in a class that loads without Stillpoint."""

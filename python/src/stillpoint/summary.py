@@ -9,12 +9,13 @@ from pyspark.sql import DataFrame
 
 from stillpoint.bridge import attribute
 from stillpoint.results import Report, frame
+from stillpoint.review import Review
 
 if TYPE_CHECKING:
     import pandas
 
 
-class TrainingSummary(JavaWrapper):
+class TrainingSummary(Review, JavaWrapper):
     """What every summary has besides MLlib's metrics. A notebook shows its report."""
 
     @property
@@ -41,6 +42,11 @@ class TrainingSummary(JavaWrapper):
     def report(self) -> Report:
         """The page that ``stillpoint train`` writes."""
         return Report(self._file("report.html"))
+
+    @property
+    def ratingTable(self) -> "pandas.DataFrame":
+        """Under a log link, each level with its exposure and factor, as in ``rating_table.csv``."""
+        return frame(self._file("rating_table.csv"))
 
     @property
     def path(self) -> "pandas.DataFrame":
@@ -87,6 +93,9 @@ class TrainingSummary(JavaWrapper):
         """With ``standardErrors``, the dispersion."""
         return float(attribute(self, "dispersion"))
 
+    def _fetch_review(self) -> str:
+        return str(attribute(self, "reviewTexts"))
+
     def _file(self, name: str) -> str:
         return str(attribute(self, "file", name))
 
@@ -94,12 +103,12 @@ class TrainingSummary(JavaWrapper):
         return self.report._repr_html_()
 
 
-class OwnSummary(TrainingSummary):
-    """One whose Java class is none of MLlib's, so that all its figures are attributes."""
+class OwnFigures(JavaWrapper):
+    """A summary whose Java class is none of MLlib's, so that all its figures are attributes."""
 
     @property
     def predictions(self) -> DataFrame:
-        """The training rows with their predictions."""
+        """The rows with their predictions."""
         return self.toString("predictions")
 
     @try_remote_attribute_relation
@@ -110,3 +119,7 @@ class OwnSummary(TrainingSummary):
 
     def _call_java(self, name: str, *args: Any) -> Any:
         return attribute(self, name, *args)
+
+
+class OwnSummary(TrainingSummary, OwnFigures):
+    """A training summary of that kind."""

@@ -3,6 +3,7 @@ package dev.stillpoint.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.stillpoint.InputException;
 import dev.stillpoint.Options;
 import dev.stillpoint.Secrets;
@@ -22,11 +23,14 @@ import dev.stillpoint.model.Storage;
 import dev.stillpoint.model.Threshold;
 import dev.stillpoint.model.metrics.ExplicitReferences;
 import dev.stillpoint.model.metrics.Quality;
+import dev.stillpoint.run.folder.Json;
+import dev.stillpoint.run.folder.RunFolder;
 import dev.stillpoint.run.folder.RunSummary;
 import dev.stillpoint.run.report.ModelSummary;
 import dev.stillpoint.run.report.Page;
 import dev.stillpoint.run.report.QualityPage;
 import dev.stillpoint.run.report.QualitySummary;
+import dev.stillpoint.stats.inference.Inference;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -86,7 +90,8 @@ final class EvaluateCommand implements Command {
                     RunSummary.VERSION,
                     CommandText.of(NAME, source, call.given())));
         double[] deviations = Evaluation.deviations(wide.mapping().size(), blocks);
-        QualityPage.fill(page, model, quality, explicit.ofOriginal(deviations));
+        QualityPage.fill(
+            page, model, quality, explicit.ofOriginal(deviations), inference(call, options, model));
         Path path = Locations.path(report);
         Configuration conf = call.spark().hadoopConfiguration();
         try (Draft draft = new Draft(path, conf)) {
@@ -114,6 +119,21 @@ final class EvaluateCommand implements Command {
       call.console().note("All rows have the same label, so there is no R².");
     }
     call.print(new Summary(quality, ModelSummary.of(model)), quality.inWords(model));
+  }
+
+  /** The standard errors of a model with a log link, if its run's summary is beside it. */
+  private static @Nullable Inference inference(Invocation call, ScoringOptions options, Model model)
+      throws IOException {
+    Path summary = new Path(Locations.path(options.model()), RunFolder.SUMMARY);
+    FileSystem files = Storage.fileSystem(summary, call.spark().hadoopConfiguration());
+    if (!model.architecture().loss().hasLogLink() || !files.exists(summary)) {
+      return null;
+    }
+    try (InputStream in = files.open(summary)) {
+      JsonNode found = Json.parse(in.readAllBytes()).path("inference");
+      boolean fits = found.path("coefficients").size() == model.parameters().length;
+      return fits ? Json.read(found, Inference.class) : null;
+    }
   }
 
   /** Only an earlier page of this command is replaced. */

@@ -39,8 +39,8 @@ public interface ClassifierSummary extends TrainingSummary, LogisticRegressionTr
           : new LogisticRegressionSummaryImpl(rows, score, prediction, label, features, weight);
     }
 
-    ClassifierSummary summary(FitRecord fit) {
-      return classes == 2 ? new OfTwo(this, fit) : new OfMany(this, fit);
+    ClassifierSummary summary(FitRecord fit, Review review) {
+      return classes == 2 ? new OfTwo(this, fit, review) : new OfMany(this, fit, review);
     }
   }
 
@@ -49,15 +49,22 @@ public interface ClassifierSummary extends TrainingSummary, LogisticRegressionTr
   final class OfTwo extends BinaryLogisticRegressionTrainingSummaryImpl
       implements ClassifierSummary, TrainingSummary, Attributes {
     private final FitRecord fit;
+    private final Review review;
 
-    private OfTwo(Scored s, FitRecord fit) {
+    private OfTwo(Scored s, FitRecord fit, Review review) {
       super(s.rows, s.score, s.prediction, s.label, s.features, s.weight, fit.objectives());
       this.fit = fit;
+      this.review = review;
     }
 
     @Override
     public FitRecord record() {
       return fit;
+    }
+
+    @Override
+    public Review review() {
+      return review;
     }
 
     @Override
@@ -71,15 +78,22 @@ public interface ClassifierSummary extends TrainingSummary, LogisticRegressionTr
   final class OfMany extends LogisticRegressionTrainingSummaryImpl
       implements ClassifierSummary, TrainingSummary, Attributes {
     private final FitRecord fit;
+    private final Review review;
 
-    private OfMany(Scored s, FitRecord fit) {
+    private OfMany(Scored s, FitRecord fit, Review review) {
       super(s.rows, s.score, s.prediction, s.label, s.features, s.weight, fit.objectives());
       this.fit = fit;
+      this.review = review;
     }
 
     @Override
     public FitRecord record() {
       return fit;
+    }
+
+    @Override
+    public Review review() {
+      return review;
     }
 
     @Override

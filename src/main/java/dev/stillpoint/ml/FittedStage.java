@@ -12,6 +12,7 @@ import dev.stillpoint.model.Model;
 import dev.stillpoint.run.folder.Json;
 import dev.stillpoint.run.report.Coefficients;
 import java.io.IOException;
+import dev.stillpoint.stats.inference.Inference;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
@@ -47,6 +48,17 @@ public interface FittedStage<M, T extends TrainingSummary>
 
   /** The summary of the fit that made this model from these rows. */
   T summaryOf(FitRecord fit, Dataset<?> rows);
+
+  /** What {@code stillpoint evaluate} says of the model on some labelled rows. */
+  default Review review(Dataset<?> rows) {
+    Inference inference = hasSummary() ? summary().record().inference() : null;
+    return new Review((StillpointParams<?>) copy(ParamMap.empty()), model(), inference, rows);
+  }
+
+  @Attribute
+  default String reviewTexts(Dataset<?> rows) {
+    return review(rows).texts();
+  }
 
   @Override
   default T summary() {

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** A regressor's trace, with its errors on the training rows. Those are computed on first use. */
 public final class RegressorSummary implements TrainingSummary, Attributes {
   private final FitRecord fit;
+  private final Review review;
   private final Dataset<Row> predictions;
   private final RegressionEvaluator columns;
   private final String featuresCol;
@@ -24,11 +25,13 @@ public final class RegressorSummary implements TrainingSummary, Attributes {
   /** Over predictions whose columns the evaluator names, of a model with so many parameters. */
   RegressorSummary(
       FitRecord fit,
+      Review review,
       Dataset<Row> predictions,
       RegressionEvaluator columns,
       String featuresCol,
       int parameters) {
     this.fit = fit;
+    this.review = review;
     this.predictions = predictions;
     this.columns = columns;
     this.featuresCol = featuresCol;
@@ -38,6 +41,11 @@ public final class RegressorSummary implements TrainingSummary, Attributes {
   @Override
   public FitRecord record() {
     return fit;
+  }
+
+  @Override
+  public Review review() {
+    return review;
   }
 
   @Attribute

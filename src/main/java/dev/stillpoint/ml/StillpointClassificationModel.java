@@ -278,7 +278,8 @@ public final class StillpointClassificationModel
 
   @Override
   public ClassifierSummary summaryOf(FitRecord fit, Dataset<?> rows) {
-    return copy(ParamMap.empty()).setHandleInvalid("keep").scored(rows).summary(fit);
+    StillpointClassificationModel complete = copy(ParamMap.empty()).setHandleInvalid("keep");
+    return complete.scored(rows).summary(fit, complete.review(rows));
   }
 
   private ClassifierSummary.Scored scored(Dataset<?> rows) {

@@ -98,7 +98,14 @@ public final class StillpointGeneralizedRegressionModel
 
   @Override
   public GeneralizedSummary summaryOf(FitRecord fit, Dataset<?> rows) {
-    StillpointGeneralizedRegressionModel complete = forSummary();
+    return new GeneralizedSummary(fit, forSummary().evaluate(rows));
+  }
+
+  /** The predictions, residuals and deviance of labelled rows, and their {@link Review}. */
+  @Attribute
+  public GeneralizedEvaluation evaluate(Dataset<?> rows) {
+    StillpointGeneralizedRegressionModel complete =
+        forSummary().setHandleInvalid(getHandleInvalid());
     LabelledRows labelled = fitted.labelled(this, rows);
 
     Dataset<Row> scored = complete.transform(labelled.rows());
@@ -106,7 +113,12 @@ public final class StillpointGeneralizedRegressionModel
     if (model().offsets().exposure() != null) {
       scored = scored.filter(scored.col(complete.getPredictionCol()).notEqual(0));
     }
-    return new GeneralizedSummary(
-        fit, model(), scored, complete.getPredictionCol(), labelled.label(), labelled.weight());
+    return new GeneralizedEvaluation(
+        model(),
+        scored,
+        complete.getPredictionCol(),
+        labelled.label(),
+        labelled.weight(),
+        review(rows));
   }
 }

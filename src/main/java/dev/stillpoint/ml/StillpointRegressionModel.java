@@ -88,6 +88,7 @@ public final class StillpointRegressionModel
             .setThroughOrigin(!getFitIntercept());
     return new RegressorSummary(
         fit,
+        complete.review(rows),
         complete.transform(labelled.rows()),
         columns,
         getFeaturesCol(),

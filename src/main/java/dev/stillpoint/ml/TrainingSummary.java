@@ -16,6 +16,14 @@ import org.apache.spark.ml.util.Summary;
 public interface TrainingSummary extends Attributes, Summary {
   FitRecord record();
 
+  /** How well the model predicts the rows that it was given. */
+  Review review();
+
+  @Attribute
+  default String reviewTexts() {
+    return review().texts();
+  }
+
   /** The end of the run: its outcome, and the exact objective, gradient norm and gap. */
   default Result result() {
     return record().result();

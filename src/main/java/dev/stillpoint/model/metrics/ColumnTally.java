@@ -3,6 +3,8 @@ package dev.stillpoint.model.metrics;
 import dev.stillpoint.model.features.Cells;
 import dev.stillpoint.model.features.ColumnMapping;
 import dev.stillpoint.model.features.ColumnMapping.Encoding;
+import dev.stillpoint.model.features.Cross;
+import dev.stillpoint.model.features.FeatureMapping;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -11,27 +13,39 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
 /** The sums of one column's levels. A row's level is read from its features. */
 abstract sealed class ColumnTally implements Serializable {
   private static final long serialVersionUID = 1L;
 
-  /** The column's place, its first feature, and the feature after its last. */
+  /** The place of the column or the cross, its first feature, and the feature after its last. */
   final int place;
 
   final int first;
   final int end;
 
-  private ColumnTally(int place, int first, ColumnMapping column) {
+  private ColumnTally(int place, int first, int width) {
     this.place = place;
     this.first = first;
-    end = first + column.width();
+    end = first + width;
+  }
+
+  /** Its levels are the pairs that have a feature, and they leave the other rows out. */
+  static ColumnTally ofCross(int place, int first, int pairs) {
+    return new OfKeys(place, first, pairs, pairs, pairs, Keys.PAIRS);
   }
 
   static ColumnTally of(int place, int first, ColumnMapping column) {
     return column.discrete()
-        ? new OfKeys(place, first, column)
+        ? new OfKeys(
+            place,
+            first,
+            column.width(),
+            column.keys(),
+            Objects.requireNonNullElse(column.reference(), column.keys()),
+            column.encoding() == Encoding.BINS ? Keys.BINS : Keys.TEXTS)
         : new OfNumbers(place, first, column);
   }
 
@@ -43,9 +57,16 @@ abstract sealed class ColumnTally implements Serializable {
 
   abstract void merge(ColumnTally other);
 
-  abstract List<Level> levels(ColumnMapping column, double dispersion);
+  abstract List<Level> levels(
+      List<ColumnMapping> columns, FeatureMapping mapping, double dispersion);
 
-  /** Of text, or of bins. */
+  private enum Keys {
+    TEXTS,
+    BINS,
+    PAIRS
+  }
+
+  /** Of text, of bins, or of the pairs of two such columns. */
   private static final class OfKeys extends ColumnTally {
     private static final long serialVersionUID = 1L;
 
@@ -58,19 +79,19 @@ abstract sealed class ColumnTally implements Serializable {
     /** The key of a row with no entry. */
     private final int absent;
 
-    private final boolean bins;
+    private final Keys kind;
 
-    OfKeys(int place, int first, ColumnMapping column) {
-      super(place, first, column);
-      byKey = new LevelSums[column.keys() + 1];
-      absent = Objects.requireNonNullElse(column.reference(), column.keys());
-      bins = column.encoding() == Encoding.BINS;
+    OfKeys(int place, int first, int width, int keys, int absent, Keys kind) {
+      super(place, first, width);
+      byKey = new LevelSums[keys + 1];
+      this.absent = absent;
+      this.kind = kind;
     }
 
     @Override
     void add(LevelSums row, int feature, double value) {
       int at = feature - first;
-      if (!bins || value == 1) {
+      if (kind == Keys.TEXTS || value == 1) {
         at(at < absent ? at : at + 1).add(row);
       } else if (at == 0) { // A gap that has no bin is spread over all of them.
         at(byKey.length - 1).add(row);
@@ -102,8 +123,8 @@ abstract sealed class ColumnTally implements Serializable {
     }
 
     @Override
-    List<Level> levels(ColumnMapping column, double dispersion) {
-      int keys = column.keys();
+    List<Level> levels(List<ColumnMapping> columns, FeatureMapping mapping, double dispersion) {
+      int keys = byKey.length - 1;
       // As floats, so that the order of the rows does not decide a tie.
       double[] sizes =
           Arrays.stream(byKey, 0, keys)
@@ -111,19 +132,30 @@ abstract sealed class ColumnTally implements Serializable {
               .sorted()
               .toArray();
       double tooSmall = keys > MOST_LEVELS ? sizes[keys - MOST_LEVELS - 1] : -1;
-      String name = column.name();
+      Cross cross = kind == Keys.PAIRS ? mapping.crosses().get(place) : null;
+      String name =
+          cross == null
+              ? columns.get(place).name()
+              : columns.get(cross.first()).name() + ":" + columns.get(cross.second()).name();
+      IntFunction<String> names =
+          cross == null ? columns.get(place)::nameOf : mapping.names().subList(first, end)::get;
       List<Level> levels = new ArrayList<>();
       LevelSums others = new LevelSums();
       for (int key = 0; key < keys; key++) {
         LevelSums sums = byKey[key];
         if (sums != null && (float) sums.exposure > tooSmall) {
-          levels.add(sums.level(name, column.nameOf(key), dispersion));
+          levels.add(sums.level(name, names.apply(key), dispersion));
         } else if (sums != null) {
           others.add(sums);
         }
       }
       levels.add(others.level(name, name + "=" + Level.OTHERS, dispersion));
-      levels.add(at(keys).level(name, name + "=" + (bins ? Cells.GAP : Level.UNSEEN), dispersion));
+      if (cross == null) {
+        levels.add(
+            at(keys)
+                .level(
+                    name, name + "=" + (kind == Keys.BINS ? Cells.GAP : Level.UNSEEN), dispersion));
+      }
       return levels;
     }
   }
@@ -142,7 +174,7 @@ abstract sealed class ColumnTally implements Serializable {
     private final double fill;
 
     OfNumbers(int place, int first, ColumnMapping column) {
-      super(place, first, column);
+      super(place, first, 1);
       boolean round =
           BigDecimal.valueOf(column.fill()).round(OWN_DIGITS).doubleValue() == column.fill();
       fill = round ? Double.NaN : column.fill();
@@ -169,7 +201,8 @@ abstract sealed class ColumnTally implements Serializable {
     }
 
     @Override
-    List<Level> levels(ColumnMapping column, double dispersion) {
+    List<Level> levels(List<ColumnMapping> columns, FeatureMapping mapping, double dispersion) {
+      ColumnMapping column = columns.get(place);
       String name = column.name();
       List<Level> levels = new ArrayList<>();
       for (LevelSums range : ranges.ranges()) {

@@ -6,6 +6,7 @@ import dev.stillpoint.math.objective.Loss;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.features.ColumnMapping;
 import dev.stillpoint.model.features.ColumnMapping.Encoding;
+import dev.stillpoint.model.features.Cross;
 import dev.stillpoint.model.features.FeatureMapping;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -59,6 +60,13 @@ public final class LevelTally implements Serializable {
               };
       if (listed) {
         tallies.add(ColumnTally.of(c, first, column));
+      }
+    }
+    int[] starts = mapping.firstFeatures();
+    for (int x = 0; x < mapping.crosses().size(); x++) {
+      Cross cross = mapping.crosses().get(x);
+      if (known.get(cross.first()).discrete() && known.get(cross.second()).discrete()) {
+        tallies.add(ColumnTally.ofCross(x, starts[known.size() + x], cross.pairs().size()));
       }
     }
     columns = tallies.toArray(ColumnTally[]::new);
@@ -135,7 +143,7 @@ public final class LevelTally implements Serializable {
   public List<Level> levels(FeatureMapping mapping) {
     List<ColumnMapping> known = columnsOf(mapping);
     return Arrays.stream(columns)
-        .flatMap(column -> column.levels(known.get(column.place), pearson / all.rows).stream())
+        .flatMap(column -> column.levels(known, mapping, pearson / all.rows).stream())
         .filter(level -> level.rows() > 0)
         .toList();
   }

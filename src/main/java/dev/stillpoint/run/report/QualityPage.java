@@ -13,6 +13,7 @@ import dev.stillpoint.model.metrics.Quality;
 import dev.stillpoint.model.metrics.ScoreCounts.Totals;
 import dev.stillpoint.run.report.Document.Part;
 import dev.stillpoint.run.report.Document.Section;
+import dev.stillpoint.stats.inference.Inference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -21,6 +22,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The charts and tables that show whether a model is good. */
 public final class QualityPage {
@@ -31,10 +33,20 @@ public final class QualityPage {
 
   private QualityPage() {}
 
-  /** A whole page of a model on some rows. */
-  public static void fill(Page page, Model model, Quality quality, double[] deviations) {
+  /**
+   * A whole page of a model on some rows.
+   *
+   * @param inference the fit's, for the intervals of a rating table
+   */
+  public static void fill(
+      Page page, Model model, Quality quality, double[] deviations, @Nullable Inference inference) {
     Part part = QualitySummary.of(quality).describe(page.document, model);
     add(part, model, quality);
+    Rating rating = Rating.of(model, quality, inference);
+    if (rating != null) {
+      rating.addTo(part);
+      part.sections.get(part.sections.size() - 1).say("The exposure is that of these rows.");
+    }
     Sections.effects(part, model, deviations, "Over these rows.");
   }
 

@@ -152,8 +152,10 @@ public record QualitySummary(
 
   /** Words a model's evaluation on some rows, and returns its one part. */
   Part describe(Document document, Model model) {
-    document.headline = verdict("rows");
-    document.remark(ModelSummary.of(model).sentence());
+    ModelSummary summary = ModelSummary.of(model);
+    document.headline = summary.headline(text("{} on {} rows", lead(), metrics.rows()));
+    document.remark(verdict("rows"));
+    document.remark(summary.sentence());
     Part part = document.part("");
     describe(part);
     return part;

@@ -1,6 +1,7 @@
 package dev.stillpoint.model.metrics;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.stillpoint.math.linalg.SparseRows;
 import dev.stillpoint.math.objective.Architecture;
@@ -8,6 +9,7 @@ import dev.stillpoint.math.objective.Losses;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.features.ColumnMapping;
+import dev.stillpoint.model.features.Cross;
 import dev.stillpoint.model.features.FeatureMapping;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -23,7 +25,10 @@ class LevelTallyTest {
   private record Entry(int feature, double value, double exposure) {}
 
   private static List<Level> levels(ColumnMapping column, List<Entry> rows, int parts) {
-    FeatureMapping mapping = FeatureMapping.table(List.of(column), 0);
+    return levels(FeatureMapping.table(List.of(column), 0), rows, parts);
+  }
+
+  private static List<Level> levels(FeatureMapping mapping, List<Entry> rows, int parts) {
     Architecture shape = Architecture.linear(Losses.POISSON, mapping.size(), 1, false);
     Model model = new Model(shape, new double[shape.size()], mapping, Labels.numeric(), Map.of());
     List<LevelTally> tallies = Stream.generate(() -> new LevelTally(model)).limit(parts).toList();
@@ -59,6 +64,20 @@ class LevelTallyTest {
     assertThat(levels(column, rows, 90)).isEqualTo(whole);
     Collections.shuffle(rows, random);
     assertThat(levels(column, rows, 7)).isEqualTo(whole);
+  }
+
+  @Test
+  void aCrossHasThePairsThatHaveFeatures() {
+    var columns =
+        List.of(
+            ColumnMapping.categorical("a", List.of("p", "q")).onlyInCrosses(),
+            ColumnMapping.bins("b", List.of(5.0), false).onlyInCrosses());
+    FeatureMapping mapping =
+        FeatureMapping.table(columns, List.of(new Cross(0, 1, false, List.of(1L, 2L))), 0);
+    List<Entry> rows = List.of(new Entry(0, 1, 3), new Entry(1, 1, 4), new Entry(0, 1, 5));
+    assertThat(levels(mapping, rows, 2))
+        .extracting(Level::column, Level::name, Level::exposure)
+        .containsExactly(tuple("a:b", "a=p:b>5", 8.0), tuple("a:b", "a=q:b<=5", 4.0));
   }
 
   @Test
