@@ -71,7 +71,7 @@ def test_two_classes_are_counted_at_the_threshold(classic):
 
 def test_a_rate_counts_as_one_row(classic):
     rows = vectors(classic, classes=4).withColumn("label", functions.col("label") / 3)
-    model = StillpointGeneralizedRegressor(family="binomial").fit(rows)
+    model = StillpointGeneralizedRegressor(family="binomial", featuresCols=["features"]).fit(rows)
     y, p = column(rows, "label"), column(model.transform(rows), "prediction")
     found = model.evaluate(rows).quality
     assert found["rows"] == 120

@@ -25,25 +25,21 @@ record ClassTables(int widest, int mostClasses, int mostConfusions) {
   /** Up to so many classes, the confusion table shows the commonest confusions at a glance. */
   private static final int FEW = 4;
 
-  void add(Part part, QualitySummary quality, List<String> classes) {
-    var confusion = quality.metrics().confusion();
-    if (confusion == null || quality.perClass() == null || quality.confusions() == null) {
-      return;
-    }
+  void add(Part part, Map<String, Map<String, Number>> confusion, List<String> classes) {
     DoubleFunction<String> weight =
         Figures.column(
             confusion.values().stream()
                 .flatMap(row -> row.values().stream())
                 .mapToDouble(Number::doubleValue));
     if (classes.size() > 2) {
-      addScores(part, quality.perClass(), weight);
+      addScores(part, ClassScore.of(confusion), weight);
     }
     if (classes.size() > FEW) {
       Section list = part.section("The commonest confusions", "");
-      list.columns("Actual -> predicted", "Rows", "Share of the class");
-      for (Confusion one : quality.confusions().stream().limit(mostConfusions).toList()) {
+      list.columns("Actual → predicted", "Rows", "Share of the class");
+      for (Confusion one : Confusion.commonest(confusion).stream().limit(mostConfusions).toList()) {
         list.row(
-            one.actual() + " -> " + one.predicted(),
+            one.actual() + " → " + one.predicted(),
             weight.apply(one.weight()),
             percent(one.share()));
       }

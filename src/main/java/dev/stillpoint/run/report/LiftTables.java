@@ -14,10 +14,12 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.DoubleFunction;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Actual against expected, by decile and by level: as sums and their ratio under a log link, and
@@ -50,10 +52,14 @@ record LiftTables(int mostLevels, int mostRows) {
             .map(d -> new Level("", "" + d.decile(), 0, d.exposure(), d.actual(), d.expected(), 0))
             .toList();
     addRows(table, deciles, logLink);
-    for (Decile one : lift.deciles()) {
-      if (one.lift() != null) {
-        table.extend(one.decile() - 1, "Lift", fixed(one.lift(), 2));
-      }
+    if (lift.gini() != null) {
+      insert(
+          table,
+          "Lift",
+          lift.deciles().stream()
+              .map(Decile::lift)
+              .map(one -> fixed(Objects.requireNonNull(one), 2))
+              .toList());
     }
   }
 
@@ -74,6 +80,7 @@ record LiftTables(int mostLevels, int mostRows) {
       levels = levels.subList(0, mostRows);
     }
     addRows(table, levels, logLink);
+    insert(table, "z", levels.stream().map(one -> fixed(excess(one) / one.stdError(), 1)).toList());
     // A difference is plotted as a share of the expected sum, or for each unit of weight.
     ToDoubleFunction<Level> unit = logLink ? Level::expected : Level::exposure;
     double[] ends =
@@ -94,7 +101,6 @@ record LiftTables(int mostLevels, int mostRows) {
       double scale = 2 * reach * unit.applyAsDouble(one);
       double point = 0.5 + excess(one) / scale;
       double margin = Z * one.stdError() / scale;
-      table.extend(row, "z", fixed(z, 1));
       table.plot(row, point - margin, point, point + margin, Math.abs(z) > Z);
     }
   }
@@ -128,8 +134,8 @@ record LiftTables(int mostLevels, int mostRows) {
 
   private static Object[] headers(boolean logLink) {
     return logLink
-        ? new Object[] {"Exposure", "Actual", "Expected", "A/E"}
-        : new Object[] {"Rows", "Mean label", "Mean prediction", "Difference"};
+        ? new Object[] {"A/E", "Actual", "Expected", "Exposure"}
+        : new Object[] {"Difference", "Mean label", "Mean prediction", "Rows"};
   }
 
   private static void addRows(Section table, List<Level> levels, boolean logLink) {
@@ -141,12 +147,19 @@ record LiftTables(int mostLevels, int mostRows) {
     for (Level one : levels) {
       table.row(
           one.name(),
-          exposures.apply(one.exposure()),
-          actuals.apply(actual.applyAsDouble(one)),
-          expecteds.apply(expected.applyAsDouble(one)),
           logLink
               ? fixed(one.actualToExpected(), 3)
-              : expecteds.apply(excess(one) / one.exposure()));
+              : expecteds.apply(excess(one) / one.exposure()),
+          actuals.apply(actual.applyAsDouble(one)),
+          expecteds.apply(expected.applyAsDouble(one)),
+          exposures.apply(one.exposure()));
     }
+  }
+
+  /** Before the sums, since a phone shows only the first columns. */
+  private static void insert(Section table, String name, List<String> cells) {
+    Objects.requireNonNull(table.header).cells.add(1, name);
+    IntStream.range(0, cells.size())
+        .forEach(row -> table.rows.get(row).cells.add(1, cells.get(row)));
   }
 }

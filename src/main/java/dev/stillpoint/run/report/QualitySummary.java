@@ -169,7 +169,9 @@ public record QualitySummary(
   }
 
   void addTables(Part part, Model model, ClassTables ofClasses, LiftTables ofNumbers) {
-    ofClasses.add(part, this, model.labels().classes());
+    if (metrics.confusion() != null) {
+      ofClasses.add(part, metrics.confusion(), model.labels().classes());
+    }
     if (lift != null) {
       ofNumbers.add(part, lift, hasLogLink());
     }

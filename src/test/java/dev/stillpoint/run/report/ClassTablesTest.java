@@ -69,7 +69,7 @@ class ClassTablesTest {
   void theTerminalListsEachOf77ClassesAndTheWeakestOf1000() {
     assertThat(lines(77))
         .allMatch(line -> line.length() <= 100)
-        .anyMatch(line -> line.matches(" +c76 -> c0 +153 +94.4%"))
+        .anyMatch(line -> line.matches(" +c76 → c0 +153 +94.4%"))
         .filteredOn(line -> line.matches(" +c\\d+( +[\\d.]+){4}"))
         .hasSize(77);
     assertThat(lines(1000))
