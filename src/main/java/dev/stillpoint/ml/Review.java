@@ -57,12 +57,12 @@ public final class Review {
     this.rows = rows;
   }
 
-  /** The figures that {@code evaluate --json} prints. */
+  /** The figures that {@code evaluate} gives as JSON. */
   public QualitySummary quality() {
     return QualitySummary.of(found().quality);
   }
 
-  /** The page that {@code evaluate --report} writes. */
+  /** The page that {@code evaluate} can write. */
   public String report() {
     Found all = found();
     Page page =

@@ -66,7 +66,7 @@ public interface TrainingSummary extends Attributes, Summary {
     Inference found = record().inference();
     if (found == null) {
       throw new UnsupportedOperationException(
-          "This fit has no standard errors or deviances. Set standardErrors.");
+          "This fit has no standard errors or deviances. Only a single fit can have them, and a search cannot. Set standardErrors.");
     }
     return found;
   }
