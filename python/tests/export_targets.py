@@ -78,8 +78,8 @@ def on_postgresql(psql: list[str], file: Path, parquet: Path) -> dict[str, list]
     rows = pq.read_table(parquet)
     types = ", ".join(f"{quoted(f.name)} {POSTGRES_TYPES[str(f.type)]}" for f in rows.schema)
     lines = "".join(",".join(map(as_csv, row.values())) + "\n" for row in rows.to_pylist())
-    load = f"CREATE TEMPORARY TABLE data ({types}); COPY data FROM STDIN (FORMAT csv)"
-    header, *body = csv.reader(io.StringIO(run([*psql, "--csv", "-c", load, "-f", file], lines)))
+    load = ["-c", f"CREATE TEMPORARY TABLE data ({types})", "-c", "COPY data FROM STDIN CSV"]
+    header, *body = csv.reader(io.StringIO(run([*psql, "--csv", *load, "-f", file], lines)))
     return columns(header, body)
 
 
