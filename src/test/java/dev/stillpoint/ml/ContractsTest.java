@@ -83,7 +83,7 @@ class ContractsTest {
                 new StillpointRegressorCV()
                     .setElasticNetParam(1)
                     .setElasticNetParams(new double[] {0}),
-            "for the family tweedie", new StillpointGeneralizedRegressor().setVariancePower(1.5),
+            "are for family=", new StillpointGeneralizedRegressor().setVariancePower(1.5),
             "with standardErrors",
                 new StillpointClassifier()
                     .setLowerBoundsOnIntercepts(Vectors.zeros(1))
@@ -104,6 +104,7 @@ class ContractsTest {
     return Stream.of(
         new StillpointClassifier(),
         new StillpointClassifierCV(),
+        new StillpointGeneralizedRegressorCV(),
         new StillpointRegressorCV(),
         new StillpointClassificationModel("c", model),
         new StillpointRegressor(),
