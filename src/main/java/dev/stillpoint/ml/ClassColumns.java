@@ -1,6 +1,5 @@
 package dev.stillpoint.ml;
 
-import dev.stillpoint.InputException;
 import dev.stillpoint.data.input.Phrases;
 import dev.stillpoint.data.sql.SqlColumn;
 import dev.stillpoint.ml.param.ClassifierParams;
@@ -80,8 +79,13 @@ record ClassColumns(ClassifierParams<?> stage, Model model, String prediction) {
       Column numbers = LabelledRows.classNumbers(rows, label, model);
       return label.replacedIn(rows, numbers.as(label.field().name(), classes()));
     } else if (!stage.isSet(stage.indexLabels())
-        && label.field().dataType() instanceof NumericType) {
-      guardNumbers();
+        && label.field().dataType() instanceof NumericType
+        && (areMisread() || !arePlaces())) {
+      LOG.warn(
+          "Spark's {} the classes {} of column {}. Set indexLabels to true to evaluate these rows, or to false to end this warning.",
+          areMisread() ? "evaluators misread" : "logLoss misreads",
+          Phrases.list(List.of(names())),
+          Cells.quote(stage.getLabelCol()));
     }
     return rows;
   }
@@ -91,7 +95,8 @@ record ClassColumns(ClassifierParams<?> stage, Model model, String prediction) {
     if (stage.isSet(stage.indexLabels()) || label == null) {
       return areIndexed(stage);
     }
-    return !(label.field().dataType() instanceof NumericType) && isInSearch(schema);
+    return (!(label.field().dataType() instanceof NumericType) || areMisread())
+        && isInSearch(schema);
   }
 
   /** A search shows its rows to its evaluator alone. Spark's own leave no mark on them. */
@@ -107,29 +112,18 @@ record ClassColumns(ClassifierParams<?> stage, Model model, String prediction) {
         || className.equals("org.apache.spark.ml.tuning.TrainValidationSplit");
   }
 
-  /** Spark's evaluators refuse text, but take any numbers for class numbers. */
-  private void guardNumbers() {
+  /** Whether numeric labels would mislead more of Spark's metrics than the log loss. */
+  private boolean areMisread() {
     double[] classes = Arrays.stream(names()).mapToDouble(Cells::number).toArray();
-    String cure =
-        " Set indexLabels to true for class numbers in the label and the prediction, or to false to keep the labels.";
-    if (!model.labels().map().isEmpty()
-        || (classes.length == 2 && !(classes[0] <= 0.5 && classes[1] > 0.5))) {
-      throw new InputException(
-          "Spark's evaluators would misread column %s without a word, since the model's classes are %s%s.%s"
-              .formatted(
-                  Cells.quote(stage.getLabelCol()),
-                  Phrases.list(List.of(names())),
-                  model.labels().map().isEmpty()
-                      ? ", and the second is the positive one"
-                      : " under labelMap",
-                  cure));
-    } else if (classes.length > 2
-        && IntStream.range(0, classes.length).anyMatch(c -> classes[c] != c)) {
-      LOG.warn(
-          "Spark's logLoss fails or is wrong for the classes {}.{}",
-          Phrases.list(List.of(names())),
-          cure);
-    }
+    return !model.labels().map().isEmpty()
+        || (classes.length == 2 && !(classes[0] <= 0.5 && classes[1] > 0.5));
+  }
+
+  /** With two classes, a label that is no place makes the log loss fail aloud. */
+  private boolean arePlaces() {
+    String[] names = names();
+    return names.length == 2
+        || IntStream.range(0, names.length).allMatch(c -> Cells.number(names[c]) == c);
   }
 
   private @Nullable SqlColumn label(StructType schema) {

@@ -98,11 +98,10 @@ class EvaluatorsTest {
   }
 
   @Test
-  void numbersThatWouldBeMisreadNeedAChoice() {
+  void labelsStayAsTheyAreUnlessClassNumbersAreAskedFor() {
     Dataset<Row> rows = rows("if(z > 0.4, 2, 1)");
     StillpointClassificationModel model = stage().fit(rows);
-    assertThatThrownBy(() -> model.transform(rows)).hasMessageContaining("Set indexLabels");
-    assertThat(model.transform(rows.drop("y")).select("prediction").distinct().collectAsList())
+    assertThat(model.transform(rows).select("prediction").distinct().collectAsList())
         .extracting(row -> row.getDouble(0))
         .containsExactlyInAnyOrder(1.0, 2.0);
 
@@ -128,6 +127,8 @@ class EvaluatorsTest {
             .setParallelism(2);
     var found = folds.fit(text);
     assertThat(found.avgMetrics()).containsExactly(folds.fit(numbers).avgMetrics(), within(1e-9));
+    assertThat(folds.fit(rows("if(z > 0.4, 2, 1)")).avgMetrics())
+        .containsExactly(found.avgMetrics(), within(1e-9));
     assertThat(found.transform(text).select("prediction").first().get(0)).isIn("churned", "stayed");
 
     TrainValidationSplit split =

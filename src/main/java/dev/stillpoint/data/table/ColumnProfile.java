@@ -342,7 +342,6 @@ final class ColumnProfile implements Serializable {
     return arrays;
   }
 
-  
   /** The number of different spellings, a gap's included. */
   int spellings() {
     return values.all().size() + (gapRows > 0 && !values.all().contains(Cells.GAP) ? 1 : 0);
