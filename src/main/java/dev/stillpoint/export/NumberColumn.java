@@ -72,28 +72,33 @@ final class NumberColumn {
 
   private static Node amount(
       String name, Node text, Notation notation, CellRules rules, Node otherwise) {
-    boolean percent = rules.unit().equals("%");
     boolean comma = notation == Notation.DECIMAL_COMMA;
+    // Format 2 kept no unit, and took any.
+    List<String> units = rules.formatTwo() ? List.of("%", "$", "€", "£") : List.of(rules.unit());
     Node number = otherwise;
-    if (notation != Notation.PLAIN) {
-      String digits =
-          "([0-9]+|[1-9][0-9]{0,2}(%s[0-9]{3})+)(%s[0-9]+)?"
-              .formatted(comma ? "\\." : ",", comma ? "," : "\\.");
-      String unit = Patterns.quote(rules.unit());
-      String spelling =
-          percent
-              ? "-?%s ?%%".formatted(digits)
-              : "-?(%1$s ?%2$s|%2$s( ?%1$s)?)".formatted(unit, digits);
-      Node bare =
-          rules.unit().isEmpty() ? text : new Replace(name, text, unit, percent ? "e-2" : "");
-      bare = new Replace(name, bare, comma ? "[ .]" : "[ ,]", "");
-      bare = comma ? new Replace(name, bare, ",", ".") : bare;
-      number = read(new Matches(text, " *(" + spelling + ") *"), bare, number);
+    for (String unit : notation == Notation.PLAIN ? List.<String>of() : units) {
+      number = inUnit(name, text, unit, comma, number);
     }
     if (!rules.admits("")) {
       return new If(new Matches(text, " *0([.,]0+)? *"), Tables.ZERO, number);
     }
     return comma ? number : read(new Matches(text, PLAIN), text, number);
+  }
+
+  private static Node inUnit(String name, Node text, String unit, boolean comma, Node otherwise) {
+    boolean percent = unit.equals("%");
+    String digits =
+        "([0-9]+|[1-9][0-9]{0,2}(%s[0-9]{3})+)(%s[0-9]+)?"
+            .formatted(comma ? "\\." : ",", comma ? "," : "\\.");
+    String sign = Patterns.quote(unit);
+    String spelling =
+        percent
+            ? "-?%s ?%%".formatted(digits)
+            : "-?(%1$s ?%2$s|%2$s( ?%1$s)?)".formatted(sign, digits);
+    Node bare = unit.isEmpty() ? text : new Replace(name, text, sign, percent ? "e-2" : "");
+    bare = new Replace(name, bare, comma ? "[ .]" : "[ ,]", "");
+    bare = comma ? new Replace(name, bare, ",", ".") : bare;
+    return read(new Matches(text, " *(" + spelling + ") *"), bare, otherwise);
   }
 
   private static Node read(Node fits, Node text, Node otherwise) {
@@ -113,6 +118,11 @@ final class NumberColumn {
               default -> List.of("yyyy/M/d");
             };
     Node iso = new Replace(name, text, "^ +| +$", "");
+    if (format == null && (notation == Notation.DAY_FIRST || notation == Notation.MONTH_FIRST)) {
+      // The years whose century is in no doubt. A group's number has one digit.
+      iso = new Replace(name, iso, "^([0-9]+/[0-9]+/)([0-2][0-9]($|[T ]))", "$120$2");
+      iso = new Replace(name, iso, "^([0-9]+/[0-9]+/)((69|[7-9][0-9])($|[T ]))", "$119$2");
+    }
     for (String one : formats) {
       iso = reordered(name, iso, one);
     }
