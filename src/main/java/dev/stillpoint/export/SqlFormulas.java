@@ -27,7 +27,6 @@ import java.util.Arrays;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -49,7 +48,7 @@ final class SqlFormulas {
   private final SqlTexts texts;
 
   /** The parts of a node that would otherwise be computed once for each class. */
-  private final Map<Node, List<Node>> parts = new IdentityHashMap<>();
+  private final IdentityHashMap<Node, List<Node>> parts = new IdentityHashMap<>();
 
   /** How a formula reaches its operands. */
   interface Scope {

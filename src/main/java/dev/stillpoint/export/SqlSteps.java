@@ -32,7 +32,7 @@ final class SqlSteps {
   private final SqlFormulas formulas;
   private final List<String> steps = new ArrayList<>();
   private final Map<String, Integer> names = new HashMap<>();
-  private final Map<Node, String> columns = new IdentityHashMap<>();
+  private final IdentityHashMap<Node, String> columns = new IdentityHashMap<>();
 
   /** What the columns and the crosses add to a score. Each is a column, for readers to find. */
   private final Set<Node> terms = identities();
@@ -121,12 +121,12 @@ final class SqlSteps {
     List<Node> waiting = new ArrayList<>(nodes);
     for (int i = 0; i < waiting.size(); i++) {
       Node node = waiting.get(i);
-      if (!seen.add(node)) {
-        continue;
-      } else if (test.test(node)) {
-        found.add(node);
-      } else {
-        waiting.addAll(node.operands());
+      if (seen.add(node)) {
+        if (test.test(node)) {
+          found.add(node);
+        } else {
+          waiting.addAll(node.operands());
+        }
       }
     }
     return found;
@@ -171,8 +171,8 @@ final class SqlSteps {
     private final List<Node> order = new ArrayList<>();
     private final Set<Node> given = identities();
     private final Set<Node> stored = identities();
-    private final Map<Node, Integer> made = new IdentityHashMap<>();
-    private final Map<Node, Integer> lastRead = new IdentityHashMap<>();
+    private final IdentityHashMap<Node, Integer> made = new IdentityHashMap<>();
+    private final IdentityHashMap<Node, Integer> lastRead = new IdentityHashMap<>();
     private final int last;
 
     Plan(List<Node> sources, List<Node> roots) {
@@ -271,7 +271,7 @@ final class SqlSteps {
     private final class Scope implements SqlFormulas.Scope {
       private final String from;
       private final StringBuilder joins = new StringBuilder();
-      private final Map<Node, String> joined = new IdentityHashMap<>();
+      private final IdentityHashMap<Node, String> joined = new IdentityHashMap<>();
 
       Scope(String from) {
         this.from = from;
