@@ -148,7 +148,9 @@ def text(rng, missing):
     def cell(later):
         return rng.choice(GAPS) if later and rng.random() < 0.05 else usual(later)
 
-    return Column(pa.string(), cell, "text", rng.choice([None, "--categorical"]))
+    flag = rng.choice([None, "--categorical"])
+    numbers = len(set(values) & set(VALUES[-7:])) > 1  # It could pass for a column of numbers.
+    return Column(pa.string(), cell, "text", "--categorical" if numbers else flag)
 
 
 def boolean(rng, _):
