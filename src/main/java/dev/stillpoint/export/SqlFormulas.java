@@ -273,7 +273,7 @@ final class SqlFormulas {
       String alias = scope.join(table);
       branches.add(when(alias + ".item IS NOT NULL", alias + ".value_" + at));
     } else {
-      new SqlTable(dialect, table)
+      new SqlLookup(dialect, table)
           .keysByValue(at)
           .forEach(
               (value, items) -> {

@@ -296,7 +296,7 @@ final class SqlSteps {
           String list =
               lists.computeIfAbsent(
                   table.values(),
-                  key -> add(fresh(table.name(), "list"), new SqlTable(dialect, table).query()));
+                  key -> add(fresh(table.name(), "list"), new SqlLookup(dialect, table).query()));
           joins.append(
               "\n  LEFT JOIN %s AS %2$s ON %2$s.item = %3$s"
                   .formatted(list, alias, of(table.key(), 0)));

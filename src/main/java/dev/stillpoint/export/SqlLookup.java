@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The keys and values of a look-up, as SQL writes them. */
-record SqlTable(Dialect dialect, Table table) {
+record SqlLookup(Dialect dialect, Table table) {
   /** For the branches of a CASE. */
   Map<String, List<String>> keysByValue(int at) {
     Map<String, List<String>> keys = new LinkedHashMap<>();
