@@ -30,6 +30,8 @@ public record GuaranteeSummary(
   void describe(Part part) {
     Section section = part.section("KR23's guarantee", failedHypothesis == null ? THEOREM : "");
     if (failedHypothesis == null) {
+      section.say(
+          "The theory bounds the expected gradient norm at the best step of such a run, from these constants.");
       constants.describe(section);
       section.row("Bound on min E‖∇f‖", bound);
     } else {

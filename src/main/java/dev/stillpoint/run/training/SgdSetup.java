@@ -189,7 +189,7 @@ public record SgdSetup(
   public String describe() {
     return String.format(
         Locale.ROOT,
-        "%s: %,d steps, batch size %s, step size %.4g (%s), iterate %s.",
+        "Training by %s: %,d steps, with batch size %s and step size %.4g (%s). The model is the %s iterate.",
         settings.rule().method()
             + (options.sgd().momentumOrDefault() > 0
                 ? " with momentum " + options.sgd().momentumOrDefault()
