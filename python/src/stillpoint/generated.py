@@ -80,10 +80,10 @@ class OfAll(Parameters, HasWeightCol):
     classWeight: Parameter[str] = Parameter(TypeConverters.toString, "\"balanced\" gives every class the same total weight, and \"none\" leaves the weights as they are. Default: \"none\".", None)
     getClassWeight, setClassWeight = accessors(classWeight)
 
-    references: Parameter[list[str]] = Parameter(TypeConverters.toListString, "COLUMN=VALUE: Without a penalty, the value that gets no coefficient. For bins, give a number in the range. Default: the largest.", None)
+    references: Parameter[list[str]] = Parameter(TypeConverters.toListString, "COLUMN=VALUE: Without a penalty, the value that gets no coefficient. For bins, give a number in the range. Default: the value of most weight, or of most exposure.", None)
     getReferences, setReferences = accessors(references)
 
-    strengths: Parameter[list[str]] = Parameter(TypeConverters.toListString, "COLUMN=S: A column's strength as a summary lists it, in place of learning it. Give one for each column.", None)
+    strengths: Parameter[list[str]] = Parameter(TypeConverters.toListString, "COLUMN=S: Set a column's penalty, as a summary lists it, in place of learning it. Give one for each column.", None)
     getStrengths, setStrengths = accessors(strengths)
 
     penaltyScale: Parameter[str] = Parameter(TypeConverters.toString, "Which features the penalty takes in standard deviations: \"none\", \"numbers\" or \"all\". Default: numbers where the penalty is learnt or a search makes its own grid, and else none.", None)
@@ -95,7 +95,7 @@ class OfAll(Parameters, HasWeightCol):
     project: Parameter[str] = Parameter(TypeConverters.toString, "Keep the weights in \"l2-ball:R\", \"l1-ball:R\", \"box:LOW:HIGH\" or \"simplex:R\".", None)
     getProject, setProject = accessors(project)
 
-    bounds: Parameter[list[str]] = Parameter(TypeConverters.toListString, "FEATURE=LOW:HIGH: Keep a coefficient, or all of a text column's, within limits. Either may be empty.", None)
+    bounds: Parameter[list[str]] = Parameter(TypeConverters.toListString, "FEATURE=LOW:HIGH: Keep a coefficient, or all of a text column's, within limits. LOW or HIGH may be empty.", None)
     getBounds, setBounds = accessors(bounds)
 
     prior: Parameter[str] = Parameter(TypeConverters.toString, "Pull each coefficient towards an earlier run's model, as strongly as its data held it.", None)
@@ -113,16 +113,16 @@ class OfAll(Parameters, HasWeightCol):
     rescale: Parameter[bool] = Parameter(TypeConverters.toBoolean, "Take the steps as if features and labels had size 1; the objective stays the same. Default: on where they are far from it, unless stepSize or init is about the weights as given.", None)
     getRescale, setRescale = accessors(rescale)
 
-    method: Parameter[str] = Parameter(TypeConverters.toString, "\"svrg\", \"lbfgs\", \"sgd\", \"adam\", \"adagrad\", or \"auto\": sgd if the objective is not convex or an option of sgd is given, and else the faster of the others. Default: \"auto\".", None)
+    method: Parameter[str] = Parameter(TypeConverters.toString, "\"svrg\", \"lbfgs\", \"sgd\", \"adam\", \"adagrad\" or \"auto\", which takes sgd if the objective is not convex or an option of sgd is given, and else lbfgs or, in some cases, svrg. Default: \"auto\".", None)
     getMethod, setMethod = accessors(method)
 
-    init: Parameter[str] = Parameter(TypeConverters.toString, "\"zero\", \"normal:SIGMA\", \"constant:V\", or the folder of an earlier run or model. Default: zero for a linear model, random for a network.", None)
+    init: Parameter[str] = Parameter(TypeConverters.toString, "Where to start: \"zero\", \"normal:SIGMA\", \"constant:V\", or the folder of an earlier run or model. Default: zero for a linear model, random for a network.", None)
     getInit, setInit = accessors(init)
 
     stepSize: Parameter[float] = Parameter(TypeConverters.toFloat, "The step size. Default: from the data's constants. It is a number above 0.", None)
     getStepSize, setStepSize = accessors(stepSize)
 
-    momentum: Parameter[float] = Parameter(TypeConverters.toFloat, "B: Step along v, which becomes B v + g. Default: 0. It is a number from 0 to below 1.", None)
+    momentum: Parameter[float] = Parameter(TypeConverters.toFloat, "B: Step along v, which each batch's gradient g changes to B v + g. Default: 0. It is a number from 0 to below 1.", None)
     getMomentum, setMomentum = accessors(momentum)
 
     nesterov: Parameter[bool] = Parameter(TypeConverters.toBoolean, "Nesterov's form of momentum, by default with B = 0.9.", None)
@@ -134,28 +134,28 @@ class OfAll(Parameters, HasWeightCol):
     clip: Parameter[float] = Parameter(TypeConverters.toFloat, "C: Scale a batch's gradient down to the length C if it is longer. It is a number above 0.", None)
     getClip, setClip = accessors(clip)
 
-    localSteps: Parameter[int] = Parameter(TypeConverters.toInt, "H: In each step, every partition takes H steps on its own rows, and their results are averaged. It is a whole number from 1 to 1000000.", None)
+    localSteps: Parameter[int] = Parameter(TypeConverters.toInt, "H: In each step, every partition takes H steps on its own rows, and their results are averaged. Default: 1. It is a whole number from 1 to 1000000.", None)
     getLocalSteps, setLocalSteps = accessors(localSteps)
 
-    schedule: Parameter[str] = Parameter(TypeConverters.toString, "\"constant\", \"linear\", \"inverse-sqrt\", \"inverse-time\", \"slow-inverse-time\", \"pl\", or \"backtracking\" with batchSize=0. Default: constant, but linear for a network or adam with no stepSize.", None)
+    schedule: Parameter[str] = Parameter(TypeConverters.toString, "How the step size changes: \"constant\", \"linear\", \"inverse-sqrt\", \"inverse-time\", \"slow-inverse-time\", \"pl\", or \"backtracking\" with batchSize=0. Default: constant, but linear for a network or adam with no stepSize.", None)
     getSchedule, setSchedule = accessors(schedule)
 
-    sampling: Parameter[str] = Parameter(TypeConverters.toString, "\"with-replacement\", \"without-replacement\", \"bernoulli\", \"importance\", or \"reshuffle\": a new order in each epoch. Default: \"with-replacement\".", None)
+    sampling: Parameter[str] = Parameter(TypeConverters.toString, "How batches are drawn: \"with-replacement\", \"without-replacement\", \"bernoulli\", \"importance\", or \"reshuffle\" for a new order in each epoch. Default: \"with-replacement\".", None)
     getSampling, setSampling = accessors(sampling)
 
     compress: Parameter[str] = Parameter(TypeConverters.toString, "Each partition sends K random entries of its gradient (\"rand-k:K\"), or all, rounded at random to S levels (\"dither:S\"). Default: none.", None)
     getCompress, setCompress = accessors(compress)
 
-    iterate: Parameter[str] = Parameter(TypeConverters.toString, "What to return: \"last\", \"average\", \"tail-average\", \"weighted-average\", \"best\" or \"best-validation\". Default: tail-average for a convex objective with noisy steps, else last.", None)
+    iterate: Parameter[str] = Parameter(TypeConverters.toString, "Which point to return: \"last\", \"average\", \"tail-average\", \"weighted-average\", \"best\" or \"best-validation\". Default: best-validation with patience; tail-average for a convex objective with noisy steps; else last.", None)
     getIterate, setIterate = accessors(iterate)
 
     targetEpsilon: Parameter[float] = Parameter(TypeConverters.toFloat, "E: The target for min E|grad f|. KR23's plan for it sets the step size and the steps, unless those are given. It is a number above 0.", None)
     getTargetEpsilon, setTargetEpsilon = accessors(targetEpsilon)
 
-    lowerBound: Parameter[float] = Parameter(TypeConverters.toFloat, "Your own lower bound on f, which tightens KR23's bound. It is taken on trust. Default: 0. It is a number from 0 up.", None)
+    lowerBound: Parameter[float] = Parameter(TypeConverters.toFloat, "Your own lower bound on the objective f, which tightens KR23's bound. It is taken on trust. Default: 0. It is a number from 0 up.", None)
     getLowerBound, setLowerBound = accessors(lowerBound)
 
-    plConstant: Parameter[float] = Parameter(TypeConverters.toFloat, "M: Your own M in |grad f|^2 >= 2 M (f - f*), taken on trust. Default: from regParam, with fitIntercept=False. It is a number above 0.", None)
+    plConstant: Parameter[float] = Parameter(TypeConverters.toFloat, "M: Your own M in the PL condition |grad f|^2 >= 2 M (f - f*), taken on trust. Default: from regParam, with fitIntercept=False. It is a number above 0.", None)
     getPlConstant, setPlConstant = accessors(plConstant)
 
     steps: Parameter[int] = Parameter(TypeConverters.toInt, "The budget in steps. It is a whole number from 0.", None)
@@ -164,13 +164,13 @@ class OfAll(Parameters, HasWeightCol):
     tolerance: Parameter[float] = Parameter(TypeConverters.toFloat, "T: Stop when the exact gradient norm (or gradient mapping) is at most T. It is a number above 0.", None)
     getTolerance, setTolerance = accessors(tolerance)
 
-    gap: Parameter[float] = Parameter(TypeConverters.toFloat, "G: Stop when the bound on (f - f*)/f is at most G. Default: with no other stop, except for sgd, 1e-6; 1e-3 for hinge. It is a number above 0.", None)
+    gap: Parameter[float] = Parameter(TypeConverters.toFloat, "G: Stop when the objective f is near its minimum f*: the bound on (f - f*)/f is at most G. Default: 1e-6, or 1e-3 for hinge; none for sgd, or with a budget or tolerance. It is a number above 0.", None)
     getGap, setGap = accessors(gap)
 
     patience: Parameter[int] = Parameter(TypeConverters.toInt, "N: Stop after N measurements without a lower validation loss. It is a whole number from 1.", None)
     getPatience, setPatience = accessors(patience)
 
-    measureEvery: Parameter[int] = Parameter(TypeConverters.toInt, "Steps between exact measurements. Default: spaced by the work done. It is a whole number from 1.", None)
+    measureEvery: Parameter[int] = Parameter(TypeConverters.toInt, "Steps between sgd's exact measurements of the objective and its gradient. Default: spaced by the work done. It is a whole number from 1.", None)
     getMeasureEvery, setMeasureEvery = accessors(measureEvery)
 
     weightKind: Parameter[str] = Parameter(TypeConverters.toString, "\"frequency\": a weight counts observations. \"variance\": a row is one observation, more precise the heavier it is. Default: frequency if all weights are whole numbers.", None)
@@ -179,10 +179,10 @@ class OfAll(Parameters, HasWeightCol):
     curvature: Parameter[bool] = Parameter(TypeConverters.toBoolean, "Estimate the Hessian's extreme eigenvalues at each measurement, and say whether the end is a minimum or a saddle.", None)
     getCurvature, setCurvature = accessors(curvature)
 
-    numPartitions: Parameter[int] = Parameter(TypeConverters.toInt, "Cached partitions. Default: about one for each task slot. It is a whole number from 1 to 100000.", None)
+    numPartitions: Parameter[int] = Parameter(TypeConverters.toInt, "How many partitions the rows are cached in. The same number gives the same bits. Default: about one for each task slot. It is a whole number from 1 to 100000.", None)
     getNumPartitions, setNumPartitions = accessors(numPartitions)
 
-    engine: Parameter[str] = Parameter(TypeConverters.toString, "\"resident\", \"jobs\", or \"auto\": resident where it can run. The result is the same. Default: \"auto\".", None)
+    engine: Parameter[str] = Parameter(TypeConverters.toString, "\"resident\" keeps tasks running between rounds, \"jobs\" starts a Spark job for each round, and \"auto\" is resident where possible. The result is the same. Default: \"auto\".", None)
     getEngine, setEngine = accessors(engine)
 
 
@@ -214,19 +214,19 @@ class OfColumns(Parameters):
     logCols: Parameter[list[str]] = Parameter(TypeConverters.toListString, "Take sign(v) ln(1 + |v|) in place of these columns' numbers.", None)
     getLogCols, setLogCols = accessors(logCols)
 
-    binCols: Parameter[list[str]] = Parameter(TypeConverters.toListString, "A,B,...:N: A feature for each of N quantile ranges of these columns, and one for gaps.", None)
+    binCols: Parameter[list[str]] = Parameter(TypeConverters.toListString, "A,B,...:N: A feature for each of N quantile ranges of these columns, and one for missing values.", None)
     getBinCols, setBinCols = accessors(binCols)
 
     edges: Parameter[list[str]] = Parameter(TypeConverters.toListString, "COLUMN=A,B,C: Bins with these edges. A number on an edge is in the bin that ends there.", None)
     getEdges, setEdges = accessors(edges)
 
-    hashBits: Parameter[int] = Parameter(TypeConverters.toInt, "BITS: Hash the values of text columns and crosses into 2^BITS features. It is a whole number from 1 to 27.", None)
+    hashBits: Parameter[int] = Parameter(TypeConverters.toInt, "BITS: Hash the values of text columns and crosses into 2^BITS features. Default: a feature for each value. It is a whole number from 1 to 27.", None)
     getHashBits, setHashBits = accessors(hashBits)
 
-    missing: Parameter[str] = Parameter(TypeConverters.toString, "\"mean\" fills a gap among numbers with the column's mean; \"error\" refuses it. Default: \"mean\".", None)
+    missing: Parameter[str] = Parameter(TypeConverters.toString, "\"mean\" replaces a missing number with its column's mean; \"error\" refuses it. Default: \"mean\".", None)
     getMissing, setMissing = accessors(missing)
 
-    missingValue: Parameter[list[str]] = Parameter(TypeConverters.toListString, "One more spelling of a gap.", None)
+    missingValue: Parameter[list[str]] = Parameter(TypeConverters.toListString, "One more spelling of a missing value, such as -999.", None)
     getMissingValue, setMissingValue = accessors(missingValue)
 
     dateFormat: Parameter[list[str]] = Parameter(TypeConverters.toListString, "COLUMN=PATTERN: A java.time pattern, such as dd/MM/yyyy, for dates that can be read in two ways.", None)
@@ -255,7 +255,7 @@ class OfClassifier(OfAll):
     upperBoundsOnIntercepts: Parameter[Vector] = Parameter(TypeConverters.toVector, "The greatest intercepts.", None)
     getUpperBoundsOnIntercepts, setUpperBoundsOnIntercepts = accessors(upperBoundsOnIntercepts)
 
-    positiveLabel: Parameter[str] = Parameter(TypeConverters.toString, "The positive class. Default: the larger number, or the one that means true, or else the one of less weight.", None)
+    positiveLabel: Parameter[str] = Parameter(TypeConverters.toString, "The positive class. Default: the larger number, or the label that means true, or else the class of less weight.", None)
     getPositiveLabel, setPositiveLabel = accessors(positiveLabel)
 
 
@@ -298,7 +298,7 @@ class OfSearch(OfAll):
     regParams: Parameter[list[float]] = Parameter(TypeConverters.toListFloat, "The strengths to try, all of them. Default: from the data.", None)
     getRegParams, setRegParams = accessors(regParams)
 
-    numRegParams: Parameter[int] = Parameter(TypeConverters.toInt, "How many strengths to space from the data instead. The search stops once it overfits with no feature held back, and goes on past an end where it still gains. Default: three for each power of ten, and at least 20. It is a whole number from 2 to 1000.", None)
+    numRegParams: Parameter[int] = Parameter(TypeConverters.toInt, "How many strengths to choose from the data instead. The search may stop sooner or go further. Default: three for each power of ten, and at least 20. It is a whole number from 2 to 1000.", None)
     getNumRegParams, setNumRegParams = accessors(numRegParams)
 
     numFolds: Parameter[int] = Parameter(TypeConverters.toInt, "Random folds, with every class in each. Default: 5. It is a whole number from 2 to 1000.", None)

@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>To add an option, declare it here, and give a record of {@link Options} a component of the
  * same name, from which the code reads it. Then run {@code mvn test -Dtest=GeneratedFilesTest
- * -Dregenerate}, which rewrites the stages' methods in Java and Python, and conf/defaults.conf.
+ * -Dregenerate}, which rewrites the stages' methods in Java and Python, conf/defaults.conf, and the
+ * tables of docs/command-line.md.
  *
  * <p>A message mentions a setting like any other value, as in {@code "Lower " + Setting.STEP_SIZE +
  * "."}, and each front then {@link #spell}s it in its own way. Text that passes no front reads
@@ -43,7 +44,7 @@ public enum Setting {
       "Replace a finished run in DIR once this one has succeeded, an unfinished one at once."),
   CHECKPOINT_EVERY(
       Topic.OUTPUT.option(String.class, "DURATION").byDefault("30s").alias("checkpointSeconds"),
-      "Time between checkpoints. The same command again resumes from the last."),
+      "Time between checkpoints, such as 500ms or 5m. A stopped run resumes from the last."),
 
   FORMAT(
       Topic.DATA
@@ -67,7 +68,7 @@ public enum Setting {
       "A CSV file's first row is data, and its columns are c1, c2 and so on."),
   LABEL(
       Topic.DATA.option(String.class, "COLUMN").alias("labelCol"),
-      "A table's label column.",
+      "A table's label column, which the model predicts.",
       "the one named label, target, class or y"),
   LABEL_MAP(
       Topic.DATA.option(String[].class, "FROM=TO").param(COLUMNS), "Read the label FROM as TO."),
@@ -77,7 +78,7 @@ public enum Setting {
           .param(CLASSIFIER, "positiveLabel")
           .because("Only a classifier predicts a class."),
       "The positive class.",
-      "the larger number, or the one that means true, or else the one of less weight"),
+      "the larger number, or the label that means true, or else the class of less weight"),
   WEIGHT(
       Topic.DATA.option(String.class, "COLUMN").alias("weightCol"),
       "A table's column of row weights."),
@@ -114,7 +115,7 @@ public enum Setting {
   REFERENCE(
       Topic.DATA.option(String[].class, "COLUMN=VALUE").param(ALL, "references"),
       "Without a penalty, the value that gets no coefficient. For bins, give a number in the range.",
-      "the largest"),
+      "the value of most weight, or of most exposure"),
   CROSS(
       Topic.DATA.option(String[].class, "A:B").param(COLUMNS, "crossCols"),
       "A feature for each pair of values of two text columns; a slope for each value where one is a number; a product where both are."),
@@ -123,25 +124,26 @@ public enum Setting {
       "Take sign(v) ln(1 + |v|) in place of these columns' numbers."),
   BINS(
       Topic.DATA.option(String[].class, "A,B,...:N").param(COLUMNS, "binCols"),
-      "A feature for each of N quantile ranges of these columns, and one for gaps."),
+      "A feature for each of N quantile ranges of these columns, and one for missing values."),
   EDGES(
       Topic.DATA.option(String[].class, "COLUMN=A,B,C").unsplit().param(COLUMNS),
       "Bins with these edges. A number on an edge is in the bin that ends there."),
   HASH_BITS(
       Topic.DATA.option(int.class, "BITS").in(Range.within(1, 27)).param(COLUMNS),
-      "Hash the values of text columns and crosses into 2^BITS features."),
+      "Hash the values of text columns and crosses into 2^BITS features.",
+      "a feature for each value"),
   MISSING(
       Topic.DATA.option(String.class, "NAME").byDefault("mean").param(COLUMNS),
-      "{mean} fills a gap among numbers with the column's mean; {error} refuses it."),
+      "{mean} replaces a missing number with its column's mean; {error} refuses it."),
   MISSING_VALUE(
       Topic.DATA.option(String[].class, "TEXT").unsplit().param(COLUMNS),
-      "One more spelling of a gap."),
+      "One more spelling of a missing value, such as -999."),
   DATE_FORMAT(
       Topic.DATA.option(String[].class, "COLUMN=PATTERN").unsplit().param(COLUMNS),
       "A java.time pattern, such as dd/MM/yyyy, for dates that can be read in two ways."),
   VALIDATION(
       Topic.DATA.option(String.class, "PATH|FRACTION").param(ALL, "validationFraction"),
-      "Rows on which to measure the model: a path, or a fraction of DATA to hold out."),
+      "Rows on which to measure the model: a path, or a fraction of DATA to hold out, such as 0.2."),
 
   LOSS(
       Topic.OBJECTIVE.option(String.class, "NAME"),
@@ -149,24 +151,24 @@ public enum Setting {
       "logistic, but softmax where train or tune finds three classes or more"),
   L2(
       Topic.OBJECTIVE.option(double.class, "LAMBDA").in(Range.from(0)).alias("regParam"),
-      "Add (LAMBDA/2) sum x^2 to the mean loss. {auto} learns a strength for each column, and 1/n is one row's worth.",
+      "Add (LAMBDA/2) sum x^2 to the mean loss, where x are the coefficients. {auto} learns a strength for each column, 1/n is one row's worth, and 0 is no penalty.",
       "auto for a linear model with no other penalty; 1/n for sgd and under a projection"),
   STRENGTH(
       Topic.OBJECTIVE.option(String[].class, "COLUMN=S").unsplit().param(ALL, "strengths"),
-      "A column's strength as a summary lists it, in place of learning it. Give one for each column."),
+      "Set a column's penalty, as a summary lists it, in place of learning it. Give one for each column."),
   PENALTY_SCALE(
       Topic.OBJECTIVE.option(String.class, "WHICH").param(ALL),
       "Which features the penalty takes in standard deviations: {none}, {numbers} or {all}.",
       "numbers where the penalty is learnt or a search makes its own grid, and else none"),
   L1(
       Topic.OBJECTIVE.option(double.class, "LAMBDA").in(Range.from(0)).alias("elasticNetParam"),
-      "Add LAMBDA sum |x|."),
+      "Add LAMBDA sum |x|, the lasso penalty."),
   NONCONVEX(
       Topic.OBJECTIVE.option(double.class, "LAMBDA").in(Range.from(0)).param(ALL),
       "Add LAMBDA sum x^2/(1 + x^2)."),
   NO_INTERCEPT(
       Topic.OBJECTIVE.toggle().alias("fitIntercept=False"),
-      "Fit no intercept. The intercept is never penalised."),
+      "Fit no intercept. The intercept is never penalised or projected."),
   STANDARDIZE(
       Topic.OBJECTIVE.toggle().alias("standardization"),
       "Put the penalty on unit-variance features. Coefficients stay in the original scale."),
@@ -175,7 +177,7 @@ public enum Setting {
       "Keep the weights in {l2-ball:R}, {l1-ball:R}, {box:LOW:HIGH} or {simplex:R}."),
   BOUND(
       Topic.OBJECTIVE.option(String[].class, "FEATURE=LOW:HIGH").param(ALL, "bounds"),
-      "Keep a coefficient, or all of a text column's, within limits. Either may be empty."),
+      "Keep a coefficient, or all of a text column's, within limits. LOW or HIGH may be empty."),
   PRIOR(
       Topic.OBJECTIVE.option(String.class, "DIR").param(ALL),
       "Pull each coefficient towards an earlier run's model, as strongly as its data held it."),
@@ -199,14 +201,14 @@ public enum Setting {
 
   METHOD(
       Topic.METHOD.option(String.class, "NAME").byDefault("auto").param(ALL),
-      "{svrg}, {lbfgs}, {sgd}, {adam}, {adagrad}, or {auto}: sgd if the objective is not convex or an option of sgd is given, and else the faster of the others."),
+      "{svrg}, {lbfgs}, {sgd}, {adam}, {adagrad} or {auto}, which takes sgd if the objective is not convex or an option of sgd is given, and else lbfgs or, in some cases, svrg."),
   BATCH_SIZE(
       Topic.METHOD.option(String.class, "N|all").param(ALL),
       "Rows per step; {all} is gradient descent.",
       "from the data"),
   INIT(
       Topic.METHOD.option(String.class, "START").param(ALL),
-      "{zero}, {normal:SIGMA}, {constant:V}, or the folder of an earlier run or model.",
+      "Where to start: {zero}, {normal:SIGMA}, {constant:V}, or the folder of an earlier run or model.",
       "zero for a linear model, random for a network"),
   SEED(Topic.METHOD.option(long.class, "N").byDefault("0").param(ALL), "Fixes every random draw."),
 
@@ -216,7 +218,7 @@ public enum Setting {
       "from the data's constants"),
   MOMENTUM(
       Topic.SGD.option(double.class, "B").in(new Range(0, false, 1, true)).param(ALL),
-      "Step along v, which becomes B v + g.",
+      "Step along v, which each batch's gradient g changes to B v + g.",
       "0"),
   NESTEROV(Topic.SGD.toggle().param(ALL), "Nesterov's form of momentum, by default with B = 0.9."),
   STEP_RULE(
@@ -227,14 +229,15 @@ public enum Setting {
       "Scale a batch's gradient down to the length C if it is longer."),
   LOCAL_STEPS(
       Topic.SGD.option(int.class, "H").in(Range.within(1, 1_000_000)).param(ALL),
-      "In each step, every partition takes H steps on its own rows, and their results are averaged."),
+      "In each step, every partition takes H steps on its own rows, and their results are averaged.",
+      "1"),
   SCHEDULE(
       Topic.SGD.option(String.class, "NAME").param(ALL),
-      "{constant}, {linear}, {inverse-sqrt}, {inverse-time}, {slow-inverse-time}, {pl}, or {backtracking} with `batch-size` all.",
+      "How the step size changes: {constant}, {linear}, {inverse-sqrt}, {inverse-time}, {slow-inverse-time}, {pl}, or {backtracking} with `batch-size` all.",
       "constant, but linear for a network or adam with no `step-size`"),
   SAMPLING(
       Topic.SGD.option(String.class, "NAME").param(ALL),
-      "{with-replacement}, {without-replacement}, {bernoulli}, {importance}, or {reshuffle}: a new order in each epoch.",
+      "How batches are drawn: {with-replacement}, {without-replacement}, {bernoulli}, {importance}, or {reshuffle} for a new order in each epoch.",
       "with-replacement"),
   COMPRESS(
       Topic.SGD.option(String.class, "NAME").param(ALL),
@@ -242,38 +245,38 @@ public enum Setting {
       "none"),
   ITERATE(
       Topic.SGD.option(String.class, "NAME").param(ALL),
-      "What to return: {last}, {average}, {tail-average}, {weighted-average}, {best} or {best-validation}.",
-      "tail-average for a convex objective with noisy steps, else last"),
+      "Which point to return: {last}, {average}, {tail-average}, {weighted-average}, {best} or {best-validation}.",
+      "best-validation with `patience`; tail-average for a convex objective with noisy steps; else last"),
   EPSILON(
       Topic.SGD.option(double.class, "E").in(Range.POSITIVE).param(ALL, "targetEpsilon"),
       "The target for min E|grad f|. KR23's plan for it sets the step size and the steps, unless those are given."),
   LOWER_BOUND(
       Topic.SGD.option(double.class, "F").in(Range.from(0)).param(ALL),
-      "Your own lower bound on f, which tightens KR23's bound. It is taken on trust.",
+      "Your own lower bound on the objective f, which tightens KR23's bound. It is taken on trust.",
       "0"),
   PL_CONSTANT(
       Topic.SGD.option(double.class, "M").in(Range.POSITIVE).param(ALL),
-      "Your own M in |grad f|^2 >= 2 M (f - f*), taken on trust.",
+      "Your own M in the PL condition |grad f|^2 >= 2 M (f - f*), taken on trust.",
       "from `l2`, with `no-intercept`"),
 
   STEPS(
       Topic.STOPPING.option(long.class, "N").in(Range.from(0)).param(ALL), "The budget in steps."),
   EPOCHS(
       Topic.STOPPING.option(double.class, "N").in(Range.POSITIVE).alias("maxIter"),
-      "The budget in passes over the data. With no budget, sgd picks one from the data."),
+      "The budget in epochs, each of which draws as many rows as the data has. With no budget, sgd picks one."),
   TOLERANCE(
       Topic.STOPPING.option(double.class, "T").in(Range.POSITIVE).param(ALL),
       "Stop when the exact gradient norm (or gradient mapping) is at most T."),
   GAP(
       Topic.STOPPING.option(double.class, "G").in(Range.POSITIVE).param(ALL),
-      "Stop when the bound on (f - f*)/f is at most G.",
-      "with no other stop, except for sgd, 1e-6; 1e-3 for hinge"),
+      "Stop when the objective f is near its minimum f*: the bound on (f - f*)/f is at most G.",
+      "1e-6, or 1e-3 for hinge; none for sgd, or with a budget or tolerance"),
   PATIENCE(
       Topic.STOPPING.option(int.class, "N").in(Range.from(1)).param(ALL),
       "Stop after N measurements without a lower validation loss."),
   MEASURE_EVERY(
       Topic.STOPPING.option(long.class, "STEPS").in(Range.from(1)).param(ALL),
-      "Steps between exact measurements.",
+      "Steps between sgd's exact measurements of the objective and its gradient.",
       "spaced by the work done"),
 
   STANDARD_ERRORS(
@@ -293,11 +296,11 @@ public enum Setting {
           .option(int.class, "N")
           .in(Range.within(1, 100_000))
           .param(ALL, "numPartitions"),
-      "Cached partitions.",
+      "How many partitions the rows are cached in. The same number gives the same bits.",
       "about one for each task slot"),
   ENGINE(
       Topic.EXECUTION.option(String.class, "NAME").byDefault("auto").param(ALL),
-      "{resident}, {jobs}, or {auto}: resident where it can run. The result is the same."),
+      "{resident} keeps tasks running between rounds, {jobs} starts a Spark job for each round, and {auto} is resident where possible. The result is the same."),
 
   L1_RATIO(
       Topic.SEARCH
@@ -315,7 +318,7 @@ public enum Setting {
       "from the data"),
   LAMBDAS(
       Topic.SEARCH.option(int.class, "N").in(Range.within(2, 1000)).param(SEARCH, "numRegParams"),
-      "How many strengths to space from the data instead. The search stops once it overfits with no feature held back, and goes on past an end where it still gains.",
+      "How many strengths to choose from the data instead. The search may stop sooner or go further.",
       "three for each power of ten, and at least 20"),
   FOLDS(
       Topic.SEARCH.option(int.class, "K").in(Range.within(2, 1000)).param(SEARCH, "numFolds"),
@@ -352,7 +355,8 @@ public enum Setting {
       "the value of `epsilon`"),
   RADIUS(
       Topic.PLAN.option(double.class, "R").in(Range.POSITIVE).method("plan"),
-      "Your own bound on the distance from the start to the optimum, for the convex guarantees."),
+      "Your own bound on the distance from the start to the optimum, for the convex guarantees.",
+      "from `l2` or `project`, with `no-intercept`"),
 
   MODEL(
       Topic.MODEL.option(String.class, "DIR").required().method("load"),
@@ -390,7 +394,7 @@ public enum Setting {
           .option(String[].class, "FILE")
           .unsplit()
           .because("A program sets the parameters, and save keeps them."),
-      "A HOCON file that holds any of these options, without the dashes. Flags win."),
+      "A local HOCON file that holds any of these options, without the dashes. Flags win."),
   JSON(
       Topic.GENERAL
           .toggle()

@@ -11,6 +11,8 @@ import dev.stillpoint.cli.args.GeneralOptions;
 import dev.stillpoint.ml.param.StageParam;
 import dev.stillpoint.run.folder.FolderOptions;
 import dev.stillpoint.run.options.TrainOptions;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,10 +50,15 @@ final class GeneratedFiles {
 
   private GeneratedFiles() {}
 
-  static Map<Path, String> all() {
+  static Map<Path, String> all() throws IOException {
+    Path manual = Path.of("docs/command-line.md");
     return Map.of(
-        Path.of("python/src/stillpoint/generated.py"), python(),
-        Path.of("conf/defaults.conf"), defaults());
+        Path.of("python/src/stillpoint/generated.py"),
+        python(),
+        Path.of("conf/defaults.conf"),
+        defaults(),
+        manual,
+        OptionTables.filledIn(Files.readString(manual)));
   }
 
   private static String python() {

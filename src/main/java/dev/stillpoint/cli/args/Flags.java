@@ -47,9 +47,7 @@ public final class Flags {
               Setting.PRIOR,
               Setting.FORGET),
           some("Each fit")
-              .and(
-                  Flag.of(Setting.METHOD)
-                      .saying("NAME", "svrg, lbfgs, or by default auto for the fastest."))
+              .and(Flag.of(Setting.METHOD).saying("NAME", "svrg, lbfgs or auto. Default: auto."))
               .and(Setting.GAP, Setting.TOLERANCE, Setting.STEPS, Setting.EPOCHS),
           all(Topic.EXECUTION));
 
