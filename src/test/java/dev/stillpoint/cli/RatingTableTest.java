@@ -122,6 +122,59 @@ class RatingTableTest {
   }
 
   /**
+   * The base rate times the factors of the lines with these levels, each of which must be there.
+   */
+  private static double product(Trained fit, String... levels) throws IOException {
+    List<Line> table = table(fit);
+    double price = table.get(0).number(6, 0);
+    for (String level : levels) {
+      List<Line> found =
+          table.stream()
+              .filter(line -> level.equals(line.cells.get(0) + " " + line.cells.get(1)))
+              .toList();
+      assertThat(found).as(level).hasSize(1);
+      price *= found.get(0).number(6, 0);
+    }
+    return price;
+  }
+
+  private static double score(Trained fit, Map<String, ?> row) throws IOException {
+    return Model.load(fit.folder()).scorer().score(new HashMap<String, Object>(row)).score();
+  }
+
+  @Test
+  void gapsInACrossHaveTheirFactors() throws IOException {
+    Trained fit =
+        train(
+            COUNTS
+                + "--l2 0 --reference age=20 --reference zone=z0 --log power --cross zone:power --cross age:zone");
+    assertThat(
+            product(
+                fit,
+                "age (missing)",
+                "zone z1",
+                "power log(power)=(missing)",
+                "zone:power zone=z1:power=(missing)",
+                "age:zone age=(missing):zone=z1"))
+        .isCloseTo(
+            score(fit, Map.of("age", "", "zone", "z1", "power", "", "years", "1")), within(1e-12));
+  }
+
+  @Test
+  void aListHasNoBaseEvenIfNoRowHadTwoValues() throws IOException {
+    String rows =
+        """
+        {"label":5,"tags":["a"]}
+        {"label":2,"tags":["b"]}
+        {"label":1,"tags":[]}
+        """;
+    Path data = Files.writeString(folder.resolve("tags.jsonl"), rows.repeat(3));
+    Trained fit = Policies.train(folder, data, 0, "--loss poisson --l2 0.1");
+    assertThat(product(fit, "tags a", "tags b"))
+        .isCloseTo(score(fit, Map.of("tags", List.of("a", "b"))), within(1e-12));
+  }
+
+  /**
    * With one column, the error of a level's logarithm is the root of 1/claims + 1/base's claims.
    */
   @Test

@@ -5,6 +5,7 @@ import static java.lang.Double.NaN;
 import dev.stillpoint.CsvOutput;
 import dev.stillpoint.Setting;
 import dev.stillpoint.model.Model;
+import dev.stillpoint.model.TrainingMoments;
 import dev.stillpoint.model.features.Cells;
 import dev.stillpoint.model.features.ColumnMapping;
 import dev.stillpoint.model.features.ColumnMapping.Encoding;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.DoubleFunction;
@@ -109,14 +111,7 @@ public final class Rating {
     int first = 0;
     for (ColumnMapping column : mapping.columns()) {
       if (column.encoding() == Encoding.CATEGORIES || column.encoding() == Encoding.BINS) {
-        // The levels of a list or of prose overlap, so none of them can be a base.
-        double sum =
-            rows.levels().stream()
-                .filter(one -> one.column().equals(column.name()))
-                .mapToDouble(Level::exposure)
-                .sum();
-        boolean single =
-            !mapping.rules().of(column.name()).prose() && sum < rows.exposure() * (1 + 1e-9);
+        boolean single = column.encoding() == Encoding.BINS || isSingle(model, column, first, rows);
         terms.add(
             column.crossedOnly() ? List.of() : levels(column, first, single && tests.isEmpty()));
       } else {
@@ -133,8 +128,11 @@ public final class Rating {
       ColumnMapping one = mapping.columns().get(cross.first());
       ColumnMapping other = mapping.columns().get(cross.second());
       Kind kind = one.discrete() && other.discrete() ? Kind.LEVEL : Kind.PER_UNIT;
-      terms.add(
-          features(one.name() + ":" + other.name(), mapping, first, cross.pairs().size(), kind));
+      String term = one.name() + ":" + other.name();
+      List<Line> lines =
+          new ArrayList<>(features(term, mapping, first, cross.pairs().size(), kind));
+      lines.addAll(gapsOf(term, cross, first, one, other));
+      terms.add(lines);
       first += cross.pairs().size();
     }
     if (mapping.hashBits() > 0) {
@@ -157,6 +155,24 @@ public final class Rating {
                 intercept ? mapping.size() : -1)));
   }
 
+  /**
+   * Whether each row has one value of a text column, in training and here. The levels of a list or
+   * of prose overlap, so none of them can be a base.
+   */
+  private static boolean isSingle(Model model, ColumnMapping column, int first, Lift rows) {
+    TrainingMoments moments = model.moments();
+    double valuesInRow =
+        moments == null ? 1 : Arrays.stream(moments.means(), first, first + column.width()).sum();
+    double exposure =
+        rows.levels().stream()
+            .filter(one -> one.column().equals(column.name()))
+            .mapToDouble(Level::exposure)
+            .sum();
+    return !model.mapping().rules().of(column.name()).prose()
+        && Math.abs(valuesInRow - 1) < 1e-6
+        && exposure < rows.exposure() * (1 + 1e-9);
+  }
+
   private List<Line> features(
       String term, FeatureMapping mapping, int first, int count, Kind kind) {
     List<String> names = mapping.names();
@@ -168,6 +184,41 @@ public final class Rating {
               return new Line(term, name, kind, exposure, x[j], j);
             })
         .toList();
+  }
+
+  /** The factors of a cross, whose features start here, for a gap on one side or on both. */
+  private List<Line> gapsOf(
+      String term, Cross cross, int first, ColumnMapping one, ColumnMapping other) {
+    Map<Map.Entry<String, Kind>, Double> sums = new LinkedHashMap<>();
+    for (int p = 0; p < cross.pairs().size(); p++) {
+      long pair = cross.pairs().get(p);
+      for (Side left : sides(one, (int) (pair / other.keys()))) {
+        for (Side right : sides(other, (int) (pair % other.keys()))) {
+          if (left.gap || right.gap) {
+            Kind kind = left.perUnit || right.perUnit ? Kind.PER_UNIT : Kind.OTHERWISE;
+            double part = x[first + p] * left.value * right.value;
+            sums.merge(Map.entry(left.name + ":" + right.name, kind), part, Double::sum);
+          }
+        }
+      }
+    }
+    List<Line> lines = new ArrayList<>();
+    sums.forEach(
+        (key, sum) -> lines.add(new Line(term, key.getKey(), key.getValue(), NaN, sum, -1)));
+    return lines;
+  }
+
+  /** A cell that gives a key of a crossed column this value. */
+  private record Side(String name, double value, boolean gap, boolean perUnit) {}
+
+  /** The key's own cell, and a gap if that stands for a mean. */
+  private static List<Side> sides(ColumnMapping column, int key) {
+    Side own = new Side(column.nameOf(key), 1, false, !column.discrete());
+    boolean spread = column.gapless() && column.reference() != null;
+    double fill = spread ? 1.0 / column.keys() : column.fill();
+    return spread || !column.discrete()
+        ? List.of(own, new Side(column.name() + "=" + Cells.GAP, fill, true, false))
+        : List.of(own);
   }
 
   /**
@@ -216,8 +267,10 @@ public final class Rating {
 
   private Line otherwise(ColumnMapping column, String level, double coefficient) {
     String name = column.name() + "=" + level;
+    // A column may have both a logarithm and ranges, and each has its own factor for a gap.
+    String shown = column.encoding() == Encoding.LOG ? column.nameOf(0) + "=" + level : name;
     return new Line(
-        column.name(), name, Kind.OTHERWISE, exposures.getOrDefault(name, 0.0), coefficient, -1);
+        column.name(), shown, Kind.OTHERWISE, exposures.getOrDefault(name, 0.0), coefficient, -1);
   }
 
   private static @Nullable Object edge(ColumnMapping column, int at) {
@@ -262,7 +315,7 @@ public final class Rating {
     Document.Section table =
         part.section(
             "Rating table",
-            "A row's rate is the base rate times the factor of each of its levels. A factor per unit counts once for each unit of the number.");
+            "A row's rate is the base rate times the factor of each of its levels. A factor per unit counts once for each unit of the number, where log(v) is ln(1 + v), and a date is the days since 1970.");
     table.columns(
         "Level",
         tests.isEmpty()
