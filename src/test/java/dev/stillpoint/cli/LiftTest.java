@@ -222,7 +222,7 @@ class LiftTest {
   /** A model of the zone alone has each zone's rate, so Pearson's statistic has a closed form. */
   @Test
   void theStandardErrorIsThatOfAPoissonSumWithPearsonsDispersion() throws IOException {
-    Path data = Files.writeString(temp.resolve("a.csv"), "zone,y\na,0\na,4\nb,3\nb,5\nb,4\n");
+    Path data = Files.writeString(temp.resolve("a.csv"), "zone,y\na,0\na,4\nb,0\nb,8\nb,4\n");
     Object[] train = {
       "train",
       data,
@@ -238,7 +238,7 @@ class LiftTest {
     String said = CliRun.of(train).endsWith(0).out();
     assertThat(said).contains("Gini index", "Actual / expected").doesNotContain("R²", "RMSE");
     assertThat(CliRun.of(train).out()).as("read back from summary.json").isEqualTo(said);
-    double dispersion = (8 / 2.0 + 2 / 4.0) / 5;
+    double dispersion = (8 / 2.0 + 32 / 4.0) / 5;
     JsonNode found = evaluate(data);
     assertThat(found.at("/levels/1/stdError").asDouble())
         .isCloseTo(Math.sqrt(dispersion * 12), within(1e-4));

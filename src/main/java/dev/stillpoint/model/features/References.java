@@ -43,10 +43,11 @@ public record References(boolean needed, boolean intercept, List<String> chosen)
       return full;
     }
     boolean constant = intercept;
-    for (int c : sizes.keySet()) {
+    for (Map.Entry<Integer, double[]> sized : sizes.entrySet()) {
+      int c = sized.getKey();
       ColumnMapping column = columns.get(c);
       if (constant || keys.containsKey(c)) {
-        columns.set(c, column.withReference(keys.getOrDefault(c, largest(sizes.get(c)))));
+        columns.set(c, column.withReference(keys.getOrDefault(c, largest(sized.getValue()))));
       } else {
         constant = !column.crossedOnly();
       }

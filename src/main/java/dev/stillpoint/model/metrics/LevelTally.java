@@ -3,6 +3,7 @@ package dev.stillpoint.model.metrics;
 import dev.stillpoint.math.linalg.Rows;
 import dev.stillpoint.math.objective.Family;
 import dev.stillpoint.math.objective.Loss;
+import dev.stillpoint.math.objective.Losses;
 import dev.stillpoint.model.Model;
 import dev.stillpoint.model.features.ColumnMapping;
 import dev.stillpoint.model.features.ColumnMapping.Encoding;
@@ -136,15 +137,22 @@ public final class LevelTally implements Serializable {
   }
 
   public Level overall() {
-    return all.level("", "", pearson / all.rows);
+    return all.level("", "", dispersion());
   }
 
   /** Those that some row has, in the order of the model's columns and of their values. */
   public List<Level> levels(FeatureMapping mapping) {
     List<ColumnMapping> known = columnsOf(mapping);
     return Arrays.stream(columns)
-        .flatMap(column -> column.levels(known, mapping, pearson / all.rows).stream())
+        .flatMap(column -> column.levels(known, mapping, dispersion()).stream())
         .filter(level -> level.rows() > 0)
         .toList();
+  }
+
+  /**
+   * Among rare events Pearson's estimate is mostly far too low, so counts get at least Poisson's.
+   */
+  private double dispersion() {
+    return Math.max(pearson / all.rows, loss.equals(Losses.POISSON) ? 1 : 0);
   }
 }

@@ -81,7 +81,7 @@ final class NumberRanges implements Serializable {
 
   private void put(LevelSums sums, double low, double high) {
     long key = key(low);
-    int at = (int) (key * 0x9E3779B97F4A7C15L >>> (64 - BITS));
+    int at = (int) ((key * 0x9E3779B97F4A7C15L) >>> (64 - BITS));
     LevelSums cell = cells[at];
     while (cell != null && key(cell.low) != key) {
       at = (at + 1) & (cells.length - 1);

@@ -27,7 +27,9 @@ public record TrainPage(
     summary.describe(document, run, options);
     document.remark(run.advice());
     Part part = document.part(TrainSummary.OPTIMISATION);
-    addCharts(part);
+    if (trace.size() > 1) {
+      addCharts(part);
+    }
     addCurvature(part);
     addErrors(part);
     if (summary.guarantee() != null) {

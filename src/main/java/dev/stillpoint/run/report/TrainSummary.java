@@ -244,7 +244,11 @@ public record TrainSummary(
   private String ending(TrainOptions options) {
     String separable = options.objective().loss().hasLogLink() ? "some labels of 0" : "the classes";
     return switch (outcome) {
-      case CONVERGED -> text("Converged after {}, {}.", work(), closeness(options));
+      case CONVERGED ->
+          text(
+              "Converged {}, {}.",
+              steps == 0 && penalty != null ? "while its penalty was learnt" : "after " + work(),
+              closeness(options));
       case BUDGET_SPENT -> text("Spent its budget of {}, {}.", work(), closeness(options));
       case STOPPED_EARLY ->
           text("Stopped after {}, as the validation loss no longer fell.", work());
