@@ -223,7 +223,7 @@ class OfColumns(Parameters):
     hashBits: Parameter[int] = Parameter(TypeConverters.toInt, "BITS: Hash the values of text columns and crosses into 2^BITS features. Default: a feature for each value. It is a whole number from 1 to 27.", None)
     getHashBits, setHashBits = accessors(hashBits)
 
-    missing: Parameter[str] = Parameter(TypeConverters.toString, "\"mean\" replaces a missing number with its column's mean; \"error\" refuses it. Default: \"mean\".", None)
+    missing: Parameter[str] = Parameter(TypeConverters.toString, "\"mean\" replaces a missing number with its column's mean; \"error\" refuses any missing value. Default: \"mean\".", None)
     getMissing, setMissing = accessors(missing)
 
     missingValue: Parameter[list[str]] = Parameter(TypeConverters.toListString, "One more spelling of a missing value, such as -999.", None)

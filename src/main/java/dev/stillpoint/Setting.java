@@ -134,7 +134,7 @@ public enum Setting {
       "a feature for each value"),
   MISSING(
       Topic.DATA.option(String.class, "NAME").byDefault("mean").param(COLUMNS),
-      "{mean} replaces a missing number with its column's mean; {error} refuses it."),
+      "{mean} replaces a missing number with its column's mean; {error} refuses any missing value."),
   MISSING_VALUE(
       Topic.DATA.option(String[].class, "TEXT").unsplit().param(COLUMNS),
       "One more spelling of a missing value, such as -999."),
