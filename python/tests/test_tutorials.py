@@ -17,6 +17,7 @@ from conftest import CHECKOUT
 
 import stillpoint
 
+COMMANDS = Path(stillpoint.__file__).parents[1] / "bin"
 PAGES = sorted((CHECKOUT / "docs" / "tutorials").glob("*.md"))
 BLOCK = re.compile(r"^(?:<!-- file: (\S+) -->\n+)?```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 NUMBER = r"-?\d+(?:,\d{3})*(?:\.\d+)?(?:[eE][-+]?\d+)?"
@@ -66,9 +67,8 @@ def follow(page: str, folder: Path) -> None:
             shown.append([])
             exports += "".join(re.findall(r"^export .*\n", code, re.MULTILINE))
 
-    commands = Path(stillpoint.__file__).parents[1] / "bin"
     variables = {
-        "PATH": f"{commands}{os.pathsep}{os.environ['PATH']}",
+        "PATH": f"{COMMANDS}{os.pathsep}{os.environ['PATH']}",
         "IPYTHONDIR": str(folder),
         "SPARK_LOCAL_IP": "127.0.0.1",
     }
@@ -99,6 +99,14 @@ def follow(page: str, folder: Path) -> None:
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_a_reader_can_follow(page, tmp_path):
     follow(page.read_text(encoding="utf-8"), tmp_path)
+
+
+@pytest.mark.long
+def test_the_readme_shows_real_output(tmp_path):
+    (tmp_path / "examples").symlink_to(CHECKOUT / "examples")
+    (tmp_path / "submit-scripts").symlink_to(COMMANDS)
+    readme = (CHECKOUT / "README.md").read_text(encoding="utf-8")
+    follow(readme.replace("\nmvn verify\n", "\n"), tmp_path)
 
 
 @pytest.mark.parametrize(
