@@ -49,10 +49,14 @@ def close(shown: str, printed: str) -> bool:
 def matches(shown: str, printed: str) -> bool:
     """Whether a page's line is in a printed one, apart from spaces, times and what `...` hides."""
     parts = re.split(f"({NUMBER})", re.sub(rf"{NUMBER} m?s\b", "...", shown.strip()))
-    words = [re.sub(r"(\\ )+", r"\\s*", re.escape(part)) for part in parts[::2]]
-    pattern = rf"(?<!\d)({NUMBER})(?!\d)".join(words).replace(re.escape("..."), ".*?")
-    found = re.search(pattern, printed)
-    return found is not None and all(map(close, parts[1::2], found.groups()))
+    pattern = ""
+    for i, part in enumerate(parts):
+        if i % 2 == 0:
+            pattern += re.sub(r"(\\ )+", r"\\s*", re.escape(part)).replace(re.escape("..."), ".*")
+        else:
+            near = [re.escape(each) for each in re.findall(NUMBER, printed) if close(part, each)]
+            pattern += rf"(?<!\d)(?<!\d\.)({'|'.join(near) or '(?!)'})(?!\.?\d)"
+    return re.search(pattern, printed) is not None
 
 
 def follow(page: str, folder: Path) -> None:
@@ -114,6 +118,7 @@ def test_the_readme_shows_real_output(tmp_path):
     [
         ("AUC 0.75  on 1,000 rows", "  AUC   0.7531 on 1,010 rows", True),
         ("gap 1.2e-7 after 3.1 s ... done", "gap 4e-9 after 90 ms and 7 steps, done", True),
+        ("205 ... 0.62  0.044", "205  10.56  1.02  0.6248  0.04427", True),
         ("AUC 0.75", "AUC 0.65", False),
         ("1 error", "0 error", False),
         ("Converged", "Diverged", False),
