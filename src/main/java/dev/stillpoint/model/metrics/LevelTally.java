@@ -33,6 +33,11 @@ public final class LevelTally implements Serializable {
   /** Pearson's statistic: the sum of w (y - mean)^2 / V(mean). */
   private double pearson;
 
+  /** Whole weights are frequencies, as they are by default for a coefficient's standard error. */
+  private double weights;
+
+  private boolean fractional;
+
   /** The open row, the column that its entries have reached, and whether that has had one. */
   private final LevelSums row = new LevelSums();
 
@@ -102,6 +107,8 @@ public final class LevelTally implements Serializable {
     row.expected = weight * mean;
     row.variance = weight * variance;
     pearson += weight * (label - mean) * (label - mean) / variance;
+    weights += weight;
+    fractional |= weight != Math.rint(weight);
     all.add(row);
     if (columns.length > 0) {
       next = 0;
@@ -131,6 +138,8 @@ public final class LevelTally implements Serializable {
   public void merge(LevelTally other) {
     all.add(other.all);
     pearson += other.pearson;
+    weights += other.weights;
+    fractional |= other.fractional;
     for (int c = 0; c < columns.length; c++) {
       columns[c].merge(other.columns[c]);
     }
@@ -153,6 +162,7 @@ public final class LevelTally implements Serializable {
    * Among rare events Pearson's estimate is mostly far too low, so counts get at least Poisson's.
    */
   private double dispersion() {
-    return Math.max(pearson / all.rows, loss.equals(Losses.POISSON) ? 1 : 0);
+    return Math.max(
+        pearson / (fractional ? (double) all.rows : weights), loss.equals(Losses.POISSON) ? 1 : 0);
   }
 }
