@@ -1,4 +1,4 @@
-"""Times fit and transform beside pyspark.ml's, on one cached DataFrame. See docs/performance.md."""
+"""Times fit and transform beside pyspark.ml's, on one cached DataFrame."""
 
 import argparse
 import statistics

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+import onnxruntime
 import pytest
 from frames import churn, column
 from pyspark.ml.evaluation import BinaryClassificationEvaluator, MulticlassClassificationEvaluator
@@ -58,7 +59,6 @@ def test_an_export_has_the_parameters_that_were_set_after_the_fit(spark):
     rows.createOrReplaceTempView("customers")
     assert (column(spark.sql(model.toSql(table="customers")), "guess") == expected).all()
 
-    onnxruntime = pytest.importorskip("onnxruntime")
     session = onnxruntime.InferenceSession(model.toOnnx())
     inputs = {
         one.name: column(rows, one.name).astype(object if "string" in one.type else float)[:, None]

@@ -11,6 +11,7 @@ import org.apache.commons.math3.stat.descriptive.rank.Median;
 /** Repeats measurements, and prints them. */
 final class Timing {
   private static final int RUNS = 5;
+  private static final int FEWEST_RUNS = 3;
 
   /** No further run starts once the runs so far have taken this long. */
   private static final double PATIENCE_SECONDS = 30;
@@ -31,11 +32,11 @@ final class Timing {
     }
   }
 
-  /** Five runs, or fewer of a long one. */
+  /** Five runs, or three or four of a long one. */
   static <T> List<T> repeat(Supplier<T> run) {
     List<T> results = new ArrayList<>();
     double spent = 0;
-    while (results.size() < RUNS && spent < PATIENCE_SECONDS) {
+    while (results.size() < FEWEST_RUNS || (results.size() < RUNS && spent < PATIENCE_SECONDS)) {
       spent += seconds(() -> results.add(run.get()));
     }
     return results;

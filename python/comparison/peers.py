@@ -1,4 +1,4 @@
-"""The peers of benchmark_ads.py, each as a process: `peers.py NAME ARGUMENTS`.
+"""The peers on the table of ads itself, each as a process: `peers.py NAME ARGUMENTS`.
 
 Each imports only its own libraries, and prints its figures as JSON on the last line.
 """
@@ -18,7 +18,7 @@ def arrow(path: str) -> dict[str, float]:
     options = csv.ConvertOptions(auto_dict_encode=True, auto_dict_max_cardinality=2**31 - 1)
     start = time.perf_counter()
     csv.read_csv(path, convert_options=options)
-    return {"seconds": time.perf_counter() - start}
+    return {"load": time.perf_counter() - start}
 
 
 def parquet(path: str, out: str) -> dict[str, float]:
@@ -26,6 +26,16 @@ def parquet(path: str, out: str) -> dict[str, float]:
     from pyarrow import csv, parquet
 
     parquet.write_table(csv.read_csv(path), out)
+    return {}
+
+
+def split(path: str, out: str) -> dict[str, float]:
+    """Moves the last quarter of a Parquet file's rows to another."""
+    from pyarrow import parquet
+
+    table = parquet.read_table(path)
+    parquet.write_table(table.slice(0, 3 * len(table) // 4), path)
+    parquet.write_table(table.slice(3 * len(table) // 4), out)
     return {}
 
 
@@ -63,25 +73,30 @@ def scikit_learn(path: str, held_out: str, ridge: str) -> dict[str, float]:
     return {"loss": loss, "scoring": time.perf_counter() - start}
 
 
-def pyspark(tool: str, path: str, held_out: str, l2: str) -> dict[str, float]:
-    """Fits MLlib's pipeline or Stillpoint's stage, and then times `transform` on cached rows."""
-    from pyspark.ml import Pipeline
-    from pyspark.ml.functions import vector_to_array
-    from pyspark.sql import SparkSession, functions
+def session():
+    from pyspark.sql import SparkSession
 
-    with open(path) as file:
-        names = file.readline().strip().split(",")
-    schema = ",".join(f"{n} {'double' if n in [LABEL, *NUMBERS] else 'string'}" for n in names)
-    builder = (
+    return (
         SparkSession.builder.config("spark.driver.memory", "8g")
         .config("spark.driver.extraJavaOptions", "-XX:+UseParallelGC")
         .config("spark.sql.files.maxPartitionBytes", "1g")  # One for each core, as MLlib likes.
     )
+
+
+def pyspark(tool: str, path: str, held_out: str, l2: str) -> dict[str, float]:
+    """Fits MLlib's pipeline or Stillpoint's stage, and then times `transform` on cached rows."""
+    from pyspark.ml import Pipeline
+    from pyspark.ml.functions import vector_to_array
+    from pyspark.sql import functions
+
+    with open(path) as file:
+        names = file.readline().strip().split(",")
+    schema = ",".join(f"{n} {'double' if n in [LABEL, *NUMBERS] else 'string'}" for n in names)
     if tool == "mllib":
         from pyspark.ml.classification import LogisticRegression
         from pyspark.ml.feature import FeatureHasher, SQLTransformer
 
-        spark = builder.getOrCreate()
+        spark = session().getOrCreate()
         stages = [
             FeatureHasher(inputCols=names[1:], outputCol="features", numFeatures=2**20),
             LogisticRegression(labelCol=LABEL, regParam=float(l2), standardization=False),
@@ -89,7 +104,7 @@ def pyspark(tool: str, path: str, held_out: str, l2: str) -> dict[str, float]:
     else:
         import stillpoint
 
-        spark = builder.config("spark.jars", stillpoint.jar_path()).getOrCreate()
+        spark = session().config("spark.jars", stillpoint.jar_path()).getOrCreate()
         stages = [stillpoint.StillpointClassifier(labelCol=LABEL)]
     rows = spark.read.csv(path, schema, header=True)
     if tool == "mllib":
