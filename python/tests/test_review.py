@@ -69,6 +69,17 @@ def test_two_classes_are_counted_at_the_threshold(classic):
     assert found.quality["auc"] == pytest.approx(found.areaUnderROC, abs=1e-3)
 
 
+def test_a_threshold_that_is_set_after_the_fit_counts(spark):
+    rows = churn(spark)
+    model = StillpointClassifier(labelCol="churned").fit(rows)
+    found = model.setThreshold(0.2).evaluate(rows)
+    scored = model.setThreshold(0.9).transform(rows).toPandas()
+    positive = np.array([chances[1] for chances in scored.probability]) > 0.2
+    accuracy = np.mean(positive == (scored.churned == model.classes[1]))
+    assert found.quality["accuracy"] == pytest.approx(accuracy)
+    assert found.accuracy == pytest.approx(accuracy)
+
+
 def test_a_rate_counts_as_one_row(classic):
     rows = vectors(classic, classes=4).withColumn("label", functions.col("label") / 3)
     model = StillpointGeneralizedRegressor(family="binomial", featuresCols=["features"]).fit(rows)

@@ -105,7 +105,7 @@ class StillpointClassificationModel(
     def evaluate(self, dataset: DataFrame) -> ClassifierEvaluation:
         """MLlib's metrics on other rows, and those of ``stillpoint evaluate``."""
         kind = BinaryClassifierEvaluation if self.numClasses == 2 else ClassifierEvaluation
-        return kind(attribute(self, "evaluate", dataset))._of(self, dataset)
+        return self._evaluated(kind, dataset)
 
     def toLogisticRegressionModel(self) -> mllib.LogisticRegressionModel:
         """The same linear logistic or softmax model, in a class that loads without Stillpoint."""

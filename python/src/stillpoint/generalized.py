@@ -62,7 +62,7 @@ class StillpointGeneralizedRegressionModel(
 
     def evaluate(self, dataset: DataFrame) -> GeneralizedEvaluation:
         """The deviance and residuals of other rows, and the figures of ``stillpoint evaluate``."""
-        return GeneralizedEvaluation(attribute(self, "evaluate", dataset))._of(self, dataset)
+        return self._evaluated(GeneralizedEvaluation, dataset)
 
 
 class StillpointGeneralizedRegressor(

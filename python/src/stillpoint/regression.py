@@ -4,7 +4,6 @@ from pyspark.ml import regression as mllib
 from pyspark.ml.linalg import Vector
 from pyspark.sql import DataFrame
 
-from stillpoint.bridge import attribute
 from stillpoint.generated import OfRegressor
 from stillpoint.params import StillpointParams
 from stillpoint.review import Evaluated
@@ -43,7 +42,7 @@ class StillpointRegressionModel(
 
     def evaluate(self, dataset: DataFrame) -> RegressorEvaluation:
         """MLlib's metrics of a linear model on other rows, and those of ``stillpoint evaluate``."""
-        return RegressorEvaluation(attribute(self, "evaluate", dataset))._of(self, dataset)
+        return self._evaluated(RegressorEvaluation, dataset)
 
     def toLinearRegressionModel(self) -> mllib.LinearRegressionModel:
         """The same linear model, in a class that loads without Stillpoint."""

@@ -79,12 +79,12 @@ class Review:
 class Evaluated(Review):
     """What a model's ``evaluate`` adds to MLlib's figures. A notebook shows its report."""
 
-    def _of(self, model: JavaWrapper, dataset: DataFrame) -> "Self":
-        self._model, self._dataset = model, dataset
+    def _of(self, model: JavaWrapper, params: str, dataset: DataFrame) -> "Self":
+        self._model, self._params, self._dataset = model, params, dataset
         return self
 
     def _fetch_review(self) -> str:
-        return str(attribute(self._model, "reviewTexts", self._dataset))
+        return str(attribute(self._model, "reviewTexts", self._params, self._dataset))
 
     @property
     def report(self) -> Report:

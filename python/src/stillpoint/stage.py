@@ -8,7 +8,7 @@ import re
 import sys
 import threading
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from pyspark.ml.linalg import Vector
@@ -23,6 +23,7 @@ from stillpoint.errors import ConvergenceWarning, translated
 from stillpoint.hints import no_parameter
 from stillpoint.parameter import Parameter
 from stillpoint.results import Plan, Study, frame
+from stillpoint.review import Evaluated
 from stillpoint.summary import TrainingSummary
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ JAVA_PACKAGE = "dev.stillpoint.ml"
 
 M = TypeVar("M", bound="Model[Any]")
 Summary = TypeVar("Summary", bound=TrainingSummary)
+Found = TypeVar("Found", bound=Evaluated)
 Theirs = TypeVar("Theirs", bound=JavaModel)
 ParamMap = dict[Param[Any], Any]
 
@@ -54,7 +56,7 @@ _TAKES = {
     "toVector": "a Vector",
 }
 
-#: The parameters that an exported model depends on.
+#: The parameters that an exported model and an evaluation depend on.
 _OF_SCORING = (
     *("featuresCol", "offsetCol", "exposureCol", "predictionCol", "probabilityCol", "indexLabels"),
     *("threshold", "thresholds", "handleInvalid", "missing", "missingValue", "dateFormat"),
@@ -272,11 +274,18 @@ class Model(Stage, JavaModel, Generic[Summary]):
         return base64.b64decode(self._exported())
 
     def _exported(self, **request: Any) -> str:
-        params = {
+        return str(attribute(self, "exported", json.dumps(request | {"params": self._scoring()})))
+
+    def _evaluated(self, kind: Callable[[Any], Found], dataset: DataFrame) -> Found:
+        params = json.dumps(self._scoring())
+        return kind(attribute(self, "evaluate", params, dataset))._of(self, params, dataset)
+
+    def _scoring(self) -> dict[str, Any]:
+        """The parameters of scoring as they stand now, which may differ from those of the fit."""
+        return {
             name: self.getOrDefault(name) if self.isSet(name) else None
             for name in filter(self.hasParam, _OF_SCORING)
         }
-        return str(attribute(self, "exported", json.dumps(request | {"params": params})))
 
     @property
     def hasSummary(self) -> bool:

@@ -55,9 +55,35 @@ public interface FittedStage<M, T extends TrainingSummary>
     return new Review((StillpointParams<?>) copy(ParamMap.empty()), model(), inference, rows);
   }
 
+  /** MLlib's metrics on some labelled rows. */
+  Object evaluate(Dataset<?> rows);
+
+  /** For Python: {@link #evaluate(Dataset)} under the parameters that it sends. */
   @Attribute
-  default String reviewTexts(Dataset<?> rows) {
-    return review(rows).texts();
+  default Object evaluate(String params, Dataset<?> rows) throws IOException {
+    return under(Json.parse(params.getBytes(UTF_8))).evaluate(rows);
+  }
+
+  /** For Python: {@link #review} likewise. */
+  @Attribute
+  default String reviewTexts(String params, Dataset<?> rows) throws IOException {
+    return under(Json.parse(params.getBytes(UTF_8))).review(rows).texts();
+  }
+
+  /**
+   * A copy with these parameters, where null unsets one. The JVM does not see by itself what Python
+   * has set since the fit.
+   */
+  private FittedStage<?, ?> under(JsonNode params) {
+    FittedStage<?, ?> stage = (FittedStage<?, ?>) copy(ParamMap.empty());
+    for (Map.Entry<String, JsonNode> given : params.properties()) {
+      Param<Object> param = stage.getParam(given.getKey());
+      stage.clear(param);
+      if (!given.getValue().isNull()) {
+        stage.set(param, param.jsonDecode(given.getValue().toString()));
+      }
+    }
+    return stage;
   }
 
   @Override
@@ -91,21 +117,11 @@ public interface FittedStage<M, T extends TrainingSummary>
     return new StageExport(this, model()).onnx();
   }
 
-  /**
-   * For Python: {@link #toSql}, or without a dialect {@link #toOnnx} in Base64. A Connect server
-   * does not see parameters that were set after the fit, so the request has them, null if unset.
-   */
+  /** For Python: {@link #toSql}, or without a dialect {@link #toOnnx} in Base64. */
   @Attribute
   default String exported(String json) throws IOException {
     JsonNode request = Json.parse(json.getBytes(UTF_8));
-    FittedStage<?, ?> stage = (FittedStage<?, ?>) copy(ParamMap.empty());
-    for (Map.Entry<String, JsonNode> given : request.path("params").properties()) {
-      Param<Object> param = stage.getParam(given.getKey());
-      stage.clear(param);
-      if (!given.getValue().isNull()) {
-        stage.set(param, param.jsonDecode(given.getValue().toString()));
-      }
-    }
+    FittedStage<?, ?> stage = under(request.path("params"));
     return request.has("dialect")
         ? stage.toSql(
             request.path("dialect").asText(),

@@ -323,7 +323,7 @@ public final class StillpointClassificationModel
   }
 
   /** MLlib's metrics on other rows. */
-  @Attribute
+  @Override
   public LogisticRegressionSummary evaluate(Dataset<?> rows) {
     return scored(rows).metrics();
   }

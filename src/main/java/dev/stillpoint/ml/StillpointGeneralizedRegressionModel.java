@@ -102,7 +102,7 @@ public final class StillpointGeneralizedRegressionModel
   }
 
   /** The predictions, residuals and deviance of labelled rows, and their {@link Review}. */
-  @Attribute
+  @Override
   public GeneralizedEvaluation evaluate(Dataset<?> rows) {
     StillpointGeneralizedRegressionModel complete =
         forSummary().setHandleInvalid(getHandleInvalid());

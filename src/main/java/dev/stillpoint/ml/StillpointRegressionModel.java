@@ -96,7 +96,7 @@ public final class StillpointRegressionModel
   }
 
   /** MLlib's metrics of a linear model on other rows. */
-  @Attribute
+  @Override
   public LinearRegressionSummary evaluate(Dataset<?> rows) {
     LabelledRows labelled = fitted.labelled(this, rows);
     StillpointRegressionModel own = forSummary().setHandleInvalid(getHandleInvalid());
