@@ -18,6 +18,13 @@ public final class ClusterException extends RuntimeException {
         cause);
   }
 
+  public static ClusterException cannotWrite(Object path, Throwable cause) {
+    return new ClusterException(
+        "Cannot write to %s (%s). Choose another path, or check its permissions and free space."
+            .formatted(path, cause.getMessage()),
+        cause);
+  }
+
   /**
    * What a stack trace shows. {@link #getMessage} keeps its {@link Setting}s for a front to spell.
    */

@@ -72,6 +72,9 @@ class ExportCommandTest {
 
     Files.createDirectory(folder.resolve("d.onnx"));
     assertThat(export("d.onnx", "--overwrite").endsWith(2).err()).contains("is a folder");
+    assertThat(export("m.sql/below.sql").endsWith(1).err())
+        .contains("Cannot write to", "is not a directory")
+        .doesNotContain("Exception");
   }
 
   @ParameterizedTest

@@ -1,5 +1,6 @@
 package dev.stillpoint.data.scoring;
 
+import dev.stillpoint.ClusterException;
 import dev.stillpoint.model.Locations;
 import dev.stillpoint.model.Owner;
 import dev.stillpoint.model.Storage;
@@ -38,8 +39,12 @@ public final class Draft implements AutoCloseable {
     target = Overlap.resolve(path, conf);
     folder = new Path(target, "../" + PREFIX + Owner.here(LEASE.toMillis()).name());
     claim = new Path(folder, "claim");
-    if (!files.mkdirs(folder)) {
-      throw new IOException("Cannot write in the folder of " + path);
+    try {
+      if (!files.mkdirs(folder)) {
+        throw new IOException("nothing can be made in its folder");
+      }
+    } catch (IOException e) {
+      throw ClusterException.cannotWrite(path, e);
     }
     // On Ctrl-C: after Spark has stopped its tasks, and before Hadoop closes its file systems.
     ShutdownHookManager.get().addShutdownHook(cleanUp, FileSystem.SHUTDOWN_HOOK_PRIORITY + 1);

@@ -99,7 +99,7 @@ public final class RunFolder {
     try {
       lock.acquire(notes);
     } catch (IOException | FSError e) {
-      throw cannotWrite(e);
+      throw ClusterException.cannotWrite(name, e);
     }
     boolean ready = false;
     try {
@@ -175,15 +175,8 @@ public final class RunFolder {
       }
       files.delete(probe, false);
     } catch (IOException | FSError e) {
-      throw cannotWrite(e);
+      throw ClusterException.cannotWrite(name, e);
     }
-  }
-
-  private ClusterException cannotWrite(Throwable e) {
-    return new ClusterException(
-        "Cannot write to %s (%s). Choose another %s, or check its permissions and free space."
-            .formatted(name, e.getMessage(), Setting.OUT),
-        e);
   }
 
   /** Gives up the lock, and leaves no trace of a run that never reached its first checkpoint. */
