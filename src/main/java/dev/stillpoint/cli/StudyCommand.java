@@ -26,7 +26,7 @@ final class StudyCommand extends FolderCommand<StudyOptions, Study, StudySummary
     return new Usage(
         "study",
         "DATA --out DIR [options]",
-        "Measures the expected gradient norm over replicas, beside its bound and other methods.",
+        "Repeats a run, to compare its mean gradient norm with the bound or with other methods.",
         "examples/quickstart.libsvm --nonconvex 0.1 --epsilon 0.1 --out runs/study",
         List.of(FolderOptions.DEFAULTS, StudyOptions.DEFAULTS),
         Flags.STUDY);

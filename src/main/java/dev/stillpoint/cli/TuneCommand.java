@@ -46,7 +46,7 @@ final class TuneCommand extends FolderCommand<TuneOptions, Search, TuneSummary> 
   @Override
   String describe(Run.Ended<TuneSummary> ended, String dir) {
     return String.join("\n", ended.findings().lines(ended.run()))
-        + "\nThe model and the path are in "
+        + "\nThe model and each penalty's scores are in "
         + dir;
   }
 }

@@ -162,7 +162,7 @@ class MeaningfulFiguresTest {
   void aClassifiersConstantComesOnTopOfItsOffsets() throws IOException {
     InputCase given = InputCase.copy("constant-with-offset", temp);
     assertThat(given.run(0, "--l2", "1/n").endsWith(0).out())
-        .contains("worse than the best constant in log loss");
+        .contains("worse than the best constant prediction in log loss");
     JsonNode measured =
         CliRun.of(
                 "evaluate",

@@ -56,7 +56,8 @@ class PlanCommandTest {
             CliRun.of("plan", fourRows, PAIRS, words("--epsilon 0.5 --lower-bound 0.95"))
                 .endsWith(0)
                 .out())
-        .contains(", 2.533\n", " 0.8", "your own lower bound", "Best batch size", "--radius");
+        .contains(
+            "C = 2.533 (", "delta0 = 0.8", "your own lower bound", "Best batch size", "--radius");
   }
 
   @Test

@@ -84,7 +84,7 @@ class QualityTest {
     assertThat(said)
         .contains(
             "price",
-            "On 3 validation rows, the model is worse than the best constant in RMSE and R².");
+            "On 3 validation rows, the model is worse than the best constant prediction in RMSE and R².");
     assertThat(train(rising, options).out()).isEqualTo(said);
     JsonNode json = evaluate(falling, "--json").json();
     assertThat(json.at("/constant/rmse").asDouble()).isCloseTo(Math.sqrt(2 / 3.0), within(1e-12));

@@ -205,6 +205,6 @@ class RatingTableTest {
                 .endsWith(0)
                 .out())
         .startsWith(
-            "A linear regression of 'y': its loss on the training rows is 50.0% below the best constant's.");
+            "A linear regression of 'y': its loss on the training rows is 50.0% below that of the best constant prediction.");
   }
 }

@@ -383,7 +383,7 @@ class StudyCommandTest {
                 .endsWith(0)
                 .out())
         .contains(
-            "Of 3 combinations",
+            "The study has 3 combinations",
             ". sgd, step-rule none ",
             ". sgd, step-rule com.example.Sign ",
             ". adam ")
@@ -394,7 +394,7 @@ class StudyCommandTest {
   void aDivergenceIsAFindingUnlessEveryCombinationHasOne() {
     String options = "--loss squared --steps 300 --replicas 2 --overwrite --step-size ";
     assertThat(study(DATA, options + "0.01,50").endsWith(0).out())
-        .contains("vacuous in 1", "diverged in 1");
+        .contains("In 1, KR23's bound is vacuous", "In 1, a replica diverged");
     assertThat(study(DATA, options + "50").endsWith(3).out()).contains("diverged");
   }
 

@@ -118,7 +118,8 @@ class TransformGuardsTest {
         ROWS.withColumn("plan", expr("if(n = 7, 'new', plan)"))
             .withColumn("fee", expr("if(n = 8, null, fee)"));
     assertThat(warningsOf(() -> assertThat(scores(MODEL, later)).hasSize(200)))
-        .contains("1 cell of unseen categories", "'new' in column 'plan'", "filled 1 gap");
+        .contains(
+            "1 cell of unseen categories", "'new' in column 'plan'", "filled 1 missing value");
     assertThat(warningsOf(() -> scores(MODEL, ROWS))).isEmpty();
     assertThatThrownBy(() -> scores(handling("error"), later)).hasStackTraceContaining("plan=new");
     assertThat(scores(handling("skip"), later)).isEqualTo(scores(MODEL, later.filter("n != 7")));

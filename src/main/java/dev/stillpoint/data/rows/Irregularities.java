@@ -16,7 +16,7 @@ public final class Irregularities implements Serializable {
     UNKNOWN_VALUE("value", "ignored %s of unknown features."),
     UNSEEN_CATEGORY("cell", "scored %s of unseen categories as zero, such as %s."),
     UNSEEN_PAIR("unseen pair", "scored %s in crosses as zero."),
-    FILLED_GAP("gap", "filled %s with the training mean. The first is in column %s."),
+    FILLED_GAP("missing value", "filled %s with the training mean. The first is in column %s."),
     UNSEEN_GAP(
         "gap",
         "scored %s in binned columns as unseen, at the mean of their ranges. Column %s had none in training.");

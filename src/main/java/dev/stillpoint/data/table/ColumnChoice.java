@@ -227,7 +227,7 @@ final class ColumnChoice {
             extra.place() == label ? "is the label" : "holds arrays");
       } else if (listed.isEmpty() && excluded.add(extra.place())) {
         notes.add(
-            "Column %s serves %s, and so is no feature unless %s lists it."
+            "Column %s is used for %s, so it is not a feature unless %s lists it."
                 .formatted(
                     Cells.quote(names.get(extra.place())),
                     extra.column().setting(),

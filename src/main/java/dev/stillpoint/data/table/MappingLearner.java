@@ -50,7 +50,7 @@ final class MappingLearner {
   private static final String EMPTY = "Left out as empty: %s.";
   private static final String CONSTANT = "Left out as the same text in every row: %s.";
   private static final String ID =
-      "Left out as a row id: %%s. To use it, list it in %s, or for its words in %s."
+      "Left out as a row id: %%s. To use such a column, list it in %s. To use its words, list it in %s."
           .formatted(Setting.FEATURES, Setting.TEXT);
   private static final String LABEL_COPY =
       "Left out as the label under other names: %s. To use it, list it in "
@@ -67,7 +67,9 @@ final class MappingLearner {
       "Values that differ only in spelling or letter case count as one in %%s. %s keeps words apart."
           .formatted(Setting.CATEGORICAL);
   private static final String FILLED =
-      "Gaps are filled with the column's mean: %s. " + Setting.MISSING + " error refuses them.";
+      "Missing values (gaps) are filled with the column's mean: %s. "
+          + Setting.MISSING
+          + " error refuses them.";
   private static final String PROSE =
       "Read as prose, with a feature for each word: %%s. %s takes whole cells instead."
           .formatted(Setting.CATEGORICAL);

@@ -361,10 +361,10 @@ public record Comparison(
     }
     Section first = part.sections.get(0);
     first.say(
-        "Differences are paired, and their limits hold together with a chance of 95% in each ranking.");
+        "Differences are paired by replica. With a chance of 95%, all of a ranking's differences are within their limits.");
     if (choosingReplicas > 0) {
       first.say(
-          "Each rule's step size was chosen on {} replicas and scored on the other {}.",
+          "Of combinations that differ only in step size, the best was chosen on {} replicas and scored on the other {}.",
           choosingReplicas,
           scoringReplicas);
     }

@@ -45,9 +45,13 @@ public record ConstantsSummary(
 
   void describe(Section section) {
     caveats().forEach(section::say);
-    section.row(text("Smoothness β ({})", betaMethod), beta);
-    section.row(text("A, B, C ({})", source), text("{}, {}, {}", a, b, c));
-    section.row("δ₀ = f(x₀) − lower bound", delta0);
+    String smooth = source == Triple.Source.SMOOTH_LOSSES ? "is smooth" : "plus penalty is smooth";
+    String why = source == Triple.Source.BOUNDED_SLOPES ? "has a bounded slope" : smooth;
+    section.row("Bound on the curvature of f", text("β = {} (method: {})", beta, betaMethod));
+    String noise = text("A = {}, B = {}, C = {} (each row's loss {})", a, b, c, why);
+    section.row("Bound on a batch's noise", noise);
+    section.row(
+        "Bound on how far f can fall", text("δ₀ = {} (f at the start − lower bound)", delta0));
   }
 
   /** What the constants take on trust. */

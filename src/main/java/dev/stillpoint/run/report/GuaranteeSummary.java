@@ -31,7 +31,7 @@ public record GuaranteeSummary(
     Section section = part.section("KR23's guarantee", failedHypothesis == null ? THEOREM : "");
     if (failedHypothesis == null) {
       section.say(
-          "The theory bounds the expected gradient norm at the best step of such a run, from these constants.");
+          "KR23, a paper on nonconvex SGD, bounds the expected gradient norm at the best step of such a run.");
       constants.describe(section);
       section.row("Bound on min E‖∇f‖", bound);
     } else {

@@ -53,10 +53,9 @@ public record PenaltySummary(
 
   static void describe(Document.Part part, List<PenaltySummary> columns) {
     Document.Section section =
-        part.section(
-                "The penalty, by column",
-                "The spread is the usual size of a column's effect on a row's margin. "
-                    + "The strength is lambda times the rows.")
+        part.section("The penalty, by column", "The strength is lambda times the rows.")
+            .say("The spread is the usual size of a column's effect on a row's raw score.")
+            .say("A greater strength pulls the column's coefficients harder towards 0.")
             .columns("column", "features", "spread", "strength", "");
     for (PenaltySummary one : columns) {
       section.row(

@@ -140,7 +140,8 @@ public record PlSummary(
 
   void describe(Section section) {
     if (failedHypothesis != null) {
-      section.say("No plan under the PL condition, since {}.", failedHypothesis);
+      section.say(
+          "No plan under the Polyak-Lojasiewicz (PL) condition, since {}.", failedHypothesis);
       return;
     }
     section.say(

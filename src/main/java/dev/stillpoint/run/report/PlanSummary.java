@@ -118,7 +118,8 @@ public record PlanSummary(
       section.say("No guarantee applies to the gradient norm, since {}.", failedHypothesis);
       return;
     }
-    section.say("For min E‖∇f‖ <= {}, take {}.", epsilon, cost.inWords());
+    String aim = text("To bring the expected gradient norm down to {} at some step", epsilon);
+    section.say("{}, take {}.", aim, cost.inWords());
     section.row(
         "By KR23's corollary",
         text("{} of size {}", counted(corollary.steps()), Figures.stepSize(corollary.stepSize())));
@@ -126,16 +127,18 @@ public record PlanSummary(
     constants.describe(section);
     String term =
         switch (binding) {
-          case A -> "A: noise that grows with f";
+          case A -> "A: the step size is limited by noise that grows with f";
           case B -> "B: the step size is at its limit, 1/(β B)";
-          case C -> "C: the floor of the noise";
+          case C -> "C: the step size is limited by noise that stays as f falls";
         };
     section.row("Binding term", term);
     section.row("Best batch size", text("{}: {}", bestBatch.batches(), bestBatch.inWords()));
-    String saving = importance.saving() > 0 ? figure(100 * importance.saving()) + "%" : "nothing";
+    String saving =
+        importance.saving() > 0 ? figure(100 * importance.saving()) + "% of the steps" : "nothing";
     section.row(
-        "By importance", text("{}, which saves {}", counted(importance.cost().steps()), saving));
-    Section triples = part.section("", "").columns("Every valid triple", "A", "B", "C", "Plan");
+        "With importance sampling",
+        text("{}, which saves {}", counted(importance.cost().steps()), saving));
+    Section triples = part.section("", "").columns("Noise constants", "A", "B", "C", "Plan");
     for (Candidate one : candidates) {
       Triple triple = one.triple();
       triples.row(

@@ -115,9 +115,9 @@ public record QualitySummary(
     boolean level = Math.abs(first.model - first.constant) <= 1e-3 * first.constant;
     return text("On {} {}, the model is ", metrics.rows(), rows)
         + (worse.isEmpty()
-            ? text("{} than the best constant.", level ? "no better" : "better")
+            ? text("{} than the best constant prediction.", level ? "no better" : "better")
             : text(
-                "worse than the best constant in {}.",
+                "worse than the best constant prediction in {}.",
                 worse.replaceFirst(", ([^,]*)$", " and $1")));
   }
 

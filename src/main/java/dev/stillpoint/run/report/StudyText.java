@@ -87,7 +87,7 @@ public record StudyText(StudySummary summary, TrainOptions options) {
             ? "at its last exact pass within {} steps"
             : "of {} steps of size {}, batch size {}";
     return text(
-        "Replicas: {}, each " + each + ".",
+        "Replicas (independent runs): {}, each " + each + ".",
         summary.replicas(),
         one.steps(),
         one.stepSize(),
@@ -141,7 +141,7 @@ public record StudyText(StudySummary summary, TrainOptions options) {
         part,
         "At the best step, " + count(one.best().step()),
         one.best().norm(),
-        ", on held-out replicas");
+        ", from replicas that did not choose this step");
     addFact(part, "At the last step, " + count(one.steps()), one.last(), "");
     addFact(part, "E f at the last step", one.lastObjective(), "");
     if (one.average() != null) {
@@ -173,10 +173,10 @@ public record StudyText(StudySummary summary, TrainOptions options) {
         "Epochs",
         "Weighted " + norm(),
         "At the best step",
-        "At the last",
+        "At the last step",
         "Last E f",
         "Bound",
-        "Ratio",
+        "Bound / weighted",
         "Verdict");
     for (Finding one : listed) {
       Best best = one.best();
@@ -203,7 +203,7 @@ public record StudyText(StudySummary summary, TrainOptions options) {
     String note =
         "E‖g‖² ≤ 2A(f − lower bound) + B‖∇f‖² + C for a batch gradient g, with both sides exact at every measured point. A fit measures f from the lowest value seen, and only describes these points: it is not a bound.";
     Section table = part.section("Expected smoothness", note);
-    table.columns("Triple", "A", "B", "C", "On the measured points");
+    table.columns("Noise constants", "A", "B", "C", "On the measured points");
     for (Finding one : summary.detailed()) {
       SecondMoment moment = one.secondMoment();
       if (moment == null) {
@@ -216,7 +216,7 @@ public record StudyText(StudySummary summary, TrainOptions options) {
         String state = violations == 0 ? "holds at all" : text("fails at {} of", violations);
         double percent = 100 * check.found().largestRatio();
         String found =
-            text("{} {} points; E‖g‖² reaches {}% of it", state, moment.points(), percent);
+            text("{} {} points; E‖g‖² reaches {}% of the bound", state, moment.points(), percent);
         table.row(prefix + cell(triple.source()), triple.a(), triple.b(), triple.c(), found);
       }
       addFit(table, prefix + "fit", moment.fit());
@@ -229,7 +229,7 @@ public record StudyText(StudySummary summary, TrainOptions options) {
     table.row(name, fit.a(), fit.b(), fit.c(), found);
   }
 
-  /** The whole study in a sentence. */
+  /** The whole study in brief. */
   private String headline() {
     List<Finding> all = summary.combinations();
     if (summary.isOneRun()) {
@@ -243,8 +243,8 @@ public record StudyText(StudySummary summary, TrainOptions options) {
           .formatted(all.size() == 2 ? "both" : "all " + all.size(), state(summary.first()));
     }
     return tally.entrySet().stream()
-        .map(kind -> kind.getKey() + " in " + kind.getValue())
-        .collect(Collectors.joining(", ", "Of " + all.size() + " combinations, ", "."));
+        .map(kind -> "In " + kind.getValue() + ", " + kind.getKey() + ".")
+        .collect(Collectors.joining(" ", "The study has " + all.size() + " combinations. ", ""));
   }
 
   private static String state(Finding one) {
@@ -254,7 +254,10 @@ public record StudyText(StudySummary summary, TrainOptions options) {
       return Objects.requireNonNullElse(stateOfGap(one), "no guarantee applies");
     }
     return switch (one.verdict()) {
-      case HOLDS -> one.isVacuous() ? "KR23's bound is vacuous" : "KR23's bound holds";
+      case HOLDS ->
+          one.isVacuous()
+              ? "KR23's bound is vacuous: the gradient norm meets it before the first step"
+              : "KR23's bound holds";
       case VIOLATED -> "KR23's bound is violated";
       case INCONCLUSIVE -> "the verdict is inconclusive";
     };
@@ -308,7 +311,7 @@ public record StudyText(StudySummary summary, TrainOptions options) {
           case INCONCLUSIVE -> "is neither clearly met nor clearly missed";
         };
     if (target.reachedAt() != null) {
-      state += text("; the mean is first measured within it at step {}", target.reachedAt());
+      state += text("; the mean norm is first seen at or below ε at step {}", target.reachedAt());
     }
     if (Double.isFinite(target.plannedSteps())) {
       state += text(" (the plan takes {} steps)", count(target.plannedSteps()));

@@ -205,8 +205,8 @@ public record TrainSummary(
     part.fact(Sections.gradientName(options), gradientNorm, "exact, at the returned model");
     part.fact("Validation loss", Figures.figure(validationLoss, NaN, 6), "training loss {}", loss);
     String used = methods == null ? method : String.join(" then ", methods);
-    String work = "in {} s of {}, with the {} engine and {} kernels";
-    part.fact("Passes", passes, work, run.seconds().train(), used, run.engine(), run.kernels());
+    String work = "by {}; training took {} s, with the {} engine and {} kernels";
+    part.fact("Passes", passes, work, used, run.seconds().train(), run.engine(), run.kernels());
   }
 
   private String howGood(@Nullable QualitySummary measured) {
@@ -218,7 +218,7 @@ public record TrainSummary(
     }
     double gain = 1 - loss / constantLoss;
     return text(
-        "its loss on the training rows is {} {} the best constant's",
+        "its loss on the training rows is {} {} that of the best constant prediction",
         Figures.percent(Math.abs(gain)),
         gain < 0 ? "above" : "below");
   }

@@ -111,11 +111,11 @@ public record TuneSummary(
 
   void describe(Document document, RunSummary run) {
     String split = folds == 1 ? "one split" : folds + " folds";
-    String chose = text("Chose lambda {} at L1 ratio {}", selected.lambda, selected.l1Ratio);
+    String chose = text("lambda {} at L1 ratio {}", selected.lambda, selected.l1Ratio);
     document.headline = model.headline(validation.lead() + " on the held-out rows");
     document.remark(validation.verdict("held-out rows"));
     document.remark(model.sentence());
-    document.remark("{}, out of {} penalties, by {}.", chose, steps, split);
+    document.remark("Tried {} penalties on {}, and chose {}.", steps, split, chose);
     validation.describe(document.part(HELD_OUT));
     document.part(TrainSummary.MODEL);
     Part part = document.part(CHOICE);

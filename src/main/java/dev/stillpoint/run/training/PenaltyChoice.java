@@ -123,7 +123,7 @@ record PenaltyChoice(
     notes.accept(
         String.format(
             Locale.ROOT,
-            "No penalty was given, so a strength for each column is learnt from %,d rows.",
+            "A penalty guards against overfitting. None was given, so its strength for each column is learnt from %,d rows.",
             rows.rows()));
     Observed observed = observed(rows);
     Constraint limits = held.of(bounds);

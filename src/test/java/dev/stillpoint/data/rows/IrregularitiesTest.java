@@ -18,6 +18,6 @@ class IrregularitiesTest {
     assertThat(first.warnings())
         .containsExactly(
             "scored 1 unseen pair in crosses as zero.",
-            "filled 3 gaps with the training mean. The first is in column 'a'.");
+            "filled 3 missing values with the training mean. The first is in column 'a'.");
   }
 }
