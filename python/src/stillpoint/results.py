@@ -34,6 +34,9 @@ class Report:
         """Writes the page to a local file, which needs no other."""
         Path(path).write_text(self.html, encoding="utf-8")
 
+    def __repr__(self) -> str:
+        return "<A page. A notebook shows it, and .save('page.html') writes it to a file.>"
+
     def _repr_html_(self) -> str:
         # A frame keeps the page's styles and scripts apart from the notebook's.
         return (

@@ -10,8 +10,7 @@ public final class CommandText {
 
   /** With options by key, as {@link Options#describe} gives them. */
   public static String of(String command, String data, Map<String, Object> options) {
-    List<String> words =
-        new ArrayList<>(List.of("submit-scripts/stillpoint", command, quote(data)));
+    List<String> words = new ArrayList<>(List.of("stillpoint", command, quote(data)));
     options.forEach(
         (key, value) -> {
           if (value instanceof List<?> several) {

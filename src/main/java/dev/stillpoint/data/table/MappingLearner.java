@@ -244,7 +244,7 @@ final class MappingLearner {
       allNotes.add(Setting.REFERENCE + " has no effect under a penalty or a prior.");
     } else if (!mapping.references().isEmpty()) {
       allNotes.add(
-          "Without a penalty, coefficients are relative to a value that gets none: %s. %s chooses another."
+          "Without a penalty, coefficients are relative to a reference value: %s. To choose another, give %s."
               .formatted(Phrases.list(mapping.references()), Setting.REFERENCE));
     }
     return mapping;

@@ -62,7 +62,7 @@ public final class RowFeatures {
   public void number(int c, double number) {
     ColumnMapping column = columns.get(c);
     if (column.gapless() && Double.isNaN(number)) {
-      // Zero would be the reference, the lowest range. Under L2, zero is the ranges' mean too.
+      // The mean of the ranges, where zero would be the reference. Under L2, zero is that mean.
       for (int bin = 0; column.reference() != null && bin < column.keys(); bin++) {
         add(c, bin, 1.0 / column.keys(), null);
       }

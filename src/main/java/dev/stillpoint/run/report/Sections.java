@@ -87,7 +87,12 @@ final class Sections {
   /** Adds the objective and how near it is to the optimum. */
   static void closeness(Part part, double objective, double gap, boolean proven) {
     part.fact("Objective", figure(objective, Double.NaN, 12), "exact, at the returned model");
-    part.fact("Relative gap", gap, gapKind(proven));
+    part.fact("Relative gap", claimed(gap), gapKind(proven));
+  }
+
+  /** No gap below the precision of f itself is claimed. */
+  static double claimed(double gap) {
+    return Math.max(1e-15, gap);
   }
 
   static String gapKind(boolean proven) {

@@ -60,9 +60,6 @@ public record TrainSummary(
   static final String OPTIMISATION = "The way to the optimum";
   static final String MODEL = "The model";
 
-  /** No gap below the precision of f itself is claimed. */
-  private static final double ROUNDING = 1e-15;
-
   /** What the Hessian's extreme eigenvalues say of the returned point. */
   public record Landscape(
       Point point, double lambdaMax, double lambdaMin, boolean curvatureSettled) {
@@ -263,7 +260,7 @@ public record TrainSummary(
 
   private String closeness(TrainOptions options) {
     if (gapProven && gap < 1) {
-      return text("provably within a relative {} of the optimum", Math.max(ROUNDING, gap));
+      return text("provably within a relative {} of the optimum", Sections.claimed(gap));
     }
     return Double.isFinite(gradientNorm)
         ? text(

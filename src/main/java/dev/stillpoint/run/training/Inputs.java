@@ -79,7 +79,7 @@ public record Inputs(
         throw third;
       }
       notes.accept(
-          "There are more than two classes, so the loss is softmax. To predict a number, use %s squared."
+          "There are more than two classes, so the loss is softmax. To predict a number, use %s squared, or poisson for a count."
               .formatted(Setting.LOSS));
       return inputs;
     }
