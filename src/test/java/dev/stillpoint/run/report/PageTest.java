@@ -130,8 +130,8 @@ class PageTest {
             "Gradient norm",
             "Step size",
             "Training and validation loss",
-            "Would more steps help?",
             "KR23's guarantee",
+            "Would more steps help?",
             "To repeat this run");
     assertThat(legendOnHover(texts("figure h2").indexOf("Gradient norm")))
         .matches("step 200 exact 0\\.\\d+ from the batches 0\\.\\d+ KR23 bound [\\d.]+");
