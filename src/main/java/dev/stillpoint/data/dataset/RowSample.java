@@ -15,7 +15,6 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.IntUnaryOperator;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 
@@ -112,15 +111,18 @@ public record RowSample(Cache<Shard> cache, CachedShards shards, int[] features)
     return features;
   }
 
+  /** A copy numbers its own columns if its source does, unless it holds half of the features. */
   private static Shard copy(Shard shard, Folds drawn, BitSet occurring) {
-
-    IntUnaryOperator placeOf = new HeldFeatures(occurring.toLongArray())::columnOf;
+    HeldFeatures all = new HeldFeatures(occurring.toLongArray());
+    BitSet own = shard.features() == null ? occurring : occurring(shard, drawn);
+    boolean few = own.cardinality() < all.count() / 2;
+    HeldFeatures columns = few ? new HeldFeatures(own.toLongArray()) : all;
     RowBuffer buffer = new RowBuffer();
     List<Block> blocks = new ArrayList<>();
     forEachDrawn(
         shard,
         drawn,
-        (feature, value) -> buffer.add(placeOf.applyAsInt(feature), value),
+        (feature, value) -> buffer.add(columns.columnOf(feature), value),
         (block, row) -> {
           buffer.addExtras(block, row);
           buffer.endRow(block.labels()[row], block.weight(row));
@@ -131,7 +133,8 @@ public record RowSample(Cache<Shard> cache, CachedShards shards, int[] features)
     if (!buffer.isEmpty()) {
       blocks.add(buffer.pack(0));
     }
-    return new Shard(shard.firstRow(), occurring.cardinality(), blocks);
+    int[] features = few ? own.stream().map(all::columnOf).toArray() : null;
+    return new Shard(shard.firstRow(), columns.count(), features, blocks);
   }
 
   @Override

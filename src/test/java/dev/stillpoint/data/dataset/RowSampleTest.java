@@ -29,6 +29,31 @@ class RowSampleTest {
     assertThat(drawn).hasSizeBetween(950, 1130).isSorted().isEqualTo(sample(file, 7));
   }
 
+  @Test
+  void aShardIsOnlyAsWideAsItsOwnFeatures(@TempDir Path folder) throws IOException {
+    Path file = folder.resolve("rows.libsvm");
+    Files.write(
+        file,
+        IntStream.rangeClosed(1, 5000).mapToObj(i -> i % 2 + " " + 99 * i + ":" + i).toList());
+    TrainOptions options = TrainOptions.DEFAULTS.with(Setting.PARTITIONS, 8);
+    try (PackedDataset data =
+            new DataLoader(TestSpark.context(), options.reading())
+                .load(file.toString(), options.objective().loss());
+        RowSample sample = RowSample.of(data, 0.2, 1)) {
+      for (Shard shard : Rdds.collect(sample.shards().rdd())) {
+        assertThat(shard.width()).isPositive().isEqualTo(shard.rows());
+        int[] features = IntStream.of(shard.features()).map(j -> sample.features()[j]).toArray();
+        for (Block block : shard.blocks()) {
+          for (int row = 0; row < block.rows().count(); row++) {
+            block
+                .rows()
+                .forEach(row, (j, value) -> assertThat(features[j] + 1.0).isEqualTo(99 * value));
+          }
+        }
+      }
+    }
+  }
+
   /** The values of the drawn rows. */
   private static List<Integer> sample(Path file, int partitions) {
     TrainOptions options = TrainOptions.DEFAULTS.with(Setting.PARTITIONS, partitions);
