@@ -75,7 +75,7 @@ class S3IT {
 
   @Test
   void aKilledRunResumesAndItsModelScores() throws Exception {
-    String options = " --method sgd --step-size 0.1 --batch-size 8 --steps 4000 --partitions 3";
+    String options = " --method sgd --step-size 0.1 --batch-size 8 --steps 40000 --partitions 3";
     String train = "train s3a://bucket/data --out s3a://bucket/run --checkpoint-every 1s" + options;
     Submission killed = run(train + " --master local-cluster[1,1,1024]");
     while (killed.process().isAlive() && !hasCheckpoint()) {

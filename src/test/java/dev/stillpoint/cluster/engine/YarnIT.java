@@ -64,7 +64,7 @@ class YarnIT {
 
   @Test
   void aKilledApplicationMasterResumesToTheSameModel() throws Exception {
-    String options = " --method sgd --step-size 0.1 --batch-size 8 --steps 8000 --out ";
+    String options = " --method sgd --step-size 0.1 --batch-size 8 --steps 80000 --out ";
     Submission run = train("hdfs:///data --checkpoint-every 1s" + options + "hdfs:///killed");
     while (!hasCheckpoint("/killed") && run.process().isAlive()) {
       Thread.sleep(100);
