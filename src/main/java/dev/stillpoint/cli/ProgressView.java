@@ -2,11 +2,13 @@ package dev.stillpoint.cli;
 
 import dev.stillpoint.run.training.Measurements;
 import dev.stillpoint.run.training.Stopwatch;
+import dev.stillpoint.run.training.StudyTables;
 import dev.stillpoint.run.training.Trace;
 import dev.stillpoint.run.training.Training;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
@@ -27,6 +29,17 @@ final class ProgressView implements AutoCloseable {
   private static final double SPACING = 1.3;
 
   private static final double LONGEST_SILENCE_SECONDS = 3;
+
+  /** What is said once, above a table that has the column. */
+  private static final Map<String, String> KEYS =
+      Map.of(
+          Trace.COMBINATION,
+          "Each combination of the listed values has a number; trace.csv gives its settings.",
+          StudyTables.HIGH,
+          "Over the replicas, mean is the mean norm of the gradient (under L1 or a constraint, of the gradient mapping),\n"
+              + "low and high are its 95% confidence limits, and objective is the mean of f.",
+          Measurements.BATCH_ESTIMATE,
+          "squared_norm_estimate is the batches' unbiased estimate of |grad f|^2, so noise can take it below 0.");
 
   private final Training training;
   private final List<String> columns;
@@ -103,6 +116,7 @@ final class ProgressView implements AutoCloseable {
   private void print(ToDoubleFunction<String> row) {
     if (!headed) {
       headed = true;
+      columns.stream().filter(KEYS::containsKey).map(KEYS::get).forEach(console::note);
       console.note(columns.stream().map(name -> pad(name, name)).collect(Collectors.joining()));
     }
     console.note(

@@ -86,6 +86,13 @@ class StudyCommandTest {
   }
 
   @Test
+  void theProgressRowsHaveAKey() {
+    assertThat(study(DATA, "--step-size 0.1,0.2 --steps 10 --replicas 2").endsWith(0).err())
+        .containsOnlyOnce("low and high are its 95% confidence limits")
+        .containsPattern("(?s)Each combination.*Over the replicas.*combination +step +mean");
+  }
+
+  @Test
   void runsEachCombinationOnceAndRepeatsItsSummary() {
     String options =
         "--batch-size 1,8,all --sampling bernoulli,importance --step-size 0.1,0.2,0.1 --steps 10 --replicas 2 --json";

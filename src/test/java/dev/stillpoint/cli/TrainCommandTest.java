@@ -84,6 +84,13 @@ class TrainCommandTest {
   }
 
   @Test
+  void saysOnceWhyTheEstimateOfASquareCanBeNegative() {
+    assertThat(train(QUICKSTART, "--method", "sgd", "--steps", "20").endsWith(0).err())
+        .containsOnlyOnce("unbiased estimate");
+    assertThat(train(QUICKSTART, "--overwrite").endsWith(0).err()).doesNotContain("unbiased");
+  }
+
+  @Test
   void localStepsThatSettleShortOfAToleranceAreToldToFall() {
     List<String> local =
         List.of(
