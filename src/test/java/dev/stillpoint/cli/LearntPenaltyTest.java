@@ -136,13 +136,13 @@ class LearntPenaltyTest {
   }
 
   @Test
-  void aColumnThatTellsNothingIsSaidToBeShrunkToNothing() throws IOException {
+  void aColumnThatTellsNothingIsSaidToHaveANegligibleEffect() throws IOException {
     Path data =
         Policies.write(
             temp, "x,coin,label\n" + "1,a,1\n1,b,1\n2,a,0\n2,b,0\n1,a,0\n1,b,0\n".repeat(20));
     assertThat(CliRun.of("train", data, "--out", temp.resolve("run")).endsWith(0).out())
-        .containsPattern("coin .* shrunk to nothing")
-        .doesNotContainPattern("numbers.* shrunk");
+        .containsPattern("coin .* negligible effect")
+        .doesNotContainPattern("numbers.* negligible");
   }
 
   @ParameterizedTest

@@ -63,7 +63,7 @@ public record PenaltySummary(
           one.features,
           Figures.rough(one.spread),
           Figures.rough(one.strength),
-          one.shrunkToNothing ? "shrunk to nothing" : "");
+          one.shrunkToNothing ? "negligible effect" : "");
     }
   }
 }
