@@ -13,32 +13,24 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RowSampleTest {
+  @TempDir Path folder;
+
   @Test
-  void isTheSameOnAnyPartitioningAndKeepsARareClass(@TempDir Path folder) throws IOException {
-    Path file = folder.resolve("rows.libsvm");
-    Files.write(
-        file,
-        IntStream.rangeClosed(1, 5000).mapToObj(i -> (i % 100 == 0 ? 1 : 0) + " 1:" + i).toList());
-    List<Integer> drawn = sample(file, 1);
+  void isTheSameOnAnyPartitioningAndKeepsARareClass() throws IOException {
+    List<Integer> drawn = sample(1);
     assertThat(drawn.stream().filter(i -> i % 100 == 0)).hasSize(50);
-    assertThat(drawn).hasSizeBetween(950, 1130).isSorted().isEqualTo(sample(file, 7));
+    assertThat(drawn).hasSizeBetween(950, 1130).isSorted().isEqualTo(sample(7));
   }
 
   @Test
-  void aShardIsOnlyAsWideAsItsOwnFeatures(@TempDir Path folder) throws IOException {
-    Path file = folder.resolve("rows.libsvm");
-    Files.write(
-        file,
-        IntStream.rangeClosed(1, 5000).mapToObj(i -> i % 2 + " " + 99 * i + ":" + i).toList());
-    TrainOptions options = TrainOptions.DEFAULTS.with(Setting.PARTITIONS, 8);
-    try (PackedDataset data =
-            new DataLoader(TestSpark.context(), options.reading())
-                .load(file.toString(), options.objective().loss());
+  void aShardIsOnlyAsWideAsItsOwnFeatures() throws IOException {
+    try (PackedDataset data = load(8, i -> i % 2 + " " + 99 * i + ":" + i);
         RowSample sample = RowSample.of(data, 0.2, 1)) {
       for (Shard shard : Rdds.collect(sample.shards().rdd())) {
         assertThat(shard.width()).isPositive().isEqualTo(shard.rows());
@@ -54,13 +46,18 @@ class RowSampleTest {
     }
   }
 
-  /** The values of the drawn rows. */
-  private static List<Integer> sample(Path file, int partitions) {
+  private PackedDataset load(int partitions, IntFunction<String> line) throws IOException {
+    Path file = folder.resolve(partitions + ".libsvm");
+    Files.write(file, IntStream.rangeClosed(1, 5000).mapToObj(line).toList());
     TrainOptions options = TrainOptions.DEFAULTS.with(Setting.PARTITIONS, partitions);
+    return new DataLoader(TestSpark.context(), options.reading())
+        .load(file.toString(), options.objective().loss());
+  }
+
+  /** The values of the drawn rows. */
+  private List<Integer> sample(int partitions) throws IOException {
     List<Integer> values = new ArrayList<>();
-    try (PackedDataset data =
-            new DataLoader(TestSpark.context(), options.reading())
-                .load(file.toString(), options.objective().loss());
+    try (PackedDataset data = load(partitions, i -> (i % 100 == 0 ? 1 : 0) + " 1:" + i);
         RowSample sample = RowSample.of(data, 0.2, 1)) {
       // One task reads all shards, as a resident one may.
       for (Shard shard : Rdds.collect(sample.shards().rdd().coalesce(1))) {
