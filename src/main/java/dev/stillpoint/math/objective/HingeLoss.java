@@ -1,7 +1,5 @@
 package dev.stillpoint.math.objective;
 
-import java.lang.annotation.Target;
-
 /** max(0, 1 - y z), with the subgradient 0 at the corner. */
 record HingeLoss() implements ScalarLoss {
   @Override

@@ -1,7 +1,5 @@
 package dev.stillpoint.math.objective;
 
-import java.lang.annotation.Target;
-
 /** Half the square of z - y up to the width, and linear beyond. */
 record HuberLoss(double width) implements ScalarLoss {
   @Override

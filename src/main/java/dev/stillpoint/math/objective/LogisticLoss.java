@@ -1,7 +1,6 @@
 package dev.stillpoint.math.objective;
 
 import dev.stillpoint.math.linalg.Vectors;
-import java.lang.annotation.Target;
 
 /** ln(1 + exp(-y z)), for y in {-1, +1}. */
 record LogisticLoss() implements Family {

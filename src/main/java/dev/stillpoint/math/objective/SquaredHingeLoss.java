@@ -1,7 +1,5 @@
 package dev.stillpoint.math.objective;
 
-import java.lang.annotation.Target;
-
 /** The square of max(0, 1 - y z). */
 record SquaredHingeLoss() implements ScalarLoss {
   @Override

@@ -1,7 +1,5 @@
 package dev.stillpoint.math.objective;
 
-import java.lang.annotation.Target;
-
 /** (z - y)^2 / 2. */
 record SquaredLoss() implements Family {
   @Override

@@ -1,6 +1,5 @@
 package dev.stillpoint.math.objective;
 
-import java.lang.annotation.Target;
 import org.apache.commons.math3.special.Gamma;
 
 /**
