@@ -5,11 +5,14 @@ import java.util.Arrays;
 /** The schemes that treat all rows alike. Each shard makes all the draws and keeps its own. */
 public final class UniformDraws implements BatchSource {
   private static final long EMPTY = -1;
+  private static final int AT_ONCE = 256;
 
   private final Sampler sampler;
   private final long firstRow;
   private final int rows;
   private long[] taken = new long[0];
+  private final long[] permuted = new long[AT_ONCE];
+  private final int[] pending = new int[AT_ONCE];
 
   /** For the shard with the given range of rows. */
   public UniformDraws(Sampler sampler, long firstRow, int rows) {
@@ -96,27 +99,48 @@ public final class UniformDraws implements BatchSource {
     long end = (step + 1) * sampler.batchSize();
     for (long at = step * sampler.batchSize(); at < end; ) {
       long epoch = at / n;
-      long key = key(sampler.seed(), stream, epoch);
-      for (long stop = Math.min(end, (epoch + 1) * n); at < stop; at++) {
-        batch.addIfBelow(permuted(key, at - epoch * n, n) - firstRow, rows);
+      int count = (int) Math.min(AT_ONCE, Math.min(end, (epoch + 1) * n) - at);
+      permute(key(sampler.seed(), stream, epoch), at - epoch * n, count, n);
+      for (int i = 0; i < count; i++) {
+        batch.addIfBelow(permuted[i] - firstRow, rows);
+      }
+      at += count;
+    }
+  }
+
+  /**
+   * Finds the rows at some consecutive positions. A Feistel network permutes the numbers of so many
+   * bits, and is applied to each until it is below n. Taking them in turn, with no branch, lets the
+   * processor work on several at once.
+   */
+  private void permute(long key, long first, int count, long n) {
+    int bits = Math.max(6, 64 - Long.numberOfLeadingZeros(n - 1));
+    for (int i = 0; i < count; i++) {
+      permuted[i] = first + i;
+      pending[i] = i;
+    }
+    for (int left = count; left > 0; ) {
+      int tried = left;
+      for (int round = 0; round < 6; round += 2) {
+        mix(key, round, bits, tried);
+      }
+      left = 0;
+      for (int i = 0; i < tried; i++) {
+        pending[left] = pending[i];
+        left += (int) ((n - 1 - permuted[pending[i]]) >>> 63);
       }
     }
   }
 
-  /** A Feistel network permutes the numbers of so many bits; it is applied until one is below n. */
-  private static long permuted(long key, long position, long n) {
-    int bits = Math.max(6, 64 - Long.numberOfLeadingZeros(n - 1));
+  /** Two rounds of the network, on the first so many pending numbers. */
+  private void mix(long key, int round, int bits, int count) {
     int low = bits / 2;
-    long value = position;
-    do {
-      long left = value >>> low;
-      long right = value & ((1L << low) - 1);
-      for (int round = 0; round < 6; round += 2) {
-        left = (left + Hash.at(key, 8 * right + round)) & ((1L << (bits - low)) - 1);
-        right = (right + Hash.at(key, 8 * left + round + 1)) & ((1L << low) - 1);
-      }
-      value = left << low | right;
-    } while (value >= n);
-    return value;
+    long lowMask = (1L << low) - 1;
+    long highMask = (1L << (bits - low)) - 1;
+    for (int i = 0; i < count; i++) {
+      long value = permuted[pending[i]];
+      long high = ((value >>> low) + Hash.at(key, 8 * (value & lowMask) + round)) & highMask;
+      permuted[pending[i]] = high << low | ((value + Hash.at(key, 8 * high + round + 1)) & lowMask);
+    }
   }
 }

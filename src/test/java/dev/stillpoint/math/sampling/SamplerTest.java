@@ -142,7 +142,7 @@ class SamplerTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"1, 1", "5, 2", "64, 64", "1000, 7"})
+  @CsvSource({"1, 1", "5, 2", "64, 64", "1000, 7", "1025, 700"})
   void reshufflingTakesEveryRowOnceInEachEpochWhateverThePartitions(int n, int b) {
     Sampler sampler = new Sampler(Sampling.RESHUFFLE, n, b, 9);
     List<Integer> order = new ArrayList<>();
