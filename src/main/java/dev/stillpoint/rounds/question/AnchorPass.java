@@ -80,10 +80,6 @@ public record AnchorPass(
       return new Answer(
           loss, exactLoss, support, score, curvature, largestSlope, gradient, none, none, none);
     }
-
-    public boolean hasMoments() {
-      return curvatureWeight.length > 0;
-    }
   }
 
   @Override
