@@ -73,9 +73,13 @@ final class EvaluateCommand implements Command {
     }
     ExplicitReferences explicit = ExplicitReferences.of(model);
     Model wide = explicit.model();
-    try (ScoringData data = options.load(call, wide, model.labels(), List.of())) {
+    // A page reads the features again, and so do a regression's sums by level.
+    Model rest = report == null && !model.labels().classes().isEmpty() ? wide.overMargin() : null;
+    try (ScoringData data =
+        options.load(call, wide, model.labels(), List.of(), null, rest != null)) {
       JavaRDD<Block> blocks = data.blocks().map(ScoringBlock::block);
-      Quality quality = Evaluation.of(wide, threshold, blocks).withRows(data.rows());
+      Quality quality =
+          Evaluation.of(rest == null ? wide : rest, threshold, blocks).withRows(data.rows());
       print(call, model, QualitySummary.of(quality));
       if (report != null) {
         String source = Secrets.hideInUrl(call.data());

@@ -57,11 +57,12 @@ final class PredictCommand implements Command {
       reasons = Math.min(output.explain(), explainer.terms());
       shares = explainer.shares();
     }
+    Model rest = reasons == 0 ? model.overMargin() : null;
     Configuration conf = call.spark().hadoopConfiguration();
     try (Destination destination =
             Destination.open(out, output.overwrite(), call.data(), options.model(), conf);
-        ScoringData data = options.load(call, model, null, keep, shares)) {
-      Predictions.write(model, threshold, data, keep, reasons, destination);
+        ScoringData data = options.load(call, model, null, keep, shares, rest != null)) {
+      Predictions.write(rest == null ? model : rest, threshold, data, keep, reasons, destination);
       Summary summary =
           new Summary(
               data.rows(),

@@ -32,18 +32,19 @@ public record ScoringOptions(
     return threshold == null ? Threshold.EVEN : fitted.threshold(threshold);
   }
 
-  /** Reads DATA under the model's mapping, and shows what the reader has to say. */
-  ScoringData load(Invocation call, Model fitted, @Nullable Labels labels, List<String> keep) {
-    return load(call, fitted, labels, keep, null);
-  }
-
-  /** The same for rows that are to carry these shares, unless they are null. */
+  /**
+   * Reads DATA under the model's mapping, and shows what the reader has to say.
+   *
+   * @param shares what the rows are to carry, unless it is null
+   * @param marginsAlone whether the rows are for the model {@link Model#overMargin}
+   */
   ScoringData load(
       Invocation call,
       Model fitted,
       @Nullable Labels labels,
       List<String> keep,
-      @Nullable HashedShares shares) {
+      @Nullable HashedShares shares,
+      boolean marginsAlone) {
     if (noWeight && data.weight() != null) {
       throw new InputException("--weight and --no-weight contradict each other. Give one.");
     }
@@ -58,6 +59,7 @@ public record ScoringOptions(
     ScoringData rows =
         new DataLoader(call.spark(), reading)
             .carrying(shares)
+            .reducing(marginsAlone ? fitted.parameters() : null)
             .loadForScoring(call.data(), fitted.mapping(), labels, keep);
     rows.notes().forEach(call.console()::note);
     return rows;

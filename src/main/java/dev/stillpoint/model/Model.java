@@ -65,6 +65,19 @@ public record Model(
   }
 
   /**
+   * The rest of a linear model of one output: it takes a row's margin as its only feature, and
+   * scores as this one does. Null for any other model.
+   */
+  public @Nullable Model overMargin() {
+    if (!architecture.isLinear() || architecture.outputs() > 1) {
+      return null;
+    }
+    Architecture rest = Architecture.linear(architecture.loss(), 1, 1, true);
+    double[] x = {1, architecture.intercept() ? parameters[parameters.length - 1] : 0};
+    return new Model(rest, x, FeatureMapping.vector(1), labels, provenance, offsets, null);
+  }
+
+  /**
    * Loads from the local file system.
    *
    * @param folder a run's folder, or its {@code model/}

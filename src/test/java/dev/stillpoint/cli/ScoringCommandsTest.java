@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.Dataset;
@@ -89,6 +90,33 @@ class ScoringCommandsTest {
 
   private static List<String> labelsAbove(double threshold, String negative, String positive) {
     return Arrays.stream(expected).mapToObj(p -> p > threshold ? positive : negative).toList();
+  }
+
+  /** Reasons and a page need each row's features. Without them a row is kept as its margin. */
+  @ParameterizedTest
+  @CsvSource({"1, --l1=0", "0.2, --l1=0", "1, --no-intercept", "0.2, --loss=hinge"})
+  void rowsThatAreKeptAsMarginsScoreToTheBitAsWholeRowsDo(double filled, String option)
+      throws IOException {
+    Random random = new Random(7);
+    String[] lines = new String[203];
+    for (int row = 0; row < lines.length; row++) {
+      lines[row] =
+          IntStream.rangeClosed(1, 37)
+              .filter(j -> random.nextDouble() < filled)
+              .mapToObj(j -> " " + j + ":" + random.nextGaussian())
+              .reduce(random.nextBoolean() ? "1" : "0", String::concat);
+    }
+    Path data = file(".libsvm", lines);
+    Path model = train(data, "--l2", 0.1, option);
+
+    List<String> explained = predict(data, model, "--explain", 1).lines();
+    assertThat(predict(data, model).lines())
+        .hasSize(1 + lines.length)
+        .zipSatisfy(explained, (plain, longer) -> assertThat(longer).startsWith(plain + ","));
+    CliRun paged =
+        CliRun.of("evaluate", data, "--model", model, "--json", "--report", fresh(".html"));
+    assertThat(CliRun.of("evaluate", data, "--model", model, "--json").endsWith(0).out())
+        .isEqualTo(paged.endsWith(0).out());
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.stillpoint.data.dataset;
 import dev.stillpoint.InputException;
 import dev.stillpoint.Secrets;
 import dev.stillpoint.Setting;
+import dev.stillpoint.cluster.spark.Shared;
 import dev.stillpoint.data.input.ReadOptions;
 import dev.stillpoint.data.rows.ReadTarget;
 import dev.stillpoint.data.rows.ReadTarget.LabelRules;
@@ -48,6 +49,7 @@ public final class DataLoader {
   private @Nullable FeatureMapping fixed;
 
   private @Nullable HashedShares shares;
+  private @Nullable Shared<double[]> weights;
 
   public DataLoader(JavaSparkContext spark, ReadOptions options) {
     this(spark, options, Map.of());
@@ -69,6 +71,12 @@ public final class DataLoader {
   /** Has the rows to score carry these shares, unless they are null. */
   public DataLoader carrying(@Nullable HashedShares wanted) {
     shares = wanted;
+    return this;
+  }
+
+  /** Has each row to score kept as its margin under these weights, unless they are null. */
+  public DataLoader reducing(double @Nullable [] under) {
+    weights = under == null ? null : Shared.of(spark.sc(), under);
     return this;
   }
 
@@ -169,8 +177,9 @@ public final class DataLoader {
    */
   public ScoringData loadForScoring(
       String path, FeatureMapping mapping, @Nullable Labels labels, List<String> keep) {
-    return new ScoringData(
-        parse(locate(path, false), under(mapping, labels, keep).withShares(shares, false)), labels);
+    ReadTarget target =
+        under(mapping, labels, keep).withShares(shares, false).withMarginsUnder(weights);
+    return new ScoringData(parse(locate(path, false), target), labels);
   }
 
   /** Labels between 0 and 1 are rates, unless one of them is named as a class. */
@@ -180,7 +189,7 @@ public final class DataLoader {
 
     Labels.Kind kind = ReadTarget.labelKindOf(loss);
     var rules = new LabelRules(kind, null, options.labelMap(), rates, loss.range());
-    return new ReadTarget(rules, fixed, List.of(), kept, null, false);
+    return new ReadTarget(rules, fixed, List.of(), kept, null, false, null);
   }
 
   private ReadTarget under(FeatureMapping mapping, @Nullable Labels labels, List<String> keep) {

@@ -2,10 +2,12 @@ package dev.stillpoint.data.rows;
 
 import dev.stillpoint.InputException;
 import dev.stillpoint.Setting;
+import dev.stillpoint.cluster.spark.Shared;
 import dev.stillpoint.data.input.InputFault;
 import dev.stillpoint.data.input.RowHash;
 import dev.stillpoint.data.input.RowPosition;
 import dev.stillpoint.math.linalg.Block;
+import dev.stillpoint.math.linalg.DenseRows;
 import dev.stillpoint.math.linalg.Extra;
 import dev.stillpoint.math.objective.Loss;
 import dev.stillpoint.model.Labels;
@@ -16,6 +18,7 @@ import dev.stillpoint.model.features.RowFeatures;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes rows from a reader of any format, checks and hashes them, and makes chunks of them. */
@@ -30,6 +33,7 @@ public final class ChunkBuilder implements RowFeatures.Sink {
   private final @Nullable FeatureMapping mapping;
   private final HashedShares.@Nullable Tally hashed;
   private final boolean sharesAlone;
+  private final @Nullable Shared<double[]> weights;
 
   private double label = Double.NaN;
   private double weight = 1;
@@ -53,6 +57,7 @@ public final class ChunkBuilder implements RowFeatures.Sink {
     HashedShares wanted = target.shares();
     hashed = wanted == null ? null : wanted.new Tally();
     sharesAlone = target.sharesAlone();
+    weights = target.weights();
   }
 
   /** Sets the open row's label from its text, if labels are read at all. */
@@ -186,7 +191,8 @@ public final class ChunkBuilder implements RowFeatures.Sink {
   RowChunk build(RowPosition start, @Nullable InputFault fault) {
     // Most files count from 1. If another chunk proves otherwise, this one is packed again.
     int firstIndex = mapping != null ? mapping.firstIndex() : hasIndexZero ? 0 : 1;
-    Block block = buffer.pack(firstIndex);
+    Block packed = buffer.pack(firstIndex);
+    Block block = weights == null ? packed : margins(packed, weights.value());
     var info =
         new ChunkInfo(
             start,
@@ -202,6 +208,13 @@ public final class ChunkBuilder implements RowFeatures.Sink {
     RowChunk chunk = new RowChunk(block, kept, shares, info);
     clear();
     return chunk;
+  }
+
+  private static Block margins(Block block, double[] weights) {
+    int count = block.rows().count();
+    double[] margins = new double[count];
+    block.rows().margins(IntStream.range(0, count).toArray(), count, weights, 1, margins);
+    return block.with(new DenseRows(count, 1, margins), block.labels(), block.weights());
   }
 
   private void clear() {

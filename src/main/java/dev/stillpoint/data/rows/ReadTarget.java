@@ -1,5 +1,6 @@
 package dev.stillpoint.data.rows;
 
+import dev.stillpoint.cluster.spark.Shared;
 import dev.stillpoint.math.objective.Loss;
 import dev.stillpoint.model.Labels;
 import dev.stillpoint.model.features.EarlierFeatures;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param earlier the features that a learnt mapping must have too
  * @param shares null unless each row's are wanted
  * @param sharesAlone whether the rows then need no features
+ * @param weights if not null, a row is kept as one column: its margin under these
  */
 public record ReadTarget(
     @Nullable LabelRules labelRules,
@@ -25,7 +27,8 @@ public record ReadTarget(
     List<String> keep,
     EarlierFeatures earlier,
     @Nullable HashedShares shares,
-    boolean sharesAlone)
+    boolean sharesAlone,
+    @Nullable Shared<double[]> weights)
     implements Serializable {
 
   /**
@@ -41,7 +44,8 @@ public record ReadTarget(
 
   public static ReadTarget of(
       @Nullable LabelRules labels, @Nullable FeatureMapping mapping, List<String> keep) {
-    return new ReadTarget(labels, mapping, List.copyOf(keep), EarlierFeatures.NONE, null, false);
+    return new ReadTarget(
+        labels, mapping, List.copyOf(keep), EarlierFeatures.NONE, null, false, null);
   }
 
   /** Learns the mapping, and labels that are taken as they stand. */
@@ -67,10 +71,15 @@ public record ReadTarget(
   }
 
   public ReadTarget withMapping(FeatureMapping learnt) {
-    return new ReadTarget(labelRules, learnt, keep, EarlierFeatures.NONE, shares, sharesAlone);
+    return new ReadTarget(
+        labelRules, learnt, keep, EarlierFeatures.NONE, shares, sharesAlone, weights);
   }
 
   public ReadTarget withShares(@Nullable HashedShares wanted, boolean alone) {
-    return new ReadTarget(labelRules, mapping, keep, earlier, wanted, alone);
+    return new ReadTarget(labelRules, mapping, keep, earlier, wanted, alone, weights);
+  }
+
+  public ReadTarget withMarginsUnder(@Nullable Shared<double[]> some) {
+    return new ReadTarget(labelRules, mapping, keep, earlier, shares, sharesAlone, some);
   }
 }
