@@ -249,6 +249,23 @@ class LiftTest {
   }
 
   @Test
+  void levelsBeyondTheAxisAreMarked() throws IOException {
+    String usual = "c,1\nc,3\nd,1\nd,3\ne,1\ne,3\nf,1\nf,3\ng,1\ng,3\nh,1\nh,3\n";
+    Path before = temp.resolve("before.csv");
+    Files.writeString(before, "g,y\n" + ("a,1\na,3\nb,1\nb,3\n" + usual).repeat(400));
+    Path after = temp.resolve("after.csv");
+    Files.writeString(after, "g,y\n" + ("a,3\na,4\nb,0\nb,1\n" + usual).repeat(400));
+    Path run = temp.resolve("run");
+    Path page = temp.resolve("page.html");
+    CliRun.of("train", before, "--out", run, "--loss", "poisson", "--l2", 0).endsWith(0);
+    CliRun.of("evaluate", after, "--model", run, "--report", page).endsWith(0);
+    assertThat(Files.readString(page))
+        .containsOnlyOnce("class=\"above clear\"")
+        .containsOnlyOnce("class=\"below clear\"")
+        .containsPattern("g(=|&#61;)a<.*\"above clear");
+  }
+
+  @Test
   void negativeLabelsHaveDecilesAndNoGiniIndex() throws IOException {
     Path data = Files.writeString(temp.resolve("a.csv"), "x,y\n1,-1\n2,2.5\n3,3\n4,7\n");
     CliRun.of("train", data, "--out", temp.resolve("run"), "--loss", "huber:1").endsWith(0);

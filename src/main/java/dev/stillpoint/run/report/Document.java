@@ -108,7 +108,8 @@ final class Document {
                 percent.applyAsDouble(low),
                 percent.applyAsDouble(point),
                 percent.applyAsDouble(high),
-                clear);
+                clear,
+                point < 0 ? "below" : point > 1 ? "above" : "within");
       }
     }
 
@@ -135,8 +136,8 @@ final class Document {
     }
   }
 
-  /** An interval, in percent of the axis. It is clear if it excludes 0. */
-  record Bar(double low, double point, double high, boolean clear) {}
+  /** An interval, in percent of the axis, and its point's side. It is clear if it excludes 0. */
+  record Bar(double low, double point, double high, boolean clear, String side) {}
 
   /** Adds a sentence under the headline, unless it is empty. */
   void remark(String pattern, @Nullable Object... arguments) {

@@ -9,7 +9,6 @@ import dev.stillpoint.run.training.Assessment;
 import dev.stillpoint.stats.inference.Inference;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.DoubleUnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -26,27 +25,26 @@ final class InferencePage {
     List<Inference.Coefficient> all = inference.coefficients();
     double[] units = IntStream.range(0, all.size()).mapToDouble(j -> unit(assessment, j)).toArray();
     double reach = reach(all, units);
-    DoubleUnaryOperator percent =
-        value -> Math.round(1000 * Math.max(0, Math.min(1, 0.5 + value / (2 * reach)))) / 10.0;
     Loss loss = assessment.model().architecture().loss();
     String ratio = loss.isBinary() ? "Odds ratio" : loss.hasLogLink() ? "Rate ratio" : "";
     for (int j = 0; j < all.size(); j++) {
       Inference.Coefficient one = all.get(j);
       Document.Row row = table.rows.get(j);
       if (!Double.isNaN(units[j] * one.stdError())) {
-        row.bar =
-            new Document.Bar(
-                percent.applyAsDouble(units[j] * one.low()),
-                percent.applyAsDouble(units[j] * one.value()),
-                percent.applyAsDouble(units[j] * one.high()),
-                one.pValue() < 0.05);
+        double scale = units[j] / (2 * reach);
+        table.plot(
+            j,
+            0.5 + scale * one.low(),
+            0.5 + scale * one.value(),
+            0.5 + scale * one.high(),
+            one.pValue() < 0.05);
       }
       if (!ratio.isEmpty()) {
         table.extend(j, ratio, row.bar == null ? null : exponential(one));
       }
     }
     table.note =
-        "The plot shows the effect of a value against its reference, or of one standard deviation of a number; it is blue where the interval excludes a coefficient of 0.";
+        "The plot shows the effect of a value against its reference, or of one standard deviation of a number; it is blue where the interval excludes a coefficient of 0. An arrow points to an effect beyond the axis.";
     table.ticks =
         Stream.of(-reach, 0.0, reach)
             .map(at -> ratio.isEmpty() ? rough(at) : "×" + rough(Math.exp(at)))

@@ -65,7 +65,7 @@ record LiftTables(int mostLevels, int mostRows) {
 
   private void addLevels(Part part, List<Level> all, boolean logLink) {
     String note =
-        "z is actual less expected, in standard errors. The plot has 95% intervals, and is blue where the difference is beyond them. Chance alone makes about one level in twenty blue.";
+        "z is actual less expected, in standard errors. The plot has 95% intervals, and is blue where the difference is beyond them. Chance alone makes about one level in twenty blue. An arrow points to a level beyond the axis.";
     Section table =
         part.section("Actual against expected", note).columns("Level", headers(logLink));
     List<Level> levels =
