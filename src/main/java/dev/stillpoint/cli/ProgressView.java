@@ -134,7 +134,8 @@ final class ProgressView implements AutoCloseable {
           case "objective" -> "%.9g";
           default -> "%.4g";
         };
-    return Double.isNaN(value) ? "-" : String.format(Locale.ROOT, format, value);
+    double shown = column.equals(Measurements.GAP) ? Measurements.claimed(value) : value;
+    return Double.isNaN(shown) ? "-" : String.format(Locale.ROOT, format, shown);
   }
 
   private static String pad(String column, String text) {

@@ -87,7 +87,7 @@ final class FirstLayer {
         if (!index.encoder(c).rules().missingValues().stream()
             .allMatch(gap -> Double.isNaN(Cells.number(gap)))) {
           throw new InputException(
-              "Column %s holds arrays in which a number stands for a gap, and cannot be exported. Make those gaps null, and train again."
+              "Column %s holds arrays in which a number stands for a missing value, and cannot be exported. Make those numbers null, and train again."
                   .formatted(Cells.quote(column.name())));
         }
         terms.add(

@@ -46,7 +46,7 @@ public record Offsets(@Nullable String offset, @Nullable String exposure) implem
                   logarithm
                       ? "exposure, and takes a number from 0 up"
                       : "offset, and takes a finite number",
-                  Cells.isGap(cell) ? "a gap" : Cells.quote(cell)));
+                  Cells.isGap(cell) ? "a missing value" : Cells.quote(cell)));
     }
     return term;
   }

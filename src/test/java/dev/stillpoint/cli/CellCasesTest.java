@@ -116,7 +116,7 @@ class CellCasesTest {
     CliRun fit = CliRun.of("train", train, "--out", run, options).endsWith(0);
     assertThat(fit.out() + fit.err()).doesNotContain("(missing)", "Collinear");
     CliRun scored = CliRun.of("evaluate", later, "--model", run, "--json").endsWith(0);
-    assertThat(scored.err()).contains("scored 1 gap in binned columns as unseen");
+    assertThat(scored.err()).contains("scored 1 missing value in binned columns as unseen");
     assertThat(scored.json().findValue("rmse").asDouble()).isCloseTo(0, within(1e-4));
     assertThat(scorer(run).unseenColumns(Map.of("x", ""))).containsExactly("x");
   }

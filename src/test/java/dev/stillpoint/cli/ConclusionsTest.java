@@ -75,7 +75,7 @@ class ConclusionsTest {
             study(
                 "examples/quickstart.libsvm --l2 1 --no-intercept --batch-size all --step-size 0.2,0.3 --steps 300 --replicas 2"))
         .containsPattern(
-            "At equal steps \\(300\\), passes \\(300\\) and bytes \\(\\S+\\): no difference shown between");
+            "At equal steps \\(300\\), passes \\(300\\) and bytes sent \\(\\S+\\): no difference shown between");
   }
 
   @Test

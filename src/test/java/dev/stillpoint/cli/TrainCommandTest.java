@@ -84,6 +84,14 @@ class TrainCommandTest {
   }
 
   @Test
+  void theLogClaimsNoSmallerGapThanTheSummary() {
+    CliRun run =
+        train("examples/churn.csv", "--label", "churned", "--validation", "0.2").endsWith(0);
+    assertThat(run.json().path("gap").asDouble()).isLessThan(1e-16);
+    assertThat(run.err()).containsPattern("(?m) 1.000e-15\\b");
+  }
+
+  @Test
   void saysOnceWhyTheEstimateOfASquareCanBeNegative() {
     assertThat(train(QUICKSTART, "--method", "sgd", "--steps", "20").endsWith(0).err())
         .containsOnlyOnce("unbiased estimate");

@@ -148,7 +148,8 @@ class ModelColumnsTest {
     assertThatThrownBy(model::toLogisticRegressionModel).hasMessageContaining("offset");
 
     Dataset<Row> gaps = assembled.withColumn("shift", functions.expr("if(kind = 0, null, shift)"));
-    assertThatThrownBy(() -> model.transform(gaps).collect()).hasStackTraceContaining("not a gap");
+    assertThatThrownBy(() -> model.transform(gaps).collect())
+        .hasStackTraceContaining("not a missing value");
     assertThat(model.setHandleInvalid("skip").transform(gaps).collectAsList()).hasSize(80);
   }
 

@@ -92,7 +92,9 @@ public final class TableColumns implements Serializable {
     }
     if (!absent.isEmpty()) {
       notes.add(
-          "A column has gaps in the files that lack it, such as " + Phrases.join(absent) + ".");
+          "A column has missing values in the files that lack it, such as "
+              + Phrases.join(absent)
+              + ".");
     }
   }
 

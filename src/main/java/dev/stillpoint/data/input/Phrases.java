@@ -21,7 +21,7 @@ public final class Phrases {
     return more > 0 ? shown + " and " + more + " more" : shown;
   }
 
-  /** Such as "1 gap" or "2 gaps". */
+  /** Such as "1 row" or "2 rows". */
   public static String count(long count, String noun) {
     return count + " " + noun + (count == 1 ? "" : "s");
   }

@@ -18,7 +18,7 @@ public final class Irregularities implements Serializable {
     UNSEEN_PAIR("unseen pair", "scored %s in crosses as zero."),
     FILLED_GAP("missing value", "filled %s with the training mean. The first is in column %s."),
     UNSEEN_GAP(
-        "gap",
+        "missing value",
         "scored %s in binned columns as unseen, at the mean of their ranges. Column %s had none in training.");
 
     private final String noun;

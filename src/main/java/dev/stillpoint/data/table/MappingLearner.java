@@ -57,9 +57,9 @@ final class MappingLearner {
           + Setting.FEATURES
           + ".";
   private static final String WORDS =
-      "Beside empty cells, a word for a gap is a value of its own in %s. "
+      "Beside empty cells, a word such as NA is a value of its own in %s. "
           + Setting.MISSING_VALUE
-          + " makes it a gap.";
+          + " makes it count as missing.";
   private static final String REPEATED_ID =
       "Named like an id but with repeats, so taken as a number: %%s. If that is wrong, use %s or %s."
           .formatted(Setting.CATEGORICAL, Setting.EXCLUDE);
@@ -67,7 +67,7 @@ final class MappingLearner {
       "Values that differ only in spelling or letter case count as one in %%s. %s keeps words apart."
           .formatted(Setting.CATEGORICAL);
   private static final String FILLED =
-      "Missing values (gaps) are filled with the column's mean: %s. "
+      "Missing values are filled with the column's mean: %s. "
           + Setting.MISSING
           + " error refuses them.";
   private static final String PROSE =
@@ -244,7 +244,7 @@ final class MappingLearner {
       allNotes.add(Setting.REFERENCE + " has no effect under a penalty or a prior.");
     } else if (!mapping.references().isEmpty()) {
       allNotes.add(
-          "Without a penalty, coefficients are relative to a reference value: %s. To choose another, give %s."
+          "Without a penalty, coefficients are relative to a reference value: %s. To choose another, give %s COLUMN=VALUE."
               .formatted(Phrases.list(mapping.references()), Setting.REFERENCE));
     }
     return mapping;
@@ -475,13 +475,13 @@ final class MappingLearner {
           ColumnMapping.number(name, fill(before, Encoding.NUMBER, profile)).writtenIn(notation));
     }
     if (!mappings.isEmpty() && profile.gapRows() > 0) {
-      notes.add(FILLED, name, Phrases.count(profile.gapRows(), "gap"));
+      notes.add(FILLED, name, Phrases.count(profile.gapRows(), "row"));
     }
     if (edges != null) {
       boolean gaps = profile.gapRows() > 0;
       mappings.add(ColumnMapping.bins(name, edges, gaps).writtenIn(notation));
       notes.add(
-          "One feature for each range of %s" + (gaps ? ", and one for gaps." : "."),
+          "One feature for each range of %s" + (gaps ? ", and one for missing values." : "."),
           name,
           "" + (edges.size() + 1));
     }

@@ -15,7 +15,7 @@ public record CellAdvice(String column, Notation notation, CellRules rules) {
           "(?i)(?<weekday>(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*(?<comma>,?) )?"
               + "(?<a>\\d++|[a-z]++)(?<ab>[-/., ]*)(?<b>\\d++|[a-z]++)(?<bc>[-/., ]*)(?<c>\\d++)");
   private static final String OR_A_GAP =
-      " If it stands for a gap, give it to " + Setting.MISSING_VALUE + ".";
+      " If it stands for a missing value, give it to " + Setting.MISSING_VALUE + ".";
 
   /** For a cell that is scored on its own, with no column to settle its notation. */
   public CellAdvice alone(@Nullable Object cell) {

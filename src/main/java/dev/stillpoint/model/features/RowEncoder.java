@@ -165,7 +165,8 @@ public final class RowEncoder {
     int found = Cells.find(names, name);
     if (found < 0) {
       throw new InputException(
-          "The row lacks column %s. For a gap, give it as null.".formatted(Cells.quote(name)));
+          "The row lacks column %s. For a missing value, give it as null."
+              .formatted(Cells.quote(name)));
     }
     return cells.get(names.get(found));
   }

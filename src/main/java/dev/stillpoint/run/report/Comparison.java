@@ -306,7 +306,7 @@ public record Comparison(
         .map(
             one ->
                 text(
-                    "{} ({})",
+                    one.unit == Cost.Unit.BYTES ? "{} sent ({})" : "{} ({})",
                     unit(one),
                     one.unit == Cost.Unit.PASSES ? one.budget : Figures.count(one.budget)))
         .collect(Collectors.joining(", ", "At equal ", ""))

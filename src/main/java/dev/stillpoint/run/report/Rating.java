@@ -312,10 +312,12 @@ public final class Rating {
   }
 
   void addTo(Document.Part part) {
-    Document.Section table =
-        part.section(
-            "Rating table",
-            "A row's rate is the base rate times the factor of each of its levels. A factor per unit counts once for each unit of the number, where log(v) is ln(1 + v), and a date is the days since 1970.");
+    String note = "A row's rate is the base rate times the factor of each of its levels.";
+    if (terms.stream().flatMap(List::stream).anyMatch(line -> line.kind == Kind.PER_UNIT)) {
+      note +=
+          " A factor per unit counts once for each unit of the number, where log(v) is ln(1 + v), and a date is the days since 1970.";
+    }
+    Document.Section table = part.section("Rating table", note);
     table.columns(
         "Level",
         tests.isEmpty()

@@ -11,6 +11,7 @@ import dev.stillpoint.run.options.TrainOptions;
 import dev.stillpoint.run.report.Document.Part;
 import dev.stillpoint.run.report.Document.Section;
 import dev.stillpoint.run.training.Assessment;
+import dev.stillpoint.run.training.Measurements;
 import dev.stillpoint.stats.inference.Inference;
 import java.util.List;
 import java.util.Map;
@@ -87,12 +88,7 @@ final class Sections {
   /** Adds the objective and how near it is to the optimum. */
   static void closeness(Part part, double objective, double gap, boolean proven) {
     part.fact("Objective", figure(objective, Double.NaN, 12), "exact, at the returned model");
-    part.fact("Relative gap", claimed(gap), gapKind(proven));
-  }
-
-  /** No gap below the precision of f itself is claimed. */
-  static double claimed(double gap) {
-    return Math.max(1e-15, gap);
+    part.fact("Relative gap", Measurements.claimed(gap), gapKind(proven));
   }
 
   static String gapKind(boolean proven) {

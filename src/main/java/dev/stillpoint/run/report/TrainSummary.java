@@ -16,6 +16,7 @@ import dev.stillpoint.run.training.Assessment;
 import dev.stillpoint.run.training.Diagnostics;
 import dev.stillpoint.run.training.FitResult;
 import dev.stillpoint.run.training.LoadedProblem;
+import dev.stillpoint.run.training.Measurements;
 import dev.stillpoint.stats.inference.Inference;
 import dev.stillpoint.stats.stationarity.Curvature;
 import dev.stillpoint.stats.stationarity.Guarantee;
@@ -244,7 +245,9 @@ public record TrainSummary(
       case CONVERGED ->
           text(
               "Converged {}, {}.",
-              steps == 0 && penalty != null ? "while its penalty was learnt" : "after " + work(),
+              steps == 0 && penalty != null
+                  ? "in the fits that learnt its penalty"
+                  : "after " + work(),
               closeness(options));
       case BUDGET_SPENT -> text("Spent its budget of {}, {}.", work(), closeness(options));
       case STOPPED_EARLY ->
@@ -260,7 +263,7 @@ public record TrainSummary(
 
   private String closeness(TrainOptions options) {
     if (gapProven && gap < 1) {
-      return text("provably within a relative {} of the optimum", Sections.claimed(gap));
+      return text("provably within a relative {} of the optimum", Measurements.claimed(gap));
     }
     return Double.isFinite(gradientNorm)
         ? text(

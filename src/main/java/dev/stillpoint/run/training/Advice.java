@@ -72,7 +72,7 @@ public record Advice(LoadedProblem loaded, TrainOptions options) {
   }
 
   private String unsettled(Result result) {
-    return "The run could not reach the optimum along %s, whose values are too large or too small beside the others. Look there for a stand-in for gaps, such as 1e38, or change the unit; %s does the latter."
+    return "The run could not reach the optimum along %s, whose values are too large or too small beside the others. Look there for a stand-in for missing values, such as 1e38, or change the unit; %s does the latter."
         .formatted(names(result.unsettled()), Setting.STANDARDIZE);
   }
 

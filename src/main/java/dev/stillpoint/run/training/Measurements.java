@@ -40,6 +40,11 @@ public final class Measurements {
 
   private Measurements() {}
 
+  /** No gap below the precision of f itself is claimed. */
+  public static double claimed(double gap) {
+    return Math.max(1e-15, gap);
+  }
+
   /** The values of {@link #COLUMNS}. */
   public static double[] row(Measurement m, double seconds) {
     return new double[] {

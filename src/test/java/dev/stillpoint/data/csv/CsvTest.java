@@ -81,7 +81,8 @@ class CsvTest {
     Loading.write(folder.resolve("4.csv"), "LABEL;B;A;new\n0;0;-3;8\n1;4;0,25;9\n");
     try (PackedDataset data =
         load(folder.toString(), ReadOptions.DEFAULTS.with(Setting.EXCLUDE, List.of("new")))) {
-      assertThat(data.notes()).anyMatch(note -> note.matches("A column has gaps.*'new' in .*"));
+      assertThat(data.notes())
+          .anyMatch(note -> note.matches("A column has missing values.*'new' in .*"));
       assertThat(examples(data)).isEqualTo(ROWS);
     }
   }

@@ -124,7 +124,7 @@ class FramesTest {
     rows.selectExpr("*", "a + 1 as b").write().parquet(folder.resolve("day=2").toString());
     try (PackedDataset data = load(folder.toString())) {
       assertThat(data.mapping().names()).contains("a", "b");
-      assertThat(data.notes()).anyMatch(note -> note.contains("'b' (4 gaps)"));
+      assertThat(data.notes()).anyMatch(note -> note.contains("'b' (4 rows)"));
     }
   }
 

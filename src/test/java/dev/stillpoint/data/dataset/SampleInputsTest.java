@@ -104,7 +104,7 @@ class SampleInputsTest {
     try (PackedDataset data = load(INPUTS + "empty-cell.csv")) {
       assertThat(data.mapping().columns().get(1).fill()).isCloseTo(mean, within(1e-15));
       assertThat(examples(data).get(3).values().get(1)).isCloseTo(mean, within(1e-15));
-      assertThat(String.join("\n", data.notes())).containsOnlyOnce("'spend' (1 gap)");
+      assertThat(String.join("\n", data.notes())).containsOnlyOnce("'spend' (1 row)");
     }
     var strict = ReadOptions.DEFAULTS.with(Setting.MISSING, ReadOptions.Missing.ERROR);
     assertThat(refusal(INPUTS + "empty-cell.csv", strict)).contains("line 5", "'spend'");
