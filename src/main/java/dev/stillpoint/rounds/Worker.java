@@ -13,4 +13,7 @@ public interface Worker {
    * packet for them. Neither the request nor the shared arrays are changed or kept.
    */
   void serve(Packet request, List<double[]> shared, Packet reply, Packet terms);
+
+  /** Says that it will serve many requests, so that preparing for them pays. */
+  default void stay() {}
 }

@@ -97,7 +97,7 @@ public final class WorkerArrays {
   }
 
   void addPlain(double[] values) {
-    SumTerm.range(sum++, 0, values, 0, values.length).write(terms);
+    SumTerm.range(sum++, 0, values, 0, values.length).thinned().write(terms);
   }
 
   void addColumns(double[] values) {

@@ -52,6 +52,7 @@ final class HeldShards<S> {
           S rows = pin.next();
           fetching = false;
           own = new Held(pin, workers.create(rows));
+          own.worker().stay();
           held[shard] = own;
         }
         Packet reply = answerAt(count++);

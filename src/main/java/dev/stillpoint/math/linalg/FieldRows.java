@@ -171,24 +171,69 @@ public final class FieldRows implements Tile {
       return finite && Double.isNaN(sum) ? addProduct(factors, squared, start, false) : sum;
     }
 
+    private int place(int row) {
+      return wide == null ? narrow[row] : wide[row];
+    }
+
     void gather(double[] weights, boolean squared, double[] out) {
-      boolean ones = values.length == 0;
-      for (int row = 0; row < rows; row++) {
-        int place = wide == null ? narrow[row] : wide[row];
-        if (place > 0) {
-          double weight = weights[first - 1 + place];
-          out[row] += ones ? weight : value(row, squared) * weight;
+      if (values.length > 0) {
+        for (int row = 0; row < rows; row++) {
+          if (place(row) > 0) {
+            out[row] += value(row, squared) * weights[first - 1 + place(row)];
+          }
         }
+      } else if (wide == null) {
+        gatherOnes(narrow, first - 1, weights, out);
+      } else {
+        gatherOnes(wide, first - 1, weights, out);
       }
     }
 
     void scatter(double[] factors, boolean squared, double[] sum) {
-      boolean ones = values.length == 0;
-      for (int row = 0; row < rows; row++) {
-        int place = wide == null ? narrow[row] : wide[row];
-        if (place > 0) {
-          sum[first - 1 + place] += ones ? factors[row] : factors[row] * value(row, squared);
+      if (values.length > 0) {
+        for (int row = 0; row < rows; row++) {
+          if (place(row) > 0) {
+            sum[first - 1 + place(row)] += factors[row] * value(row, squared);
+          }
         }
+      } else if (wide == null) {
+        scatterOnes(narrow, first - 1, factors, sum);
+      } else {
+        scatterOnes(wide, first - 1, factors, sum);
+      }
+    }
+  }
+
+  // Each type has its own loop. One loop for all kinds of field takes up to twice as long.
+
+  private static void gatherOnes(char[] places, int before, double[] weights, double[] out) {
+    for (int row = 0; row < places.length; row++) {
+      if (places[row] > 0) {
+        out[row] += weights[before + places[row]];
+      }
+    }
+  }
+
+  private static void gatherOnes(int[] places, int before, double[] weights, double[] out) {
+    for (int row = 0; row < places.length; row++) {
+      if (places[row] > 0) {
+        out[row] += weights[before + places[row]];
+      }
+    }
+  }
+
+  private static void scatterOnes(char[] places, int before, double[] factors, double[] sum) {
+    for (int row = 0; row < places.length; row++) {
+      if (places[row] > 0) {
+        sum[before + places[row]] += factors[row];
+      }
+    }
+  }
+
+  private static void scatterOnes(int[] places, int before, double[] factors, double[] sum) {
+    for (int row = 0; row < places.length; row++) {
+      if (places[row] > 0) {
+        sum[before + places[row]] += factors[row];
       }
     }
   }

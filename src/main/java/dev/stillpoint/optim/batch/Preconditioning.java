@@ -143,14 +143,14 @@ public final class Preconditioning {
 
   /**
    * Whether to build P anew at a point where f will be about this. A costly block is kept until the
-   * passes since have cost a third as much, and any is replaced once they have cost half as much.
+   * passes since have cost a third as much, and any is replaced once they have cost twice as much.
    */
   boolean isDue(double objective) {
     double age = spent - builtAfter;
     double stale = cost > 0 ? STALE : STALE_DIAGONAL;
     return outdated
         || (Math.abs(builtAt - objective) > stale * objective && age >= cost / 3)
-        || age >= YOUNG + cost / 2;
+        || age >= YOUNG + 2 * cost;
   }
 
   /** Builds a P at a point, with all the features that it can hold. */

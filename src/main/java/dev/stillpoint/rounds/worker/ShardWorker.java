@@ -22,7 +22,6 @@ public final class ShardWorker implements Worker {
   private final List<TiledBlocks> tiles;
   private final WorkerArrays arrays;
   private final ArrayPool pool;
-  private boolean served;
   private final Map<Integer, Remembered> sessions = new HashMap<>();
   private final List<Begun> begun = new ArrayList<>();
 
@@ -66,10 +65,11 @@ public final class ShardWorker implements Worker {
     }
     finish(reply);
     arrays.endRound();
-    if (!served) {
-      served = true;
-      tiles.forEach(TiledBlocks::last);
-    }
+  }
+
+  @Override
+  public void stay() {
+    tiles.forEach(TiledBlocks::last);
   }
 
   /** Begins on one request; false if this worker lacks what it needs. */
