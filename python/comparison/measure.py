@@ -146,12 +146,16 @@ class Comparison:
             verdict(f"{way} faster than VW", self._ratio(peer, title), least=2)
 
     def fronts(self) -> None:
-        self._ours("2M", "spark-submit")
-        self._ours("2M", "executors", "--master", CLUSTER, "--conf", "spark.executor.memory=4g")
+        submitted = self._ours("2M", "spark-submit")
+        executors = self._ours(
+            "2M", "executors", "--master", CLUSTER, "--conf", "spark.executor.memory=4g"
+        )
         ours, peer = (
             self._pyspark("stillpoint", "Stillpoint PySpark"),
             self._pyspark("mllib", "MLlib"),
         )
+        for front in submitted, executors, ours:
+            verdict(f"{front} faster than MLlib", self._ratio(peer, front), least=6)
         verdict("transform faster than MLlib", self._ratio(peer, ours, "transform"), least=2)
         tight = self._ours("2M", "1 GB", STILLPOINT_MEMORY="1g")
         verdict("time in 1 GB", self._ratio(tight, self._ours("2M")), most=1.3)

@@ -204,7 +204,7 @@ public final class FieldRows implements Tile {
     }
   }
 
-  // Each type has its own loop. One loop for all kinds of field takes up to twice as long.
+  // Each type has its own loop. One loop for all kinds of field takes a third longer or more.
 
   private static void gatherOnes(char[] places, int before, double[] weights, double[] out) {
     for (int row = 0; row < places.length; row++) {

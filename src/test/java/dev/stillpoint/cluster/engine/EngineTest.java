@@ -12,6 +12,7 @@ import dev.stillpoint.cluster.spark.Jobs;
 import dev.stillpoint.math.linalg.Shard;
 import dev.stillpoint.rounds.Packet;
 import dev.stillpoint.rounds.SharedArrays;
+import dev.stillpoint.rounds.Worker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -41,6 +42,30 @@ class EngineTest {
       assertThat(served).isEqualTo(choice == Choice.RESIDENT ? 3 : 1);
       assertThat(engine.name()).isEqualToIgnoringCase(choice.name());
       assertThat(notes).isEmpty();
+    }
+  }
+
+  /** Answers how often it was told that it stays. */
+  private static final class Telling implements Worker {
+    private int told;
+
+    @Override
+    public void stay() {
+      told++;
+    }
+
+    @Override
+    public void serve(Packet request, List<double[]> shared, Packet reply, Packet terms) {
+      reply.clear().putInt(told);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"RESIDENT,1", "JOBS,0"})
+  void aResidentWorkerKnowsFromItsFirstRequestThatItStays(Choice choice, int expected) {
+    try (Engine engine = open(Probes.shards(spark, 0, 1), shard -> new Telling(), choice)) {
+      Packet[] replies = engine.round(new Packet[] {new Packet()}, new SharedArrays());
+      assertThat(replies[0].reader().getInt()).isEqualTo(expected);
     }
   }
 
