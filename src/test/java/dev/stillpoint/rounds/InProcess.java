@@ -57,6 +57,9 @@ public final class InProcess implements Exchange {
         if (loseWorker.getAsBoolean()) {
           workers[shard] = new ShardWorker(shards.get(shard));
         }
+        if (keepsWorkers) {
+          workers[shard].stay();
+        }
         workers[shard].serve(requests[shard], sharedArrays.shared(), replies[shard], terms.clear());
         sharedArrays.merge(terms);
         bytesAnswered += replies[shard].byteSize() + terms.byteSize();

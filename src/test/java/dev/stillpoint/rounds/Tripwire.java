@@ -22,6 +22,7 @@ public enum Tripwire {
   /** The action comes after the work and before the reply. */
   public Worker worker(Shard shard, Runnable action) {
     Worker real = new ShardWorker(shard);
+    real.stay();
     int[] seen = {0};
     return (request, shared, reply, terms) -> {
       real.serve(request, shared, reply, terms);
